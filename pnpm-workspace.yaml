@@ -1,0 +1,14 @@
+packages:
+  - packages/*
+  - e2e
+  - bench
+  - examples/interpreters/webhook
+
+allowBuilds:
+  node: true
+  esbuild: false
+  unrs-resolver: false
+  '@bufbuild/buf': false
+  '@parcel/watcher': false
+  '@swc/core': false
+  protobufjs: false
