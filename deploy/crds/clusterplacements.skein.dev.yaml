@@ -1,0 +1,963 @@
+# Generated from packages/common/src/api. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: clusterplacements.skein.dev
+spec:
+  group: skein.dev
+  scope: Cluster
+  names:
+    kind: ClusterPlacement
+    plural: clusterplacements
+    singular: clusterplacement
+    categories:
+      - skein
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Reason
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        - name: Revision
+          type: integer
+          jsonPath: .status.revision
+        - name: Objects
+          type: integer
+          jsonPath: .status.objects
+        - name: Clusters
+          type: integer
+          jsonPath: .status.scheduledClusters
+        - name: Available
+          type: integer
+          jsonPath: .status.availableClusters
+        - name: Message
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          priority: 1
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Places cluster-scoped objects, and whole namespaces, on member clusters.
+          properties:
+            spec:
+              type: object
+              description: What goes where, and how.
+              properties:
+                resources:
+                  description: "What to place. Default, in a Placement: the whole namespace."
+                  minItems: 1
+                  maxItems: 500
+                  type: array
+                  items:
+                    type: object
+                    description: Objects that match every part given.
+                    properties:
+                      apiVersion:
+                        description: Such as apps/v1. It selects the whole group, and is the version that members are sent.
+                        pattern: ^([a-z0-9.-]+/)?[a-z][a-z0-9-]*$
+                        maxLength: 317
+                        type: string
+                      kind:
+                        description: Such as Deployment.
+                        minLength: 1
+                        maxLength: 63
+                        type: string
+                      name:
+                        description: The object's name.
+                        minLength: 1
+                        type: string
+                      labelSelector:
+                        type: object
+                        description: Labels that must all match.
+                        properties:
+                          matchLabels:
+                            type: object
+                            description: Exact values.
+                            additionalProperties:
+                              type: string
+                              maxLength: 253
+                            maxProperties: 64
+                          matchExpressions:
+                            description: Other tests.
+                            maxItems: 16
+                            type: array
+                            items:
+                              description: A test of one label.
+                              x-kubernetes-validations:
+                                - rule: (self.operator == 'In' || self.operator == 'NotIn') == (has(self.values) && size(self.values) > 0)
+                                  message: In and NotIn need values; Exists and DoesNotExist take none
+                              type: object
+                              required:
+                                - key
+                                - operator
+                              properties:
+                                key:
+                                  description: The label.
+                                  minLength: 1
+                                  maxLength: 317
+                                  type: string
+                                operator:
+                                  type: string
+                                  description: The test.
+                                  enum:
+                                    - In
+                                    - NotIn
+                                    - Exists
+                                    - DoesNotExist
+                                values:
+                                  description: For In and NotIn.
+                                  maxItems: 1000
+                                  type: array
+                                  items:
+                                    description: A value.
+                                    maxLength: 63
+                                    type: string
+                      namespaceOnly:
+                        description: "In a ClusterPlacement: place a selected Namespace without its contents."
+                        type: boolean
+                includeDependencies:
+                  description: Also place the ConfigMaps, Secrets, claims and accounts that these objects refer to.
+                  default: true
+                  type: boolean
+                clusters:
+                  type: object
+                  description: "Where the objects go. Default: every cluster."
+                  properties:
+                    names:
+                      description: Names of MemberClusters.
+                      minItems: 1
+                      maxItems: 5000
+                      type: array
+                      items:
+                        description: A name.
+                        minLength: 1
+                        maxLength: 63
+                        type: string
+                    selector:
+                      type: object
+                      description: Labels that must all match.
+                      properties:
+                        matchLabels:
+                          type: object
+                          description: Exact values.
+                          additionalProperties:
+                            type: string
+                            maxLength: 253
+                          maxProperties: 64
+                        matchExpressions:
+                          description: Other tests.
+                          maxItems: 16
+                          type: array
+                          items:
+                            description: A test of one label.
+                            x-kubernetes-validations:
+                              - rule: (self.operator == 'In' || self.operator == 'NotIn') == (has(self.values) && size(self.values) > 0)
+                                message: In and NotIn need values; Exists and DoesNotExist take none
+                            type: object
+                            required:
+                              - key
+                              - operator
+                            properties:
+                              key:
+                                description: The label.
+                                minLength: 1
+                                maxLength: 317
+                                type: string
+                              operator:
+                                type: string
+                                description: The test.
+                                enum:
+                                  - In
+                                  - NotIn
+                                  - Exists
+                                  - DoesNotExist
+                              values:
+                                description: For In and NotIn.
+                                maxItems: 1000
+                                type: array
+                                items:
+                                  description: A value.
+                                  maxLength: 63
+                                  type: string
+                    count:
+                      description: How many of the matching clusters to choose. The choice is sticky.
+                      minimum: 1
+                      type: integer
+                    spreadBy:
+                      description: A cluster label. Choices are spread evenly over its values.
+                      minLength: 1
+                      maxLength: 317
+                      type: string
+                    tolerations:
+                      description: Taints that do not keep this placement away.
+                      maxItems: 32
+                      type: array
+                      items:
+                        type: object
+                        description: Tolerates a cluster's taints, as a pod does a node's.
+                        properties:
+                          key:
+                            description: Empty, with Exists, for every taint.
+                            maxLength: 317
+                            type: string
+                          operator:
+                            type: string
+                            description: Default Equal.
+                            enum:
+                              - Equal
+                              - Exists
+                          value:
+                            description: For Equal.
+                            maxLength: 63
+                            type: string
+                          effect:
+                            type: string
+                            description: "Default: both."
+                            enum:
+                              - NoSchedule
+                              - NoExecute
+                        x-kubernetes-validations:
+                          - rule: (has(self.key) && self.key != '') || (has(self.operator) && self.operator == 'Exists')
+                            message: a toleration without a key needs operator Exists
+                  x-kubernetes-validations:
+                    - rule: "!has(self.spreadBy) || has(self.count)"
+                      message: spreadBy needs count
+                replicas:
+                  type: object
+                  description: How replicas are shared out. Shares change at once, without a revision.
+                  properties:
+                    mode:
+                      type: string
+                      description: Duplicate runs all replicas on each cluster. Divide shares them out.
+                      enum:
+                        - Duplicate
+                        - Divide
+                      default: Duplicate
+                    weights:
+                      description: The first entry that matches a cluster holds. Unlisted clusters weigh 1.
+                      maxItems: 100
+                      type: array
+                      items:
+                        description: The weight of some clusters.
+                        type: object
+                        required:
+                          - clusters
+                          - weight
+                        properties:
+                          clusters:
+                            type: object
+                            description: "Clusters that match every part given. Default: all."
+                            properties:
+                              names:
+                                description: Names of MemberClusters.
+                                minItems: 1
+                                maxItems: 5000
+                                type: array
+                                items:
+                                  description: A name.
+                                  minLength: 1
+                                  maxLength: 63
+                                  type: string
+                              selector:
+                                type: object
+                                description: Labels that must all match.
+                                properties:
+                                  matchLabels:
+                                    type: object
+                                    description: Exact values.
+                                    additionalProperties:
+                                      type: string
+                                      maxLength: 253
+                                    maxProperties: 64
+                                  matchExpressions:
+                                    description: Other tests.
+                                    maxItems: 16
+                                    type: array
+                                    items:
+                                      description: A test of one label.
+                                      x-kubernetes-validations:
+                                        - rule: (self.operator == 'In' || self.operator == 'NotIn') == (has(self.values) && size(self.values) > 0)
+                                          message: In and NotIn need values; Exists and DoesNotExist take none
+                                      type: object
+                                      required:
+                                        - key
+                                        - operator
+                                      properties:
+                                        key:
+                                          description: The label.
+                                          minLength: 1
+                                          maxLength: 317
+                                          type: string
+                                        operator:
+                                          type: string
+                                          description: The test.
+                                          enum:
+                                            - In
+                                            - NotIn
+                                            - Exists
+                                            - DoesNotExist
+                                        values:
+                                          description: For In and NotIn.
+                                          maxItems: 1000
+                                          type: array
+                                          items:
+                                            description: A value.
+                                            maxLength: 63
+                                            type: string
+                          weight:
+                            description: Relative to the others.
+                            minimum: 0
+                            maximum: 1000000
+                            type: integer
+                  x-kubernetes-validations:
+                    - rule: "!has(self.weights) || self.mode == 'Divide'"
+                      message: weights need mode Divide
+                overrides:
+                  description: Applied in order.
+                  maxItems: 100
+                  type: array
+                  items:
+                    type: object
+                    description: A change to some objects on some clusters. ${cluster.name} and ${cluster.labels.KEY} work in its strings.
+                    properties:
+                      clusters:
+                        type: object
+                        description: "Clusters that match every part given. Default: all."
+                        properties:
+                          names:
+                            description: Names of MemberClusters.
+                            minItems: 1
+                            maxItems: 5000
+                            type: array
+                            items:
+                              description: A name.
+                              minLength: 1
+                              maxLength: 63
+                              type: string
+                          selector:
+                            type: object
+                            description: Labels that must all match.
+                            properties:
+                              matchLabels:
+                                type: object
+                                description: Exact values.
+                                additionalProperties:
+                                  type: string
+                                  maxLength: 253
+                                maxProperties: 64
+                              matchExpressions:
+                                description: Other tests.
+                                maxItems: 16
+                                type: array
+                                items:
+                                  description: A test of one label.
+                                  x-kubernetes-validations:
+                                    - rule: (self.operator == 'In' || self.operator == 'NotIn') == (has(self.values) && size(self.values) > 0)
+                                      message: In and NotIn need values; Exists and DoesNotExist take none
+                                  type: object
+                                  required:
+                                    - key
+                                    - operator
+                                  properties:
+                                    key:
+                                      description: The label.
+                                      minLength: 1
+                                      maxLength: 317
+                                      type: string
+                                    operator:
+                                      type: string
+                                      description: The test.
+                                      enum:
+                                        - In
+                                        - NotIn
+                                        - Exists
+                                        - DoesNotExist
+                                    values:
+                                      description: For In and NotIn.
+                                      maxItems: 1000
+                                      type: array
+                                      items:
+                                        description: A value.
+                                        maxLength: 63
+                                        type: string
+                      resources:
+                        description: "Default: all objects."
+                        minItems: 1
+                        maxItems: 32
+                        type: array
+                        items:
+                          type: object
+                          description: Objects that match every part given.
+                          properties:
+                            apiVersion:
+                              description: Such as apps/v1. It selects the whole group, and is the version that members are sent.
+                              pattern: ^([a-z0-9.-]+/)?[a-z][a-z0-9-]*$
+                              maxLength: 317
+                              type: string
+                            kind:
+                              description: Such as Deployment.
+                              minLength: 1
+                              maxLength: 63
+                              type: string
+                            name:
+                              description: The object's name.
+                              minLength: 1
+                              type: string
+                            labelSelector:
+                              type: object
+                              description: Labels that must all match.
+                              properties:
+                                matchLabels:
+                                  type: object
+                                  description: Exact values.
+                                  additionalProperties:
+                                    type: string
+                                    maxLength: 253
+                                  maxProperties: 64
+                                matchExpressions:
+                                  description: Other tests.
+                                  maxItems: 16
+                                  type: array
+                                  items:
+                                    description: A test of one label.
+                                    x-kubernetes-validations:
+                                      - rule: (self.operator == 'In' || self.operator == 'NotIn') == (has(self.values) && size(self.values) > 0)
+                                        message: In and NotIn need values; Exists and DoesNotExist take none
+                                    type: object
+                                    required:
+                                      - key
+                                      - operator
+                                    properties:
+                                      key:
+                                        description: The label.
+                                        minLength: 1
+                                        maxLength: 317
+                                        type: string
+                                      operator:
+                                        type: string
+                                        description: The test.
+                                        enum:
+                                          - In
+                                          - NotIn
+                                          - Exists
+                                          - DoesNotExist
+                                      values:
+                                        description: For In and NotIn.
+                                        maxItems: 1000
+                                        type: array
+                                        items:
+                                          description: A value.
+                                          maxLength: 63
+                                          type: string
+                      patch:
+                        description: A strategic merge patch, as in kustomize.
+                        x-kubernetes-preserve-unknown-fields: true
+                        type: object
+                      jsonPatch:
+                        description: A JSON Patch.
+                        minItems: 1
+                        maxItems: 100
+                        type: array
+                        items:
+                          description: An RFC 6902 operation.
+                          x-kubernetes-validations:
+                            - rule: (self.op == 'move' || self.op == 'copy') == has(self.from)
+                              message: move and copy need from, and no other operation takes it
+                          type: object
+                          required:
+                            - op
+                            - path
+                          properties:
+                            op:
+                              type: string
+                              description: The operation.
+                              enum:
+                                - add
+                                - remove
+                                - replace
+                                - move
+                                - copy
+                                - test
+                            path:
+                              description: A JSON Pointer.
+                              pattern: ^/
+                              maxLength: 1024
+                              type: string
+                            from:
+                              description: For move and copy.
+                              pattern: ^/
+                              maxLength: 1024
+                              type: string
+                            value:
+                              description: For add, replace and test.
+                              x-kubernetes-preserve-unknown-fields: true
+                              nullable: true
+                      omit:
+                        description: Leave the objects out.
+                        type: boolean
+                    x-kubernetes-validations:
+                      - rule: "(has(self.patch) ? 1 : 0) + (has(self.jsonPatch) ? 1 : 0) + (has(self.omit) && self.omit ? 1 : 0) == 1"
+                        message: an override needs exactly one of patch, jsonPatch and omit
+                sync:
+                  type: object
+                  description: How members apply the objects. A change takes effect at once, without a revision.
+                  properties:
+                    whenDrifted:
+                      type: string
+                      description: What to do when someone changes an object on a member.
+                      enum:
+                        - Repair
+                        - Report
+                      default: Repair
+                    whenAlreadyExists:
+                      type: string
+                      description: What to do when a member already has the object.
+                      enum:
+                        - Refuse
+                        - AdoptIfSame
+                        - Adopt
+                      default: Refuse
+                    whenImmutable:
+                      type: string
+                      description: What to do when a change touches an immutable field.
+                      enum:
+                        - Report
+                        - Recreate
+                      default: Report
+                    whenTypeMissing:
+                      type: string
+                      description: Whether a cluster that lacks a selected type can be chosen. One already chosen stays.
+                      enum:
+                        - Wait
+                        - SkipCluster
+                      default: Wait
+                    whenRemoved:
+                      type: string
+                      description: What becomes of an object that is no longer placed on a member.
+                      enum:
+                        - Delete
+                        - Keep
+                      default: Delete
+                    ignoreFields:
+                      description: Fields that are set at creation, and then belong to the member.
+                      maxItems: 64
+                      type: array
+                      items:
+                        type: object
+                        description: Fields of the matching objects.
+                        properties:
+                          apiVersion:
+                            description: Such as apps/v1. It selects the whole group, and is the version that members are sent.
+                            pattern: ^([a-z0-9.-]+/)?[a-z][a-z0-9-]*$
+                            maxLength: 317
+                            type: string
+                          kind:
+                            description: Such as Deployment.
+                            minLength: 1
+                            maxLength: 63
+                            type: string
+                          name:
+                            description: The object's name.
+                            minLength: 1
+                            type: string
+                          labelSelector:
+                            type: object
+                            description: Labels that must all match.
+                            properties:
+                              matchLabels:
+                                type: object
+                                description: Exact values.
+                                additionalProperties:
+                                  type: string
+                                  maxLength: 253
+                                maxProperties: 64
+                              matchExpressions:
+                                description: Other tests.
+                                maxItems: 16
+                                type: array
+                                items:
+                                  description: A test of one label.
+                                  x-kubernetes-validations:
+                                    - rule: (self.operator == 'In' || self.operator == 'NotIn') == (has(self.values) && size(self.values) > 0)
+                                      message: In and NotIn need values; Exists and DoesNotExist take none
+                                  type: object
+                                  required:
+                                    - key
+                                    - operator
+                                  properties:
+                                    key:
+                                      description: The label.
+                                      minLength: 1
+                                      maxLength: 317
+                                      type: string
+                                    operator:
+                                      type: string
+                                      description: The test.
+                                      enum:
+                                        - In
+                                        - NotIn
+                                        - Exists
+                                        - DoesNotExist
+                                    values:
+                                      description: For In and NotIn.
+                                      maxItems: 1000
+                                      type: array
+                                      items:
+                                        description: A value.
+                                        maxLength: 63
+                                        type: string
+                          paths:
+                            description: JSON Pointers, such as /spec/replicas.
+                            minItems: 1
+                            maxItems: 64
+                            type: array
+                            items:
+                              description: A pointer.
+                              pattern: ^/.+
+                              maxLength: 512
+                              type: string
+                        required:
+                          - paths
+                    dryRun:
+                      description: Write nothing on members, and report the differences.
+                      default: false
+                      type: boolean
+                statusReporting:
+                  type: object
+                  description: How member status comes back. A change takes effect at once, without a revision.
+                  properties:
+                    toOriginal:
+                      type: string
+                      description: What to write to each hub object's status. Mirror needs exactly one cluster.
+                      enum:
+                        - Aggregate
+                        - Mirror
+                        - None
+                      default: Aggregate
+                    replicaCounts:
+                      type: string
+                      description: Total sums workload counters. Scaled scales them to spec.replicas. Auto scales for objects that Helm or
+                        Flux applied or a member autoscales.
+                      enum:
+                        - Auto
+                        - Total
+                        - Scaled
+                      default: Auto
+                    toWork:
+                      description: Also keep each member's raw status in its Work.
+                      default: false
+                      type: boolean
+                rollout:
+                  type: object
+                  description: "How a new revision spreads. Omitted: to all clusters at once."
+                  properties:
+                    maxUnavailable:
+                      description: "How many of a stage's clusters may be unavailable at once: a number, or a percentage rounded up."
+                      x-kubernetes-int-or-string: true
+                      default: 25%
+                      x-kubernetes-validations:
+                        - rule: "type(self) == int ? self >= 1 : self.matches('^(100|[1-9][0-9]?)%$')"
+                          message: must be at least 1, or from 1% to 100%
+                    stages:
+                      description: In order. A cluster is in the first that matches it; clusters in none go last.
+                      maxItems: 32
+                      x-kubernetes-list-type: atomic
+                      x-kubernetes-validations:
+                        - rule: self.all(a, self.exists_one(b, a.name == b.name))
+                          message: stage names must differ
+                      type: array
+                      items:
+                        description: Clusters that change together.
+                        type: object
+                        required:
+                          - name
+                        properties:
+                          name:
+                            description: The stage's name.
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            maxLength: 63
+                            type: string
+                          clusters:
+                            type: object
+                            description: "Clusters that match every part given. Default: all."
+                            properties:
+                              names:
+                                description: Names of MemberClusters.
+                                minItems: 1
+                                maxItems: 5000
+                                type: array
+                                items:
+                                  description: A name.
+                                  minLength: 1
+                                  maxLength: 63
+                                  type: string
+                              selector:
+                                type: object
+                                description: Labels that must all match.
+                                properties:
+                                  matchLabels:
+                                    type: object
+                                    description: Exact values.
+                                    additionalProperties:
+                                      type: string
+                                      maxLength: 253
+                                    maxProperties: 64
+                                  matchExpressions:
+                                    description: Other tests.
+                                    maxItems: 16
+                                    type: array
+                                    items:
+                                      description: A test of one label.
+                                      x-kubernetes-validations:
+                                        - rule: (self.operator == 'In' || self.operator == 'NotIn') == (has(self.values) && size(self.values) > 0)
+                                          message: In and NotIn need values; Exists and DoesNotExist take none
+                                      type: object
+                                      required:
+                                        - key
+                                        - operator
+                                      properties:
+                                        key:
+                                          description: The label.
+                                          minLength: 1
+                                          maxLength: 317
+                                          type: string
+                                        operator:
+                                          type: string
+                                          description: The test.
+                                          enum:
+                                            - In
+                                            - NotIn
+                                            - Exists
+                                            - DoesNotExist
+                                        values:
+                                          description: For In and NotIn.
+                                          maxItems: 1000
+                                          type: array
+                                          items:
+                                            description: A value.
+                                            maxLength: 63
+                                            type: string
+                          soak:
+                            description: How long the stage must stay available before the next begins.
+                            pattern: ^([0-9]{1,9}(\.[0-9]{1,9})?(ms|s|m|h|d)){1,4}$
+                            maxLength: 64
+                            type: string
+                          approval:
+                            type: string
+                            description: "Manual: each revision needs approval to leave this stage."
+                            enum:
+                              - None
+                              - Manual
+                            default: None
+                    progressDeadline:
+                      description: The rollout halts when an updated cluster is not available after this long.
+                      pattern: ^([0-9]{1,9}(\.[0-9]{1,9})?(ms|s|m|h|d)){1,4}$
+                      maxLength: 64
+                      default: 10m
+                      type: string
+                failover:
+                  description: "When to replace an unreachable cluster. Omitted: never."
+                  type: object
+                  required:
+                    - after
+                  properties:
+                    after:
+                      description: How long it must have been unreachable.
+                      pattern: ^([0-9]{1,9}(\.[0-9]{1,9})?(ms|s|m|h|d)){1,4}$
+                      maxLength: 64
+                      type: string
+                revisionHistoryLimit:
+                  description: How many earlier revisions to keep for undo.
+                  minimum: 0
+                  default: 10
+                  maximum: 100
+                  type: integer
+                paused:
+                  description: Members keep the revision that they have. Status still flows.
+                  default: false
+                  type: boolean
+              required:
+                - resources
+              x-kubernetes-validations:
+                - rule: "!has(self.statusReporting) || self.statusReporting.toOriginal != 'Mirror' || (has(self.clusters) &&
+                    ((has(self.clusters.count) && self.clusters.count == 1) || (has(self.clusters.names) &&
+                    size(self.clusters.names) == 1)))"
+                  message: "statusReporting.toOriginal Mirror needs exactly one cluster: give one name in clusters.names, or set
+                    clusters.count to 1"
+            status:
+              type: object
+              description: What the hub last saw.
+              properties:
+                observedGeneration:
+                  description: The generation that this describes.
+                  minimum: -1
+                  type: integer
+                conditions:
+                  description: Scheduled, Synchronized, Available, Ready, Reconciling, Stalled and StatusReported.
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                  type: array
+                  items:
+                    description: One aspect of the state.
+                    type: object
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        description: The aspect.
+                        type: string
+                      status:
+                        type: string
+                        description: Whether it holds.
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        description: Why, in one word.
+                        type: string
+                      message:
+                        description: Why, and what to do.
+                        type: string
+                      observedGeneration:
+                        description: The generation that this describes.
+                        minimum: 0
+                        type: integer
+                      lastTransitionTime:
+                        description: When the status last changed.
+                        format: date-time
+                        type: string
+                revision:
+                  description: The latest revision.
+                  minimum: 0
+                  type: integer
+                snapshotName:
+                  description: Its ResourceSnapshot.
+                  type: string
+                objects:
+                  description: Objects in it.
+                  minimum: 0
+                  type: integer
+                scheduledClusters:
+                  description: Clusters chosen.
+                  minimum: 0
+                  type: integer
+                synchronizedClusters:
+                  description: Those that have applied the latest revision.
+                  minimum: 0
+                  type: integer
+                availableClusters:
+                  description: Those on which it is healthy too.
+                  minimum: 0
+                  type: integer
+                rejections:
+                  description: Why each other cluster was not chosen.
+                  type: array
+                  items:
+                    description: Clusters that were not chosen, for one cause.
+                    type: object
+                    required:
+                      - reason
+                      - message
+                      - count
+                      - clusters
+                    properties:
+                      reason:
+                        type: string
+                        description: The cause, in one word.
+                        enum:
+                          - NotMatched
+                          - NamespaceNotAllowed
+                          - Tainted
+                          - TypeMissing
+                          - CountReached
+                          - ClusterUnreachable
+                          - Withdrawn
+                          - Leaving
+                      message:
+                        description: The cause.
+                        type: string
+                      count:
+                        description: How many clusters. More than are listed when the list was cut.
+                        minimum: 0
+                        type: integer
+                      clusters:
+                        description: Their names.
+                        type: array
+                        items:
+                          description: A name.
+                          type: string
+                rejectionsTruncated:
+                  description: Not every cause or cluster is listed.
+                  type: boolean
+                rollout:
+                  description: The progress of the latest revision.
+                  type: object
+                  required:
+                    - snapshotName
+                    - stages
+                  properties:
+                    snapshotName:
+                      description: The revision that is rolling out.
+                      type: string
+                    stableSnapshotName:
+                      description: The last revision that passed every stage. A new cluster in a waiting stage gets it.
+                      type: string
+                    stages:
+                      description: In order.
+                      type: array
+                      items:
+                        description: One stage of the rollout.
+                        type: object
+                        required:
+                          - name
+                          - phase
+                          - clusters
+                          - updated
+                          - available
+                        properties:
+                          name:
+                            description: The name in the spec, or (rest) for clusters in no stage.
+                            type: string
+                          phase:
+                            type: string
+                            description: Where the stage stands.
+                            enum:
+                              - Waiting
+                              - Progressing
+                              - Halted
+                              - Soaking
+                              - AwaitingApproval
+                              - Complete
+                          clusters:
+                            description: Clusters in the stage.
+                            minimum: 0
+                            type: integer
+                          updated:
+                            description: Those bound to this revision.
+                            minimum: 0
+                            type: integer
+                          available:
+                            description: Those available at this revision.
+                            minimum: 0
+                            type: integer
+                          soakStartedAt:
+                            description: Since when all have been available.
+                            format: date-time
+                            type: string
+              default:
+                observedGeneration: -1
+          required:
+            - spec

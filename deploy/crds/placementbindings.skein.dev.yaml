@@ -1,0 +1,196 @@
+# Generated from packages/common/src/api. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: placementbindings.skein.dev
+spec:
+  group: skein.dev
+  scope: Namespaced
+  names:
+    kind: PlacementBinding
+    plural: placementbindings
+    singular: placementbinding
+    categories:
+      - skein
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Placement
+          type: string
+          jsonPath: .metadata.labels.skein\.dev/placement
+        - name: Cluster
+          type: string
+          jsonPath: .spec.clusterName
+        - name: Revision
+          type: integer
+          jsonPath: .status.revision
+        - name: Selected
+          type: integer
+          jsonPath: .status.selected
+        - name: Synchronized
+          type: integer
+          jsonPath: .status.synchronized
+        - name: Available
+          type: integer
+          jsonPath: .status.available
+        - name: Reason
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Available")].reason
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: A Placement or ClusterPlacement on one cluster. The hub writes it.
+          properties:
+            spec:
+              description: What the placement wants on this cluster.
+              type: object
+              required:
+                - clusterName
+              properties:
+                clusterName:
+                  description: The MemberCluster.
+                  maxLength: 63
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: clusterName cannot be changed
+                  type: string
+                snapshotName:
+                  description: The revision for this cluster. Absent while it waits for its first.
+                  type: string
+                boundAt:
+                  description: When that revision was bound, in a rollout. The progress deadline counts from here.
+                  format: date-time
+                  type: string
+                withdrawn:
+                  description: Set it to remove the placement's objects from this cluster, under sync.whenRemoved.
+                  type: boolean
+                rewindFrom:
+                  description: Set it to status.memberRevision to replace what the member holds. "kubectl skein rewind" does.
+                  type: string
+                replaced:
+                  description: The cluster is no longer chosen. Its objects stay until their replacement is available.
+                  type: boolean
+                removal:
+                  type: string
+                  description: The hub has decided to take the objects off this cluster, under this policy.
+                  enum:
+                    - Delete
+                    - Keep
+            status:
+              type: object
+              description: What the cluster last reported.
+              properties:
+                observedGeneration:
+                  description: The generation that this describes.
+                  minimum: 0
+                  type: integer
+                conditions:
+                  description: Synchronized and Available.
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                  type: array
+                  items:
+                    description: One aspect of the state.
+                    type: object
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        description: The aspect.
+                        type: string
+                      status:
+                        type: string
+                        description: Whether it holds.
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        description: Why, in one word.
+                        type: string
+                      message:
+                        description: Why, and what to do.
+                        type: string
+                      observedGeneration:
+                        description: The generation that this describes.
+                        minimum: 0
+                        type: integer
+                      lastTransitionTime:
+                        description: When the status last changed.
+                        format: date-time
+                        type: string
+                lastProcessedSnapshotName:
+                  description: The revision that the Works were generated from.
+                  type: string
+                revision:
+                  description: Its number.
+                  minimum: 0
+                  type: integer
+                selected:
+                  description: Objects for this cluster.
+                  minimum: 0
+                  type: integer
+                synchronized:
+                  description: Those applied.
+                  minimum: 0
+                  type: integer
+                available:
+                  description: Those healthy too.
+                  minimum: 0
+                  type: integer
+                drifted:
+                  description: Those that differ on the member.
+                  minimum: 0
+                  type: integer
+                failures:
+                  description: The first 20 objects with a fault.
+                  type: array
+                  items:
+                    description: An object that is not as it should be.
+                    type: object
+                    required:
+                      - group
+                      - kind
+                      - name
+                      - reason
+                      - message
+                    properties:
+                      group:
+                        description: The API group; empty for the core group.
+                        type: string
+                      kind:
+                        description: The kind.
+                        type: string
+                      namespace:
+                        description: The namespace, if it has one.
+                        type: string
+                      name:
+                        description: The name.
+                        type: string
+                      reason:
+                        description: The cause, in one word.
+                        type: string
+                      message:
+                        description: The cause, and what to do.
+                        type: string
+                failuresTruncated:
+                  description: There are more.
+                  type: boolean
+                lastContact:
+                  description: When the cluster fell silent. Absent while it is Ready.
+                  format: date-time
+                  type: string
+                memberRevision:
+                  description: "Under HubBehind: the revision that the member holds."
+                  type: string
+          required:
+            - spec

@@ -1,0 +1,129 @@
+# Generated from packages/common/src/api. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: resourcesnapshots.skein.dev
+spec:
+  group: skein.dev
+  scope: Namespaced
+  names:
+    kind: ResourceSnapshot
+    plural: resourcesnapshots
+    singular: resourcesnapshot
+    categories:
+      - skein
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - name: Placement
+          type: string
+          jsonPath: .metadata.labels.skein\.dev/placement
+        - name: Revision
+          type: integer
+          jsonPath: .spec.revision
+        - name: Objects
+          type: integer
+          jsonPath: .spec.objects
+        - name: Undone-To
+          type: integer
+          jsonPath: .spec.undoneTo
+          priority: 1
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: One immutable revision of a Placement or ClusterPlacement. The hub writes it.
+          properties:
+            spec:
+              description: The content of the revision.
+              x-kubernetes-validations:
+                - rule: self == oldSelf
+                  message: a ResourceSnapshot cannot be changed
+              type: object
+              required:
+                - format
+                - placementUid
+                - revision
+                - ancestry
+                - digest
+                - objects
+                - shards
+              properties:
+                format:
+                  description: The version of this record.
+                  minimum: 0
+                  type: integer
+                placementUid:
+                  description: The placement that it is a revision of.
+                  maxLength: 64
+                  type: string
+                revision:
+                  description: Counts up from 1.
+                  minimum: 0
+                  type: integer
+                ancestry:
+                  description: The revisions that led here, this one first. An agent that holds another is ahead of the hub.
+                  maxItems: 100
+                  type: array
+                  items:
+                    description: The last revision of a timeline.
+                    type: object
+                    required:
+                      - timeline
+                      - revision
+                    properties:
+                      timeline:
+                        description: The timeline.
+                        maxLength: 32
+                        type: string
+                      revision:
+                        description: The revision.
+                        minimum: 0
+                        type: integer
+                digest:
+                  description: Of the shards and overrides.
+                  maxLength: 64
+                  type: string
+                objects:
+                  description: How many objects.
+                  minimum: 0
+                  type: integer
+                shards:
+                  description: Where they are.
+                  maxItems: 8192
+                  type: array
+                  items:
+                    description: A group of manifests, stored in Secrets in skein-system.
+                    type: object
+                    required:
+                      - bucket
+                      - name
+                    properties:
+                      bucket:
+                        description: The hash prefix, in binary, of its objects' keys.
+                        maxLength: 64
+                        type: string
+                      name:
+                        description: Its content address.
+                        maxLength: 63
+                        type: string
+                overrides:
+                  description: The placement's overrides, as JSON.
+                  type: string
+                divided:
+                  description: Replica counts are left out, and set for each cluster.
+                  type: boolean
+                undoneTo:
+                  description: The revision whose content this one brought back.
+                  minimum: 0
+                  type: integer
+                pinnedOver:
+                  description: "After an undo: no new revision is made while the hub's content has this digest."
+                  maxLength: 64
+                  type: string
+          required:
+            - spec

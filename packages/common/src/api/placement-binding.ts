@@ -1,0 +1,75 @@
+import { objectIdFields } from './object-id.ts';
+import {
+  conditionColumn,
+  conditions,
+  count,
+  list,
+  object,
+  oneOf,
+  optional,
+  options,
+  rules,
+  text,
+  time,
+  toggle,
+  type KindDefinition,
+  type SkeinObject,
+  type Static,
+} from './schema.ts';
+
+const spec = object('What the placement wants on this cluster.', {
+  clusterName: text('The MemberCluster.', {
+    maxLength: 63,
+    ...rules(['self == oldSelf', 'clusterName cannot be changed']),
+  }),
+  snapshotName: optional(text('The revision for this cluster. Absent while it waits for its first.')),
+  boundAt: optional(time('When that revision was bound, in a rollout. The progress deadline counts from here.')),
+  withdrawn: optional(toggle("Set it to remove the placement's objects from this cluster, under sync.whenRemoved.")),
+  rewindFrom: optional(
+    text('Set it to status.memberRevision to replace what the member holds. "kubectl skein rewind" does.'),
+  ),
+  replaced: optional(toggle('The cluster is no longer chosen. Its objects stay until their replacement is available.')),
+  removal: optional(
+    oneOf('The hub has decided to take the objects off this cluster, under this policy.', ['Delete', 'Keep']),
+  ),
+});
+
+const failure = object('An object that is not as it should be.', {
+  ...objectIdFields,
+  reason: text('The cause, in one word.'),
+  message: text('The cause, and what to do.'),
+});
+
+const status = options('What the cluster last reported.', {
+  observedGeneration: count('The generation that this describes.'),
+  conditions: conditions('Synchronized and Available.'),
+  lastProcessedSnapshotName: text('The revision that the Works were generated from.'),
+  revision: count('Its number.'),
+  selected: count('Objects for this cluster.'),
+  synchronized: count('Those applied.'),
+  available: count('Those healthy too.'),
+  drifted: count('Those that differ on the member.'),
+  failures: list('The first 20 objects with a fault.', failure),
+  failuresTruncated: toggle('There are more.'),
+  lastContact: time('When the cluster fell silent. Absent while it is Ready.'),
+  memberRevision: text('Under HubBehind: the revision that the member holds.'),
+});
+
+export const placementBindingDefinition: KindDefinition = {
+  description: 'A Placement or ClusterPlacement on one cluster. The hub writes it.',
+  spec,
+  status,
+  columns: [
+    ['Placement', 'string', '.metadata.labels.skein\\.dev/placement'],
+    ['Cluster', 'string', '.spec.clusterName'],
+    ['Revision', 'integer', '.status.revision'],
+    ['Selected', 'integer', '.status.selected'],
+    ['Synchronized', 'integer', '.status.synchronized'],
+    ['Available', 'integer', '.status.available'],
+    conditionColumn('Available', 'Reason', 'reason'),
+  ],
+};
+
+export type PlacementBinding = SkeinObject<typeof spec, typeof status>;
+export type BindingSpec = Static<typeof spec>;
+export type BindingStatus = Static<typeof status>;

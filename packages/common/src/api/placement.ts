@@ -1,0 +1,119 @@
+import { placementSpecFields } from './placement-spec.ts';
+import { REJECTIONS } from './reasons.ts';
+import {
+  conditionColumn,
+  conditions,
+  count,
+  list,
+  object,
+  oneOf,
+  optional,
+  options,
+  rules,
+  text,
+  time,
+  toggle,
+  type Column,
+  type KindDefinition,
+  type SkeinObject,
+  type Static,
+} from './schema.ts';
+
+const MIRROR_NEEDS_ONE: [string, string] = [
+  "!has(self.statusReporting) || self.statusReporting.toOriginal != 'Mirror' || (has(self.clusters) && ((has(self.clusters.count) && self.clusters.count == 1) || (has(self.clusters.names) && size(self.clusters.names) == 1)))",
+  'statusReporting.toOriginal Mirror needs exactly one cluster: give one name in clusters.names, or set clusters.count to 1',
+];
+
+const spec = options('What goes where, and how.', placementSpecFields, {
+  default: {},
+  ...rules(MIRROR_NEEDS_ONE, [
+    '!has(self.resources) || self.resources.all(r, !has(r.namespaceOnly))',
+    'namespaceOnly is for a ClusterPlacement',
+  ]),
+});
+
+const clusterSpec = options('What goes where, and how.', placementSpecFields, {
+  required: ['resources'],
+  ...rules(MIRROR_NEEDS_ONE),
+});
+
+const rejection = object('Clusters that were not chosen, for one cause.', {
+  reason: oneOf('The cause, in one word.', REJECTIONS),
+  message: text('The cause.'),
+  count: count('How many clusters. More than are listed when the list was cut.'),
+  clusters: list('Their names.', text('A name.')),
+});
+
+const stageStatus = object('One stage of the rollout.', {
+  name: text('The name in the spec, or (rest) for clusters in no stage.'),
+  phase: oneOf('Where the stage stands.', [
+    'Waiting',
+    'Progressing',
+    'Halted',
+    'Soaking',
+    'AwaitingApproval',
+    'Complete',
+  ]),
+  clusters: count('Clusters in the stage.'),
+  updated: count('Those bound to this revision.'),
+  available: count('Those available at this revision.'),
+  soakStartedAt: optional(time('Since when all have been available.')),
+});
+
+const rolloutStatus = object('The progress of the latest revision.', {
+  snapshotName: text('The revision that is rolling out.'),
+  stableSnapshotName: optional(
+    text('The last revision that passed every stage. A new cluster in a waiting stage gets it.'),
+  ),
+  stages: list('In order.', stageStatus),
+});
+
+const status = options(
+  'What the hub last saw.',
+  {
+    observedGeneration: count('The generation that this describes.', { minimum: -1 }),
+    conditions: conditions('Scheduled, Synchronized, Available, Ready, Reconciling, Stalled and StatusReported.'),
+    revision: count('The latest revision.'),
+    snapshotName: text('Its ResourceSnapshot.'),
+    objects: count('Objects in it.'),
+    scheduledClusters: count('Clusters chosen.'),
+    synchronizedClusters: count('Those that have applied the latest revision.'),
+    availableClusters: count('Those on which it is healthy too.'),
+    rejections: list('Why each other cluster was not chosen.', rejection),
+    rejectionsTruncated: toggle('Not every cause or cluster is listed.'),
+    rollout: rolloutStatus,
+    // kstatus takes an object with no status for done.
+  },
+  { default: { observedGeneration: -1 } },
+);
+
+const columns: Column[] = [
+  conditionColumn('Ready'),
+  conditionColumn('Ready', 'Reason', 'reason'),
+  ['Revision', 'integer', '.status.revision'],
+  ['Objects', 'integer', '.status.objects'],
+  ['Clusters', 'integer', '.status.scheduledClusters'],
+  ['Available', 'integer', '.status.availableClusters'],
+  ['Message', 'string', '.status.conditions[?(@.type=="Ready")].message', 'wide'],
+];
+
+export const placementDefinition: KindDefinition = {
+  description: 'Places objects of its own namespace on member clusters.',
+  spec,
+  status,
+  columns,
+};
+
+export const clusterPlacementDefinition: KindDefinition = {
+  description: 'Places cluster-scoped objects, and whole namespaces, on member clusters.',
+  spec: clusterSpec,
+  status,
+  columns,
+};
+
+/** A Placement, or a ClusterPlacement, which has no namespace. */
+export type Placement = SkeinObject<typeof spec, typeof status>;
+export type PlacementSpec = Static<typeof spec>;
+export type PlacementStatus = Static<typeof status>;
+export type RolloutStatus = Static<typeof rolloutStatus>;
+export type StageStatus = Static<typeof stageStatus>;

@@ -1,0 +1,36 @@
+import { messageOf } from '@skein/kube';
+import { InvalidArgumentError, Option } from 'commander';
+import { SkeinError } from './errors.ts';
+
+export interface Address {
+  host: string;
+  port: number;
+}
+
+/** `HOST:PORT`, `[::1]:PORT`, or `:PORT` for every interface. */
+export function parseAddress(text: string): Address {
+  const [, bracketed, plain, port] = /^(?:\[([0-9a-fA-F:.]+)\]|([\w.-]*)):(\d{1,5})$/.exec(text.trim()) ?? [];
+  if (port === undefined || Number(port) > 65_535) {
+    throw new SkeinError('InvalidInput', `${JSON.stringify(text)} is not an address: write HOST:PORT`);
+  }
+  return { host: bracketed ?? (plain || '0.0.0.0'), port: Number(port) };
+}
+
+export function formatAddress({ host, port }: Address): string {
+  return `${host.includes(':') ? `[${host}]` : host}:${port}`;
+}
+
+/** A flag that a variable can also set: `--grpc-listen` is `SKEIN_GRPC_LISTEN`. `fallback` is parsed like any value. */
+export function flag<T>(syntax: string, description: string, parse?: (text: string) => T, fallback?: string): Option {
+  const option = new Option(syntax, description);
+  option.env(`SKEIN_${option.name().toUpperCase().replaceAll('-', '_')}`);
+  if (fallback !== undefined) option.default(parse ? parse(fallback) : fallback, fallback);
+  if (!parse) return option;
+  return option.argParser((text: string) => {
+    try {
+      return parse(text);
+    } catch (error) {
+      throw new InvalidArgumentError(messageOf(error));
+    }
+  });
+}

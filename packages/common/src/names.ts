@@ -1,0 +1,121 @@
+import { createHash } from 'node:crypto';
+import { groupKindOf, type KubeObject } from '@skein/kube';
+import manifest from '../../../package.json' with { type: 'json' };
+
+export const VERSION: string = manifest.version;
+
+export const GROUP = 'skein.dev';
+export const API_VERSION = `${GROUP}/v1alpha1`;
+export const HUB_NAMESPACE = 'skein-system';
+export const AGENT_NAMESPACE = 'skein-agent';
+
+/** Field managers, and user agents. */
+export const HUB_MANAGER = 'skein-hub';
+export const AGENT_MANAGER = 'skein-agent';
+
+/** The name in the hub's server certificate. Agents know the hub by its CA, not by its address. */
+export const HUB_SERVER_NAME = 'skein-hub';
+/** In the hub's namespace: the Secret with its CA and keys, and the ConfigMap with what anyone may know. */
+export const HUB_IDENTITY_SECRET = 'skein-hub-identity';
+export const HUB_INFO_CONFIG_MAP = 'skein-hub-info';
+
+export const LABELS = {
+  /** On snapshots, bindings and Works: {@link labelValue} of the Placement's name. */
+  placement: `${GROUP}/placement`,
+  cluster: `${GROUP}/cluster`,
+  /** On the hub's Secrets: `shard`, `join-token` or `identity`. */
+  stores: `${GROUP}/stores`,
+} as const;
+
+export const ANNOTATIONS = {
+  /** On snapshots, bindings, Works and shards: the key of their Placement. */
+  placement: `${GROUP}/placement`,
+  /** On snapshots and Works: proves that the hub wrote this spec. */
+  seal: `${GROUP}/seal`,
+  /** On a member's object: `"true"` makes the agent leave it alone. */
+  hold: `${GROUP}/hold`,
+  /** On a placed object: `Delete` or `Keep`. */
+  whenRemoved: `${GROUP}/when-removed`,
+  /** On a Placement: `REVISION/STAGE`, comma-separated. */
+  approved: `${GROUP}/approved`,
+  /** On a Placement: `FROM/TO`. While FROM is the latest revision, the hub makes a new one with the content of TO. */
+  undo: `${GROUP}/undo`,
+  /** On a MemberCluster: the `status.orphans.digest` of the orphans to remove. */
+  prune: `${GROUP}/prune`,
+  /** On a MemberCluster: only certificates of this enrolment are accepted. */
+  enrolment: `${GROUP}/enrolment`,
+} as const;
+
+export const FINALIZER = `${GROUP}/withdraw`;
+
+export const TAINTS = { cordoned: `${GROUP}/cordoned`, drained: `${GROUP}/drained` } as const;
+
+export const CLUSTER_NAME_PATTERN = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
+
+export function shortHash(text: string, length: number = 10): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, length);
+}
+
+/** A DNS label of at most 63 characters: the readable parts, cut to fit, then a hash of `identity`. */
+export function generatedName(readable: readonly string[], identity: readonly string[]): string {
+  const stem = readable
+    .join('-')
+    .toLowerCase()
+    .replaceAll(/[^a-z0-9]+/g, '-')
+    .slice(0, 50)
+    .replaceAll(/^-|-$/g, '');
+  return `${stem || 'x'}-${shortHash(JSON.stringify(identity), 12)}`;
+}
+
+/** A name as a label value: itself when it fits. */
+export function labelValue(name: string): string {
+  return name.length <= 63 ? name : generatedName([name], [name]);
+}
+
+/** An object whatever its API version. */
+export interface ObjectId {
+  group: string;
+  kind: string;
+  namespace?: string;
+  name: string;
+}
+
+/** `group/Kind/namespace/name`. No part can hold a slash. */
+export function objectKey(object: Pick<KubeObject, 'apiVersion' | 'kind' | 'metadata'>): string {
+  return `${groupKindOf(object)}/${object.metadata.namespace ?? ''}/${object.metadata.name}`;
+}
+
+export function parseObjectKey(key: string): ObjectId {
+  const [group = '', kind = '', namespace, name = ''] = key.split('/');
+  return { group, kind, ...(namespace ? { namespace } : {}), name };
+}
+
+export function keyOfId({ group, kind, namespace = '', name }: ObjectId): string {
+  return `${group}/${kind}/${namespace}/${name}`;
+}
+
+/** The `group/Kind` of an object key. */
+export function groupKindOfKey(key: string): string {
+  return key.slice(0, key.indexOf('/', key.indexOf('/') + 1));
+}
+
+/** For messages: `Deployment shop/web`. */
+export function describeObject(key: string): string {
+  const { kind, namespace, name } = parseObjectKey(key);
+  return `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
+}
+
+/** A placement's key is `namespace/name`, or `/name` for a ClusterPlacement. */
+export function parsePlacementKey(key: string): { namespace?: string; name: string } {
+  const [namespace, name = ''] = key.split('/');
+  return namespace ? { namespace, name } : { name };
+}
+
+export function describePlacement(key: string): string {
+  return key.startsWith('/') ? `ClusterPlacement ${key.slice(1)}` : `Placement ${key}`;
+}
+
+/** Where a placement's snapshots, bindings and Works live. */
+export function recordNamespace(placementKey: string): string {
+  return parsePlacementKey(placementKey).namespace ?? HUB_NAMESPACE;
+}

@@ -1,0 +1,67 @@
+import type { Health, ResourceSelector } from '@skein/common';
+import type { KubeObject } from '@skein/kube';
+
+export interface Verdict {
+  health: Health;
+  /** Why it is not healthy. Work status is rewritten when this changes, so it holds no running counters. */
+  message?: string;
+}
+
+/** One cluster that should have an object, as an aggregation sees it. */
+export interface MemberView {
+  clusterName: string;
+  /** What the cluster is meant to run, with overrides and its share. Absent while it waits for its first revision. */
+  desired?: KubeObject | undefined;
+  /** The member's object: `desired`, with the generation, status and yielded fields that the agent reported. */
+  observed?: KubeObject | undefined;
+  /** The cluster has applied the hub object's present content, and `observed` is from then or later. */
+  current: boolean;
+  /** False once it has been silent past the grace. `observed` is then its last report, if there is one. */
+  reachable: boolean;
+  /** Why the hub object's present content cannot be applied there. */
+  failure?: { reason: string; message: string } | undefined;
+  /** The health of `observed`. */
+  verdict: Verdict;
+  autoscaled: boolean;
+}
+
+export interface Aggregation {
+  /** The hub's object, with its present status. Never changed. */
+  object: KubeObject;
+  /** Sorted by name. Empty when no cluster matches. */
+  members: MemberView[];
+  /** Why `members` is not yet all that should have the object, such as a `count` that is not met. */
+  incomplete?: string | undefined;
+  mode: 'Aggregate' | 'Mirror';
+  replicaCounts: 'Total' | 'Scaled';
+  divided: boolean;
+}
+
+export interface Replicas {
+  replicas: number;
+  replicaRequirements?: unknown;
+}
+
+export interface Dependency {
+  apiVersion: string;
+  kind: string;
+  namespace?: string | undefined;
+  name?: string | undefined;
+  labelSelector?: ResourceSelector['labelSelector'];
+}
+
+/** What kinds mean. Arguments are never changed. A failing hook rejects with a SkeinError `InterpreterFailed`. */
+export interface Interpreter {
+  /** JSON Pointers to where a `group/Kind` keeps its status. Default `/status`. */
+  statusPaths(groupKind: string): readonly string[];
+  /** Whether answers for this `group/Kind` come from a script or webhook, and so may be slow or fail. */
+  hasHooks(groupKind: string): boolean;
+  status(object: KubeObject): Promise<unknown>;
+  health(object: KubeObject): Promise<Verdict>;
+  /** The whole hub object as it should be. */
+  aggregate(aggregation: Aggregation): Promise<KubeObject>;
+  /** `undefined` for a kind that has no replicas. For a Job, its parallelism. */
+  replicas(object: KubeObject): Promise<Replicas | undefined>;
+  reviseReplicas(object: KubeObject, replicas: number): Promise<KubeObject>;
+  dependencies(object: KubeObject): Promise<Dependency[]>;
+}
