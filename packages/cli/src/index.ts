@@ -1,1 +1,1 @@
-export {};
+export { parseObjects } from './files/objects.ts';

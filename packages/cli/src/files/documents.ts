@@ -1,0 +1,66 @@
+import { messageOf, parseJson } from '@skein/kube';
+import { LineCounter, parseAllDocuments } from 'yaml';
+import { invalid } from '../shell/exit.ts';
+import { KUBECTL_SCALARS } from './scalars.ts';
+
+/** A value from a user's file. */
+export interface Located<T> {
+  value: T;
+  /** `FILE:LINE`, to begin a message with. */
+  where: string;
+}
+
+/** One JSON object or several in a row, as `jq` prints them. `undefined` for anything else, which may yet be YAML. */
+function parseJsonStream(text: string, name: string): Located<unknown>[] | undefined {
+  const values: Located<unknown>[] = [];
+  let [depth, start, line, startLine, inString] = [0, 0, 1, 1, false];
+  for (let i = 0; i < text.length; i++) {
+    const character = text.charAt(i);
+    if (character === '\n') line++;
+    else if (inString && character === '\\') i++;
+    else if (depth > 0 && character === '"') inString = !inString;
+    else if (inString) continue;
+    else if (character === '{') {
+      if (depth++ === 0) [start, startLine] = [i, line];
+    } else if (depth === 0) {
+      if (character.trim() !== '') return undefined;
+    } else if (character === '}' && --depth === 0) {
+      try {
+        values.push({ value: parseJson(text.slice(start, i + 1)), where: `${name}:${startLine}` });
+      } catch {
+        return undefined;
+      }
+    }
+  }
+  return depth === 0 ? values : undefined;
+}
+
+function parseYaml(text: string, name: string): Located<unknown>[] {
+  const lineCounter = new LineCounter();
+  const at = (offset: number): string => `${name}:${lineCounter.linePos(offset).line}`;
+  const documents = parseAllDocuments(text, {
+    schema: 'failsafe',
+    customTags: KUBECTL_SCALARS,
+    merge: true,
+    lineCounter,
+    // A pretty error quotes the file, which may hold a Secret.
+    prettyErrors: false,
+    logLevel: 'silent',
+  });
+  return documents.flatMap((document) => {
+    const [error] = document.errors;
+    if (error) throw invalid(`${at(error.pos[0])}: ${error.message}`);
+    const where = at(document.contents?.range[0] ?? document.range[0]);
+    try {
+      const value: unknown = document.toJS();
+      return value === null || value === undefined ? [] : [{ value, where }];
+    } catch (cause) {
+      throw invalid(`${where}: ${messageOf(cause)}`, cause);
+    }
+  });
+}
+
+/** Every document of a YAML or JSON text, as kubectl reads it. Empty documents are left out. */
+export function parseDocuments(text: string, name: string): Located<unknown>[] {
+  return parseJsonStream(text, name) ?? parseYaml(text, name);
+}

@@ -1,0 +1,17 @@
+import type { Command } from 'commander';
+import { registerVersion } from './version/command.ts';
+
+/** Each family of verbs has a folder, whose `command.ts` adds them to the program. The keys are headings in `--help`. */
+export const VERBS: Record<string, ((program: Command) => void)[]> = {
+  Look: [],
+
+  'Roll out': [],
+
+  Clusters: [],
+
+  'Run the hub': [],
+
+  'Without a hub': [],
+
+  Other: [registerVersion],
+};
