@@ -1,0 +1,155 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { KubeClient, messageOf, NAMESPACES } from '@skein/kube';
+import { binaryPath, type Tool } from '../binaries/find.ts';
+import { scratchDirectory } from '../process/janitor.ts';
+import { ManagedProcess } from '../process/managed-process.ts';
+import { LOOPBACK, reservePort } from '../process/ports.ts';
+import { answersOk } from '../process/probe.ts';
+import { createPlaneCertificates, issueUser } from './certificates.ts';
+import {
+  apiServerFlags,
+  canSkipFsync,
+  controllerManagerFlags,
+  etcdFlags,
+  schedulerFlags,
+  type Controllers,
+} from './flags.ts';
+import { writeKubeconfig, type Access } from './kubeconfig.ts';
+
+export interface ControlPlaneOptions {
+  /** Names its context and its processes. Default `cluster`. */
+  name?: string;
+  /** Default `none`. */
+  controllers?: Controllers;
+  /** Whether a simulated node takes the pods. Default: with the `workloads` controllers. */
+  simulatedNode?: boolean;
+  /** Default true. */
+  admissionWebhooks?: boolean;
+  /** Follow the sandbox's own flags, so they win. */
+  apiServerArgs?: string[];
+  /** Makes etcd wait for the disk, as in production. Without it data survives a kill, but not a power cut. */
+  fsync?: boolean;
+  /** Aborts the start, which then leaves nothing running. */
+  signal?: AbortSignal | undefined;
+}
+
+export interface UserOptions {
+  group?: string;
+  /** The context's namespace. */
+  namespace?: string;
+  /** Another way to the API server, such as a proxy. */
+  server?: string;
+}
+
+/** A real etcd and kube-apiserver on loopback, with RBAC. Each process restarts on the same port and data. */
+export interface ControlPlane {
+  readonly name: string;
+  /** Holds data, keys and logs. Removed by `stop`. */
+  readonly directory: string;
+  /** `https://127.0.0.1:PORT`. */
+  readonly server: string;
+  readonly port: number;
+  readonly etcdUrl: string;
+  /** The administrator's credentials, and the path of a kubeconfig that holds them. */
+  readonly access: Access;
+  readonly kubeconfig: string;
+  /** The administrator's client. */
+  readonly client: KubeClient;
+  readonly etcd: ManagedProcess;
+  readonly apiServer: ManagedProcess;
+  readonly controllerManager: ManagedProcess | undefined;
+  readonly scheduler: ManagedProcess | undefined;
+  /** The path of a new kubeconfig for a user, who has no rights until a role is bound. */
+  kubeconfigFor(user: string, options?: UserOptions): Promise<string>;
+  stop(): Promise<void>;
+}
+
+const SERVICE_ACCOUNTS = { apiVersion: 'v1', kind: 'ServiceAccount', plural: 'serviceaccounts', namespaced: true };
+
+/** Resolves when the API server is ready and its controllers, if any, are at work. */
+export async function startControlPlane(options: ControlPlaneOptions = {}): Promise<ControlPlane> {
+  for (let attempt = 1; ; attempt++) {
+    const plane = await assemble(options);
+    try {
+      await boot(plane);
+      return plane;
+    } catch (error) {
+      await plane.stop();
+      // A program other than a sandbox may have taken a reserved port.
+      if (attempt === 3 || !messageOf(error).includes('address already in use')) throw error;
+    }
+  }
+}
+
+async function boot({ name, client, etcd, apiServer, controllerManager, scheduler }: ControlPlane): Promise<void> {
+  await etcd.start();
+  await apiServer.start();
+  await apiServer.waitFor(`the default namespace of ${name}`, () => client.get(NAMESPACES, { name: 'default' }));
+  await scheduler?.start();
+  await controllerManager?.start();
+}
+
+async function assemble(options: ControlPlaneOptions): Promise<ControlPlane> {
+  const { name = 'cluster', controllers = 'none', admissionWebhooks = true, apiServerArgs = [], signal } = options;
+  const directory = scratchDirectory(name);
+  const [port, etcdPort, peerPort] = await Promise.all([reservePort(), reservePort(), reservePort()]);
+  const [server, etcdUrl] = [`https://${LOOPBACK}:${port}`, `http://${LOOPBACK}:${etcdPort}`];
+  const { authority, files } = await createPlaneCertificates(name, directory);
+  const admin = await issueUser(authority, 'admin', 'system:masters');
+  const access = { name, server, caPem: authority.certificatePem, user: admin };
+  const kubeconfig = writeKubeconfig(join(directory, 'kubeconfig'), [access]);
+  const client = await KubeClient.connect({ kubeconfig, fieldManager: 'skein-sandbox' });
+
+  const processes: ManagedProcess[] = [];
+  const program = (tool: Tool, args: string[], ready?: () => Promise<boolean>): ManagedProcess => {
+    const logFile = join(directory, `${tool}.log`);
+    const made = new ManagedProcess({
+      name: `${name}/${tool}`,
+      command: binaryPath(tool),
+      args,
+      logFile,
+      ready,
+      signal,
+    });
+    processes.push(made);
+    return made;
+  };
+  const fsync = options.fsync === true || !canSkipFsync(binaryPath('etcd'));
+  let users = 0;
+
+  return {
+    name,
+    directory,
+    server,
+    port,
+    etcdUrl,
+    access,
+    kubeconfig,
+    client,
+    etcd: program('etcd', etcdFlags({ dataDirectory: join(directory, 'etcd'), url: etcdUrl, peerPort, fsync }), () =>
+      answersOk(`${etcdUrl}/health`),
+    ),
+    apiServer: program(
+      'kube-apiserver',
+      [...apiServerFlags({ port, etcdUrl, files, controllers, admissionWebhooks }), ...apiServerArgs],
+      async () => (await client.text('GET', '/readyz', { silenceMs: 5000 })) === 'ok',
+    ),
+    controllerManager:
+      controllers === 'none'
+        ? undefined
+        : program('kube-controller-manager', controllerManagerFlags(kubeconfig, files, controllers), async () =>
+            Boolean(await client.get(SERVICE_ACCOUNTS, { namespace: 'default', name: 'default' })),
+          ),
+    scheduler: controllers === 'workloads' ? program('kube-scheduler', schedulerFlags(kubeconfig)) : undefined,
+    async kubeconfigFor(user, { group, namespace, server: through = server } = {}) {
+      const other = { ...access, server: through, namespace, user: await issueUser(authority, user, group) };
+      return writeKubeconfig(join(directory, `kubeconfig-${++users}`), [other]);
+    },
+    async stop() {
+      client.close();
+      await Promise.all(processes.map((each) => each.dispose()));
+      await rm(directory, { recursive: true, force: true });
+    },
+  };
+}

@@ -1,0 +1,36 @@
+import { messageOf, sleep } from '@skein/kube';
+
+export interface WaitOptions {
+  /** Default two minutes: a busy machine is slow, and a dead process is noticed by `giveUp`. */
+  timeoutMs?: number | undefined;
+  signal?: AbortSignal | undefined;
+  /** Called before each try. Throws when waiting has become pointless. */
+  giveUp?: () => void;
+}
+
+/** Polls until `probe` gives something truthy. A probe that throws counts as not yet. */
+export async function waitFor<T>(
+  what: string,
+  probe: () => Promise<T>,
+  { timeoutMs = 120_000, signal, giveUp }: WaitOptions = {},
+): Promise<NonNullable<T>> {
+  const deadline = Date.now() + timeoutMs;
+  for (;;) {
+    signal?.throwIfAborted();
+    giveUp?.();
+    let cause = '';
+    try {
+      const result = await probe();
+      if (result) return result;
+    } catch (error) {
+      cause = `: ${messageOf(error)}`;
+    }
+    if (Date.now() > deadline) throw new Error(`waited ${timeoutMs / 1000} s for ${what}${cause}`);
+    await sleep(100, signal);
+  }
+}
+
+/** `Promise.all` that lets the others end before it rejects, so that nothing is still starting during the clean-up. */
+export async function allSettledOrThrow(tasks: Promise<unknown>[]): Promise<void> {
+  for (const result of await Promise.allSettled(tasks)) if (result.status === 'rejected') throw result.reason;
+}
