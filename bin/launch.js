@@ -1,0 +1,82 @@
+// Starts a bundle from dist/ on Node 24 with its V8 flags. This file itself must run on Node 20.
+import { spawn } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { constants } from 'node:os';
+import { dirname, join } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+
+const NEEDED_NODE_MAJOR = 24;
+/** V8 sizes its young generation by the machine's memory, which costs each process tens of MiB. */
+const V8_FLAGS = ['--max-semi-space-size=1'];
+const FORWARDED_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'];
+/** Set for the child that `supervise` starts. */
+const SUPERVISED = 'SKEIN_SUPERVISED';
+
+export async function launch(program) {
+  const bundle = fileURLToPath(new URL(`../dist/${program}.js`, import.meta.url));
+  if (!existsSync(bundle)) fail(program, `${bundle} is missing: run "npm run build"`);
+  if (process.env[SUPERVISED]) return runSupervised(bundle);
+
+  const node = Number.parseInt(process.versions.node) >= NEEDED_NODE_MAJOR ? process.execPath : pinnedNode();
+  if (!node) {
+    fail(
+      program,
+      `this is Node ${process.versions.node}, and the Node ${NEEDED_NODE_MAJOR} that comes with Skein is not installed. ` +
+        `Install Skein again with its optional dependencies, or use Node ${NEEDED_NODE_MAJOR} or later.`,
+    );
+  }
+  if (process.execve && process.platform !== 'win32') {
+    process.execve(node, [node, ...V8_FLAGS, bundle, ...process.argv.slice(2)], process.env);
+  }
+  return supervise(program, node);
+}
+
+/** The `node` package gets its binary from an install script. The package for this platform needs none. */
+function pinnedNode() {
+  const { platform, arch } = process;
+  const system = platform === 'win32' ? 'win' : platform;
+  const forPlatform = `${platform === 'darwin' && arch === 'arm64' ? 'node-bin' : 'node'}-${system}-${arch}`;
+  for (const name of [forPlatform, 'node']) {
+    try {
+      const folder = dirname(createRequire(import.meta.url).resolve(`${name}/package.json`));
+      const binary = join(folder, 'bin', platform === 'win32' ? 'node.exe' : 'node');
+      if (existsSync(binary)) return binary;
+    } catch (error) {
+      if (error.code !== 'MODULE_NOT_FOUND') throw error;
+    }
+  }
+  return undefined;
+}
+
+/** Where a process cannot replace itself, it stands in for a child: signals go down, and the way it ended comes up. */
+function supervise(program, node) {
+  const child = spawn(node, [...V8_FLAGS, ...process.argv.slice(1)], {
+    stdio: ['inherit', 'inherit', 'inherit', 'ipc'],
+    env: { ...process.env, [SUPERVISED]: '1' },
+  });
+  const forward = (signal) => child.kill(signal);
+  for (const signal of FORWARDED_SIGNALS) process.on(signal, forward);
+  child.on('error', (error) => fail(program, `cannot start ${node}: ${error.message}`));
+  child.on('exit', (code, signal) => {
+    for (const name of FORWARDED_SIGNALS) process.off(name, forward);
+    if (signal) process.kill(process.pid, signal);
+    process.exit(code ?? 128 + constants.signals[signal]);
+  });
+}
+
+/** The channel closes even when the supervisor is killed outright, so the program never outlives it. */
+async function runSupervised(bundle) {
+  delete process.env[SUPERVISED];
+  const stop = () => process.kill(process.pid, 'SIGTERM');
+  if (!process.connected) stop();
+  process.on('disconnect', stop);
+  process.channel?.unref();
+  process.argv[1] = bundle;
+  await import(pathToFileURL(bundle).href);
+}
+
+function fail(program, message) {
+  console.error(`${program}: ${message}`);
+  process.exit(1);
+}
