@@ -39,6 +39,9 @@ importers:
       jest:
         specifier: ^30.5.2
         version: 30.5.2(@types/node@24.19.5)(supports-color@8.1.1)
+      jest-environment-node:
+        specifier: ^30.5.2
+        version: 30.5.2
       oxfmt:
         specifier: ^0.83.0
         version: 0.83.0

@@ -1,8 +1,16 @@
 export * from './binaries/find.ts';
+export * from './eventually.ts';
+export * from './fleet/fleet.ts';
+export * from './fleet/members.ts';
+export * from './fleet/programs.ts';
+export { BEHAVIOUR_ANNOTATION, type Behaviour, type PodFilter } from './node/behaviour.ts';
+export * from './node/simulated-node.ts';
 export * from './plane/control-plane.ts';
 export type { Controllers } from './plane/flags.ts';
 export * from './plane/kubeconfig.ts';
+export * from './plane/writes.ts';
 export * from './process/janitor.ts';
 export * from './process/managed-process.ts';
 export * from './process/ports.ts';
 export * from './process/wait.ts';
+export * from './tcp-proxy.ts';

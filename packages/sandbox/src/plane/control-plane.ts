@@ -2,6 +2,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { KubeClient, messageOf, NAMESPACES } from '@skein/kube';
 import { binaryPath, type Tool } from '../binaries/find.ts';
+import { SimulatedNode } from '../node/simulated-node.ts';
 import { scratchDirectory } from '../process/janitor.ts';
 import { ManagedProcess } from '../process/managed-process.ts';
 import { LOOPBACK, reservePort } from '../process/ports.ts';
@@ -22,7 +23,7 @@ export interface ControlPlaneOptions {
   name?: string;
   /** Default `none`. */
   controllers?: Controllers;
-  /** Whether a simulated node takes the pods. Default: with the `workloads` controllers. */
+  /** Whether a simulated node takes the pods that are scheduled. Default: with the `workloads` controllers. */
   simulatedNode?: boolean;
   /** Default true. */
   admissionWebhooks?: boolean;
@@ -60,6 +61,7 @@ export interface ControlPlane {
   readonly apiServer: ManagedProcess;
   readonly controllerManager: ManagedProcess | undefined;
   readonly scheduler: ManagedProcess | undefined;
+  readonly node: SimulatedNode | undefined;
   /** The path of a new kubeconfig for a user, who has no rights until a role is bound. */
   kubeconfigFor(user: string, options?: UserOptions): Promise<string>;
   stop(): Promise<void>;
@@ -82,12 +84,14 @@ export async function startControlPlane(options: ControlPlaneOptions = {}): Prom
   }
 }
 
-async function boot({ name, client, etcd, apiServer, controllerManager, scheduler }: ControlPlane): Promise<void> {
+async function boot(plane: ControlPlane): Promise<void> {
+  const { name, client, etcd, apiServer, controllerManager, scheduler, node } = plane;
   await etcd.start();
   await apiServer.start();
   await apiServer.waitFor(`the default namespace of ${name}`, () => client.get(NAMESPACES, { name: 'default' }));
   await scheduler?.start();
   await controllerManager?.start();
+  if (node) await apiServer.waitFor(`the node of ${name}`, async () => node.ready);
 }
 
 async function assemble(options: ControlPlaneOptions): Promise<ControlPlane> {
@@ -116,6 +120,7 @@ async function assemble(options: ControlPlaneOptions): Promise<ControlPlane> {
     return made;
   };
   const fsync = options.fsync === true || !canSkipFsync(binaryPath('etcd'));
+  const node = (options.simulatedNode ?? controllers === 'workloads') ? new SimulatedNode(client) : undefined;
   let users = 0;
 
   return {
@@ -142,13 +147,14 @@ async function assemble(options: ControlPlaneOptions): Promise<ControlPlane> {
             Boolean(await client.get(SERVICE_ACCOUNTS, { namespace: 'default', name: 'default' })),
           ),
     scheduler: controllers === 'workloads' ? program('kube-scheduler', schedulerFlags(kubeconfig)) : undefined,
+    node,
     async kubeconfigFor(user, { group, namespace, server: through = server } = {}) {
       const other = { ...access, server: through, namespace, user: await issueUser(authority, user, group) };
       return writeKubeconfig(join(directory, `kubeconfig-${++users}`), [other]);
     },
     async stop() {
+      await Promise.all([node?.stop(), ...processes.map((each) => each.dispose())]);
       client.close();
-      await Promise.all(processes.map((each) => each.dispose()));
       await rm(directory, { recursive: true, force: true });
     },
   };

@@ -1,0 +1,39 @@
+import { expect } from '@jest/globals';
+import { sleep } from '@skein/kube';
+import { countWrites, eventually, type ControlPlane, type Writes } from '@skein/sandbox';
+
+type Planes = ControlPlane | ControlPlane[];
+
+export interface QuietOptions {
+  /** How long nothing may be written. Default 2 s. */
+  forMs?: number;
+  /** Writes that do not count, matched against such as `PUT pods/status`. */
+  ignore?: RegExp;
+}
+
+/** What was written while `action` ran, keyed such as `east: APPLY deployments`. Leases and dry runs do not count. */
+export async function writesDuring(planes: Planes, action: () => Promise<unknown>, ignore?: RegExp): Promise<Writes> {
+  const counters = await Promise.all(
+    [planes].flat().map(async ({ name, client }) => ({ name, since: await countWrites(client) })),
+  );
+  await action();
+  const writes: Writes = {};
+  for (const { name, since } of counters) {
+    for (const [key, count] of Object.entries(await since())) if (!ignore?.test(key)) writes[`${name}: ${key}`] = count;
+  }
+  return writes;
+}
+
+/** Waits for writing to end, which a loop never does. Fails with what was still being written. */
+export async function expectQuiet(planes: Planes, { forMs = 2000, ignore }: QuietOptions = {}): Promise<void> {
+  await eventually(async () => expect(await writesDuring(planes, () => sleep(forMs), ignore)).toEqual({}), {
+    timeoutMs: 30_000,
+  });
+}
+
+/** Waits for quiet, then fails if anything is written during `action` or in the time after it. */
+export async function expectNoWrites(planes: Planes, action: () => Promise<unknown>, options: QuietOptions = {}) {
+  await expectQuiet(planes, options);
+  const andLinger = () => action().then(() => sleep(options.forMs ?? 2000));
+  expect(await writesDuring(planes, andLinger, options.ignore)).toEqual({});
+}

@@ -1,0 +1,32 @@
+import { sleep } from '@skein/kube';
+
+/**
+ * For tests: retries `check` until it stops throwing, and returns its result. After the deadline it fails with the last
+ * error. Returning `false` counts as failing, so that a bare comparison cannot pass by accident.
+ */
+export async function eventually<T>(
+  check: () => T | Promise<T>,
+  { timeoutMs = 60_000, intervalMs = 100 }: { timeoutMs?: number; intervalMs?: number } = {},
+): Promise<T> {
+  const deadline = Date.now() + timeoutMs;
+  const stillFalse = new Error(`still false after ${timeoutMs / 1000} s: ${String(check)}`);
+  for (;;) {
+    try {
+      const result = await check();
+      if (result === false) throw stillFalse;
+      return result;
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+    await sleep(intervalMs);
+  }
+}
+
+/** For tests: fails as soon as `check` throws or returns `false` within the time. */
+export async function consistently(check: () => unknown, { forMs = 2000 }: { forMs?: number } = {}): Promise<void> {
+  for (const deadline = Date.now() + forMs; ; await sleep(100)) {
+    const last = Date.now() > deadline;
+    if ((await check()) === false) throw new Error(`became false: ${String(check)}`);
+    if (last) return;
+  }
+}
