@@ -65,3 +65,26 @@ export interface Interpreter {
   reviseReplicas(object: KubeObject, replicas: number): Promise<KubeObject>;
   dependencies(object: KubeObject): Promise<Dependency[]>;
 }
+
+/** JSON Pointers from a CRD's `scale` subresource. */
+export interface Scale {
+  specReplicasPath: string;
+  statusReplicasPath: string;
+}
+
+/** What a CRD says about its kind's status. */
+export interface StatusShape {
+  /** Without one, writing status raises the generation. */
+  subresource: boolean;
+  /** The schema takes a status that holds nothing but conditions of Skein's own. */
+  openConditions: boolean;
+}
+
+/** One cluster as hooks see it. */
+export interface StatusItem {
+  clusterName: string;
+  status?: unknown;
+  applied?: boolean | undefined;
+  appliedMessage?: string | undefined;
+  health?: 'Healthy' | 'Unhealthy' | 'Unknown' | undefined;
+}

@@ -1,0 +1,118 @@
+import { getAt, isRecord, jsonEqual, type KubeObject } from '@skein/kube';
+import type { Aggregation } from '../contract.ts';
+import { fieldsOf, withValueAt, type Fields } from '../fields.ts';
+import type { Kind } from '../kind.ts';
+import { assessFleet, type Fleet } from './fleet.ts';
+import { restampGenerations } from './generation.ts';
+import { temperHookResult, toStatusItem, withoutProgress, withTemplateGeneration } from './hook-result.ts';
+import { canMirror } from './mirror.ts';
+
+/** What an object holds at the kind's status paths: the value itself, or for several paths an object with them all. */
+export function statusAtPaths(object: KubeObject, paths: readonly string[]): unknown {
+  if (paths.length === 1) return getAt(object, paths[0] ?? '');
+  return paths.reduce((picked, path) => withValueAt(picked, path, getAt(object, path)), {});
+}
+
+function withStatus(object: KubeObject, paths: readonly string[], status: unknown): KubeObject {
+  return paths.reduce(
+    (result, path) => withValueAt(result, path, paths.length === 1 ? status : getAt(status, path)),
+    object,
+  );
+}
+
+/** Each member's status as `InterpretStatus` gives it; nothing for one that is not heard. */
+function reflectStatuses({ members, object }: Aggregation, kind: Kind): Promise<unknown[]> {
+  return Promise.all(
+    members.map(async ({ observed, reachable, current }) => {
+      if (!observed || !reachable) return undefined;
+      const reflect = kind.hooks.InterpretStatus;
+      return reflect ? reflect(withTemplateGeneration(observed, current, object)) : statusAtPaths(observed, kind.paths);
+    }),
+  );
+}
+
+function mapStatuses(
+  object: KubeObject,
+  fleets: readonly Fleet[],
+  change: (status: Fields, fleet: Fleet) => Fields,
+): KubeObject {
+  return fleets.reduce((result, fleet) => {
+    const status = getAt(result, fleet.path);
+    return isRecord(status) ? withValueAt(result, fleet.path, change(status, fleet)) : result;
+  }, object);
+}
+
+function withHubGenerations(object: KubeObject, fleets: readonly Fleet[], kind: Kind): KubeObject {
+  return mapStatuses(object, fleets, (status, fleet) =>
+    restampGenerations(status, () => fleet.observedGeneration, kind.builtIn ? undefined : 0),
+  );
+}
+
+async function byHook(aggregation: Aggregation, fleets: Fleet[], kind: Kind): Promise<KubeObject | undefined> {
+  const hook = kind.hooks.AggregateStatus;
+  if (!hook) return undefined;
+  const statuses = await reflectStatuses(aggregation, kind);
+  const items = aggregation.members.map((view, i) => toStatusItem(view, statuses[i]));
+  const answer = await hook(mapStatuses(aggregation.object, fleets, withoutProgress), items.length ? items : undefined);
+  const result = withStatus(aggregation.object, kind.paths, statusAtPaths(answer, kind.paths));
+  const tempered = mapStatuses(result, fleets, (status, fleet) =>
+    temperHookResult(status, fleet, kind.shape.openConditions && fleet.path === '/status'),
+  );
+  return withHubGenerations(tempered, fleets, kind);
+}
+
+/** Members as `InterpretStatus` shows them. Whether each has caught up is still read from its real status. */
+async function reflectFleets(aggregation: Aggregation, fleets: Fleet[], kind: Kind): Promise<Fleet[]> {
+  const statuses = await reflectStatuses(aggregation, kind);
+  return fleets.map((fleet) => ({
+    ...fleet,
+    members: fleet.members.map((member, i) => {
+      const { observed } = member.view;
+      if (!observed || !member.status) return member;
+      const shown = withStatus(observed, kind.paths, statuses[i]);
+      const status = fieldsOf(getAt(shown, fleet.path));
+      return { ...member, view: { ...member.view, observed: shown }, status, last: status };
+    }),
+  }));
+}
+
+function byMeaning(object: KubeObject, fleets: readonly Fleet[], kind: Kind): KubeObject {
+  const result = fleets.reduce((partial, fleet) => {
+    const status = kind.meaning.aggregate(fleet);
+    const empty = status === undefined || jsonEqual(status, {});
+    return withValueAt(partial, fleet.path, empty && !isRecord(getAt(object, fleet.path)) ? undefined : status);
+  }, object);
+  return kind.setsGenerations ? result : withHubGenerations(result, fleets, kind);
+}
+
+/**
+ * Without a status subresource the write itself raises the generation. Naming the one that it will produce keeps the
+ * next aggregation from finding a difference, and so from looping.
+ */
+function anticipateWrite(result: KubeObject, object: KubeObject, fleets: readonly Fleet[], kind: Kind): KubeObject {
+  const raises = kind.paths.some(
+    (path) =>
+      !(kind.shape.subresource && /^\/status(\/|$)/.test(path)) && !jsonEqual(getAt(result, path), getAt(object, path)),
+  );
+  if (!raises) return result;
+  const { generation } = object.metadata;
+  return mapStatuses(result, fleets, (status) =>
+    restampGenerations(status, (reported) => (reported === generation ? reported + 1 : reported), 0),
+  );
+}
+
+/** The hub's object as it should be: mirrored, or by the kind's hook, or by what Skein knows of it. */
+export async function aggregate(aggregation: Aggregation, kind: Kind): Promise<KubeObject> {
+  const { object, members } = aggregation;
+  const fleets = kind.paths.map((path) => assessFleet(aggregation, path, kind.meaning.reportsGeneration));
+  const mirrored = fleets.every((fleet) => canMirror(fleet, kind.meaning)) ? members[0]?.observed : undefined;
+  let result =
+    mirrored && withHubGenerations(withStatus(object, kind.paths, statusAtPaths(mirrored, kind.paths)), fleets, kind);
+  result ??= await byHook(aggregation, fleets, kind);
+  result ??= byMeaning(
+    object,
+    kind.hooks.InterpretStatus ? await reflectFleets(aggregation, fleets, kind) : fleets,
+    kind,
+  );
+  return anticipateWrite(result, object, fleets, kind);
+}

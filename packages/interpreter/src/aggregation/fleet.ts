@@ -1,0 +1,100 @@
+import { listSome } from '@skein/common';
+import { getAt, type KubeObject } from '@skein/kube';
+import type { Aggregation, MemberView } from '../contract.ts';
+import { fieldsOf, type Fields } from '../fields.ts';
+import { hasObserved, reportedGeneration } from './generation.ts';
+
+export interface Member {
+  name: string;
+  view: MemberView;
+  /** Its last reported status, however old. */
+  last: Fields;
+  /** The status that counts: none when it has not reported, or has been silent past the grace. */
+  status: Fields | undefined;
+  /** It has the hub's present content, and its controller has seen that. */
+  settled: boolean;
+  /** Settled, reachable and healthy. */
+  done: boolean;
+  /** How it failed on the present content. */
+  failure: { reason: string; message: string } | undefined;
+}
+
+/** An aggregation's input, with what every kind needs to know worked out. */
+export interface Fleet extends Omit<Aggregation, 'members'> {
+  /** The status path that is being aggregated, and the hub's present value there. */
+  path: string;
+  previous: Fields;
+  members: Member[];
+  /** There are members, and no more are wanted. */
+  whole: boolean;
+  done: boolean;
+  /** What the hub's `observedGeneration` may be. 0 for none. */
+  observedGeneration: number;
+}
+
+function assessMember(view: MemberView, path: string, reportsGeneration: boolean): Member {
+  const { observed, reachable, verdict } = view;
+  const last = fieldsOf(observed && getAt(observed, path));
+  const settled = view.current && observed !== undefined && hasObserved(observed, last, reportsGeneration);
+  const broken = settled && reachable && verdict.health === 'Unhealthy';
+  return {
+    name: view.clusterName,
+    view,
+    last,
+    status: observed && reachable ? last : undefined,
+    settled,
+    done: settled && reachable && verdict.health === 'Healthy' && !view.failure,
+    failure: view.failure ?? (broken ? { reason: 'Unhealthy', message: verdict.message ?? 'unhealthy' } : undefined),
+  };
+}
+
+/** The newest generation that says "not yet": the present value, if that is behind. */
+export function heldGeneration(object: KubeObject, previous: Fields): number {
+  return Math.max(0, Math.min(reportedGeneration(previous) ?? 0, (object.metadata.generation ?? 1) - 1));
+}
+
+export function assessFleet(aggregation: Aggregation, path: string, reportsGeneration: boolean = false): Fleet {
+  const { object } = aggregation;
+  const previous = fieldsOf(getAt(object, path));
+  // Where one controller reports a generation, another that reports none has not got to the object yet.
+  const expected =
+    reportsGeneration ||
+    aggregation.members.some(({ observed }) => reportedGeneration(fieldsOf(getAt(observed, path))) !== undefined);
+  const members = aggregation.members.map((view) => assessMember(view, path, expected));
+  const whole = members.length > 0 && aggregation.incomplete === undefined;
+  const generation = object.metadata.generation ?? 0;
+  // A member's own edits, such as an autoscaler's, raise its generation. They do not take back what it has seen.
+  const seenBefore = reportedGeneration(previous) === generation;
+  const seen = whole && members.every((member) => member.settled || (seenBefore && member.view.current));
+  return {
+    ...aggregation,
+    path,
+    previous,
+    members,
+    whole,
+    done: whole && members.every((member) => member.done),
+    observedGeneration: seen || members.some(({ failure }) => failure) ? generation : heldGeneration(object, previous),
+  };
+}
+
+export function namesOf(members: readonly Member[]): string {
+  return listSome(members.map((member) => member.name));
+}
+
+/**
+ * Why the fleet is not done. It does not say how far each cluster has come: every change of wording is a write to
+ * the hub.
+ */
+export function describeWait(fleet: Fleet, awaited: readonly Member[]): { reason: string; message: string } {
+  const silent = awaited.filter(({ view }) => !view.reachable);
+  const slow = awaited.filter(({ view }) => view.reachable);
+  const parts = [
+    slow.length > 0 && `Waiting for ${namesOf(slow)}`,
+    silent.length > 0 && `Unreachable: ${namesOf(silent)}`,
+    fleet.incomplete ?? (fleet.members.length === 0 && 'No cluster reports this object'),
+  ];
+  return {
+    reason: silent.length > 0 ? 'ClusterUnreachable' : 'WaitingForClusters',
+    message: parts.filter(Boolean).join('. '),
+  };
+}

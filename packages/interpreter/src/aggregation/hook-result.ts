@@ -1,0 +1,55 @@
+// A hook sees only the statuses that arrived. These functions keep what it makes of them from claiming too much.
+import type { KubeObject } from '@skein/kube';
+import type { MemberView, StatusItem } from '../contract.ts';
+import { conditionsOf, isCondition, type Fields } from '../fields.ts';
+import { isAbnormal, progressConditions, settleTimes, withProgress } from './conditions.ts';
+import { describeWait, type Fleet } from './fleet.ts';
+
+/** Where hooks written for Karmada look for the hub generation that a member's object came from. */
+const TEMPLATE_GENERATION = 'resourcetemplate.karmada.io/generation';
+
+const ITEM_HEALTH = {
+  Healthy: 'Healthy',
+  Progressing: 'Unhealthy',
+  Unhealthy: 'Unhealthy',
+  Unknown: 'Unknown',
+} as const;
+
+export function withTemplateGeneration(observed: KubeObject, current: boolean, hub: KubeObject): KubeObject {
+  const generation = (hub.metadata.generation ?? 1) - (current ? 0 : 1);
+  const annotations = { ...observed.metadata.annotations, [TEMPLATE_GENERATION]: `${generation}` };
+  return { ...observed, metadata: { ...observed.metadata, annotations } };
+}
+
+export function toStatusItem(view: MemberView, status: unknown): StatusItem {
+  return {
+    clusterName: view.clusterName,
+    status,
+    applied: view.current && !view.failure,
+    appliedMessage: view.failure?.message,
+    health: view.reachable && view.current ? ITEM_HEALTH[view.verdict.health] : 'Unknown',
+  };
+}
+
+/** While a cluster is not heard on the present content, no good news stays True. */
+export function temperHookResult(status: Fields, fleet: Fleet, openConditions: boolean): Fields {
+  const unheard = fleet.members.filter((member) => !member.settled || !member.status);
+  const listed = status['conditions'] ?? [];
+  if ((fleet.whole && unheard.length === 0) || !Array.isArray(listed) || !listed.every(isCondition)) return status;
+  const tempered = listed.map((condition) =>
+    condition.status === 'True' && !isAbnormal(condition.type)
+      ? (settleTimes([{ ...condition, status: 'Unknown', ...describeWait(fleet, unheard) }], fleet.previous)[0] ??
+        condition)
+      : condition,
+  );
+  const [progress] = openConditions ? settleTimes(progressConditions(fleet, unheard), fleet.previous) : [];
+  const conditions = withProgress(tempered, progress);
+  return conditions.length > 0 ? { ...status, conditions } : status;
+}
+
+/** The hub's status without Skein's own progress condition, which a hook would otherwise hand back for ever. */
+export function withoutProgress(status: Fields): Fields {
+  const all = conditionsOf(status);
+  const rest = all.filter(({ type }) => type !== 'Reconciling' && type !== 'Stalled');
+  return rest.length === all.length ? status : { ...status, conditions: rest.length > 0 ? rest : undefined };
+}

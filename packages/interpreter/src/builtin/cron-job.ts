@@ -1,0 +1,15 @@
+import { omitEmpty, recordsOf, sortedTimes } from '../fields.ts';
+import { HEALTHY, type Meaning } from '../meaning.ts';
+
+export const cronJob: Partial<Meaning> = {
+  health: () => HEALTHY,
+  aggregate({ members, previous }) {
+    const latest = (field: string): unknown =>
+      sortedTimes([previous[field], ...members.map(({ last }) => last[field])]).at(-1);
+    return omitEmpty({
+      active: members.flatMap(({ status }) => recordsOf(status?.['active'])),
+      lastScheduleTime: latest('lastScheduleTime'),
+      lastSuccessfulTime: latest('lastSuccessfulTime'),
+    });
+  },
+};

@@ -1,0 +1,42 @@
+import { getAt, type KubeObject } from '@skein/kube';
+import { progressConditions, settleTimes } from '../aggregation/conditions.ts';
+import type { Fleet } from '../aggregation/fleet.ts';
+import { hasObserved } from '../aggregation/generation.ts';
+import type { Verdict } from '../contract.ts';
+import { fieldsOf, numberOf, omitEmpty, sumOf, type Fields } from '../fields.ts';
+import { HEALTHY, progressing, UNOBSERVED, type Meaning } from '../meaning.ts';
+import { guardedGeneration, settledTotal, total } from './workload.ts';
+
+function health(object: KubeObject): Verdict {
+  const status = fieldsOf(object['status']);
+  if (!hasObserved(object, status, true)) return UNOBSERVED;
+  const wanted = numberOf(status['desiredNumberScheduled']);
+  const updated =
+    getAt(object, '/spec/updateStrategy/type') === 'OnDelete' || numberOf(status['updatedNumberScheduled']) >= wanted;
+  return updated && numberOf(status['numberAvailable']) >= wanted
+    ? HEALTHY
+    : progressing('its rollout is not complete');
+}
+
+/** There is no `spec.replicas` to scale to, so the counters are always totals. */
+function aggregate(fleet: Fleet): Fields {
+  const wanted = sumOf(fleet.members, ({ last }) => numberOf(last['desiredNumberScheduled']));
+  const updated = settledTotal(fleet, 'updatedNumberScheduled');
+  const available = total(fleet, 'numberAvailable');
+  return {
+    desiredNumberScheduled: wanted,
+    currentNumberScheduled: total(fleet, 'currentNumberScheduled'),
+    numberMisscheduled: total(fleet, 'numberMisscheduled'),
+    numberReady: total(fleet, 'numberReady'),
+    ...omitEmpty({
+      observedGeneration: guardedGeneration(fleet, updated >= wanted && available >= wanted),
+      updatedNumberScheduled: updated,
+      numberAvailable: available,
+      numberUnavailable: Math.max(0, wanted - available),
+      conditions: settleTimes(progressConditions(fleet), fleet.previous),
+    }),
+    collisionCount: fleet.previous['collisionCount'],
+  };
+}
+
+export const daemonSet: Partial<Meaning> = { reportsGeneration: true, health, aggregate };

@@ -1,0 +1,97 @@
+import { findCondition, type Condition, type KubeObject } from '@skein/kube';
+import {
+  attribute,
+  mergeCondition,
+  progressConditions,
+  settledConditions,
+  settleTimes,
+} from '../aggregation/conditions.ts';
+import type { Fleet, Member } from '../aggregation/fleet.ts';
+import { hasObserved } from '../aggregation/generation.ts';
+import type { Verdict } from '../contract.ts';
+import { conditionOf, fieldsOf, numberOf, omitEmpty, sumOf, type Fields } from '../fields.ts';
+import { describeCondition } from '../generic.ts';
+import { HEALTHY, progressing, unhealthy, UNOBSERVED, type Meaning } from '../meaning.ts';
+import { countReplicas, guardedGeneration, shareOf, wantedReplicas } from './workload.ts';
+
+const DEADLINE = 'ProgressDeadlineExceeded';
+const AVAILABLE: Condition = {
+  type: 'Available',
+  status: 'True',
+  reason: 'MinimumReplicasAvailable',
+  message: 'Deployment has minimum availability on every cluster.',
+};
+
+function health(object: KubeObject): Verdict {
+  const status = fieldsOf(object['status']);
+  if (!hasObserved(object, status, true)) return UNOBSERVED;
+  const progress = conditionOf(status, 'Progressing');
+  if (progress?.reason === DEADLINE) return unhealthy(describeCondition(progress));
+  const updated = numberOf(status['updatedReplicas']);
+  const complete =
+    updated >= wantedReplicas(object) &&
+    numberOf(status['replicas']) <= updated &&
+    numberOf(status['availableReplicas']) >= updated;
+  if (complete) return HEALTHY;
+  const failure = conditionOf(status, 'ReplicaFailure');
+  return progressing(failure?.status === 'True' ? describeCondition(failure) : 'its rollout is not complete');
+}
+
+/** Older pods serve while newer ones start, so availability is believed whatever content it is about. */
+function availability(member: Member, fleet: Fleet): Condition[] | undefined {
+  if (!member.status) return undefined;
+  if (member.done) return [AVAILABLE];
+  const own = conditionOf(member.status, 'Available');
+  if (own) return [own.status === 'True' ? AVAILABLE : own];
+  return numberOf(member.status['availableReplicas']) >= Math.max(1, shareOf(member, fleet)) ? [AVAILABLE] : [];
+}
+
+function progressOf(fleet: Fleet, progress: Condition | undefined): Condition {
+  const type = 'Progressing';
+  if (!progress)
+    return { type, status: 'True', reason: 'NewReplicaSetAvailable', message: 'Rolled out on every cluster.' };
+  const late = fleet.members.filter(
+    ({ status, settled, failure }) =>
+      failure?.reason === DEADLINE || (settled && conditionOf(status, type)?.reason === DEADLINE),
+  );
+  if (late[0]) {
+    const message = late[0].view.failure?.message ?? conditionOf(late[0].status, type)?.message;
+    return { type, status: 'False', reason: DEADLINE, message: attribute(late, message) };
+  }
+  if (progress.type === 'Stalled') return { ...progress, type, status: 'False' };
+  return { ...progress, type, reason: 'ReplicaSetUpdated' };
+}
+
+function aggregate(fleet: Fleet): Fields {
+  const { shown, conditions: totals } = countReplicas(fleet, 'updatedReplicas');
+  const progress = progressConditions(fleet);
+  const conditions = [
+    mergeCondition(fleet, 'Available', (member) => availability(member, fleet)),
+    progressOf(fleet, progress[0]),
+    mergeCondition(fleet, 'ReplicaFailure', settledConditions),
+    ...progress,
+    ...totals,
+  ].filter((condition) => condition !== undefined);
+  const kubectlWouldPass =
+    findCondition(conditions, 'Progressing')?.reason !== DEADLINE &&
+    shown.updated >= Math.max(wantedReplicas(fleet.object), shown.replicas) &&
+    shown.available >= shown.updated;
+  const unavailable = sumOf(fleet.members, (member) =>
+    Math.max(
+      numberOf(member.status?.['unavailableReplicas']),
+      shareOf(member, fleet) - numberOf(member.status?.['availableReplicas']),
+    ),
+  );
+  return omitEmpty({
+    observedGeneration: guardedGeneration(fleet, kubectlWouldPass),
+    replicas: shown.replicas,
+    updatedReplicas: shown.updated,
+    readyReplicas: shown.ready,
+    availableReplicas: shown.available,
+    unavailableReplicas: fleet.replicaCounts === 'Total' ? unavailable : shown.replicas - shown.available,
+    collisionCount: fleet.previous['collisionCount'],
+    conditions: settleTimes(conditions, fleet.previous, 'lastUpdateTime'),
+  });
+}
+
+export const deployment: Partial<Meaning> = { reportsGeneration: true, health, aggregate };

@@ -1,0 +1,37 @@
+import type { KubeObject } from '@skein/kube';
+import { mergeCondition, progressConditions, settledConditions, settleTimes } from '../aggregation/conditions.ts';
+import type { Fleet } from '../aggregation/fleet.ts';
+import { hasObserved } from '../aggregation/generation.ts';
+import type { Verdict } from '../contract.ts';
+import { conditionOf, fieldsOf, numberOf, omitEmpty, type Fields } from '../fields.ts';
+import { describeCondition } from '../generic.ts';
+import { HEALTHY, progressing, UNOBSERVED, type Meaning } from '../meaning.ts';
+import { countReplicas, wantedReplicas } from './workload.ts';
+
+function health(object: KubeObject): Verdict {
+  const status = fieldsOf(object['status']);
+  if (!hasObserved(object, status, true)) return UNOBSERVED;
+  const failure = conditionOf(status, 'ReplicaFailure');
+  if (failure?.status === 'True') return progressing(describeCondition(failure));
+  const wanted = wantedReplicas(object);
+  if (numberOf(status['availableReplicas']) < wanted) return progressing('not all replicas are available');
+  return numberOf(status['replicas']) > wanted ? progressing('it is scaling down') : HEALTHY;
+}
+
+function aggregate(fleet: Fleet): Fields {
+  const { shown, conditions: totals } = countReplicas(fleet, 'fullyLabeledReplicas');
+  const failure = mergeCondition(fleet, 'ReplicaFailure', settledConditions);
+  return {
+    replicas: shown.replicas,
+    ...omitEmpty({
+      observedGeneration: fleet.observedGeneration,
+      fullyLabeledReplicas: shown.updated,
+      readyReplicas: shown.ready,
+      availableReplicas: shown.available,
+      conditions: settleTimes([...(failure ? [failure] : []), ...progressConditions(fleet), ...totals], fleet.previous),
+    }),
+  };
+}
+
+/** Also a ReplicationController, whose status has the same fields. */
+export const replicaSet: Partial<Meaning> = { reportsGeneration: true, health, aggregate };

@@ -1,0 +1,86 @@
+// What a kind means when nobody has said: the kstatus conventions, and the CRD's scale subresource.
+import { SkeinError, truncate } from '@skein/common';
+import { getAt, type Condition, type KubeObject } from '@skein/kube';
+import { mergeConditions, progressConditions, settleTimes, withProgress } from './aggregation/conditions.ts';
+import type { Fleet } from './aggregation/fleet.ts';
+import { hasObserved, reportedGeneration } from './aggregation/generation.ts';
+import type { Scale, Verdict } from './contract.ts';
+import { agreed, conditionOf, fieldsOf, numberOf, sumOf, withValueAt, type Fields } from './fields.ts';
+import { HEALTHY, progressing, unhealthy, UNOBSERVED, type Meaning } from './meaning.ts';
+
+export function describeCondition({ type, status, reason, message }: Condition): string {
+  return truncate(`${type} is ${status}${reason ? ` (${reason})` : ''}${message ? `: ${message}` : ''}`, 512);
+}
+
+function conventionalHealth(object: KubeObject, status: Fields): Verdict {
+  if (object.metadata.deletionTimestamp) return progressing('it is being deleted');
+  if (!hasObserved(object, status)) return UNOBSERVED;
+  const stalled = conditionOf(status, 'Stalled');
+  if (stalled?.status === 'True') return unhealthy(describeCondition(stalled));
+  const reconciling = conditionOf(status, 'Reconciling');
+  if (reconciling?.status === 'True') return progressing(describeCondition({ ...reconciling, message: '' }));
+  const ready = conditionOf(status, 'Ready');
+  if (!ready) return HEALTHY;
+  if (ready.status !== 'True') return progressing(describeCondition(ready));
+  return hasObserved(object, { observedGeneration: ready.observedGeneration }) ? HEALTHY : UNOBSERVED;
+}
+
+function mergeStatuses(fleet: Fleet, openConditions: boolean): Fields {
+  const statuses = fleet.members.map(({ status }) => status);
+  const common = fleet.whole ? fieldsOf(agreed(statuses)) : {};
+  const [progress] = openConditions ? progressConditions(fleet) : [];
+  const conditions = settleTimes(withProgress(mergeConditions(fleet), progress), fleet.previous);
+  // Only its presence and type matter here: the value is replaced with the hub's own.
+  const generation = [...fleet.members.map(({ last }) => last), fleet.previous].find(
+    (status) => reportedGeneration(status) !== undefined,
+  )?.['observedGeneration'];
+  return {
+    ...common,
+    conditions: conditions.length > 0 ? conditions : common['conditions'],
+    observedGeneration: generation ?? common['observedGeneration'],
+  };
+}
+
+function withSummedReplicas(status: Fields, fleet: Fleet, path: string): Fields {
+  const inner = path.slice(fleet.path.length);
+  const counts = fleet.members.map((member) => getAt(member.status, inner));
+  if (!path.startsWith(`${fleet.path}/`) || counts.every((count) => count === undefined)) return status;
+  return withValueAt(
+    status,
+    inner,
+    sumOf(counts, (count) => numberOf(count)),
+  );
+}
+
+/** Replicas kept at a JSON Pointer. */
+export function replicasAt(path: string, absent?: number): Pick<Meaning, 'replicas' | 'reviseReplicas'> {
+  return {
+    replicas(object) {
+      const replicas = getAt(object, path) ?? absent;
+      return typeof replicas === 'number' ? { replicas } : undefined;
+    },
+    reviseReplicas: (object, replicas) => withValueAt(object, path, replicas),
+  };
+}
+
+const NO_REPLICAS: Pick<Meaning, 'replicas' | 'reviseReplicas'> = {
+  replicas: () => undefined,
+  reviseReplicas({ kind }) {
+    throw new SkeinError(
+      'InterpreterFailed',
+      `Skein does not know where a ${kind} keeps its replicas. Give its CRD a scale subresource, or write a ResourceInterpreter.`,
+    );
+  },
+};
+
+export function genericMeaning(statusPath: string, scale: Scale | undefined, openConditions: boolean): Meaning {
+  return {
+    health: (object) => conventionalHealth(object, fieldsOf(getAt(object, statusPath))),
+    aggregate(fleet) {
+      const status = mergeStatuses(fleet, openConditions && fleet.path === '/status');
+      return scale ? withSummedReplicas(status, fleet, scale.statusReplicasPath) : status;
+    },
+    ...(scale ? replicasAt(scale.specReplicasPath) : NO_REPLICAS),
+    dependencies: () => [],
+  };
+}

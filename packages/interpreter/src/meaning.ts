@@ -1,0 +1,39 @@
+import type { KubeObject } from '@skein/kube';
+import type { Fleet } from './aggregation/fleet.ts';
+import type { Dependency, Replicas, StatusItem, Verdict } from './contract.ts';
+import type { Fields } from './fields.ts';
+
+/** What Skein itself can work out about a kind: built in, generic or by `rules`. All of it is synchronous. */
+export interface Meaning {
+  /** Its controller always reports `observedGeneration`, so an object without one has not been seen. */
+  reportsGeneration?: boolean;
+  health(object: KubeObject): Verdict;
+  /** The hub object's value at `fleet.path`. */
+  aggregate(fleet: Fleet): Fields | undefined;
+  /** Whether the API server lets `next` follow `previous`. Default: always. */
+  mayFollow?(next: Fields, previous: Fields): boolean;
+  replicas(object: KubeObject): Replicas | undefined;
+  reviseReplicas(object: KubeObject, replicas: number): KubeObject;
+  dependencies(object: KubeObject): Dependency[];
+}
+
+/** The operations as a script or webhook answers them. */
+export interface Hooks {
+  InterpretStatus(object: KubeObject): Promise<unknown>;
+  InterpretHealth(object: KubeObject): Promise<boolean>;
+  AggregateStatus(object: KubeObject, items: StatusItem[] | undefined): Promise<KubeObject>;
+  InterpretReplica(object: KubeObject): Promise<Replicas>;
+  ReviseReplica(object: KubeObject, replicas: number): Promise<KubeObject>;
+  InterpretDependency(object: KubeObject): Promise<Dependency[]>;
+}
+
+export const HEALTHY: Verdict = { health: 'Healthy' };
+export const UNOBSERVED: Verdict = progressing('its controller has not seen the latest change');
+
+export function progressing(message: string): Verdict {
+  return { health: 'Progressing', message };
+}
+
+export function unhealthy(message: string): Verdict {
+  return { health: 'Unhealthy', message };
+}

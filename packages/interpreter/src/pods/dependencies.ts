@@ -1,0 +1,51 @@
+import { compareText } from '@skein/common';
+import { getAt } from '@skein/kube';
+import type { Dependency } from '../contract.ts';
+import { fieldsOf, recordsOf, textOf, type Fields } from '../fields.ts';
+
+/** Volume sources that name their Secret in `secretRef`. */
+const WITH_SECRET_REF = ['cephfs', 'cinder', 'flexVolume', 'rbd', 'scaleIO', 'iscsi', 'storageos'];
+
+const VOLUME_SECRETS = [
+  '/secret/secretName',
+  '/azureFile/secretName',
+  '/csi/nodePublishSecretRef/name',
+  ...WITH_SECRET_REF.map((source) => `/${source}/secretRef/name`),
+];
+
+/** Core objects of one kind: each name once, in order. */
+export function named(kind: string, namespace: string | undefined, names: (string | undefined)[]): Dependency[] {
+  const distinct = [...new Set(names)].filter((name) => name !== undefined).sort(compareText);
+  return distinct.map((name) => ({ apiVersion: 'v1', kind, namespace, name }));
+}
+
+function namesAt(holders: Fields[], ...pointers: string[]): (string | undefined)[] {
+  return holders.flatMap((holder) => pointers.map((pointer) => textOf(getAt(holder, pointer))));
+}
+
+/** The ConfigMaps, Secrets, account and claims that a pod or pod template refers to. */
+export function podDependencies(template: Fields, namespace: string | undefined): Dependency[] {
+  const spec = fieldsOf(template['spec']);
+  const containers = ['initContainers', 'containers', 'ephemeralContainers'].flatMap((list) => recordsOf(spec[list]));
+  const variables = containers.flatMap(({ env }) => recordsOf(env));
+  const sources = containers.flatMap(({ envFrom }) => recordsOf(envFrom));
+  const volumes = recordsOf(spec['volumes']);
+  const projections = volumes.flatMap((volume) => recordsOf(getAt(volume, '/projected/sources')));
+  const account = textOf(spec['serviceAccountName']);
+  return [
+    ...named('ConfigMap', namespace, [
+      ...namesAt(variables, '/valueFrom/configMapKeyRef/name'),
+      ...namesAt(sources, '/configMapRef/name'),
+      ...namesAt([...volumes, ...projections], '/configMap/name'),
+    ]),
+    ...named('Secret', namespace, [
+      ...namesAt(recordsOf(spec['imagePullSecrets']), '/name'),
+      ...namesAt(variables, '/valueFrom/secretKeyRef/name'),
+      ...namesAt(sources, '/secretRef/name'),
+      ...namesAt(volumes, ...VOLUME_SECRETS),
+      ...namesAt(projections, '/secret/name'),
+    ]),
+    ...named('ServiceAccount', namespace, account === 'default' ? [] : [account]),
+    ...named('PersistentVolumeClaim', namespace, namesAt(volumes, '/persistentVolumeClaim/claimName')),
+  ];
+}
