@@ -11,6 +11,7 @@ const shared = {
 
 export default {
   testTimeout: 120_000,
+  globalSetup: '<rootDir>/scripts/jest-setup.js',
   projects: [
     { ...shared, displayName: 'unit', testMatch: ['<rootDir>/packages/**/*.spec.ts'] },
     {

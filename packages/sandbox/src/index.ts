@@ -1,4 +1,6 @@
-export * from './binaries/find.ts';
+export * from './binaries/ensure.ts';
+export { binaryPath, findProgram } from './binaries/find.ts';
+export { ALL_TOOLS, type Tool } from './binaries/releases.ts';
 export * from './eventually.ts';
 export * from './fleet/fleet.ts';
 export * from './fleet/members.ts';

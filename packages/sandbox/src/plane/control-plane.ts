@@ -1,7 +1,9 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { KubeClient, messageOf, NAMESPACES } from '@skein/kube';
-import { binaryPath, type Tool } from '../binaries/find.ts';
+import { ensureBinaries } from '../binaries/ensure.ts';
+import { binaryPath } from '../binaries/find.ts';
+import type { Tool } from '../binaries/releases.ts';
 import { SimulatedNode } from '../node/simulated-node.ts';
 import { scratchDirectory } from '../process/janitor.ts';
 import { ManagedProcess } from '../process/managed-process.ts';
@@ -67,10 +69,17 @@ export interface ControlPlane {
   stop(): Promise<void>;
 }
 
+const TOOLS: Record<Controllers, Tool[]> = {
+  none: ['etcd', 'kube-apiserver'],
+  housekeeping: ['etcd', 'kube-apiserver', 'kube-controller-manager'],
+  workloads: ['etcd', 'kube-apiserver', 'kube-controller-manager', 'kube-scheduler'],
+};
+
 const SERVICE_ACCOUNTS = { apiVersion: 'v1', kind: 'ServiceAccount', plural: 'serviceaccounts', namespaced: true };
 
 /** Resolves when the API server is ready and its controllers, if any, are at work. */
 export async function startControlPlane(options: ControlPlaneOptions = {}): Promise<ControlPlane> {
+  await ensureBinaries(TOOLS[options.controllers ?? 'none'], { signal: options.signal });
   for (let attempt = 1; ; attempt++) {
     const plane = await assemble(options);
     try {

@@ -82,13 +82,17 @@ export class ManagedProcess {
   async stop(graceMs: number = STOP_GRACE_MS): Promise<Exit> {
     this.#child?.kill('SIGTERM');
     this.resume();
-    const timer = setTimeout(() => this.#child?.kill('SIGKILL'), graceMs);
+    const timer = setTimeout(() => void this.kill(), graceMs);
     return this.#exited.finally(() => clearTimeout(timer));
   }
 
-  /** SIGKILL. */
+  /** SIGKILL, also for its own children. */
   kill(): Promise<Exit> {
-    this.#child?.kill('SIGKILL');
+    try {
+      if (this.pid !== undefined) process.kill(-this.pid, 'SIGKILL');
+    } catch {
+      // It has just ended by itself.
+    }
     return this.#exited;
   }
 

@@ -1,0 +1,62 @@
+export type Tool =
+  | 'etcd'
+  | 'etcdctl'
+  | 'kube-apiserver'
+  | 'kube-controller-manager'
+  | 'kube-scheduler'
+  | 'kubectl'
+  | 'helm';
+
+/** One published file. Addresses have no scheme, so that a mirror can be put in front. */
+export interface Download {
+  address: string;
+  /** A lone SHA-256 digest, or lines as `sha256sum` prints them. */
+  checksumAddress: string;
+  /** For an archive: the folder in it that holds the programs. */
+  folder?: string;
+}
+
+/** Programs that are installed together. */
+export interface Release {
+  /** Its folder in the cache. */
+  name: string;
+  tools: Tool[];
+  condaPackages: string[];
+  /** The official files for Linux, on an architecture as Go names it. */
+  downloads(arch: string): Download[];
+}
+
+export const KUBERNETES_TOOLS: Tool[] = ['kube-apiserver', 'kube-controller-manager', 'kube-scheduler', 'kubectl'];
+
+export const RELEASES: Release[] = [
+  {
+    name: 'kubernetes-1.34',
+    tools: KUBERNETES_TOOLS,
+    condaPackages: ['kubernetes-server=1.34', 'kubernetes-client=1.34'],
+    downloads: (arch) =>
+      KUBERNETES_TOOLS.map((tool) => {
+        const address = `dl.k8s.io/release/v1.34.3/bin/linux/${arch}/${tool}`;
+        return { address, checksumAddress: `${address}.sha256` };
+      }),
+  },
+  {
+    name: 'etcd-3',
+    tools: ['etcd', 'etcdctl'],
+    condaPackages: ['etcd>=3.4.16,<4'],
+    downloads(arch) {
+      const [base, folder] = ['github.com/etcd-io/etcd/releases/download/v3.6.5', `etcd-v3.6.5-linux-${arch}`];
+      return [{ address: `${base}/${folder}.tar.gz`, checksumAddress: `${base}/SHA256SUMS`, folder }];
+    },
+  },
+  {
+    name: 'helm-4',
+    tools: ['helm'],
+    condaPackages: ['kubernetes-helm=4'],
+    downloads(arch) {
+      const address = `get.helm.sh/helm-v4.2.0-linux-${arch}.tar.gz`;
+      return [{ address, checksumAddress: `${address}.sha256sum`, folder: `linux-${arch}` }];
+    },
+  },
+];
+
+export const ALL_TOOLS: Tool[] = RELEASES.flatMap(({ tools }) => tools);
