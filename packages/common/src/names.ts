@@ -18,6 +18,8 @@ export const HUB_SERVER_NAME = 'skein-hub';
 /** In the hub's namespace: the Secret with its CA and keys, and the ConfigMap with what anyone may know. */
 export const HUB_IDENTITY_SECRET = 'skein-hub-identity';
 export const HUB_INFO_CONFIG_MAP = 'skein-hub-info';
+/** In the hub's namespace: the Lease that the leading replica holds. */
+export const HUB_LEASE = 'skein-hub';
 
 export const LABELS = {
   /** On snapshots, bindings and Works: {@link labelValue} of the Placement's name. */
@@ -44,6 +46,10 @@ export const ANNOTATIONS = {
   prune: `${GROUP}/prune`,
   /** On a MemberCluster: only certificates of this enrolment are accepted. */
   enrolment: `${GROUP}/enrolment`,
+  /** On a MemberCluster: the ID of the token that it last joined with. */
+  joinedWith: `${GROUP}/joined-with`,
+  /** On a MemberCluster: the pin of the new CA that its agent took up in a rotation. */
+  authority: `${GROUP}/authority`,
 } as const;
 
 export const FINALIZER = `${GROUP}/withdraw`;

@@ -125,6 +125,7 @@ export class KubeClient {
     if (body !== undefined) headers['Content-Type'] = options.contentType ?? 'application/json';
     const { signal, silenceMs = REQUEST_SILENCE_MS } = options;
     for (let attempt = 0; ; attempt++) {
+      await this.mayTry(method);
       const response = await this.#transport.send({
         method,
         path: path + queryString(options.query),
@@ -227,6 +228,9 @@ export class KubeClient {
   close(): void {
     this.#transport.close();
   }
+
+  /** Awaited before each try of each request. A subclass can hold a request back here, or refuse it. */
+  protected async mayTry(_method: string): Promise<void> {}
 
   #write<T>(method: string, path: string, body: unknown, contentType?: string, options: WriteOptions = {}): Promise<T> {
     const { fieldManager = this.fieldManager, force, dryRun, silenceMs } = options;

@@ -7,6 +7,7 @@ export * from './errors.ts';
 export * from './events.ts';
 export * from './json.ts';
 export * from './label-selector.ts';
+export * from './leader-election.ts';
 export * from './log.ts';
 export { LATENCY_BUCKETS, lazily } from './metrics.ts';
 export * from './namespace.ts';
