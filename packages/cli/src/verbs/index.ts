@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { registerToken } from './token/command.ts';
 import { registerVersion } from './version/command.ts';
 
 /** Each family of verbs has a folder, whose `command.ts` adds them to the program. The keys are headings in `--help`. */
@@ -9,7 +10,7 @@ export const VERBS: Record<string, ((program: Command) => void)[]> = {
 
   Clusters: [],
 
-  'Run the hub': [],
+  'Run the hub': [registerToken],
 
   'Without a hub': [],
 
