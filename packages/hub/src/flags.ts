@@ -1,0 +1,82 @@
+import { flag, LOG_LEVELS, parseAddress, parseDurationMs, type Address } from '@skein/common';
+import type { Command } from 'commander';
+
+/** Durations are in milliseconds. */
+export interface HubFlags {
+  kubeconfig?: string;
+  grpcListen: Address;
+  httpListen: Address;
+  advertise?: Address | '';
+  peerAddress?: Address | '';
+  statusGrace: number;
+  statusKinds?: string[];
+  shardGrace: number;
+  certificateLifetime: number;
+  joinFailuresPerMinute: number;
+  leaseDuration: number;
+  leaseRenewDeadline: number;
+  leaseRenewPeriod: number;
+  logLevel: string;
+}
+
+/** An empty value, as from a variable that a template left blank, is the same as none. */
+function parseReachable(text: string): Address | '' {
+  if (text === '') return '';
+  const address = parseAddress(text);
+  if (['0.0.0.0', '::'].includes(address.host) || address.port === 0)
+    throw new Error('others must be able to connect to it: give a host and a port');
+  return address;
+}
+
+function parseKinds(text: string): string[] {
+  const kinds = text.split(/[\s,]+/).filter(Boolean);
+  const wrong = kinds.find((kind) => !/^(\*|[A-Za-z][-A-Za-z0-9]*)(\.[a-z0-9][-a-z0-9.]*)?$/.test(kind));
+  if (wrong) throw new Error(`${JSON.stringify(wrong)} is not a kind: write Kind or Kind.group, like Deployment.apps`);
+  return kinds;
+}
+
+function parseCount(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new Error('write a whole number, 1 or more');
+  return Number(text);
+}
+
+function durationBetween(least: string, most: string): (text: string) => number {
+  return (text) => {
+    const timeMs = parseDurationMs(text);
+    if (timeMs < parseDurationMs(least) || timeMs > parseDurationMs(most))
+      throw new Error(`it must be between ${least} and ${most}`);
+    return timeMs;
+  };
+}
+
+export function addFlags(command: Command): Command {
+  const grace = durationBetween('0s', '7d');
+  const leaseTime = durationBetween('100ms', '1h');
+  const lifetime = durationBetween('2s', '3650d');
+  const options = [
+    flag('--kubeconfig <file>', "the hub's API server; default: KUBECONFIG, in-cluster, then ~/.kube/config"),
+    flag('--grpc-listen <host:port>', 'where to listen for agents', parseAddress, ':8443'),
+    flag('--http-listen <host:port>', 'where to serve /healthz, /readyz and /metrics', parseAddress, ':8080'),
+    flag('--advertise <host:port>', 'where agents reach the hub; "token create" prints it', parseReachable),
+    flag('--peer-address <host:port>', 'where other replicas reach this one; default: --grpc-listen', parseReachable),
+    flag('--status-grace <duration>', "how long a silent cluster's last status counts", grace, '40s'),
+    flag('--status-kinds <kinds>', 'the only kinds that get status, as Kind or Kind.group, with commas', parseKinds),
+    flag('--shard-grace <duration>', 'how long stored content outlives its last revision', grace, '1h'),
+    flag('--certificate-lifetime <duration>', "of agents' certificates and the hub's own", lifetime, '90d'),
+    flag('--join-failures-per-minute <count>', 'refused joins beyond this are throttled', parseCount, '60'),
+    flag('--lease-duration <duration>', 'how long a standby waits for a silent leader', leaseTime, '15s'),
+    flag('--lease-renew-deadline <duration>', 'a leader that cannot renew for this long pauses', leaseTime, '10s'),
+    flag('--lease-renew-period <duration>', 'how often the leader renews', leaseTime, '2s'),
+    flag('--log-level <level>', 'the least that is logged', undefined, 'info').choices(LOG_LEVELS),
+  ];
+  for (const option of options) command.addOption(option);
+  return command;
+}
+
+/** What is wrong with the flags taken together, if anything. */
+export function checkFlags({ leaseDuration, leaseRenewDeadline, leaseRenewPeriod }: HubFlags): string | undefined {
+  if (leaseRenewDeadline >= leaseDuration)
+    return '--lease-renew-deadline must be shorter than --lease-duration, or two hubs could lead at once';
+  if (leaseRenewPeriod >= leaseRenewDeadline) return '--lease-renew-period must be shorter than --lease-renew-deadline';
+  return undefined;
+}

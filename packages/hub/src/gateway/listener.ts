@@ -1,0 +1,112 @@
+import { once } from 'node:events';
+import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
+import { formatAddress, type Address } from '@skein/common';
+import { backoffMs, lazily, messageOf } from '@skein/kube';
+import { Gauge } from 'prom-client';
+
+/** Longer than an election, so that an agent is served the moment there is a leader, whatever its back-off. */
+const HOLD_MS = 20_000;
+const CONNECT_MS = 2000;
+const SOCKET_OPTIONS = { noDelay: true, keepAlive: true, keepAliveInitialDelay: 15_000 };
+
+/** This replica's own gateway, the leader's address, or nothing while neither can serve. */
+export type Route = { accept(socket: Socket): void } | Address | undefined;
+
+const passedThrough = lazily(
+  () => new Gauge({ name: 'skein_passed_through_connections', help: 'Connections that a standby relays.' }),
+);
+
+function sameRoute(a: Route, b: Route): boolean {
+  return a && b && 'host' in a && 'host' in b ? formatAddress(a) === formatAddress(b) : a === b;
+}
+
+/** The port that agents connect to. A standby relays the bytes, so TLS runs from the agent to the leader. */
+export class Listener {
+  readonly #server = createServer({ ...SOCKET_OPTIONS, pauseOnConnect: true }, (socket) => this.#accept(socket));
+  /** Connections not yet served, each with the function that gives up its present try. */
+  readonly #held = new Map<Socket, () => void>();
+  readonly #served = new Set<Socket>();
+  #route: Route;
+  #refusing = false;
+
+  static async bind(address: Address): Promise<Listener> {
+    const listener = new Listener();
+    try {
+      // A whole fleet connects at once after a restart.
+      await once(listener.#server.listen({ ...address, backlog: 4096 }), 'listening');
+    } catch (cause) {
+      throw new Error(`cannot serve --grpc-listen ${formatAddress(address)}: ${messageOf(cause)}`, { cause });
+    }
+    // Running out of file descriptors fails one accept, and must not end the process.
+    listener.#server.on('error', () => {});
+    passedThrough().set(0);
+    return listener;
+  }
+
+  get address(): Address {
+    const { address: host, port } = this.#server.address() as AddressInfo;
+    return { host, port };
+  }
+
+  /** Cuts the connections of the old route, so that their agents come back by the new one. */
+  route(route: Route): void {
+    if (sameRoute(route, this.#route)) return;
+    this.#route = route;
+    for (const socket of this.#served) socket.destroy();
+    for (const socket of this.#held.keys()) this.#dispatch(socket, 0);
+  }
+
+  /** Turns new connections away. The port stays bound until the process ends: see `seatOf`. */
+  refuse(): void {
+    this.#refusing = true;
+    for (const socket of this.#held.keys()) socket.destroy();
+  }
+
+  #accept(socket: Socket): void {
+    if (this.#refusing) return void socket.destroy();
+    const limit = setTimeout(() => this.#held.has(socket) && socket.destroy(), HOLD_MS);
+    socket.on('error', () => {});
+    socket.on('close', () => {
+      clearTimeout(limit);
+      this.#held.get(socket)?.();
+      this.#held.delete(socket);
+      this.#served.delete(socket);
+    });
+    this.#dispatch(socket, 0);
+  }
+
+  #dispatch(socket: Socket, failures: number): void {
+    const route = this.#route;
+    this.#held.get(socket)?.();
+    this.#held.set(socket, () => {});
+    if (!route || socket.destroyed) return;
+    if ('host' in route) return this.#relay(socket, route, failures);
+    this.#held.delete(socket);
+    this.#served.add(socket);
+    route.accept(socket);
+  }
+
+  #relay(socket: Socket, leader: Address, failures: number): void {
+    const upstream = connect({ ...leader, ...SOCKET_OPTIONS, timeout: CONNECT_MS });
+    const retry = (): void => {
+      const timer = setTimeout(() => this.#dispatch(socket, failures + 1), backoffMs(failures + 1, 100, 2000));
+      this.#held.set(socket, () => clearTimeout(timer));
+    };
+    this.#held.set(socket, () => upstream.off('close', retry).destroy());
+    upstream.on('error', () => {});
+    upstream.on('timeout', () => upstream.destroy());
+    upstream.on('close', retry);
+    upstream.on('connect', () => {
+      this.#held.delete(socket);
+      this.#served.add(socket);
+      passedThrough().inc();
+      upstream.setTimeout(0).off('close', retry);
+      upstream.on('close', () => {
+        passedThrough().dec();
+        socket.destroy();
+      });
+      socket.on('close', () => upstream.destroy());
+      socket.pipe(upstream).pipe(socket);
+    });
+  }
+}

@@ -1,0 +1,102 @@
+import { randomBytes } from 'node:crypto';
+import { hostname } from 'node:os';
+import { formatAddress, GROUP, HUB_LEASE, HUB_NAMESPACE, parseAddress, type Address } from '@skein/common';
+import { lazily, LeaderElection, messageOf, sleep, type KubeClient, type Log, type Role } from '@skein/kube';
+import { Gauge } from 'prom-client';
+import type { HubFlags } from '../flags.ts';
+import { reachableAddress, seatOf } from './seat.ts';
+
+const ADDRESS = `${GROUP}/peer-address`;
+const SEAT = `${GROUP}/seat`;
+const RESIGN_MS = 3000;
+
+const leading = lazily(
+  () => new Gauge({ name: 'leader_election_master_status', help: '1 on the leader.', labelNames: ['name'] }),
+);
+
+/** This replica's part in the election, and where to find the leader when it is another. */
+export class Leadership {
+  readonly #election: LeaderElection;
+  readonly #log: Log;
+  readonly #address: string;
+  readonly #listeners = new Set<() => void>();
+  readonly #resigned = new AbortController();
+  readonly #lost = Promise.withResolvers<never>();
+  #nextLead = Promise.withResolvers<void>();
+  #campaign: Promise<void> | undefined;
+
+  constructor(client: KubeClient, log: Log, flags: HubFlags, listening: Address) {
+    const seat = seatOf(listening);
+    this.#log = log;
+    this.#address = formatAddress(flags.peerAddress || reachableAddress(listening));
+    this.#election = new LeaderElection(client, {
+      lease: { namespace: HUB_NAMESPACE, name: HUB_LEASE },
+      identity: `${hostname()}_${randomBytes(6).toString('hex')}`,
+      annotations: { [ADDRESS]: this.#address, [SEAT]: seat },
+      leaseDurationMs: flags.leaseDuration,
+      renewDeadlineMs: flags.leaseRenewDeadline,
+      renewPeriodMs: flags.leaseRenewPeriod,
+      holderIsGone: (lease) => lease.metadata.annotations?.[SEAT] === seat,
+      onChange: () => this.#changed(),
+      log,
+    });
+    leading().set({ name: HUB_LEASE }, 0);
+  }
+
+  get role(): Role {
+    return this.#election.role;
+  }
+
+  /** Rejects when another replica has taken our lease. */
+  get lost(): Promise<never> {
+    return this.#lost.promise;
+  }
+
+  /** Of another replica that holds the lease. */
+  get leaderAddress(): Address | undefined {
+    const address = this.#election.held?.metadata.annotations?.[ADDRESS];
+    try {
+      return address && address !== this.#address ? parseAddress(address) : undefined;
+    } catch {
+      // Someone edited the lease. Its next renewal puts the address right.
+      return undefined;
+    }
+  }
+
+  /** Enters the election, if it has not yet. */
+  campaign(): void {
+    this.#campaign ??= this.#election.run(this.#resigned.signal).catch(this.#lost.reject);
+  }
+
+  whenLeading(): Promise<void> {
+    return this.role === 'leading' ? Promise.resolve() : this.#nextLead.promise;
+  }
+
+  /** Returns the function that unsubscribes. */
+  onChange(listener: () => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  /** Hands the lease on. If that fails, it runs out by itself. */
+  async resign(): Promise<void> {
+    this.#resigned.abort();
+    const released = this.#campaign
+      ?.then(() => this.#election.release())
+      .catch((error: unknown) => this.#log.warn('cannot release the lease', { error: messageOf(error) }));
+    await Promise.race([released, sleep(RESIGN_MS)]);
+  }
+
+  #changed(): void {
+    const { role, held } = this.#election;
+    leading().set({ name: HUB_LEASE }, Number(role === 'leading'));
+    if (role === 'paused') this.#log.warn('paused: the lease could not be renewed in time');
+    if (role === 'following') this.#log.info('standing by', { leader: held?.spec?.holderIdentity });
+    if (role === 'leading') {
+      this.#log.info('leading', { identity: held?.spec?.holderIdentity });
+      this.#nextLead.resolve();
+      this.#nextLead = Promise.withResolvers();
+    }
+    for (const listener of this.#listeners) listener();
+  }
+}

@@ -1,0 +1,67 @@
+// Who may join. A MemberCluster is written before its token's record, and names that token. So a hub that dies between
+// the two writes loses no use of the token and gives none away, and the agent can simply ask again.
+import { timingSafeEqual } from 'node:crypto';
+import { status } from '@grpc/grpc-js';
+import { ANNOTATIONS, hashTokenSecret, type JoinToken, type MemberCluster, type TokenRecord } from '@skein/common';
+import type { Enrolled } from './certificates.ts';
+import { howToRejoin, Refusal } from './refusal.ts';
+
+const NEW_TOKEN = 'make a new one with "kubectl skein token create"';
+
+export type Use = TokenRecord['usedBy'][number];
+
+export interface Applicant extends Enrolled {
+  token: JoinToken;
+}
+
+function sameSecret({ secret }: JoinToken, { secretHash }: TokenRecord): boolean {
+  const [given, stored] = [Buffer.from(hashTokenSecret(secret)), Buffer.from(String(secretHash))];
+  return given.length === stored.length && timingSafeEqual(given, stored);
+}
+
+/** Returns the record if the token is genuine and has not expired. Only its holder learns more than that it is not. */
+export function checkToken(token: JoinToken, record: TokenRecord | undefined, nowMs: number): TokenRecord {
+  if (!record || !sameSecret(token, record))
+    throw new Refusal(status.UNAUTHENTICATED, `the join token is wrong or has been deleted: ${NEW_TOKEN}`);
+  if (!(nowMs < Date.parse(record.expiresAt)))
+    throw new Refusal(status.UNAUTHENTICATED, `the join token expired at ${record.expiresAt}: ${NEW_TOKEN}`);
+  return record;
+}
+
+export function useKey({ cluster, enrolment }: Use): string {
+  return `${cluster}/${enrolment}`;
+}
+
+/** The use of a token that a MemberCluster stands for. */
+export function useOf({ metadata }: MemberCluster): Use {
+  return { cluster: metadata.name, enrolment: metadata.annotations?.[ANNOTATIONS.enrolment] ?? '' };
+}
+
+/**
+ * `repeat` when this key has joined with this token already and only needs its certificate. Throws a refusal.
+ * `uses` holds the {@link useKey} of each use so far.
+ */
+export function admit(
+  { token, clusterName, enrolment }: Applicant,
+  record: TokenRecord,
+  uses: ReadonlySet<string>,
+  cluster: MemberCluster | undefined,
+): 'enrol' | 'repeat' {
+  if (record.clusterName !== undefined && record.clusterName !== clusterName) {
+    const cause = `the join token is for the cluster ${record.clusterName}, not ${clusterName}`;
+    throw new Refusal(status.PERMISSION_DENIED, `${cause}: use that name, or ${howToRejoin(clusterName)}`);
+  }
+  const { annotations = {}, deletionTimestamp } = cluster?.metadata ?? {};
+  const enrolled = annotations[ANNOTATIONS.enrolment] === enrolment && !deletionTimestamp;
+  if (enrolled && annotations[ANNOTATIONS.joinedWith] === token.id) return 'repeat';
+  // A use that no MemberCluster stands for has been revoked, and repeating it must not undo that.
+  if (!(uses.size < record.uses) || uses.has(useKey({ cluster: clusterName, enrolment })))
+    throw new Refusal(status.UNAUTHENTICATED, `the join token has already been used: ${NEW_TOKEN}`);
+  if (deletionTimestamp)
+    throw new Refusal(status.ALREADY_EXISTS, `MemberCluster ${clusterName} is being deleted: wait until it is gone`);
+  if (cluster && record.clusterName === undefined) {
+    const remedy = `choose another name, or to take its place ${howToRejoin(clusterName)}`;
+    throw new Refusal(status.ALREADY_EXISTS, `the name ${clusterName} is in use: ${remedy}`);
+  }
+  return 'enrol';
+}
