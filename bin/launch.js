@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { constants } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 
 const NEEDED_NODE_MAJOR = 24;
@@ -23,7 +23,7 @@ export async function launch(program) {
     fail(
       program,
       `this is Node ${process.versions.node}, and the Node ${NEEDED_NODE_MAJOR} that comes with Skein is not installed. ` +
-        `Install Skein again with its optional dependencies, or use Node ${NEEDED_NODE_MAJOR} or later.`,
+        `Install Skein again and allow the install script of the package "node", or use Node ${NEEDED_NODE_MAJOR} or later.`,
     );
   }
   if (process.execve && process.platform !== 'win32') {
@@ -32,21 +32,11 @@ export async function launch(program) {
   return supervise(program, node);
 }
 
-/** The `node` package gets its binary from an install script. The package for this platform needs none. */
+/** The `node` dependency fetches its binary in an install script, so it may have none. */
 function pinnedNode() {
-  const { platform, arch } = process;
-  const system = platform === 'win32' ? 'win' : platform;
-  const forPlatform = `${platform === 'darwin' && arch === 'arm64' ? 'node-bin' : 'node'}-${system}-${arch}`;
-  for (const name of [forPlatform, 'node']) {
-    try {
-      const folder = dirname(createRequire(import.meta.url).resolve(`${name}/package.json`));
-      const binary = join(folder, 'bin', platform === 'win32' ? 'node.exe' : 'node');
-      if (existsSync(binary)) return binary;
-    } catch (error) {
-      if (error.code !== 'MODULE_NOT_FOUND') throw error;
-    }
-  }
-  return undefined;
+  const folders = createRequire(import.meta.url).resolve.paths('node') ?? [];
+  const file = process.platform === 'win32' ? 'node.exe' : 'node';
+  return folders.map((folder) => join(folder, 'node', 'bin', file)).find((path) => existsSync(path));
 }
 
 /** Where a process cannot replace itself, it stands in for a child: signals go down, and the way it ended comes up. */

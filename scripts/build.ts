@@ -9,6 +9,7 @@ const entryPoints: Record<string, string> = {
   'skein-hub': 'packages/hub/src/main.ts',
   'skein-agent': 'packages/agent/src/main.ts',
   'kubectl-skein': 'packages/cli/src/main.ts',
+  'skein-control-plane': 'packages/control-plane/src/main.ts',
 };
 
 await build({

@@ -1,10 +1,11 @@
-// Writes the generated files: protobuf code and CRD manifests. With --check, fails if one is out of date instead.
+// Writes the generated files: protobuf code, CRDs and the charts' schemas. With --check, fails if one is stale instead.
 import { execFileSync } from 'node:child_process';
 import { existsSync, globSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { stringify } from 'yaml';
 import { customResourceDefinitions } from '../packages/common/src/api/crds.ts';
+import { valuesSchema } from './values-schema.ts';
 
 const wanted = new Map<string, string>();
 
@@ -22,6 +23,11 @@ for (const crd of customResourceDefinitions()) {
     `deploy/crds/${crd.metadata.name}.yaml`,
     `# Generated from packages/common/src/api. Do not edit.\n${yaml}`,
   );
+}
+
+for (const path of globSync('deploy/charts/*/values.yaml')) {
+  const schema = valuesSchema(readFileSync(path, 'utf8'));
+  wanted.set(join(dirname(path), 'values.schema.json'), `${JSON.stringify(schema, null, 2)}\n`);
 }
 
 const changed = [...wanted].filter(([path, text]) => !existsSync(path) || readFileSync(path, 'utf8') !== text);

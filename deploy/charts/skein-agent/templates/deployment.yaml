@@ -1,0 +1,89 @@
+{{- $name := include "skein-agent.name" . }}
+{{- $image := .Values.image }}
+{{- $proxy := .Values.proxy }}
+{{- $given := dict }}
+{{- with .Values.token }}{{ $_ := set $given "token" (trim . | b64enc) }}{{ end }}
+{{- with $proxy.url }}{{ $_ := set $given "url" (b64enc .) }}{{ end }}
+{{- with $given }}
+apiVersion: v1
+kind: Secret
+metadata:
+  {{- include "skein-agent.metadata" (list $ "-values") | nindent 2 }}
+data: {{ toJson . }}
+---
+{{- end }}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  {{- include "skein-agent.metadata" (list . "") | nindent 2 }}
+spec:
+  # The agent is the only writer, so two never run at once.
+  replicas: 1
+  strategy: {type: Recreate}
+  selector:
+    matchLabels:
+      {{- include "skein-agent.selector" . | nindent 6 }}
+  template:
+    metadata:
+      labels:
+        {{- merge (include "skein-agent.selector" . | fromYaml) .Values.podLabels | toYaml | nindent 8 }}
+      annotations:
+        {{- merge (dict "skein.dev/values" (toJson $given | sha256sum)) .Values.podAnnotations | toYaml | nindent 8 }}
+    spec:
+      serviceAccountName: {{ $name }}
+      enableServiceLinks: false
+      securityContext: {{ toJson .Values.podSecurityContext }}
+      {{- range $key := list "imagePullSecrets" "nodeSelector" "tolerations" "affinity" "priorityClassName" }}
+      {{- with get $.Values $key }}
+      {{ $key }}: {{ toJson . }}
+      {{- end }}
+      {{- end }}
+      containers:
+        - name: agent
+          image: "{{ $image.repository }}{{ if $image.digest }}@{{ $image.digest }}{{ else }}:{{ $image.tag | default .Chart.AppVersion }}{{ end }}"
+          imagePullPolicy: {{ $image.pullPolicy }}
+          command: [node, /opt/skein/bin/skein-agent.js]
+          args:
+            - {{ printf "--hub=%s" .Values.hub.address | quote }}
+            - --cluster-name={{ .Values.clusterName }}
+            - --namespace={{ .Release.Namespace }}
+            - --token-file=/etc/skein/join/token
+            - --http-listen=:8080
+            - --log-level={{ .Values.logLevel }}
+            {{- range .Values.extraArgs }}
+            - {{ quote . }}
+            {{- end }}
+          {{- if or $proxy.url $proxy.existingSecret $proxy.noProxy .Values.extraEnv }}
+          env:
+            {{- if or $proxy.url $proxy.existingSecret }}
+            - name: HTTPS_PROXY
+              valueFrom:
+                secretKeyRef: {name: {{ $proxy.existingSecret | default (printf "%s-values" $name) | quote }}, key: url}
+            {{- end }}
+            {{- with $proxy.noProxy }}
+            - {name: NO_PROXY, value: {{ quote . }}}
+            {{- end }}
+            {{- range .Values.extraEnv }}
+            - {{ toJson . }}
+            {{- end }}
+          {{- end }}
+          ports:
+            - {name: metrics, containerPort: 8080}
+          startupProbe: {httpGet: {port: metrics, path: /healthz}, periodSeconds: 2, timeoutSeconds: 5, failureThreshold: 150}
+          livenessProbe: {httpGet: {port: metrics, path: /healthz}, periodSeconds: 10, timeoutSeconds: 10, failureThreshold: 6}
+          readinessProbe: {httpGet: {port: metrics, path: /readyz}, periodSeconds: 3, timeoutSeconds: 5}
+          resources: {{ toJson .Values.resources }}
+          terminationMessagePolicy: FallbackToLogsOnError
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: join, mountPath: /etc/skein/join, readOnly: true}
+      volumes:
+        - name: join
+          secret:
+            secretName: {{ .Values.existingTokenSecret | default (printf "%s-values" $name) | quote }}
+            items: [{key: token, path: token}]
+            # A joined agent no longer needs it.
+            optional: true

@@ -1,0 +1,38 @@
+{{- define "skein-agent.rules" -}}
+# Its identity and state.
+own:
+  - {apiGroups: [""], resources: [secrets], verbs: [get, list, watch, create, update, patch, delete]}
+# What the cluster serves, and its capacity.
+cluster:
+  - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [get, list, watch]}
+  - {apiGroups: [apiregistration.k8s.io], resources: [apiservices], verbs: [get, list, watch]}
+  - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [namespaces], verbs: [get]}
+# Wherever it places: why a workload is unhealthy, and whose its replicas are.
+beside:
+  - {apiGroups: [""], resources: [pods], verbs: [list]}
+  - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list, watch]}
+{{- end }}
+{{- $rules := include "skein-agent.rules" . | fromYaml }}
+{{- $rbac := .Values.rbac }}
+{{- /* Neither "escalate" nor "bind": a narrowed agent cannot place a role that is wider than its own. */}}
+{{- $write := dict "verbs" (list "get" "list" "watch" "create" "update" "patch" "delete" "deletecollection") }}
+{{- $everything := dict "apiGroups" (list "*") "resources" (list "*") }}
+{{- $placing := $rules.beside }}
+{{- range $rbac.kinds | default (list $everything) }}{{ $placing = append $placing (merge dict . $write) }}{{ end }}
+{{- $cluster := $rules.cluster }}
+{{- range $rbac.clusterKinds }}{{ $cluster = append $cluster (merge dict . $write) }}{{ end }}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- include "skein-agent.metadata" (list . "") | nindent 2 }}
+{{- include "skein-agent.grant" (list . .Release.Namespace $rules.own) }}
+{{- if $rbac.namespaces }}
+{{- include "skein-agent.grant" (list . "" $cluster) }}
+{{- range $rbac.namespaces }}{{ include "skein-agent.grant" (list $ . $placing) }}{{ end }}
+{{- else if $rbac.kinds }}
+{{- $newNamespaces := dict "apiGroups" (list "") "resources" (list "namespaces") "verbs" (list "create") }}
+{{- include "skein-agent.grant" (list . "" (concat $cluster $placing (list $newNamespaces))) }}
+{{- else }}
+{{- include "skein-agent.grant" (list . "" (list (merge (dict "verbs" (list "*")) $everything))) }}
+{{- end }}

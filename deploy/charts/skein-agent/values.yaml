@@ -1,0 +1,135 @@
+# values.schema.json is generated from this file. A comment describes its value, and "@schema" narrows it.
+
+# The hub to join.
+hub:
+  # Required: its gRPC port, as HOST:PORT.
+  # @schema {pattern: "^((\\[[0-9a-fA-F:.]+\\]|[A-Za-z0-9.-]+):[0-9]{1,5})?$"}
+  address: ""
+
+# Required: the name of this cluster in the fleet.
+# @schema {pattern: "^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)?$"}
+clusterName: ""
+
+# A token from "kubectl skein token create". Give this or existingTokenSecret.
+token: ""
+
+# A Secret in this namespace with the token under the key "token". It may be deleted once the cluster has joined.
+existingTokenSecret: ""
+
+# No image is published: build the Dockerfile and push it to a registry that this cluster can pull from.
+image:
+  # Registry and name, without a tag.
+  # @schema {minLength: 1}
+  repository: skein
+  # Empty means the version of the chart.
+  tag: ""
+  # Takes the place of the tag.
+  # @schema {pattern: "^(sha256:[0-9a-f]{64})?$"}
+  digest: ""
+  # When the kubelet pulls.
+  # @schema {enum: [Always, IfNotPresent, Never]}
+  pullPolicy: IfNotPresent
+
+# For every pod, as in a pod spec.
+imagePullSecrets: []
+
+# What the names of objects start with. Empty derives it from the name of the release.
+# @schema {pattern: "^([a-z]([-a-z0-9]{0,38}[a-z0-9])?)?$"}
+fullnameOverride: ""
+
+# How much to log.
+# @schema {enum: [error, warn, info, debug]}
+logLevel: info
+
+# An HTTP proxy between the agent and the hub.
+proxy:
+  # Its URL.
+  # @schema {pattern: "^(https?://.+)?$"}
+  url: ""
+  # In place of url, for one with a password: a Secret in this namespace that has it under the key "url".
+  existingSecret: ""
+  # Hosts to reach directly, separated by commas. The cluster's own API server always is.
+  noProxy: ""
+
+# What the agent may do on this cluster. By default that is everything. What it may not do shows on the hub as Forbidden.
+rbac:
+  # The only namespaces that it may write to, which must exist. Empty means all.
+  # @schema {uniqueItems: true, items: {type: string, minLength: 1}}
+  namespaces: []
+  # The only kinds that it may write, such as {apiGroups: [apps], resources: [deployments]}. Empty means all.
+  # @schema {items: {type: object, required: [apiGroups, resources], properties: {apiGroups: {type: array}, resources: {type: array}}, additionalProperties: false}}
+  kinds: []
+  # With namespaces: the cluster-scoped kinds that it may write as well, in the same form. Empty means none.
+  # @schema {items: {type: object, required: [apiGroups, resources], properties: {apiGroups: {type: array}, resources: {type: array}}, additionalProperties: false}}
+  clusterKinds: []
+
+# As in a container.
+# @schema {open: true}
+resources:
+  requests: {cpu: 50m, memory: 128Mi}
+
+# More flags, which come last.
+# @schema {items: {type: string}}
+extraArgs: []
+
+# More environment variables, as in a container.
+extraEnv: []
+
+# There is one agent, so its budget lets it be evicted: workloads run on while it moves.
+podDisruptionBudget:
+  # Whether to make the budget.
+  enabled: true
+  # 0 makes a drain wait for you.
+  # @schema {enum: [0, 1]}
+  maxUnavailable: 1
+
+# Limits who can connect to the agent, which serves only probes and metrics.
+networkPolicy:
+  # Needs a network plugin that enforces policies.
+  enabled: false
+  # Who may read metrics, as NetworkPolicy peers. Empty admits all.
+  metricsFrom: []
+  # Where the agent may connect, as NetworkPolicy egress rules: list DNS, the API server and the hub. Empty allows all.
+  egress: []
+
+# For every pod, as in a pod spec. Set the three ids to null where the platform assigns them.
+# @schema {open: true}
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  fsGroup: 65532
+  fsGroupChangePolicy: OnRootMismatch
+  seccompProfile: {type: RuntimeDefault}
+
+# More labels for every pod.
+# @schema {additionalProperties: {type: string}}
+podLabels: {}
+
+# Annotations for every pod.
+# @schema {additionalProperties: {type: string}}
+podAnnotations: {}
+
+# For every pod, as in a pod spec.
+# @schema {additionalProperties: {type: string}}
+nodeSelector: {}
+
+# For every pod, as in a pod spec.
+tolerations: []
+
+# For every pod, as in a pod spec.
+affinity: {}
+
+# For every pod, as in a pod spec.
+priorityClassName: ""
+
+# A ServiceMonitor, for the Prometheus operator.
+serviceMonitor:
+  # Needs the CRD of that operator.
+  enabled: false
+  # Labels by which your Prometheus selects it.
+  # @schema {additionalProperties: {type: string}}
+  labels: {}
+  # How often to scrape.
+  # @schema {pattern: "^[0-9]+(s|m)$"}
+  interval: 30s

@@ -1,0 +1,87 @@
+{{/*
+The roles and bindings that belong in the hub's API server, as a YAML list. In host mode Helm applies them.
+In the other modes the hub's init container does. Their names are fixed: an API server has one hub.
+*/}}
+{{- define "skein-hub.roles" -}}
+{{- $plane := .Values.controlPlane }}
+{{- $hub := dict "apiGroup" "rbac.authorization.k8s.io" "kind" "User" "name" "skein:hub" }}
+{{- if eq $plane.mode "external" }}
+{{- $_ := set $hub "name" $plane.external.hubUser }}
+{{- else if eq $plane.mode "host" }}
+{{- $hub = dict "kind" "ServiceAccount" "name" (include "skein-hub.name" .) "namespace" .Release.Namespace }}
+{{- end }}
+{{- $aggregate := .Values.rbac.aggregateToDefaultRoles | toString | quote }}
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: ClusterRole
+  metadata: {name: skein-hub}
+  rules:
+    # Any kind can be placed, and gets its status from the members.
+    - {apiGroups: ["*"], resources: ["*"], verbs: [get, list, watch]}
+    - {apiGroups: ["*"], resources: ["*/status"], verbs: [update, patch]}
+    {{- range .Values.rbac.patchableKinds }}
+    - {{ merge (dict "verbs" (list "update" "patch")) . | toJson }}
+    {{- end }}
+    - {apiGroups: [skein.dev], resources: ["*"], verbs: [create, update, patch, delete]}
+    - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [create, update, patch]}
+    - {apiGroups: [multicluster.x-k8s.io], resources: [clusterprofiles], verbs: [create, update, patch, delete]}
+    - {apiGroups: [""], resources: [events], verbs: [create, update, patch]}
+    - {apiGroups: [""], resources: [namespaces], verbs: [create]}
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: ClusterRoleBinding
+  metadata: {name: skein-hub}
+  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: skein-hub}
+  subjects: [{{ toJson $hub }}]
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: Role
+  metadata: {name: skein-hub, namespace: skein-system}
+  rules:
+    - {apiGroups: [""], resources: [secrets, configmaps], verbs: [create, update, patch, delete]}
+    - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create, update, patch, delete]}
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: RoleBinding
+  metadata: {name: skein-hub, namespace: skein-system}
+  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: skein-hub}
+  subjects: [{{ toJson $hub }}]
+
+# The hub's version, address, CA and leader, which the plugin shows to anyone who can sign in.
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: Role
+  metadata: {name: skein-hub-info, namespace: skein-system}
+  rules:
+    - {apiGroups: [""], resources: [configmaps], resourceNames: [skein-hub-info], verbs: [get]}
+    - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list]}
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: RoleBinding
+  metadata: {name: skein-hub-info, namespace: skein-system}
+  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: skein-hub-info}
+  subjects: [{apiGroup: rbac.authorization.k8s.io, kind: Group, name: "system:authenticated"}]
+
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: ClusterRole
+  metadata:
+    name: skein-viewer
+    labels:
+      rbac.authorization.k8s.io/aggregate-to-view: {{ $aggregate }}
+  rules:
+    - {apiGroups: [skein.dev], resources: ["*"], verbs: [get, list, watch]}
+# Nothing cluster-scoped: who can write a ClusterPlacement or a MemberCluster commands the whole fleet.
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: ClusterRole
+  metadata:
+    name: skein-editor
+    labels:
+      rbac.authorization.k8s.io/aggregate-to-edit: {{ $aggregate }}
+  rules:
+    - {apiGroups: [skein.dev], resources: ["*"], verbs: [get, list, watch]}
+    - {apiGroups: [skein.dev], resources: [placements], verbs: [create, update, patch, delete, deletecollection]}
+    - {apiGroups: [skein.dev], resources: [placementbindings], verbs: [update, patch]}
+{{- if eq $plane.mode "dedicated" }}
+
+# Whom "kubectl skein kubeconfig" lets in by default.
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: ClusterRoleBinding
+  metadata: {name: skein-admins}
+  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}
+  subjects: [{apiGroup: rbac.authorization.k8s.io, kind: Group, name: "skein:admins"}]
+{{- end }}
+{{- end }}
