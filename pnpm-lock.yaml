@@ -97,6 +97,12 @@ importers:
         specifier: ^2.9.1
         version: 2.9.1
 
+  examples/interpreters/webhook:
+    dependencies:
+      fastify:
+        specifier: ^5.12.10
+        version: 5.12.10
+
   packages/agent:
     dependencies:
       '@bufbuild/protobuf':
@@ -135,6 +141,9 @@ importers:
       '@skein/sandbox':
         specifier: workspace:*
         version: link:../sandbox
+      ajv:
+        specifier: ^8.20.0
+        version: 8.20.0
       commander:
         specifier: ^15.1.0
         version: 15.1.0
@@ -222,12 +231,22 @@ importers:
       '@skein/kube':
         specifier: workspace:*
         version: link:../kube
+      luaparse:
+        specifier: ^0.3.1
+        version: 0.3.1
+      p-limit:
+        specifier: ^7.3.3
+        version: 7.3.3
       rfc6902:
         specifier: ^5.4.0
         version: 5.4.0
       wasmoon:
         specifier: ^1.16.0
         version: 1.16.0
+    devDependencies:
+      '@types/luaparse':
+        specifier: ^0.2.13
+        version: 0.2.13
 
   packages/kube:
     dependencies:
@@ -1431,6 +1450,9 @@ packages:
   '@types/js-yaml@4.0.9':
     resolution: {integrity: sha512-k4MGaQl5TGo/iipqb2UDG2UwjXziSWkh0uysQelTlJpX1qGlpUZYm8PnO4DxG1qBomtJUdYJ6qR6xdIah10JLg==}
 
+  '@types/luaparse@0.2.13':
+    resolution: {integrity: sha512-nWs2m9b/zrMcAA2Rs+wTxdIsBkSYMo0+6ko8mpeqS5dhchU3hQN9kZGcSw96n497Vc7kGpDLtSicjdpaUrRAkw==}
+
   '@types/node@24.19.5':
     resolution: {integrity: sha512-ec/rFZqAUZi/EC7ULlCz+5PA1LhVyJRuKosNWxIwxqmTBl2s3HrNfHePxJboPKzzjPl4POoSp1b0bSyrjz2sRQ==}
 
@@ -2505,6 +2527,10 @@ packages:
 
   lru-cache@5.1.1:
     resolution: {integrity: sha512-KpNARQA3Iwv+jTA0utUVVbrh+Jlrr1Fv0e56GGzAFOXN7dk/FviaDW8LHmK52DlcH4WP2n6gI8vN1aesBFgo9w==}
+
+  luaparse@0.3.1:
+    resolution: {integrity: sha512-b21h2bFEbtGXmVqguHogbyrMAA0wOHyp9u/rx+w6Yc9pW1t9YjhGUsp87lYcp7pFRqSWN/PhFkrdIqKEUzRjjQ==}
+    hasBin: true
 
   make-dir@4.0.0:
     resolution: {integrity: sha512-hXdUTZYIVOt1Ex//jAQi+wTZZpUpwBj/0QsOzqegb3rGMMeJiSEu5xLHnYfBrRV4RH2+OCSOO95Is/7x1WJ4bw==}
@@ -4143,6 +4169,8 @@ snapshots:
 
   '@types/js-yaml@4.0.9': {}
 
+  '@types/luaparse@0.2.13': {}
+
   '@types/node@24.19.5':
     dependencies:
       undici-types: 7.24.6
@@ -5282,6 +5310,8 @@ snapshots:
   lru-cache@5.1.1:
     dependencies:
       yallist: 3.1.1
+
+  luaparse@0.3.1: {}
 
   make-dir@4.0.0:
     dependencies:

@@ -1,5 +1,7 @@
 // Bundles each program into one file under dist/. A bundle starts faster and takes less memory than the module tree.
-import { existsSync } from 'node:fs';
+import { copyFileSync, existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -10,6 +12,7 @@ const entryPoints: Record<string, string> = {
   'skein-agent': 'packages/agent/src/main.ts',
   'kubectl-skein': 'packages/cli/src/main.ts',
   'skein-control-plane': 'packages/control-plane/src/main.ts',
+  'lua/worker': 'packages/interpreter/src/lua/worker.ts',
 };
 
 await build({
@@ -23,9 +26,15 @@ await build({
   minifyWhitespace: true,
   minifySyntax: true,
   legalComments: 'linked',
-  // CommonJS dependencies call require() for Node's own modules.
+  // CommonJS dependencies call require() for Node's own modules, and the Lua VM reads __filename.
   banner: {
-    js: "import{createRequire as __requireFrom}from'node:module';const require=__requireFrom(import.meta.url);",
+    js: "import{createRequire as __requireFrom}from'node:module';const require=__requireFrom(import.meta.url),__filename=import.meta.filename;",
   },
   logLevel: 'warning',
 });
+
+// What the thread that runs Lua scripts reads from beside itself.
+const lua = `${root}packages/interpreter/src/lua/`;
+const vm = createRequire(lua).resolve('wasmoon/dist/glue.wasm');
+for (const file of [vm, `${lua}library.lua`, `${lua}runtime.lua`])
+  copyFileSync(file, `${root}dist/lua/${basename(file)}`);

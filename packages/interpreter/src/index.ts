@@ -1,3 +1,6 @@
 export type * from './contract.ts';
 export { readCrd, type CrdFacts } from './crd.ts';
+export type { HookCall } from './hooks/guard.ts';
 export { Interpreters } from './interpreters.ts';
+export { convertFromKarmada } from './karmada.ts';
+export { answerRequest } from './requests.ts';

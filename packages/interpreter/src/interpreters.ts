@@ -1,60 +1,133 @@
-import { groupKindOf, type KubeObject } from '@skein/kube';
+import { compareText, type InterpreterSpec } from '@skein/common';
+import { getAt, groupKindOf, type KubeObject } from '@skein/kube';
 import { aggregate, statusAtPaths } from './aggregation/aggregate.ts';
+import { hasObserved } from './aggregation/generation.ts';
 import type { Aggregation, Dependency, Interpreter, Replicas, Scale, StatusShape, Verdict } from './contract.ts';
+import { DEFAULT_STATUS_PATHS, define, findProblems, type Definition } from './definition.ts';
+import { fieldsOf } from './fields.ts';
+import type { GuardOptions } from './hooks/guard.ts';
 import { resolveKind, type Kind } from './kind.ts';
+import { LuaPool } from './lua/pool.ts';
+import { HEALTHY, progressing, UNOBSERVED } from './meaning.ts';
+
+function setOrDelete<T>(map: Map<string, T>, key: string, value: T | undefined): void {
+  if (value === undefined) map.delete(key);
+  else map.set(key, value);
+}
 
 /** What every kind means. For each operation the user's interpreter wins, then the built-in one, then the generic. */
 export class Interpreters implements Interpreter {
-  readonly #scales = new Map<string, Scale | undefined>();
-  readonly #shapes = new Map<string, StatusShape | undefined>();
+  readonly #options: GuardOptions;
+  readonly #pool = new LuaPool();
+  readonly #scales = new Map<string, Scale>();
+  readonly #shapes = new Map<string, StatusShape>();
+  readonly #definitions = new Map<string, Definition>();
+  /** Worked out from the three above, and forgotten when one changes. */
   readonly #kinds = new Map<string, Kind>();
+  #byTarget: Map<string, Definition[]> | undefined;
+
+  constructor(options: GuardOptions = {}) {
+    this.#options = options;
+  }
 
   setScale(groupKind: string, scale: Scale | undefined): void {
-    this.#scales.set(groupKind, scale);
+    setOrDelete(this.#scales, groupKind, scale);
     this.#kinds.clear();
   }
 
   setStatusShape(groupKind: string, shape: StatusShape | undefined): void {
-    this.#shapes.set(groupKind, shape);
+    setOrDelete(this.#shapes, groupKind, shape);
     this.#kinds.clear();
   }
 
+  /** Adds, replaces or removes a ResourceInterpreter. */
+  setDefinition(name: string, spec: InterpreterSpec | undefined): void {
+    setOrDelete(this.#definitions, name, spec && define(name, spec, this.#pool, this.#options));
+    this.#byTarget = undefined;
+    this.#kinds.clear();
+  }
+
+  /** Why a spec that fits the schema cannot work. Empty when it can. */
+  problems(spec: InterpreterSpec): Promise<string[]> {
+    return findProblems(spec, this.#pool);
+  }
+
+  close(): void {
+    this.#pool.close();
+  }
+
   statusPaths(groupKind: string): readonly string[] {
-    return this.#kind(groupKind).paths;
+    return (
+      this.#definitionsOf(groupKind).find(({ spec }) => spec.statusPaths)?.spec.statusPaths ?? DEFAULT_STATUS_PATHS
+    );
   }
 
   hasHooks(groupKind: string): boolean {
-    return Object.keys(this.#kind(groupKind).hooks).length > 0;
+    return this.#definitionsOf(groupKind).some(({ hooks }) => Object.keys(hooks).length > 0);
   }
 
   async status(object: KubeObject): Promise<unknown> {
-    return statusAtPaths(object, this.#kind(groupKindOf(object)).paths);
+    const { hooks, paths } = this.kindOf(object);
+    return hooks.InterpretStatus ? hooks.InterpretStatus(object) : statusAtPaths(object, paths);
   }
 
   async health(object: KubeObject): Promise<Verdict> {
-    return this.#kind(groupKindOf(object)).meaning.health(object);
+    const { hooks, meaning, paths } = this.kindOf(object);
+    const usual = meaning.health(object);
+    if (!hooks.InterpretHealth) return usual;
+    const status = getAt(object, paths[0] ?? '');
+    const healthy = await hooks.InterpretHealth(object).catch((error: unknown) => {
+      // Many scripts assume a status. Before there is one, that is no fault.
+      if (status === undefined) return false;
+      throw error;
+    });
+    if (healthy) return hasObserved(object, fieldsOf(status)) ? HEALTHY : UNOBSERVED;
+    // A hook says only yes or no. Whether no is a failure or a wait is read the usual way.
+    return usual.health === 'Healthy' ? progressing('its ResourceInterpreter does not find it healthy') : usual;
   }
 
   aggregate(aggregation: Aggregation): Promise<KubeObject> {
-    return aggregate(aggregation, this.#kind(groupKindOf(aggregation.object)));
+    return aggregate(aggregation, this.kindOf(aggregation.object));
   }
 
   async replicas(object: KubeObject): Promise<Replicas | undefined> {
-    return this.#kind(groupKindOf(object)).meaning.replicas(object);
+    const { hooks, meaning } = this.kindOf(object);
+    return (hooks.InterpretReplica ?? meaning.replicas)(object);
   }
 
   async reviseReplicas(object: KubeObject, replicas: number): Promise<KubeObject> {
-    return this.#kind(groupKindOf(object)).meaning.reviseReplicas(object, replicas);
+    const { hooks, meaning } = this.kindOf(object);
+    return (hooks.ReviseReplica ?? meaning.reviseReplicas)(object, replicas);
   }
 
   async dependencies(object: KubeObject): Promise<Dependency[]> {
-    return this.#kind(groupKindOf(object)).meaning.dependencies(object);
+    const { hooks, meaning } = this.kindOf(object);
+    return (hooks.InterpretDependency ?? meaning.dependencies)(object);
   }
 
-  #kind(groupKind: string): Kind {
-    const kind =
-      this.#kinds.get(groupKind) ?? resolveKind(groupKind, this.#scales.get(groupKind), this.#shapes.get(groupKind));
-    this.#kinds.set(groupKind, kind);
+  /** Interpreters for the object's own version go first, then those for others; each lot by name. */
+  kindOf(type: { apiVersion: string; kind: string }): Kind {
+    const key = `${type.apiVersion}/${type.kind}`;
+    const known = this.#kinds.get(key);
+    if (known) return known;
+    const groupKind = groupKindOf(type);
+    const distance = ({ spec }: Definition): number => Number(spec.target.apiVersion !== type.apiVersion);
+    const kind = resolveKind({
+      groupKind,
+      paths: this.statusPaths(groupKind),
+      scale: this.#scales.get(groupKind),
+      shape: this.#shapes.get(groupKind),
+      definitions: this.#definitionsOf(groupKind).toSorted((a, b) => distance(a) - distance(b)),
+    });
+    this.#kinds.set(key, kind);
     return kind;
+  }
+
+  #definitionsOf(groupKind: string): Definition[] {
+    this.#byTarget ??= Map.groupBy(
+      [...this.#definitions.values()].sort((a, b) => compareText(a.name, b.name)),
+      ({ spec }) => groupKindOf(spec.target),
+    );
+    return this.#byTarget.get(groupKind) ?? [];
   }
 }

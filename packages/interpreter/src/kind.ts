@@ -1,7 +1,10 @@
+import { OPERATIONS, type FieldRule } from '@skein/common';
 import { BUILT_IN } from './builtin/index.ts';
 import type { Scale, StatusShape } from './contract.ts';
+import { DEFAULT_STATUS_PATHS, type Definition } from './definition.ts';
 import { genericMeaning } from './generic.ts';
 import type { Hooks, Meaning } from './meaning.ts';
+import { ruledMeaning, ruledOperations } from './rules.ts';
 
 /** All that is known of one kind, with the winner of each operation chosen. */
 export interface Kind {
@@ -11,21 +14,45 @@ export interface Kind {
   /** Its aggregation writes the hub's generations itself. */
   setsGenerations: boolean;
   meaning: Meaning;
+  fieldRules: readonly FieldRule[];
   /** Where there is one, it goes before `meaning`. */
   hooks: Partial<Hooks>;
 }
 
-const DEFAULT_PATHS = ['/status'];
+export interface KindSources {
+  groupKind: string;
+  paths: readonly string[];
+  scale: Scale | undefined;
+  shape: StatusShape | undefined;
+  /** In order of precedence. */
+  definitions: readonly Definition[];
+}
+
 const DEFAULT_SHAPE: StatusShape = { subresource: true, openConditions: false };
 
-export function resolveKind(groupKind: string, scale: Scale | undefined, shape: StatusShape = DEFAULT_SHAPE): Kind {
+export function resolveKind({ groupKind, paths, scale, shape = DEFAULT_SHAPE, definitions }: KindSources): Kind {
   const builtIn = BUILT_IN.get(groupKind);
-  return {
-    paths: DEFAULT_PATHS,
+  const [statusPath = '/status'] = paths;
+  const generic = genericMeaning(statusPath, scale, shape.openConditions);
+  // A built-in aggregation knows only /status.
+  const aggregate = paths.join() === DEFAULT_STATUS_PATHS.join() ? builtIn?.aggregate : undefined;
+  const kind: Kind = {
+    paths,
     shape,
     builtIn: builtIn !== undefined,
-    setsGenerations: builtIn?.aggregate !== undefined,
-    meaning: { ...genericMeaning('/status', scale, shape.openConditions), ...builtIn },
+    setsGenerations: aggregate !== undefined,
+    meaning: { ...generic, ...builtIn, aggregate: aggregate ?? generic.aggregate },
+    fieldRules: [],
     hooks: {},
   };
+  for (const operation of OPERATIONS) {
+    const winner = definitions.find(
+      ({ hooks, spec }) => hooks[operation] ?? ruledOperations(spec.rules).includes(operation),
+    );
+    const hook = winner?.hooks[operation];
+    if (hook) Object.assign(kind.hooks, { [operation]: hook });
+    else if (operation === 'AggregateStatus') kind.fieldRules = winner?.spec.rules?.status ?? [];
+    else if (winner?.spec.rules) Object.assign(kind.meaning, ruledMeaning(winner.spec.rules, operation, statusPath));
+  }
+  return kind;
 }

@@ -7,24 +7,24 @@ import type { Fields } from './fields.ts';
 export interface Meaning {
   /** Its controller always reports `observedGeneration`, so an object without one has not been seen. */
   reportsGeneration?: boolean;
-  health(object: KubeObject): Verdict;
+  health: (object: KubeObject) => Verdict;
   /** The hub object's value at `fleet.path`. */
-  aggregate(fleet: Fleet): Fields | undefined;
+  aggregate: (fleet: Fleet) => Fields;
   /** Whether the API server lets `next` follow `previous`. Default: always. */
-  mayFollow?(next: Fields, previous: Fields): boolean;
-  replicas(object: KubeObject): Replicas | undefined;
-  reviseReplicas(object: KubeObject, replicas: number): KubeObject;
-  dependencies(object: KubeObject): Dependency[];
+  mayFollow?: (next: Fields, previous: Fields) => boolean;
+  replicas: (object: KubeObject) => Replicas | undefined;
+  reviseReplicas: (object: KubeObject, replicas: number) => KubeObject;
+  dependencies: (object: KubeObject) => Dependency[];
 }
 
 /** The operations as a script or webhook answers them. */
 export interface Hooks {
-  InterpretStatus(object: KubeObject): Promise<unknown>;
-  InterpretHealth(object: KubeObject): Promise<boolean>;
-  AggregateStatus(object: KubeObject, items: StatusItem[] | undefined): Promise<KubeObject>;
-  InterpretReplica(object: KubeObject): Promise<Replicas>;
-  ReviseReplica(object: KubeObject, replicas: number): Promise<KubeObject>;
-  InterpretDependency(object: KubeObject): Promise<Dependency[]>;
+  InterpretStatus: (object: KubeObject) => Promise<unknown>;
+  InterpretHealth: (object: KubeObject) => Promise<boolean>;
+  AggregateStatus: (object: KubeObject, items: StatusItem[] | undefined) => Promise<KubeObject>;
+  InterpretReplica: (object: KubeObject) => Promise<Replicas>;
+  ReviseReplica: (object: KubeObject, replicas: number) => Promise<KubeObject>;
+  InterpretDependency: (object: KubeObject) => Promise<Dependency[]>;
 }
 
 export const HEALTHY: Verdict = { health: 'Healthy' };

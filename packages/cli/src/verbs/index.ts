@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { registerInterpret } from './interpret/command.ts';
 import { registerToken } from './token/command.ts';
 import { registerVersion } from './version/command.ts';
 
@@ -12,7 +13,7 @@ export const VERBS: Record<string, ((program: Command) => void)[]> = {
 
   'Run the hub': [registerToken],
 
-  'Without a hub': [],
+  'Without a hub': [registerInterpret],
 
   Other: [registerVersion],
 };

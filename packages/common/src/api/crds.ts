@@ -5,6 +5,7 @@ import * as kinds from './kinds.ts';
 import { memberClusterDefinition } from './member-cluster.ts';
 import { placementBindingDefinition } from './placement-binding.ts';
 import { clusterPlacementDefinition, placementDefinition } from './placement.ts';
+import { resourceInterpreterDefinition } from './resource-interpreter.ts';
 import { resourceSnapshotDefinition } from './resource-snapshot.ts';
 import { resourceTypeDefinition } from './resource-type.ts';
 import type { Column, KindDefinition } from './schema.ts';
@@ -47,6 +48,7 @@ export function customResourceDefinitions(): KubeObject[] {
     toCrd(kinds.PLACEMENTS, placementDefinition),
     toCrd(kinds.CLUSTER_PLACEMENTS, clusterPlacementDefinition),
     toCrd(kinds.MEMBER_CLUSTERS, memberClusterDefinition),
+    toCrd(kinds.RESOURCE_INTERPRETERS, resourceInterpreterDefinition),
     toCrd(kinds.RESOURCE_TYPES, resourceTypeDefinition),
     toCrd(kinds.RESOURCE_SNAPSHOTS, resourceSnapshotDefinition),
     toCrd(kinds.PLACEMENT_BINDINGS, placementBindingDefinition),

@@ -1,5 +1,22 @@
+import { RESOURCE_INTERPRETERS, truncate, type ResourceInterpreter } from '@skein/common';
 import { Interpreters, readCrd, type CrdFacts, type Interpreter } from '@skein/interpreter';
-import { Cache, CRDS, jsonEqual, type KubeClient, type KubeObject, type Log } from '@skein/kube';
+import {
+  Cache,
+  CRDS,
+  groupKindOf,
+  jsonEqual,
+  stampConditions,
+  WorkQueue,
+  type Condition,
+  type KubeClient,
+  type KubeObject,
+  type Log,
+  type Outcome,
+} from '@skein/kube';
+import { FAILURE_LIFETIME_MS, HookFailures } from './failures.ts';
+
+/** The least time between two looks at one interpreter, so that a flapping hook is not a stream of writes. */
+const REST_MS = 2000;
 
 export interface InterpreterControllerOptions {
   client: KubeClient;
@@ -18,13 +35,35 @@ function keepFacts(crd: KeptCrd): KeptCrd {
   return { apiVersion: crd.apiVersion, kind: crd.kind, metadata: { name, uid, resourceVersion }, facts: readCrd(crd) };
 }
 
-/** Keeps an interpreter in step with the hub's CRDs. */
+function conditionsFor(problems: string[], failure: string | undefined): Condition[] {
+  return [
+    problems.length > 0
+      ? { type: 'Valid', status: 'False', reason: 'Invalid', message: truncate(problems.join('; '), 2048) }
+      : { type: 'Valid', status: 'True', reason: 'Valid' },
+    failure
+      ? { type: 'Failing', status: 'True', reason: 'InterpreterFailed', message: failure }
+      : { type: 'Failing', status: 'False', reason: 'NoFailures' },
+  ];
+}
+
+/** Keeps an interpreter in step with the hub's CRDs and ResourceInterpreters, and reports on the latter. */
 export class InterpreterController {
-  readonly #interpreters = new Interpreters();
+  readonly #failures = new HookFailures();
+  readonly #interpreters = new Interpreters({
+    onCall: (call) => {
+      if (this.#failures.note(call)) this.#queue?.add(call.interpreter);
+    },
+  });
   readonly interpreter: Interpreter = this.#interpreters;
+  readonly #log: Log;
   readonly #crds: Cache<KeptCrd>;
+  readonly #definitions: Cache<ResourceInterpreter>;
+  /** Names whose present spec has no problems, so that scripts are not loaded at every look. */
+  readonly #valid = new Set<string>();
+  #queue: WorkQueue | undefined;
 
   constructor({ client, log, onChange }: InterpreterControllerOptions) {
+    this.#log = log;
     this.#crds = new Cache<KeptCrd>(client, CRDS, { keep: keepFacts, log });
     this.#crds.onChange((current, previous) => {
       const groupKind = (current ?? previous)?.facts?.groupKind;
@@ -33,16 +72,54 @@ export class InterpreterController {
       this.#interpreters.setStatusShape(groupKind, current?.facts?.shape);
       onChange(groupKind);
     });
+    this.#definitions = new Cache<ResourceInterpreter>(client, RESOURCE_INTERPRETERS, { log });
+    this.#definitions.onChange((current, previous) => {
+      const name = (current ?? previous)?.metadata.name ?? '';
+      this.#queue?.add(name);
+      if (jsonEqual(current?.spec, previous?.spec)) return;
+      this.#interpreters.setDefinition(name, current?.spec);
+      this.#failures.forget(name);
+      this.#valid.delete(name);
+      const targets = [current, previous].flatMap((version) => (version ? groupKindOf(version.spec.target) : []));
+      for (const groupKind of new Set(targets)) onChange(groupKind);
+    });
   }
 
-  whenSynced(): Promise<void> {
-    return this.#crds.whenSynced();
+  async whenSynced(): Promise<void> {
+    await Promise.all([this.#crds.whenSynced(), this.#definitions.whenSynced()]);
   }
 
   /** Nothing is written before this. */
-  lead(): void {}
+  lead(): void {
+    this.#queue ??= new WorkQueue({
+      name: 'interpreters',
+      reconcile: (name) => this.#report(name),
+      concurrency: 2,
+      restMs: () => REST_MS,
+      log: this.#log,
+    });
+    for (const { metadata } of this.#definitions.all()) this.#queue.add(metadata.name);
+  }
 
   stop(): void {
     this.#crds.stop();
+    this.#definitions.stop();
+    void this.#queue?.stop();
+    this.#interpreters.close();
+  }
+
+  async #report(name: string): Promise<Outcome> {
+    const object = this.#definitions.get({ name });
+    if (!object) return;
+    const problems = this.#valid.has(name) ? [] : await this.#interpreters.problems(object.spec);
+    if (this.#definitions.get({ name }) !== object) return;
+    if (problems.length === 0) this.#valid.add(name);
+    const failure = this.#failures.first(name);
+    const observedGeneration = object.metadata.generation;
+    const conditions = conditionsFor(problems, failure).map((condition) => ({ ...condition, observedGeneration }));
+    const status = { observedGeneration, conditions: stampConditions(conditions, object.status?.conditions) };
+    if (!jsonEqual(status, object.status)) await this.#definitions.updateStatus({ ...object, status });
+    // Failures expire, and a script may have overrun only because the machine was busy.
+    if (failure || problems.length > 0) return { afterMs: FAILURE_LIFETIME_MS / 2 };
   }
 }

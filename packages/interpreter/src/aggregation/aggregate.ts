@@ -1,7 +1,8 @@
 import { getAt, isRecord, jsonEqual, type KubeObject } from '@skein/kube';
 import type { Aggregation } from '../contract.ts';
-import { fieldsOf, withValueAt, type Fields } from '../fields.ts';
+import { agreed, fieldsOf, withValueAt, type Fields } from '../fields.ts';
 import type { Kind } from '../kind.ts';
+import { applyFieldRules } from '../rules.ts';
 import { assessFleet, type Fleet } from './fleet.ts';
 import { restampGenerations } from './generation.ts';
 import { temperHookResult, toStatusItem, withoutProgress, withTemplateGeneration } from './hook-result.ts';
@@ -13,7 +14,7 @@ export function statusAtPaths(object: KubeObject, paths: readonly string[]): unk
   return paths.reduce((picked, path) => withValueAt(picked, path, getAt(object, path)), {});
 }
 
-function withStatus(object: KubeObject, paths: readonly string[], status: unknown): KubeObject {
+export function withStatus(object: KubeObject, paths: readonly string[], status: unknown): KubeObject {
   return paths.reduce(
     (result, path) => withValueAt(result, path, paths.length === 1 ? status : getAt(status, path)),
     object,
@@ -37,8 +38,9 @@ function mapStatuses(
   change: (status: Fields, fleet: Fleet) => Fields,
 ): KubeObject {
   return fleets.reduce((result, fleet) => {
-    const status = getAt(result, fleet.path);
-    return isRecord(status) ? withValueAt(result, fleet.path, change(status, fleet)) : result;
+    const status = getAt(result, fleet.path) ?? {};
+    const changed = isRecord(status) ? change(status, fleet) : status;
+    return changed === status ? result : withValueAt(result, fleet.path, changed);
   }, object);
 }
 
@@ -76,12 +78,22 @@ async function reflectFleets(aggregation: Aggregation, fleets: Fleet[], kind: Ki
   }));
 }
 
+function mergedValue(fleet: Fleet, kind: Kind): unknown {
+  const values = fleet.members.map(({ status, view }) => status && getAt(view.observed, fleet.path));
+  const previous = getAt(fleet.object, fleet.path);
+  // A status path may hold a plain value, such as a phase.
+  if ([...values, previous].some((value) => value !== undefined && value !== null && !isRecord(value)))
+    return fleet.whole ? agreed(values) : undefined;
+  const status = kind.meaning.aggregate(fleet);
+  return previous === undefined && jsonEqual(status, {}) ? undefined : status;
+}
+
 function byMeaning(object: KubeObject, fleets: readonly Fleet[], kind: Kind): KubeObject {
-  const result = fleets.reduce((partial, fleet) => {
-    const status = kind.meaning.aggregate(fleet);
-    const empty = status === undefined || jsonEqual(status, {});
-    return withValueAt(partial, fleet.path, empty && !isRecord(getAt(object, fleet.path)) ? undefined : status);
-  }, object);
+  const result = fleets.reduce(
+    (partial, fleet) =>
+      applyFieldRules(withValueAt(partial, fleet.path, mergedValue(fleet, kind)), kind.fieldRules, fleet),
+    object,
+  );
   return kind.setsGenerations ? result : withHubGenerations(result, fleets, kind);
 }
 

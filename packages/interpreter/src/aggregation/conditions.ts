@@ -83,6 +83,10 @@ export function withProgress(conditions: readonly Condition[], progress: Conditi
   return [...conditions.filter(({ type }) => type !== progress.type && type !== hidden), own ?? progress];
 }
 
+export function timesOf(condition: Condition): Fields {
+  return Object.fromEntries(Object.entries(condition).filter(([field]) => /Time(stamp)?$/.test(field)));
+}
+
 /**
  * Gives conditions the hub's times, so that an unchanged fleet gives an unchanged object and members' heartbeats
  * cause no writes. `alsoStamp` is a kind's second time field, which moves with any change.
@@ -95,8 +99,7 @@ export function settleTimes(conditions: readonly Condition[], previous: Fields, 
     const unchanged = sameStatus && before.reason === condition.reason && before.message === condition.message;
     const settled: Record<string, unknown> = { ...condition };
     if (alsoStamp) settled[alsoStamp] = unchanged ? null : timestamp();
-    if (unchanged)
-      for (const [field, value] of Object.entries(before)) if (/Time(stamp)?$/.test(field)) settled[field] = value;
+    if (unchanged) Object.assign(settled, timesOf(before));
     settled['lastTransitionTime'] = (sameStatus && before.lastTransitionTime) || timestamp();
     return settled as unknown as Condition;
   });

@@ -1,8 +1,8 @@
 // A hook sees only the statuses that arrived. These functions keep what it makes of them from claiming too much.
-import type { KubeObject } from '@skein/kube';
+import type { Condition, KubeObject } from '@skein/kube';
 import type { MemberView, StatusItem } from '../contract.ts';
 import { conditionsOf, isCondition, type Fields } from '../fields.ts';
-import { isAbnormal, progressConditions, settleTimes, withProgress } from './conditions.ts';
+import { isAbnormal, progressConditions, settleTimes, timesOf, withProgress } from './conditions.ts';
 import { describeWait, type Fleet } from './fleet.ts';
 
 /** Where hooks written for Karmada look for the hub generation that a member's object came from. */
@@ -31,18 +31,25 @@ export function toStatusItem(view: MemberView, status: unknown): StatusItem {
   };
 }
 
+/** Hooks often stamp conditions with the present time, which alone must not be a reason to write. */
+function keepTimes(condition: Condition, previous: Fields): Condition {
+  const fields = ['type', 'status', 'reason', 'message'] as const;
+  const before = conditionsOf(previous).find((other) => fields.every((field) => other[field] === condition[field]));
+  return before ? { ...condition, ...timesOf(before) } : condition;
+}
+
 /** While a cluster is not heard on the present content, no good news stays True. */
 export function temperHookResult(status: Fields, fleet: Fleet, openConditions: boolean): Fields {
-  const unheard = fleet.members.filter((member) => !member.settled || !member.status);
   const listed = status['conditions'] ?? [];
-  if ((fleet.whole && unheard.length === 0) || !Array.isArray(listed) || !listed.every(isCondition)) return status;
-  const tempered = listed.map((condition) =>
-    condition.status === 'True' && !isAbnormal(condition.type)
-      ? (settleTimes([{ ...condition, status: 'Unknown', ...describeWait(fleet, unheard) }], fleet.previous)[0] ??
-        condition)
-      : condition,
+  if (!Array.isArray(listed) || !listed.every(isCondition)) return status;
+  const unheard = fleet.members.filter((member) => !member.settled || !member.status);
+  const waiting = !fleet.whole || unheard.length > 0;
+  const tempered = listed.flatMap((condition) =>
+    waiting && condition.status === 'True' && !isAbnormal(condition.type)
+      ? settleTimes([{ ...condition, status: 'Unknown', ...describeWait(fleet, unheard) }], fleet.previous)
+      : keepTimes(condition, fleet.previous),
   );
-  const [progress] = openConditions ? settleTimes(progressConditions(fleet, unheard), fleet.previous) : [];
+  const [progress] = waiting && openConditions ? settleTimes(progressConditions(fleet, unheard), fleet.previous) : [];
   const conditions = withProgress(tempered, progress);
   return conditions.length > 0 ? { ...status, conditions } : status;
 }

@@ -1,0 +1,57 @@
+import { answerRequest, Interpreters, readCrd } from '@skein/interpreter';
+import { CRDS, messageOf, parseJson, stringifyJson, type KubeObject } from '@skein/kube';
+import type { Located } from '../../files/documents.ts';
+import { readObjects } from '../../files/objects.ts';
+import { displayName, readText } from '../../files/text.ts';
+import { invalid } from '../../shell/exit.ts';
+import { warn } from '../../shell/output.ts';
+import { unicodeEscape, UNPRINTABLE } from '../../shell/terminal.ts';
+import { definitionsIn } from './definitions.ts';
+
+async function load(interpreters: Interpreters, documents: Located<KubeObject>[]): Promise<void> {
+  const names = new Set<string>();
+  for (const document of documents) {
+    const { value, where } = document;
+    if (value.kind === CRDS.kind) {
+      const { groupKind, scale, shape } = readCrd(value);
+      interpreters.setScale(groupKind, scale);
+      interpreters.setStatusShape(groupKind, shape);
+      continue;
+    }
+    const found = definitionsIn(document);
+    if (!found) throw invalid(`${where}: a ${value.kind} of ${value.apiVersion} is neither an interpreter nor a CRD`);
+    for (const { metadata, spec } of found.interpreters) {
+      // Its other operations may still be worth trying, as they would still run on a hub.
+      for (const problem of await interpreters.problems(spec)) warn(`${where}: ${metadata.name}: ${problem}`);
+      const name = names.has(metadata.name) ? `${metadata.name} (${where})` : metadata.name;
+      names.add(name);
+      interpreters.setDefinition(name, spec);
+    }
+  }
+}
+
+async function answerLine(interpreters: Interpreters, line: string, where: string): Promise<object> {
+  let request: unknown;
+  try {
+    request = parseJson(line);
+  } catch {
+    return { error: `${where}: this is not JSON: give one whole request a line` };
+  }
+  return answerRequest(interpreters, request).catch((error: unknown) => ({ error: `${where}: ${messageOf(error)}` }));
+}
+
+/** A request that fails gets an `error` for its answer, so answers always line up with requests. */
+export async function interpret(files: string[], requestsFile: string): Promise<void> {
+  // Each request is judged on its own, however many before it overran.
+  const interpreters = new Interpreters({ restMs: 0 });
+  try {
+    await load(interpreters, await readObjects(files));
+    for (const [i, line] of (await readText(requestsFile)).split('\n').entries()) {
+      if (line.trim() === '') continue;
+      const answer = await answerLine(interpreters, line, `${displayName(requestsFile)}:${i + 1}`);
+      process.stdout.write(`${stringifyJson(answer).replaceAll(UNPRINTABLE, unicodeEscape)}\n`);
+    }
+  } finally {
+    interpreters.close();
+  }
+}

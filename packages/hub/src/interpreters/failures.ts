@@ -1,0 +1,39 @@
+import { describeObject, objectKey } from '@skein/common';
+import type { HookCall } from '@skein/interpreter';
+
+/** The hub tries a failed call again within this time, so one that has not recurred is about something that is gone. */
+export const FAILURE_LIFETIME_MS = 120_000;
+const MOST_PER_INTERPRETER = 100;
+
+/** The hook calls of each interpreter that failed and have not since succeeded. */
+export class HookFailures {
+  readonly #failures = new Map<string, Map<string, { message: string; at: number }>>();
+
+  /** Returns whether {@link first} may have changed. */
+  note({ interpreter, operation, object, error }: HookCall): boolean {
+    const known = this.#failures.get(interpreter);
+    if (!error) return known?.delete(`${operation} ${objectKey(object)}`) ?? false;
+    const calls = known ?? new Map<string, { message: string; at: number }>();
+    this.#failures.set(interpreter, calls);
+    const key = `${operation} ${objectKey(object)}`;
+    const earlier = calls.get(key);
+    // The first wording stays: a message that differs at each try must not be written at each try.
+    const message = earlier?.message ?? `${describeObject(objectKey(object))}: ${error.message}`;
+    if (earlier || calls.size < MOST_PER_INTERPRETER) calls.set(key, { message, at: performance.now() });
+    return !earlier && calls.size === 1;
+  }
+
+  /** The one that has been failing longest. */
+  first(interpreter: string): string | undefined {
+    const calls = this.#failures.get(interpreter);
+    for (const [key, { message, at }] of calls ?? []) {
+      if (performance.now() - at < FAILURE_LIFETIME_MS) return message;
+      calls?.delete(key);
+    }
+    return undefined;
+  }
+
+  forget(interpreter: string): void {
+    this.#failures.delete(interpreter);
+  }
+}

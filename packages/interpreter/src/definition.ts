@@ -1,0 +1,63 @@
+import { OPERATIONS, type InterpreterSpec, type Operation } from '@skein/common';
+import { messageOf } from '@skein/kube';
+import { guardHooks, type GuardOptions } from './hooks/guard.ts';
+import { endpointOf, webhookHooks } from './hooks/webhook.ts';
+import { luaHooks, runScript, scriptedOperations, SCRIPTS } from './lua/hooks.ts';
+import type { LuaPool } from './lua/pool.ts';
+import type { Hooks } from './meaning.ts';
+import { isWithin, ruledOperations } from './rules.ts';
+
+export const DEFAULT_STATUS_PATHS: readonly string[] = ['/status'];
+
+/** A ResourceInterpreter, ready to be asked. */
+export interface Definition {
+  name: string;
+  spec: InterpreterSpec;
+  hooks: Partial<Hooks>;
+}
+
+function formsOf({ rules, lua, webhook }: InterpreterSpec, operation: Operation): string[] {
+  const forms = { rules: ruledOperations(rules), lua: scriptedOperations(lua), webhook: webhook?.operations ?? [] };
+  return Object.entries(forms).flatMap(([form, operations]) => (operations.includes(operation) ? form : []));
+}
+
+/** What is wrong with how an operation is given, as far as shows without running anything. */
+function flawOf(spec: InterpreterSpec, operation: Operation): string | undefined {
+  const forms = formsOf(spec, operation);
+  if (forms.length > 1) return `${operation} is given by ${forms.join(' and ')}: keep one`;
+  const paths = spec.statusPaths ?? DEFAULT_STATUS_PATHS;
+  const stray = spec.rules?.status?.find(({ path }) => !paths.some((parent) => isWithin(path, parent)));
+  if (operation !== 'AggregateStatus' || !stray) return undefined;
+  return `rules.status names ${stray.path}, which is outside ${paths.join(' and ')}: add it to statusPaths`;
+}
+
+export function define(name: string, spec: InterpreterSpec, pool: LuaPool, options: GuardOptions): Definition {
+  // A flawed operation fails. To skip it would let another meaning stand in unnoticed.
+  const flawed = OPERATIONS.flatMap((operation) => {
+    const flaw = flawOf(spec, operation);
+    return flaw ? [[operation, () => Promise.reject(new Error(flaw))] as const] : [];
+  });
+  const hooks = {
+    // One script at a time, so that a runaway holds one thread and leaves the rest to other kinds.
+    ...guardHooks(name, spec.lua ? luaHooks(spec.lua, pool) : {}, { ...options, concurrency: 1 }),
+    ...guardHooks(name, spec.webhook ? webhookHooks(spec.webhook) : {}, { ...options, concurrency: 16 }),
+    ...guardHooks(name, Object.fromEntries(flawed), { ...options, concurrency: 1 }),
+  };
+  return { name, spec, hooks };
+}
+
+/** Everything that is wrong with a spec beyond its schema. Scripts are loaded; the webhook is not called. */
+export async function findProblems(spec: InterpreterSpec, pool: LuaPool): Promise<string[]> {
+  const problems = OPERATIONS.flatMap((operation) => flawOf(spec, operation) ?? []);
+  try {
+    if (spec.webhook) endpointOf(spec.webhook.clientConfig);
+  } catch (error) {
+    problems.push(`webhook.${messageOf(error)}`);
+  }
+  for (const operation of scriptedOperations(spec.lua)) {
+    await runScript(pool, spec.lua ?? {}, operation).catch((error: unknown) =>
+      problems.push(`lua.${SCRIPTS[operation].field}: ${messageOf(error)}`),
+    );
+  }
+  return problems;
+}

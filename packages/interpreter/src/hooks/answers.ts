@@ -1,0 +1,79 @@
+// Checks what a script or webhook answered, and gives it one form. Each function throws when the answer is unusable.
+import { compareText, objectKey } from '@skein/common';
+import { canonicalJson, isRecord, type KubeObject } from '@skein/kube';
+import type { Dependency, Replicas } from '../contract.ts';
+import { fieldsOf, omitEmpty, recordsOf, textOf, type Fields } from '../fields.ts';
+import { formatQuantity, parseQuantity } from '../pods/quantity.ts';
+
+const MOST_DEPENDENCIES = 1000;
+
+function unexpected(wanted: string, answer: unknown): Error {
+  const got = answer === undefined || answer === null ? 'nothing' : Array.isArray(answer) ? 'a list' : typeof answer;
+  return new Error(`it must answer with ${wanted}, not ${got}`);
+}
+
+export function toHealth(answer: unknown): boolean {
+  if (typeof answer !== 'boolean') throw unexpected('true or false', answer);
+  return answer;
+}
+
+export function toObject(answer: unknown, asked: KubeObject): KubeObject {
+  if (!isRecord(answer)) throw unexpected('the object', answer);
+  const identity = (object: Fields): string =>
+    objectKey({ apiVersion: '', kind: '', ...object, metadata: { name: '', ...fieldsOf(object['metadata']) } });
+  if (answer['apiVersion'] !== asked.apiVersion || identity(answer) !== identity(asked))
+    throw new Error("it may not change the object's apiVersion, kind, namespace or name");
+  return answer as KubeObject;
+}
+
+function toQuantities(resources: unknown): Fields | undefined {
+  const entries = Object.entries(fieldsOf(resources));
+  if (entries.length === 0) return undefined;
+  return Object.fromEntries(entries.map(([name, quantity]) => [name, formatQuantity(parseQuantity(quantity))]));
+}
+
+/** A toleration's empty texts are the same as absent ones. */
+function toNodeClaim({ hardNodeAffinity, nodeSelector, tolerations }: Fields): Fields {
+  const withoutBlanks = (fields: Fields): Fields =>
+    Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== ''));
+  return omitEmpty({ hardNodeAffinity, nodeSelector, tolerations: recordsOf(tolerations).map(withoutBlanks) });
+}
+
+export function toReplicas(count: unknown, requirements: unknown): Replicas {
+  if (typeof count !== 'number') throw unexpected('a number of replicas', count);
+  if (!(count >= 0 && count < 2 ** 31)) throw new Error(`${count} is not a number of replicas`);
+  const replicas = Math.trunc(count);
+  if (requirements === undefined || requirements === null) return { replicas };
+  if (!isRecord(requirements)) throw unexpected('requirements or none', requirements);
+  const { nodeClaim, resourceRequest, namespace, priorityClassName } = requirements;
+  const replicaRequirements = omitEmpty({
+    nodeClaim: isRecord(nodeClaim) && toNodeClaim(nodeClaim),
+    resourceRequest: toQuantities(resourceRequest),
+    namespace,
+    priorityClassName,
+  });
+  return { replicas, replicaRequirements };
+}
+
+function toDependency(item: unknown, index: number): Dependency {
+  const fields = fieldsOf(item);
+  const [apiVersion, kind, namespace, name] = ['apiVersion', 'kind', 'namespace', 'name'].map((key) =>
+    textOf(fields[key]),
+  );
+  const labelSelector = isRecord(fields['labelSelector']) ? fields['labelSelector'] : undefined;
+  if (!apiVersion || !kind || !(name ?? labelSelector))
+    throw new Error(`dependency ${index + 1} needs an apiVersion, a kind, and a name or labelSelector`);
+  return { apiVersion, kind, ...omitEmpty({ namespace, name, labelSelector }) };
+}
+
+/** Each once, in a stable order. */
+export function toDependencies(answer: unknown): Dependency[] {
+  if (answer === undefined || answer === null) return [];
+  if (!Array.isArray(answer)) throw unexpected('a list', answer);
+  if (answer.length > MOST_DEPENDENCIES) throw new Error(`it may name at most ${MOST_DEPENDENCIES} dependencies`);
+  const keyed = answer.map(toDependency).map((item): [string, Dependency] => {
+    const { apiVersion, kind, namespace = '', name = '', labelSelector } = item;
+    return [[apiVersion, kind, namespace, name, canonicalJson(labelSelector)].join('\0'), item];
+  });
+  return [...new Map(keyed)].sort(([a], [b]) => compareText(a, b)).map(([, item]) => item);
+}

@@ -1,0 +1,224 @@
+-- Lua 5.1's libraries as Karmada has them, built on Lua 5.4's. Returns the function that makes a script's globals.
+local numberText, kube = ...
+
+local function text(value)
+  if type(value) ~= 'number' then return value end
+  local whole = math.tointeger(value)
+  if whole then return string.format('%d', whole) end
+  if value ~= value then return 'NaN' end
+  if math.abs(value) == math.huge then return value > 0 and '+Inf' or '-Inf' end
+  return numberText(value)
+end
+
+local function show(value) return tostring(text(value)) end
+
+-- Where 5.4 wants an integer, 5.1 drops the fraction.
+local function whole(value)
+  local number = tonumber(value or '')
+  if not number then return value end
+  return number < 0 and math.ceil(number) or math.floor(number)
+end
+
+local function double(value) return value and value + 0.0 end
+
+local function copy(source, changes)
+  local result = {}
+  for key, value in pairs(source) do result[key] = value end
+  for key, value in pairs(changes or {}) do result[key] = value end
+  return result
+end
+
+-- Order of keys ------------------------------------------------------------------------------------------------------
+
+local ranks = setmetatable({}, { __mode = 'k' })
+
+local function note(target, key)
+  if math.type(key) then return end
+  local rank = ranks[target] or { 0 }
+  ranks[target] = rank
+  if not rank[key] then
+    rank[1] = rank[1] + 1
+    rank[key] = rank[1]
+  end
+end
+
+local ORDERED = {
+  __newindex = function(target, key, value)
+    rawset(target, key, value)
+    if value ~= nil then note(target, key) end
+  end,
+}
+
+local function ordered(target, ...)
+  for _, key in ipairs({ ... }) do note(target, key) end
+  return setmetatable(target, ORDERED)
+end
+
+-- Numbers ascending, then keys that came with the input by name, then keys in the order in which they were added.
+local function orderedPairs(target)
+  if type(target) ~= 'table' then error("bad argument #1 to 'pairs' (table expected, got " .. type(target) .. ')', 2) end
+  local rank, keys = ranks[target] or {}, {}
+  for key in next, target do keys[#keys + 1] = key end
+  table.sort(keys, function(a, b)
+    local numberA, numberB = math.type(a) ~= nil, math.type(b) ~= nil
+    if numberA and numberB then return a < b end
+    if numberA or numberB then return numberA end
+    local rankA, rankB = rank[a] or 0, rank[b] or 0
+    if rankA ~= rankB then return rankA < rankB end
+    return tostring(a) < tostring(b)
+  end)
+  local at = 0
+  return function()
+    repeat at = at + 1 until keys[at] == nil or rawget(target, keys[at]) ~= nil
+    if keys[at] ~= nil then return keys[at], rawget(target, keys[at]) end
+  end, target, nil
+end
+
+-- Libraries ----------------------------------------------------------------------------------------------------------
+
+local function format(template, ...)
+  local values, at = { ... }, 0
+  return (string.gsub(text(template), '(%%[-+ #0-9.]*)(.?)', function(flags, verb)
+    if verb == '%' then return '%' end
+    at = at + 1
+    local value = values[at]
+    if verb == 's' or verb == 'v' then return string.format(flags .. 's', show(value)) end
+    if verb == 'q' then return string.format('%q', show(value)) end
+    if string.find('cdioxX', verb, 1, true) then value = whole(value) end
+    return string.format(flags .. verb, value)
+  end))
+end
+
+local function gsub(subject, pattern, replacement, most)
+  local replace = text(replacement)
+  if type(replacement) == 'function' then replace = function(...) return text((replacement(...))) end end
+  if type(replacement) == 'table' then replace = function(key) return text(replacement[key]) end end
+  return string.gsub(text(subject), text(pattern), replace, whole(most))
+end
+
+local function gmatch(subject, pattern) return string.gmatch(text(subject), text(pattern)) end
+
+local strings = {
+  byte = function(subject, from, to) return string.byte(text(subject), whole(from), whole(to)) end,
+  char = string.char,
+  find = function(subject, pattern, from, plain) return string.find(text(subject), text(pattern), whole(from), plain) end,
+  format = format,
+  gfind = gmatch,
+  gmatch = gmatch,
+  gsub = gsub,
+  len = function(subject) return string.len(text(subject)) end,
+  lower = function(subject) return string.lower(text(subject)) end,
+  match = function(subject, pattern, from) return string.match(text(subject), text(pattern), whole(from)) end,
+  rep = function(subject, times) return string.rep(text(subject), whole(times)) end,
+  reverse = function(subject) return string.reverse(text(subject)) end,
+  sub = function(subject, from, to) return string.sub(text(subject), whole(from), whole(to)) end,
+  upper = function(subject) return string.upper(text(subject)) end,
+}
+
+local tables = {
+  concat = function(list, separator, from, to)
+    local texts = {}
+    for i = whole(from) or 1, whole(to) or #list do texts[i] = text(list[i]) end
+    return table.concat(texts, text(separator), whole(from) or 1, whole(to) or #list)
+  end,
+  getn = function(list) return #list end,
+  insert = function(list, ...)
+    if select('#', ...) < 2 then return table.insert(list, ...) end
+    local at, value = ...
+    if at > #list then list[whole(at)] = value else table.insert(list, whole(at), value) end
+  end,
+  maxn = function(list)
+    local most = 0
+    for key in next, list do
+      if math.type(key) and key > most then most = key end
+    end
+    return most
+  end,
+  remove = function(list, at)
+    at = whole(at) or #list
+    if at >= 1 and at <= #list then return table.remove(list, at) end
+  end,
+  sort = table.sort,
+}
+
+local function extreme(pick)
+  return function(...)
+    local values = table.pack(...)
+    for i = 1, values.n do values[i] = tonumber(values[i] or '') or values[i] end
+    return pick(table.unpack(values, 1, values.n))
+  end
+end
+
+local function fmod(a, b) return math.fmod(a + 0.0, b) end
+
+local maths = copy(math, {
+  atan2 = math.atan,
+  ceil = function(x) return double(math.ceil(x)) end,
+  cosh = function(x) return (math.exp(x) + math.exp(-x)) / 2 end,
+  floor = function(x) return double(math.floor(x)) end,
+  fmod = fmod,
+  frexp = function(x)
+    local power = x == 0 and 0 or math.floor(math.log(math.abs(x), 2)) + 1
+    return x / 2 ^ power, power
+  end,
+  ldexp = function(x, power) return x * 2 ^ power end,
+  log10 = function(x) return math.log(x, 10) end,
+  max = extreme(math.max),
+  min = extreme(math.min),
+  mod = fmod,
+  pow = function(x, power) return x ^ power end,
+  sinh = function(x) return (math.exp(x) - math.exp(-x)) / 2 end,
+  tanh = function(x) return 1 - 2 / (math.exp(2 * x) + 1) end,
+})
+
+local clock = {
+  date = function(template, time) return os.date(template, whole(time)) end,
+  time = function(fields) return double(os.time(fields)) end,
+}
+
+local base = {
+  _VERSION = 'Lua 5.1',
+  __ordered = ordered,
+  __text = text,
+  assert = assert,
+  error = error,
+  getmetatable = function(value)
+    local metatable = type(value) == 'table' and getmetatable(value) or nil
+    if metatable ~= ORDERED then return metatable end
+  end,
+  ipairs = ipairs,
+  next = next,
+  pairs = orderedPairs,
+  pcall = pcall,
+  print = function() end,
+  rawequal = rawequal,
+  rawget = rawget,
+  rawset = rawset,
+  select = select,
+  setmetatable = function(target, metatable)
+    -- A finalizer would run during some other script's call.
+    if type(metatable) == 'table' and rawget(metatable, '__gc') ~= nil then error('tables cannot have __gc', 2) end
+    return setmetatable(target, metatable)
+  end,
+  tonumber = function(value, radix)
+    if radix == nil or radix == 10 then return double(tonumber(value or '')) end
+    return double(tonumber(text(value), radix))
+  end,
+  tostring = show,
+  type = type,
+  unpack = table.unpack,
+  xpcall = xpcall,
+}
+
+-- Every call gets its own copies, so that nothing one script does is seen by the next.
+return function()
+  local modules = { string = copy(strings), table = copy(tables), math = copy(maths), os = copy(clock) }
+  local globals = copy(base, modules)
+  modules.kube = copy(kube)
+  getmetatable('').__index = modules.string
+  globals._G = globals
+  globals.require = function(name)
+    return modules[name] or error("module '" .. tostring(name) .. "' is not available", 2)
+  end
+  return globals
+end

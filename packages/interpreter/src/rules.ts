@@ -1,0 +1,116 @@
+// The `rules` form of a ResourceInterpreter.
+import { compareText, type FieldRule, type InterpreterRules, type Operation } from '@skein/common';
+import { canonicalJson, getAt, type KubeObject } from '@skein/kube';
+import type { Fleet } from './aggregation/fleet.ts';
+import { hasObserved } from './aggregation/generation.ts';
+import type { Dependency, Verdict } from './contract.ts';
+import { conditionOf, fieldsOf, sortedTimes, textOf, withValueAt } from './fields.ts';
+import { describeCondition, replicasAt } from './generic.ts';
+import { HEALTHY, progressing, unhealthy, UNOBSERVED, type Meaning } from './meaning.ts';
+import { podDependencies } from './pods/dependencies.ts';
+
+type Amount = number | bigint;
+
+export function ruledOperations(rules: InterpreterRules = {}): Operation[] {
+  const given: [unknown, Operation][] = [
+    [rules.health, 'InterpretHealth'],
+    [rules.status, 'AggregateStatus'],
+    [rules.replicasPath, 'InterpretReplica'],
+    [rules.replicasPath, 'ReviseReplica'],
+    [rules.podTemplatePath ?? rules.dependencies, 'InterpretDependency'],
+  ];
+  return given.filter(([rule]) => rule !== undefined).map(([, operation]) => operation);
+}
+
+/** Rules list values as text, so `true` and `3` match `"true"` and `"3"`. */
+function asText(value: unknown): string {
+  return typeof value === 'string' ? value : canonicalJson(value);
+}
+
+function add(a: Amount, b: Amount): Amount {
+  const integers = [a, b].every((amount) => typeof amount === 'bigint' || Number.isInteger(amount));
+  const sum = Number(a) + Number(b);
+  return integers && !Number.isSafeInteger(sum) ? BigInt(a) + BigInt(b) : sum;
+}
+
+/** `everyone` says that every cluster gave a value for the present content. Without that, nothing claims the best. */
+function merge({ merge: how, worstFirst = [] }: FieldRule, values: unknown[], everyone: boolean): unknown {
+  const amounts = values.filter((value): value is Amount => typeof value === 'number' || typeof value === 'bigint');
+  switch (how) {
+    case 'Sum':
+      return amounts.length > 0 ? amounts.reduce(add) : undefined;
+    case 'Min':
+      return everyone && amounts.length > 0 ? amounts.reduce((a, b) => (b < a ? b : a)) : undefined;
+    case 'Max':
+      return amounts.length > 0 ? amounts.reduce((a, b) => (b > a ? b : a)) : undefined;
+    case 'Latest':
+      return sortedTimes(values).at(-1);
+    case 'Union': {
+      const distinct = [...new Map(values.flat().map((item) => [canonicalJson(item), item]))];
+      return values.length > 0 ? distinct.sort(([a], [b]) => compareText(a, b)).map(([, item]) => item) : undefined;
+    }
+    case 'Worst': {
+      const rank = (value: unknown): number => worstFirst.indexOf(asText(value));
+      const [worst] = values.toSorted((a, b) => rank(a) - rank(b));
+      return everyone || rank(worst) < worstFirst.length - 1 ? worst : undefined;
+    }
+  }
+}
+
+export function isWithin(path: string, parent: string): boolean {
+  return path === parent || path.startsWith(`${parent}/`);
+}
+
+/** Sets the fields that the rules name, of those under the fleet's status path. */
+export function applyFieldRules(object: KubeObject, rules: readonly FieldRule[], fleet: Fleet): KubeObject {
+  return rules
+    .filter(({ path }) => isWithin(path, fleet.path))
+    .reduce((result, rule) => {
+      const values = fleet.members
+        .map(({ status, view }) => status && getAt(view.observed, rule.path))
+        .filter((value) => value !== undefined && value !== null);
+      const everyone =
+        fleet.whole && values.length === fleet.members.length && fleet.members.every(({ settled }) => settled);
+      return withValueAt(result, rule.path, merge(rule, values, everyone));
+    }, object);
+}
+
+function healthByRule(object: KubeObject, rule: NonNullable<InterpreterRules['health']>, statusPath: string): Verdict {
+  const status = fieldsOf(getAt(object, statusPath));
+  if (!hasObserved(object, status)) return UNOBSERVED;
+  if (rule.path !== undefined) {
+    const value = asText(getAt(object, rule.path));
+    if (rule.healthy?.includes(value)) return HEALTHY;
+    return rule.failed?.includes(value)
+      ? unhealthy(`${rule.path} is ${value}`)
+      : progressing(`${rule.path} is not ${rule.healthy?.join(' or ')}`);
+  }
+  const stalled = conditionOf(status, 'Stalled');
+  if (stalled?.status === 'True') return unhealthy(describeCondition(stalled));
+  const condition = conditionOf(status, rule.condition ?? '');
+  if (condition?.status === 'True') return HEALTHY;
+  return progressing(condition ? describeCondition(condition) : `it has no ${rule.condition} condition`);
+}
+
+function dependenciesByRule(
+  object: KubeObject,
+  { podTemplatePath, dependencies = [] }: InterpreterRules,
+): Dependency[] {
+  const { namespace } = object.metadata;
+  const named = dependencies.flatMap(({ apiVersion, kind, namePath }) => {
+    const name = textOf(getAt(object, namePath));
+    return name ? { apiVersion, kind, namespace, name } : [];
+  });
+  return [...(podTemplatePath ? podDependencies(fieldsOf(getAt(object, podTemplatePath)), namespace) : []), ...named];
+}
+
+/** What the rules say about one operation. Aggregation is {@link applyFieldRules}, on top of the kind's usual one. */
+export function ruledMeaning(rules: InterpreterRules, operation: Operation, statusPath: string): Partial<Meaning> {
+  const { health, replicasPath = '' } = rules;
+  if (operation === 'InterpretHealth' && health)
+    return { health: (object) => healthByRule(object, health, statusPath) };
+  if (operation === 'InterpretReplica') return { replicas: replicasAt(replicasPath).replicas };
+  if (operation === 'ReviseReplica') return { reviseReplicas: replicasAt(replicasPath).reviseReplicas };
+  if (operation === 'InterpretDependency') return { dependencies: (object) => dependenciesByRule(object, rules) };
+  return {};
+}
