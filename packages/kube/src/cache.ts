@@ -125,8 +125,8 @@ export class Cache<T extends KubeObject = KubeObject> {
   async delete(object: T, options: DeleteOptions = {}): Promise<void> {
     const preconditions = { uid: object.metadata.uid, ...options.preconditions };
     try {
-      const found = await this.#client.delete(this.resource, object.metadata, { ...options, preconditions });
-      if (!found || !object.metadata.finalizers?.length) return this.#remove(object);
+      const outcome = await this.#client.requestDeletion(this.resource, object.metadata, { ...options, preconditions });
+      if (outcome !== 'terminating') return this.#remove(object);
     } catch (error) {
       if (!isApiError(error, 409)) throw error;
     }

@@ -66,6 +66,8 @@ export function resourcePath(resource: ResourceRef, at: Partial<ObjectName> = {}
   let path = `/${resource.apiVersion.includes('/') ? 'apis' : 'api'}/${resource.apiVersion}`;
   if (resource.namespaced && at.namespace) path += `/namespaces/${encodeURIComponent(at.namespace)}`;
   path += `/${resource.plural}`;
+  // Without its name the path is that of the collection, where a DELETE removes everything.
+  if (at.name === '') throw new Error(`a request for one ${resource.kind} has an empty name`);
   if (at.name !== undefined) path += `/${encodeURIComponent(at.name)}`;
   return subresource ? `${path}/${subresource}` : path;
 }
@@ -73,6 +75,14 @@ export function resourcePath(resource: ResourceRef, at: Partial<ObjectName> = {}
 function queryString(query: Query = {}): string {
   const pairs = Object.entries(query).filter(([, value]) => value !== undefined);
   return pairs.map(([key, value], i) => `${i ? '&' : '?'}${key}=${encodeURIComponent(String(value))}`).join('');
+}
+
+/** The server reads an apply as YAML, which refuses or folds some characters that JSON leaves bare. */
+function toApplyBody(object: unknown): string {
+  return stringifyJson(object).replaceAll(
+    /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
 }
 
 function readText(response: IncomingMessage): Promise<string> {
@@ -211,7 +221,8 @@ export class KubeClient {
     patch: unknown,
     options?: WriteOptions,
   ): Promise<T> {
-    return this.#write('PATCH', resourcePath(resource, at, options?.subresource), patch, PATCH_TYPES[type], options);
+    const body = type === 'apply' && typeof patch !== 'string' ? toApplyBody(patch) : patch;
+    return this.#write('PATCH', resourcePath(resource, at, options?.subresource), body, PATCH_TYPES[type], options);
   }
 
   /** Server-side apply. */
@@ -221,8 +232,21 @@ export class KubeClient {
 
   /** False when the object was not there. A failed precondition is a 409. */
   async delete(resource: ResourceRef, at: ObjectName, options: DeleteOptions = {}): Promise<boolean> {
+    return (await this.requestDeletion(resource, at, options)) !== 'absent';
+  }
+
+  /** As `delete`. `terminating` means that a finalizer or a grace period may still hold the object. */
+  async requestDeletion(
+    resource: ResourceRef,
+    at: ObjectName,
+    options: DeleteOptions = {},
+  ): Promise<'absent' | 'deleted' | 'terminating'> {
     const body = { apiVersion: 'v1', kind: 'DeleteOptions', propagationPolicy: 'Background', ...options };
-    return (await this.text('DELETE', resourcePath(resource, at), { body }).catch(ignoreCodes(404))) !== undefined;
+    const answer = await this.request<Partial<KubeObject>>('DELETE', resourcePath(resource, at), { body }).catch(
+      ignoreCodes(404),
+    );
+    if (!answer) return 'absent';
+    return answer.metadata?.deletionTimestamp ? 'terminating' : 'deleted';
   }
 
   close(): void {

@@ -40,9 +40,11 @@ async function loadFiles(paths: string[], tokenFiles: Map<string, string>): Prom
   for (const path of paths) {
     const file = new KubeConfig();
     try {
+      const text = await readFile(path, 'utf8');
+      if (text.trim() === '') continue;
       file.loadFromFile(path);
       // KubeConfig drops `tokenFile`.
-      for (const { name, user } of (load(await readFile(path, 'utf8')) as { users?: RawUser[] }).users ?? []) {
+      for (const { name, user } of (load(text) as { users?: RawUser[] }).users ?? []) {
         if (user?.tokenFile && !merged.getUser(name)) tokenFiles.set(name, resolve(dirname(path), user.tokenFile));
       }
     } catch (cause) {

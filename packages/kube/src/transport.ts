@@ -61,7 +61,11 @@ export class Transport {
         ...(session.proxyAgent ? session.tls : {}),
       });
       outgoing.on('response', (response) => resolve((answer = response)));
-      outgoing.on('timeout', () => (answer ?? outgoing).destroy(new Error(`silent for ${request.silenceMs / 1000} s`)));
+      outgoing.on('timeout', () => {
+        // Whatever silenced this connection has probably silenced the idle ones, and each would cost another wait.
+        for (const socket of Object.values(session.agent.freeSockets).flat()) socket?.destroy();
+        (answer ?? outgoing).destroy(new Error(`silent for ${request.silenceMs / 1000} s`));
+      });
       outgoing.on('error', (cause) => {
         reject(new Error(`cannot reach the API server at ${this.#url.origin}: ${messageOf(cause)}`, { cause }));
       });
