@@ -1,0 +1,66 @@
+import { AGENT_MANAGER, VERSION, type Address, type Service } from '@skein/common';
+import { backoffMs, ensureNamespace, KubeClient, messageOf, sleep, type Log } from '@skein/kube';
+import { Enroller } from './identity/enroller.ts';
+import { HubLink } from './link/hub-link.ts';
+import { Member } from './member.ts';
+import { NewerFormatError } from './store/page.ts';
+
+export interface AgentOptions {
+  kubeconfig?: string;
+  hub: Address;
+  clusterName: string;
+  tokenFile?: string;
+  namespace: string;
+}
+
+/** The process: join, load the stored state, then work with or without the hub. */
+export class Agent implements Service {
+  readonly #options: AgentOptions;
+  readonly #log: Log;
+  #notReady: string | undefined = 'starting';
+
+  constructor(options: AgentOptions, log: Log) {
+    this.#options = options;
+    this.#log = log;
+  }
+
+  notReady(): string | undefined {
+    return this.#notReady;
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    const { kubeconfig, namespace, clusterName } = this.#options;
+    this.#log.info('starting', { version: VERSION, cluster: clusterName });
+    const client = await KubeClient.connect({ kubeconfig, fieldManager: AGENT_MANAGER });
+    const enroller = new Enroller(client, this.#options, this.#log);
+    while (!signal.aborted) {
+      const member = await this.#untilDone(signal, async () => {
+        await ensureNamespace(client, namespace);
+        const { hubId } = await enroller.ensureJoined();
+        return Member.load({ client, namespace, hubId, log: this.#log });
+      });
+      if (!member) return;
+      this.#notReady = undefined;
+      // The link ends early when the agent has joined another hub, or another process has written the state.
+      const link = new HubLink(this.#options.hub, enroller, member, this.#log);
+      await link.run(AbortSignal.any([signal, member.superseded]));
+      await member.stop();
+      if (member.superseded.aborted) await sleep(backoffMs(1, 1000, 1000), signal);
+    }
+  }
+
+  /** Tries until it works. Each new cause of failure is logged once, and shown by `/readyz`. */
+  async #untilDone<T>(signal: AbortSignal, attempt: () => Promise<T>): Promise<T | undefined> {
+    for (let failures = 1; !signal.aborted; failures++) {
+      try {
+        return await attempt();
+      } catch (error) {
+        if (error instanceof NewerFormatError) throw error;
+        if (messageOf(error) !== this.#notReady) this.#log.error(messageOf(error));
+        this.#notReady = messageOf(error);
+        await sleep(backoffMs(failures, 100, 3000), signal);
+      }
+    }
+    return undefined;
+  }
+}

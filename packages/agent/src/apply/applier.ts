@@ -1,0 +1,95 @@
+import { groupKindOfKey, parseObjectKey } from '@skein/common';
+import { backoffMs, jsonEqual, WorkQueue, type Discovery, type Outcome } from '@skein/kube';
+import type { Entry } from '../inventory/model.ts';
+import type { ApplyContext } from './context.ts';
+import { Order } from './order.ts';
+import { reconcile } from './reconcile.ts';
+
+const WRITES_AT_ONCE = 16;
+const FIRST_POLL_MS = 250;
+const LONGEST_POLL_MS = 30_000;
+
+/** The only writer to the member. Each kind has a queue of its own, so a slow webhook delays no other kind. */
+export class Applier {
+  readonly #context: ApplyContext;
+  readonly #queues = new Map<string, WorkQueue>();
+  readonly #order = new Order((key) => this.#add(key));
+  /** Types whose absence has been logged. */
+  readonly #missing = new Set<string>();
+  #stopped = false;
+
+  constructor(context: ApplyContext) {
+    const { inventory, types } = context;
+    this.#context = context;
+    inventory.due.listen((key) => this.#add(key));
+    inventory.claimed.listen(({ key, claim: { standing, placement } }) => {
+      if (standing === 'Wanted') this.#order.expect(key, placement, 'apply');
+      if (standing === 'Removing') this.#order.expect(key, placement, 'remove');
+      this.#add(key);
+    });
+    types.changed.listen(({ before, after }) => this.#typesChanged(before, after));
+    for (const { key, claims, record } of inventory.entries.values()) {
+      const { standing, placement = '' } = claims.at(-1) ?? {};
+      if (standing === 'Wanted' && !record) this.#order.expect(key, placement, 'apply');
+      if (standing === 'Removing') this.#order.expect(key, placement, 'remove');
+    }
+  }
+
+  async stop(): Promise<void> {
+    this.#stopped = true;
+    await Promise.all([...this.#queues.values()].map((queue) => queue.stop()));
+  }
+
+  #add(key: string): void {
+    // Everything is added at the first discovery.
+    if (this.#stopped || !this.#context.types.discovery) return;
+    const groupKind = groupKindOfKey(key);
+    const queue =
+      this.#queues.get(groupKind) ??
+      new WorkQueue({
+        name: 'apply',
+        reconcile: (due) => this.#handle(due),
+        concurrency: WRITES_AT_ONCE,
+        log: this.#context.log,
+      });
+    this.#queues.set(groupKind, queue);
+    queue.add(key);
+  }
+
+  #typesChanged(before: Discovery | undefined, after: Discovery): void {
+    const changed = new Map<string, boolean>();
+    for (const key of this.#context.inventory.entries.keys()) {
+      const groupKind = groupKindOfKey(key);
+      if (!changed.has(groupKind)) {
+        const view = (discovery?: Discovery): unknown =>
+          discovery && [discovery.versions(groupKind), discovery.groupFailed(parseObjectKey(key).group)];
+        changed.set(groupKind, !jsonEqual(view(before), view(after)));
+      }
+      if (changed.get(groupKind)) this.#add(key);
+    }
+    for (const [groupKind, didChange] of changed) if (didChange) this.#missing.delete(groupKind);
+  }
+
+  async #handle(key: string): Promise<Outcome> {
+    const entry = this.#context.inventory.entries.get(key);
+    if (entry && this.#order.mustWait(key)) return undefined;
+    const claims = entry?.claims;
+    const again = entry ? await reconcile(this.#context, entry) : [];
+    // A claim that arrived meanwhile has not been tried.
+    if (entry?.claims.every((claim) => claims?.includes(claim)) ?? true) this.#order.tried(key);
+    if (!entry) return undefined;
+    this.#logMissingType(entry);
+    entry.tries = again.includes('poll') ? (entry.tries ?? 0) + 1 : 0;
+    const pollMs = backoffMs(entry.tries, FIRST_POLL_MS, LONGEST_POLL_MS);
+    const waits = again.flatMap((wait) => (wait === 'poll' ? pollMs : (wait ?? [])));
+    return waits.length > 0 ? { afterMs: Math.min(...waits) } : undefined;
+  }
+
+  #logMissingType({ key, claims }: Entry): void {
+    const result = claims.find((claim) => claim.result?.state === 'TypeMissing')?.result;
+    const type = groupKindOfKey(key);
+    if (!result || this.#missing.has(type)) return;
+    this.#missing.add(type);
+    this.#context.log.warn(result.message ?? '', { state: result.state, type });
+  }
+}

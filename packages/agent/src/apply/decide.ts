@@ -1,0 +1,95 @@
+import { ANNOTATIONS, type AgentPolicy } from '@skein/common';
+import { MARKS } from '../fields/marks.ts';
+import type { ApplyRecord, Result } from '../inventory/model.ts';
+import type { Live } from '../observe/live.ts';
+
+export interface Situation {
+  /** `undefined` when the object is known to be absent. */
+  live: Live | undefined;
+  record: ApplyRecord | undefined;
+  digest: string;
+  sync: AgentPolicy['sync'];
+  hub: string;
+  /** No newer manifest can exist than the one held. */
+  current: boolean;
+  /** Repairs are being backed off. */
+  resting: boolean;
+  /** For a Job or Pod: a digest of what the manifest runs. */
+  runs: string | undefined;
+  /** It may have finished and been cleaned up while the agent was not watching. */
+  mayHaveFinished: boolean;
+}
+
+/**
+ * - `restore` creates what someone deleted, and `repair` overwrites what someone changed.
+ * - `compare` asks by a dry run whether there is drift.
+ * - `resume` takes up what this hub released.
+ */
+export type Action = 'create' | 'restore' | 'update' | 'repair' | 'compare' | 'resume' | 'adopt' | 'adopt-if-same';
+
+export const APPLIED: Result = { state: 'Applied' };
+
+function whenAbsent({ record, digest, sync, resting, runs, mayHaveFinished }: Situation): Action | Result {
+  if (record?.finished !== undefined) {
+    if (record.runs === undefined || record.runs === runs) return APPLIED;
+    if (sync.whenImmutable === 'Recreate') return 'create';
+    const message = 'it has already run with another template: rename it, or set sync.whenImmutable to Recreate';
+    return { state: 'ImmutableField', message };
+  }
+  if (record?.uid === undefined) return 'create';
+  if (mayHaveFinished && record.runs === runs) {
+    const message =
+      'it was cleaned up while the agent was not watching, so its outcome is unknown and it is not run again: ' +
+      'to run it, delete it on the hub and create it anew';
+    return { state: 'ApplyFailed', message };
+  }
+  if (record.digest !== digest) return 'create';
+  if (sync.whenDrifted === 'Repair' && !resting) return 'restore';
+  const message = resting
+    ? 'something on the member keeps deleting it, so it is restored less and less often: stop what deletes it'
+    : 'it was deleted on the member: set sync.whenDrifted to Repair, or change it on the hub, to restore it';
+  return { state: 'Drifted', message };
+}
+
+function whenNotOurs(live: Live, { sync, hub }: Situation): Action | Result {
+  if (live.releasedBy === hub) return 'resume';
+  if (sync.whenAlreadyExists !== 'Refuse') return sync.whenAlreadyExists === 'Adopt' ? 'adopt' : 'adopt-if-same';
+  const message =
+    'the member already has it, and Skein did not create it: delete it there, or set sync.whenAlreadyExists to ' +
+    'AdoptIfSame or Adopt';
+  return { state: 'AlreadyExists', message };
+}
+
+/** What to do about one wanted object: an action, or the result when there is nothing to do. */
+export function decide(situation: Situation): Action | Result {
+  const { live, record, digest, sync, hub, current, resting } = situation;
+  if (!live) return whenAbsent(situation);
+  if (live.hub !== undefined && live.hub !== hub) {
+    const message =
+      `another Skein hub (${live.hub}) owns it: remove it from that hub's placement or, if that hub is gone, ` +
+      `remove the label ${MARKS.hub} on the member and set sync.whenAlreadyExists to Adopt`;
+    return { state: 'Conflict', message };
+  }
+  if (live.held) {
+    return {
+      state: 'Held',
+      message: `it is held on the member: remove the annotation ${ANNOTATIONS.hold} there to resume`,
+    };
+  }
+  const recorded = record?.uid === live.uid;
+  const written = recorded && record.digest === digest;
+  if (live.terminating) {
+    if (written && record.finished !== undefined) return APPLIED;
+    return {
+      state: 'Pending',
+      message: 'it is being deleted on the member, and is created again once its finalizers are done',
+    };
+  }
+  if (!recorded && live.hub !== hub) return whenNotOurs(live, situation);
+  if (written && record.owned === live.owned) return APPLIED;
+  if (!current && live.digest !== undefined && live.digest !== digest && live.digest !== record?.digest) {
+    return { state: 'Pending', message: 'the member has content that the agent did not store; waiting for the hub' };
+  }
+  if (written) return sync.whenDrifted === 'Report' || resting ? 'compare' : 'repair';
+  return live.digest === digest ? 'compare' : 'update';
+}

@@ -1,0 +1,49 @@
+import { groupKindOfKey, listSome, truncate } from '@skein/common';
+import { isApiError, messageOf, type ApiError } from '@skein/kube';
+import type { Result } from '../inventory/model.ts';
+
+const IMMUTABLE =
+  /immutable|may not change once set|may not be changed|cannot change roleRef|updates to .* are forbidden|pod updates may not change/i;
+const DENIED_BY_RBAC = /cannot \w+ resource "|attempting to grant RBAC permissions/;
+const MESSAGE_LENGTH = 700;
+
+/** The fields that cannot change, when nothing else is wrong with the manifest. */
+export function immutableFields(error: unknown): string[] | undefined {
+  const causes = isApiError(error, 422) ? (error.details.causes ?? []) : [];
+  // The value comes first in a message, and may hold any words.
+  const immutable = causes.filter(({ message = '' }) =>
+    IMMUTABLE.test(message.replace(/^Invalid value: .*["}\]]: /s, '')),
+  );
+  if (immutable.length === 0) return undefined;
+  return [...new Set(immutable.map(({ field }) => field ?? 'a field'))];
+}
+
+export function immutableResult(fields: readonly string[], advice: string): Result {
+  return { state: 'ImmutableField', message: `${listSome(fields)} cannot be changed: ${advice}` };
+}
+
+/** The API server and webhooks quote what they refuse, in any encoding. So of a Secret's errors only the outline is told. */
+function outline(error: ApiError): string {
+  const webhook = /^(?:Internal error occurred: failed calling|admission) webhook "[\w.-]+"/.exec(error.message)?.[0];
+  const policy = /ValidatingAdmissionPolicy '[\w.-]+'/.exec(error.message)?.[0];
+  const known = /exceeded quota: [\w.-]+|because it is being terminated/.exec(error.message)?.[0];
+  const fields = (error.details.causes ?? []).flatMap(({ field, reason }) => (field ? [`${field}: ${reason}`] : []));
+  const parts = [`${error.code} ${error.reason}`.trim(), webhook, policy, known, ...fields].filter(Boolean);
+  return `${parts.join('; ')} (the rest is hidden, since it may quote the Secret)`;
+}
+
+/** A failed request in words for users. */
+export function explainFailure(key: string, error: unknown): Result {
+  if (!isApiError(error)) return { state: 'ApplyFailed', message: truncate(messageOf(error), MESSAGE_LENGTH) };
+  const secret = groupKindOfKey(key) === '/Secret';
+  if (error.code === 403 && DENIED_BY_RBAC.test(error.message) && !error.message.startsWith('admission webhook')) {
+    const cause = truncate(error.message.replaceAll(/\s+/g, ' '), MESSAGE_LENGTH);
+    return { state: 'Forbidden', message: `${cause}: widen the agent's RBAC on the member, or place it elsewhere` };
+  }
+  const cause = truncate(secret ? outline(error) : error.message, MESSAGE_LENGTH);
+  const unknownField = /field not declared in schema/.test(error.message);
+  const advice = unknownField
+    ? ": the member's schema lacks this field, so upgrade it or remove the field by an override"
+    : '';
+  return { state: 'ApplyFailed', message: `the member refused it: ${cause}${advice}` };
+}

@@ -1,0 +1,257 @@
+import { ANNOTATIONS, describeObject, listSome, type AgentPolicy } from '@skein/common';
+import { ignoreCodes, type KubeObject } from '@skein/kube';
+import { driftBetween, type Drift } from '../fields/differences.ts';
+import { withYielded, type Lens } from '../fields/lens.ts';
+import { withMarks } from '../fields/marks.ts';
+import { ownedDigest } from '../fields/owned.ts';
+import { pullSecretsOf, withMemberPullSecrets } from '../fields/pull-secrets.ts';
+import { cleansItselfUp, runDigest } from '../fields/run-once.ts';
+import type { Claim, Entry, Result } from '../inventory/model.ts';
+import { metrics } from '../metrics.ts';
+import type { Live } from '../observe/live.ts';
+import type { ApplyContext, Verdict } from './context.ts';
+import { APPLIED, decide, type Action } from './decide.ts';
+import { immutableFields, immutableResult } from './failure.ts';
+import { holdsData } from './fate.ts';
+import { afterRepair, restLeftMs } from './fight.ts';
+import { completeTakeover } from './handover.ts';
+import { deleteObject } from './remove.ts';
+import type { Resolved } from './resolve.ts';
+import { createInNamespace, overwrite, type Target } from './write.ts';
+
+export interface Intent extends Resolved {
+  entry: Entry;
+  claim: Claim;
+  lens: Lens;
+  sync: AgentPolicy['sync'];
+  /** No newer manifest can exist than the claim's. */
+  current: boolean;
+}
+
+function driftResult(drift: Drift, fighting: boolean): Result {
+  const paths = listSome(
+    drift.drift.map(({ path }) => path),
+    3,
+  );
+  const managers = listSome([...new Set(drift.drift.map(({ manager }) => manager).filter(Boolean))], 3) || 'someone';
+  const message = fighting
+    ? `${managers} keeps changing ${paths}, so it is repaired less and less often: stop that, or add the field to sync.ignoreFields`
+    : `${managers} changed ${paths} on the member: undo that, or set sync.whenDrifted to Repair`;
+  return { state: 'Drifted', message, ...drift };
+}
+
+/** One attempt to bring one object to its manifest. A write that finds the object changed throws, to be tried afresh. */
+export class Placing {
+  readonly #context: ApplyContext;
+  readonly #intent: Intent;
+  readonly #target: Target;
+  #live: Live | undefined;
+  /** The whole live object, if this attempt had to read it. */
+  #object: KubeObject | undefined;
+
+  constructor(context: ApplyContext, intent: Intent) {
+    this.#context = context;
+    this.#intent = intent;
+    this.#target = { client: context.client, resource: intent.resource, hub: context.hub };
+  }
+
+  /** With `trustView`, the observer's view is used if it has one, and the usual change takes a single request. */
+  async run(trustView: boolean): Promise<Verdict> {
+    const { entry, lens, manifest } = this.#intent;
+    if (entry.fresh) {
+      entry.fresh = false;
+      return this.#create('create');
+    }
+    this.#live = trustView && entry.live?.hub === this.#context.hub ? entry.live : undefined;
+    let step = this.#live && this.#decide();
+    const needsValues =
+      lens.yielded.length > 0 || this.#live?.plain || pullSecretsOf(manifest) || entry.record?.pullSecrets;
+    const blindWrite =
+      (step === 'update' || step === 'repair') && !needsValues && entry.record?.uid === this.#live?.uid;
+    if (step === undefined || (typeof step === 'string' && !blindWrite)) {
+      await this.#read();
+      step = this.#decide();
+    }
+    const verdict = typeof step === 'string' ? await this.#act(step) : { result: step };
+    const restMs = verdict.result?.state === 'Drifted' ? restLeftMs(entry.fight, Date.now()) : 0;
+    const watched = entry.live ? entry.live.hub === this.#context.hub : entry.record?.finished !== undefined;
+    const waits = !watched || verdict.result?.state === 'Pending';
+    // A rest may have ended during the dry run.
+    const owed = verdict.result?.state === 'Drifted' && this.#intent.sync.whenDrifted === 'Repair';
+    return { again: owed ? restMs : waits ? 'poll' : undefined, ...verdict };
+  }
+
+  async #read(): Promise<void> {
+    const { entry, lens, resource, manifest } = this.#intent;
+    const { seenAt } = entry;
+    this.#object = await this.#context.client.get(resource, manifest.metadata);
+    this.#live = this.#object && this.#context.observer.answered(entry, lens, this.#object, 'read');
+    if (!this.#object && entry.seenAt === seenAt) entry.live = undefined;
+  }
+
+  #decide(): Action | Result {
+    const { entry, claim, manifest, sync, current } = this.#intent;
+    return decide({
+      live: this.#live,
+      record: entry.record,
+      digest: claim.digest,
+      sync,
+      hub: this.#context.hub,
+      current,
+      resting: restLeftMs(entry.fight, Date.now()) > 0,
+      runs: runDigest(manifest),
+      mayHaveFinished: cleansItselfUp(manifest) && !entry.sawDeletion,
+    });
+  }
+
+  async #act(action: Action): Promise<Verdict> {
+    const live = this.#live;
+    if (!live) return this.#create(action);
+    try {
+      if (action === 'compare' || action === 'adopt-if-same') return await this.#compare(live, action);
+      return await this.#write(live, action);
+    } catch (error) {
+      const fields = immutableFields(error);
+      if (!fields) throw error;
+      return this.#whenImmutable(live, action, fields);
+    }
+  }
+
+  async #create(action: Action): Promise<Verdict> {
+    const { inventory, hub } = this.#context;
+    const { entry, claim, manifest } = this.#intent;
+    const runsOnce = runDigest(manifest) !== undefined;
+    if (entry.record) inventory.setRecord(entry, {});
+    // Stored first, so that whatever happens next, the agent knows to look for the object.
+    await inventory.stored(entry.key);
+    if (!entry.claims.includes(claim)) return { again: 0 };
+    // Somewhere for the observer to note a finish that comes before our answer does.
+    if (runsOnce) entry.record ??= {};
+    entry.version = undefined;
+    const object = withMarks(manifest, { hub, digest: claim.digest, adopted: false });
+    this.#commit(await createInNamespace(this.#target, object), false);
+    metrics().applies.inc({ result: 'success' });
+    if (runsOnce) inventory.flushSoon();
+    if (action === 'restore') this.#repaired();
+    return { result: APPLIED };
+  }
+
+  #send(live: Live, adopted: boolean, dryRun: boolean): Promise<KubeObject> {
+    const { entry, claim, manifest, lens } = this.#intent;
+    const object = this.#object;
+    const wanted = object
+      ? withMemberPullSecrets(withYielded(manifest, object, lens), object, entry.record?.pullSecrets)
+      : manifest;
+    const marked = withMarks(wanted, { hub: this.#context.hub, digest: claim.digest, adopted });
+    return overwrite(this.#target, marked, { uid: live.uid, object }, dryRun);
+  }
+
+  #wasAdopted(live: Live): boolean {
+    const { record } = this.#intent.entry;
+    return live.adopted || (record?.uid === live.uid && record.adopted === true);
+  }
+
+  async #write(live: Live, action: Action): Promise<Verdict> {
+    const { inventory, log } = this.#context;
+    const { entry } = this.#intent;
+    const adopted = action === 'adopt' || this.#wasAdopted(live);
+    const takesOver = entry.record?.uid !== live.uid;
+    if (takesOver) {
+      if (entry.record) inventory.setRecord(entry, {});
+      await inventory.stored(entry.key);
+    }
+    let written = await this.#send(live, adopted, false);
+    metrics().applies.inc({ result: 'success' });
+    if (takesOver) written = await completeTakeover(this.#target, written, adopted);
+    if (action === 'adopt') log.info('adopted', { object: describeObject(entry.key) });
+    const before = entry.record?.owned;
+    const after = this.#commit(written, adopted);
+    // When the apply changed nothing that we own, others had only added to the object.
+    if (action === 'repair' && (after.owned !== live.owned || after.owned === before)) this.#repaired();
+    return { result: APPLIED };
+  }
+
+  async #compare(live: Live, action: Action): Promise<Verdict> {
+    const { entry, claim, lens, sync } = this.#intent;
+    const object = this.#object as KubeObject;
+    const adopted = this.#wasAdopted(live);
+    const wanted = await this.#send(live, adopted, true);
+    const drift = driftBetween(wanted, object, { earlier: claim.result?.drift, owned: action === 'compare' });
+    if (action === 'adopt-if-same') {
+      if (drift.drift.length === 0) return this.#write(live, 'adopt');
+      const paths = listSome(
+        drift.drift.map(({ path }) => path),
+        3,
+      );
+      const message = `the member already has it, with another ${paths}: make them the same, or set sync.whenAlreadyExists to Adopt`;
+      return { result: { state: 'AlreadyExists', message, ...drift } };
+    }
+    if (drift.drift.length === 0) {
+      // A field that someone changed and changed back is theirs, and must be ours again to be watched.
+      if (ownedDigest(wanted, lens.yielded) !== live.owned) return this.#write(live, 'update');
+      const unrecorded = entry.record?.uid !== live.uid;
+      this.#commit(unrecorded ? await completeTakeover(this.#target, object, adopted) : object, adopted);
+      return { result: APPLIED };
+    }
+    const fighting = sync.whenDrifted === 'Repair';
+    if (fighting && restLeftMs(entry.fight, Date.now()) === 0) return this.#write(live, 'repair');
+    if (entry.record?.uid !== live.uid || entry.record.digest !== claim.digest) this.#commit(object, adopted, '');
+    if (claim.result?.state !== 'Drifted') metrics().driftSeen.inc();
+    return { result: driftResult(drift, fighting) };
+  }
+
+  async #whenImmutable(live: Live, action: Action, fields: string[]): Promise<Verdict> {
+    const { client, inventory, hub, log } = this.#context;
+    const { entry, claim, manifest, resource, sync } = this.#intent;
+    const refuse = (advice: string): Verdict => ({ result: immutableResult(fields, advice) });
+    if (action === 'adopt' || action === 'adopt-if-same') return refuse('to replace it, delete it on the member');
+    if (sync.whenImmutable !== 'Recreate' || action === 'compare') {
+      return refuse('undo the change, or set sync.whenImmutable to Recreate');
+    }
+    if (holdsData(entry.key) && manifest.metadata.annotations?.[ANNOTATIONS.whenRemoved] !== 'Delete') {
+      return refuse(`it holds data, and is recreated only if annotated ${ANNOTATIONS.whenRemoved}: Delete`);
+    }
+    if (live.finished && entry.record?.runs === runDigest(manifest))
+      return refuse('it has finished, and is not run again');
+    // Validation and admission come before the name is checked, so 409 means that the replacement would be accepted.
+    const replacement = withMarks(manifest, { hub, digest: claim.digest, adopted: false });
+    await client.create(resource, replacement, { dryRun: true }).catch(ignoreCodes(409));
+    // Stored first, or a restart would create the old content again.
+    await inventory.stored(entry.key);
+    if (!entry.claims.includes(claim)) return { again: 0 };
+    await deleteObject(this.#target, { ...manifest, metadata: { ...manifest.metadata, uid: live.uid } });
+    log.info('deleted, to recreate it', { object: describeObject(entry.key), fields });
+    inventory.setRecord(entry, { runs: runDigest(manifest), uid: live.uid });
+    entry.live = undefined;
+    entry.sawDeletion = true;
+    return { again: 0 };
+  }
+
+  /** Records the object as written. */
+  #commit(object: KubeObject, adopted: boolean, owned?: string): Live {
+    const { inventory, observer } = this.#context;
+    const { entry, claim, manifest, lens } = this.#intent;
+    const before = entry.record;
+    const live = observer.answered(entry, lens, object, 'written');
+    const sameObject = before?.uid === undefined || before.uid === live.uid;
+    inventory.setRecord(entry, {
+      uid: live.uid,
+      placement: claim.placement,
+      digest: claim.digest,
+      owned: owned ?? live.owned,
+      adopted: adopted || undefined,
+      runs: runDigest(manifest),
+      finished: (sameObject ? before?.finished : undefined) ?? (live.finished ? live.observed : undefined),
+      pullSecrets: pullSecretsOf(manifest),
+    });
+    return live;
+  }
+
+  #repaired(): void {
+    const { entry, claim } = this.#intent;
+    entry.fight = afterRepair(entry.fight, Date.now());
+    if (claim.result?.state !== 'Drifted') metrics().driftSeen.inc();
+    metrics().driftRepaired.inc();
+    this.#context.log.info('repaired drift', { object: describeObject(entry.key) });
+  }
+}

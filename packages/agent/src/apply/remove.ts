@@ -1,0 +1,84 @@
+import { ANNOTATIONS, describeObject, groupKindOfKey, listSome, parseObjectKey } from '@skein/common';
+import { ignoreCodes, resourcePath, type KubeObject } from '@skein/kube';
+import type { Claim, Entry } from '../inventory/model.ts';
+import { metrics } from '../metrics.ts';
+import type { ApplyContext, Verdict } from './context.ts';
+import { fateOf } from './fate.ts';
+import { release } from './handover.ts';
+import type { Target } from './write.ts';
+
+const waiting = (message: string): Verdict => ({ result: { state: 'Leftover', message }, again: 'poll' });
+
+/** Deletes exactly this object. Returns whether it is gone, rather than waiting for finalizers or a grace period. */
+export async function deleteObject({ client, resource }: Target, live: KubeObject): Promise<boolean> {
+  const { uid } = live.metadata;
+  const body = { apiVersion: 'v1', kind: 'DeleteOptions', propagationPolicy: 'Background', preconditions: { uid } };
+  const answer = await client
+    .request<Partial<KubeObject>>('DELETE', resourcePath(resource, live.metadata), { body })
+    .catch(ignoreCodes(404));
+  metrics().deletes.inc();
+  return answer?.metadata?.deletionTimestamp === undefined;
+}
+
+/** Carries out claims that are `Removing`, and drops them once nothing is left to do. */
+export async function remove(context: ApplyContext, entry: Entry, claims: Claim[]): Promise<Verdict> {
+  const { inventory } = context;
+  const { key, claims: all } = entry;
+  const writes = (claim: Claim): boolean =>
+    !(claim.standing === 'Wanted' ? inventory.holdings.get(claim.placement)?.policy.sync.dryRun : claim.dryRun);
+  const shared = all.some((claim) => !claims.includes(claim) && writes(claim));
+  if (!shared && claims.some(writes)) {
+    // Stored first, or a restart would bring the object back.
+    await inventory.stored(key);
+    const verdict = await removeObject(context, entry, claims.filter(writes), () => entry.claims === all);
+    if (verdict) return verdict;
+    inventory.setRecord(entry, undefined);
+  }
+  // A dry run deletes nothing, not even what the placement wrote before it became one.
+  const stranded = !shared && entry.record?.uid !== undefined;
+  for (const claim of claims.filter((claim) => entry.claims.includes(claim))) {
+    if (stranded) inventory.setClaim(key, { ...claim, standing: 'Orphan', dryRun: false, result: undefined });
+    else inventory.dropClaim(entry, claim);
+  }
+  return {};
+}
+
+/** `undefined` once the object is no longer ours. */
+async function removeObject(
+  { client, types, hub, namespace, log }: ApplyContext,
+  entry: Entry,
+  claims: Claim[],
+  stillMeant: () => boolean,
+): Promise<Verdict | undefined> {
+  const { key } = entry;
+  const id = parseObjectKey(key);
+  if (id.namespace === namespace || key === `/Namespace//${namespace}`) return undefined;
+  if (!types.discovery) return { again: 'poll' };
+  const [resource] = types.discovery.versions(groupKindOfKey(key));
+  if (!resource) {
+    const unknown = types.discovery.groupFailed(id.group);
+    return unknown ? waiting(`it cannot be removed while discovery of ${id.group} fails on the member`) : undefined;
+  }
+  // An object that the agent was never allowed to read is not one that it wrote.
+  const live = await client.get(resource, id).catch(ignoreCodes(...(entry.record ? [] : [403])));
+  if (!stillMeant()) return { again: 0 };
+  const fate = live ? fateOf(key, live, claims, entry.record, hub) : 'forget';
+  if (!live || fate === 'forget') return undefined;
+  if (fate === 'held')
+    return waiting(`it is held on the member: remove the annotation ${ANNOTATIONS.hold} there to let it go`);
+  const target = { client, resource, hub };
+  if (fate === 'release') {
+    await release(target, live).catch(ignoreCodes(404));
+    log.info('released', { object: describeObject(key) });
+    return undefined;
+  }
+  const { deletionTimestamp, finalizers = [] } = live.metadata;
+  if (deletionTimestamp) {
+    return waiting(
+      `it is being deleted${finalizers.length > 0 ? `, and waits for its finalizers: ${listSome(finalizers)}` : ''}`,
+    );
+  }
+  const gone = await deleteObject(target, live);
+  log.info('deleted', { object: describeObject(key) });
+  return gone ? undefined : { again: 100 };
+}

@@ -1,0 +1,133 @@
+import {
+  cloneJson,
+  ignoreCodes,
+  isApiError,
+  isRecord,
+  NAMESPACES,
+  ownField,
+  setOwnField,
+  stringifyJson,
+} from '@skein/kube';
+import type { KubeClient, KubeObject, ResourceRef } from '@skein/kube';
+import { removeFields } from '../fields/field-set.ts';
+import { MARKS } from '../fields/marks.ts';
+import { ownEntries } from '../fields/owned.ts';
+
+/** Writes marks that are no part of a manifest, so that they never count as the agent's own fields. */
+export const MARKING_MANAGER = 'skein-marks';
+
+/** Server-side apply refuses these, although create and update take them. */
+const CANNOT_APPLY = /duplicate entries for key|error decoding YAML/;
+/** An apply is read as YAML, which rejects or folds these characters unless they are escaped. */
+const NOT_YAML = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
+/** From about this size the API server may drop `managedFields`, and apply can then remove nothing. */
+const UNTRACKED_BYTES = 256 * 1024;
+
+export interface Target {
+  client: KubeClient;
+  resource: ResourceRef;
+  hub: string;
+}
+
+/** The object is not the one, or not in the state, that the write was meant for. */
+export function isStale(error: unknown): boolean {
+  if (isApiError(error, 422)) return error.details.causes?.some(({ field }) => field === 'metadata.uid') ?? false;
+  return isApiError(error, 409);
+}
+
+export function isMissingNamespace(error: unknown): boolean {
+  return isApiError(error, 404) && error.details.kind === 'namespaces';
+}
+
+function cannotApply(error: unknown): boolean {
+  return isApiError(error, 400, 500) && CANNOT_APPLY.test(error.message);
+}
+
+function apply({ client, resource }: Target, object: KubeObject, guard: object, dryRun: boolean): Promise<KubeObject> {
+  const body = stringifyJson({ ...object, metadata: { ...object.metadata, ...guard } }).replaceAll(
+    NOT_YAML,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+  return client.patch(resource, object.metadata, 'apply', body, { force: true, dryRun });
+}
+
+/** Creates the object, and fails with 409 if there is one. */
+export async function createOnly(target: Target, object: KubeObject, dryRun: boolean = false): Promise<KubeObject> {
+  // An apply ignores the resource version when it creates, and no existing object has this one.
+  return apply(target, object, { resourceVersion: '1' }, dryRun).catch((error: unknown) => {
+    const picky = isApiError(error, 400, 500) && /resourceVersion should not be set/.test(error.message);
+    if (!cannotApply(error) && !picky) throw error;
+    return target.client.create(target.resource, object, { dryRun });
+  });
+}
+
+const creatingNamespaces = new WeakMap<KubeClient, Map<string, Promise<unknown>>>();
+
+/** Like {@link createOnly}, and makes a missing namespace. That one is marked so that a placed Namespace may take it over. */
+export async function createInNamespace(target: Target, object: KubeObject): Promise<KubeObject> {
+  const { client, hub } = target;
+  const name = object.metadata.namespace;
+  return createOnly(target, object).catch(async (error: unknown) => {
+    if (name === undefined || !isMissingNamespace(error)) throw error;
+    const running = creatingNamespaces.get(client) ?? new Map<string, Promise<unknown>>();
+    creatingNamespaces.set(client, running);
+    const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name, labels: { [MARKS.releasedBy]: hub } } };
+    const creating =
+      running.get(name) ??
+      client
+        .create(NAMESPACES, namespace, { fieldManager: MARKING_MANAGER })
+        .catch(ignoreCodes(409))
+        .finally(() => running.delete(name));
+    running.set(name, creating);
+    await creating;
+    return createOnly(target, object);
+  });
+}
+
+function overlay(base: Record<string, unknown>, top: Record<string, unknown>): void {
+  for (const [key, value] of Object.entries(top)) {
+    const below = ownField(base, key);
+    if (isRecord(below) && isRecord(value)) overlay(below, value);
+    else setOwnField(base, key, value);
+  }
+}
+
+/** What an apply would make of the live object, except that lists are replaced whole. */
+export function merged(live: KubeObject, object: KubeObject): KubeObject {
+  const entries = ownEntries(live);
+  const { apiVersion, kind, metadata, status } = live;
+  const result: KubeObject = cloneJson(live.metadata.managedFields ? live : { apiVersion, kind, metadata, status });
+  for (const { fieldsV1 = {} } of entries) removeFields(result, fieldsV1);
+  overlay(result, object);
+  return result;
+}
+
+export interface Existing {
+  uid: string;
+  /** The whole object, when the write depends on its values. It then fails if the object has changed since. */
+  object?: KubeObject | undefined;
+}
+
+/** Writes over an existing object, and never over another of the same name. */
+export async function overwrite(
+  target: Target,
+  object: KubeObject,
+  { uid, object: live }: Existing,
+  dryRun: boolean = false,
+): Promise<KubeObject> {
+  const { client, resource } = target;
+  const update = (base: KubeObject): Promise<KubeObject> => {
+    const next = merged(base, object);
+    next.metadata.uid = uid;
+    return client.update(resource, next, { dryRun });
+  };
+  // Apply would not remove what an update of ours owns, so an object stays with the way that it was first written.
+  if (live && ownEntries(live).some(({ operation }) => operation === 'Update')) return update(live);
+  if (live && !live.metadata.managedFields && stringifyJson(live).length > UNTRACKED_BYTES) return update(live);
+  const guard = { uid, resourceVersion: live?.metadata.resourceVersion };
+  return apply(target, object, guard, dryRun).catch(async (error: unknown) => {
+    const base = cannotApply(error) ? (live ?? (await client.get(resource, object.metadata))) : undefined;
+    if (!base) throw error;
+    return update(base);
+  });
+}

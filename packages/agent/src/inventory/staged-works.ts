@@ -1,0 +1,33 @@
+import type { WorkContent } from '@skein/common';
+
+export interface StagedManifest {
+  key: string;
+  digest: string;
+  sourceDigest: string;
+  /** Empty when the agent should have it already. */
+  json: string;
+}
+
+/** By work digest. */
+export type Staged = ReadonlyMap<string, StagedManifest[]>;
+
+/** Content that waits for the Assignment that follows it. */
+export class StagedWorks {
+  readonly #byPlacement = new Map<string, Map<string, StagedManifest[]>>();
+  readonly #decoder = new TextDecoder();
+
+  add({ placement, digest, manifests }: WorkContent): void {
+    const works = this.#byPlacement.get(placement) ?? new Map<string, StagedManifest[]>();
+    // Text, so that the message's buffer can be freed.
+    const decoded = manifests.map(({ key, digest, sourceDigest, json }) => {
+      return { key, digest, sourceDigest, json: this.#decoder.decode(json) };
+    });
+    this.#byPlacement.set(placement, works.set(digest, decoded));
+  }
+
+  take(placement: string): Staged {
+    const works = this.#byPlacement.get(placement);
+    this.#byPlacement.delete(placement);
+    return works ?? new Map();
+  }
+}

@@ -1,0 +1,120 @@
+import type { Inventory } from '../inventory/inventory.ts';
+import type { Claim } from '../inventory/model.ts';
+import { isReported, reportDigest, reportOf, type Report } from './report.ts';
+
+const BATCH_BYTES = 256 * 1024;
+/** Changes that follow a message this closely share the next one. */
+const BURST_MS = 15;
+/** How long the first full report waits for objects that have not been looked at, rather than call them Pending. */
+const FIRST_LOOK_MS = 10_000;
+
+export interface ReportOutlet {
+  send(reports: { objects: Report[]; complete: boolean }): void;
+  congested(): boolean;
+}
+
+/** Reports every object on one stream, then each change. It queues keys, so a slow hub costs no memory. */
+export class ReportSender {
+  readonly #inventory: Inventory;
+  readonly #outlet: ReportOutlet;
+  readonly #changed: Set<string>;
+  /** Keys not yet reported in full on this stream. `undefined` once `complete` is sent. */
+  #owed: Set<string> | undefined;
+  /** So that a look that found nothing new sends nothing. */
+  readonly #sent = new WeakMap<Claim, string>();
+  #gone: { placement: string; key: string }[] = [];
+  #patient = true;
+  #sentAt = 0;
+  #scheduled = false;
+  #stopped = false;
+  readonly #cleanUps: (() => void)[];
+
+  constructor(inventory: Inventory, outlet: ReportOutlet) {
+    this.#inventory = inventory;
+    this.#outlet = outlet;
+    this.#changed = new Set(inventory.entries.keys());
+    this.#owed = new Set(this.#changed);
+    const deadline = setTimeout(() => {
+      this.#patient = false;
+      for (const key of this.#owed ?? []) this.#add(key);
+    }, FIRST_LOOK_MS);
+    this.#cleanUps = [
+      () => clearTimeout(deadline),
+      inventory.reportChanged.listen((key) => this.#add(key)),
+      inventory.claimEnded.listen((claim) => {
+        this.#gone.push(claim);
+        this.#add(claim.key);
+      }),
+    ];
+    this.resume();
+  }
+
+  resume(): void {
+    if (this.#scheduled) return;
+    this.#scheduled = true;
+    const run = (): void => {
+      this.#scheduled = false;
+      if (!this.#stopped) this.#send(this.#changed, true);
+    };
+    const restMs = this.#sentAt + BURST_MS - performance.now();
+    if (restMs > 0) setTimeout(run, restMs);
+    else queueMicrotask(run);
+  }
+
+  /** Sends these, and what has gone, ahead of whatever is sent next. */
+  sendNow(keys: readonly string[]): void {
+    this.#send(new Set(keys), false);
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    for (const cleanUp of this.#cleanUps) cleanUp();
+  }
+
+  #add(key: string): void {
+    this.#changed.add(key);
+    this.resume();
+  }
+
+  #send(keys: Set<string>, mayWait: boolean): void {
+    let objects: Report[] = [];
+    let bytes = 0;
+    const flush = (complete: boolean): void => {
+      this.#outlet.send({ objects, complete });
+      this.#sentAt = performance.now();
+      objects = [];
+      bytes = 0;
+    };
+    const push = (report: Report): void => {
+      objects.push(report);
+      bytes += 512 + (report.observedJson?.length ?? 0) + (report.drift?.length ?? 0) * 1024;
+      if (bytes > BATCH_BYTES) flush(false);
+    };
+    for (const claim of this.#gone.splice(0)) push({ ...claim, gone: true });
+    for (const key of keys) {
+      if (mayWait && this.#outlet.congested()) break;
+      this.#changed.delete(key);
+      this.#reportsOf(key).forEach(push);
+    }
+    const complete = this.#owed?.size === 0;
+    if (complete) this.#owed = undefined;
+    if (complete || objects.length > 0) flush(complete);
+  }
+
+  #reportsOf(key: string): Report[] {
+    const entry = this.#inventory.entries.get(key);
+    const claims = entry?.claims.filter((claim) => isReported(claim, this.#inventory)) ?? [];
+    for (const claim of entry?.claims ?? []) if (!claims.includes(claim)) this.#sent.delete(claim);
+    const overdue = !this.#patient && this.#owed?.has(key);
+    const known = claims.filter((claim) => claim.result || claim.standing !== 'Wanted' || overdue);
+    if (known.length === claims.length) this.#owed?.delete(key);
+    if (!entry) return [];
+    return known.flatMap((claim) => {
+      const report = reportOf(entry, claim);
+      const digest = reportDigest(report);
+      if (this.#sent.get(claim) === digest) return [];
+      this.#sent.set(claim, digest);
+      return [report];
+    });
+  }
+}

@@ -1,0 +1,146 @@
+import type { Duplex } from 'node:stream';
+import type { MessageInitShape } from '@bufbuild/protobuf';
+import { status, type Client, type StatusObject } from '@grpc/grpc-js';
+import {
+  AgentMessageSchema,
+  Channel,
+  GatewayService,
+  HubMessageSchema,
+  MAX_HUB_MESSAGE_BYTES,
+  methodDefinition,
+  PROTOCOL_VERSION,
+  Receipt_Outcome,
+  VERSION,
+  type Address,
+  type Assignment,
+  type HubMessage,
+  type Welcome,
+} from '@skein/common';
+import { messageOf } from '@skein/kube';
+import type { Identity } from '../identity/identity-store.ts';
+import { StagedWorks } from '../inventory/staged-works.ts';
+import type { Member } from '../member.ts';
+import { dialHub } from './dial.ts';
+import { ReportSender } from './report-sender.ts';
+
+const WELCOME_TIMEOUT_MS = 15_000;
+/** The hub says nothing of a placement that is in step. This long after its Roster, silence is taken to mean that. */
+const CATCH_UP_MS = 5000;
+
+export type Ending = Pick<StatusObject, 'code' | 'details'>;
+type Body = NonNullable<MessageInitShape<typeof AgentMessageSchema>['body']>;
+
+/** One Sync stream, from Hello to its end. */
+export class Session {
+  readonly #member: Member;
+  readonly #client: Client;
+  readonly #stream: Duplex & { cancel(): void };
+  readonly #channel: Channel<typeof HubMessageSchema, typeof AgentMessageSchema>;
+  readonly #staged = new StagedWorks();
+  readonly #over = new AbortController();
+  readonly #welcomed = Promise.withResolvers<Welcome | undefined>();
+  readonly #ended = Promise.withResolvers<Ending>();
+  readonly #cleanUps: (() => void)[] = [];
+  #reports: ReportSender | undefined;
+  #timer: NodeJS.Timeout;
+  #rostered = false;
+
+  constructor(hub: Address, identity: Identity, member: Member) {
+    const { path, requestSerialize, responseDeserialize } = methodDefinition(GatewayService.method.sync);
+    this.#member = member;
+    this.#client = dialHub(hub, identity);
+    const stream = this.#client.makeBidiStreamRequest(path, requestSerialize, responseDeserialize);
+    this.#stream = stream as unknown as Duplex & { cancel(): void };
+    this.#stream.on('error', (error: Error & Partial<Ending>) =>
+      this.close(error.details ?? error.message, error.code),
+    );
+    this.#stream.on('status', ({ code, details }: StatusObject) => this.close(details, code));
+    this.#channel = new Channel(this.#stream, {
+      incoming: HubMessageSchema,
+      outgoing: AgentMessageSchema,
+      maxIncomingBytes: MAX_HUB_MESSAGE_BYTES,
+      onMessage: (message) => this.#receive(message),
+      onFault: (error) => this.close(`cannot use a message from the hub: ${messageOf(error)}`),
+      onDrain: () => this.#reports?.resume(),
+    });
+    this.#timer = setTimeout(() => this.close('the hub did not answer'), WELCOME_TIMEOUT_MS);
+    const held = member.assignments.held();
+    this.#send({ case: 'hello', value: { protocolVersion: PROTOCOL_VERSION, agentVersion: VERSION, held } });
+  }
+
+  /** `undefined` when the stream ended first. */
+  get welcomed(): Promise<Welcome | undefined> {
+    return this.#welcomed.promise;
+  }
+
+  get ended(): Promise<Ending> {
+    return this.#ended.promise;
+  }
+
+  /** Aborts when the stream ends. */
+  get signal(): AbortSignal {
+    return this.#over.signal;
+  }
+
+  close(details: string = 'closed', code: status = status.CANCELLED): void {
+    if (this.signal.aborted) return;
+    this.#over.abort();
+    clearTimeout(this.#timer);
+    for (const cleanUp of this.#cleanUps) cleanUp();
+    this.#member.assignments.setHubInStep(false);
+    this.#stream.cancel();
+    this.#client.close();
+    this.#welcomed.resolve(undefined);
+    this.#ended.resolve({ code, details });
+  }
+
+  #send(body: Body): void {
+    if (!this.signal.aborted) this.#channel.send({ body });
+  }
+
+  #receive({ body }: HubMessage): void {
+    const { assignments } = this.#member;
+    if (this.signal.aborted) return;
+    if (!this.#reports) return body.case === 'welcome' ? this.#begin(body.value) : undefined;
+    if (body.case === 'work') this.#staged.add(body.value);
+    else if (body.case === 'assignment') this.#answer(body.value, this.#reports);
+    else if (body.case === 'removal') assignments.remove(body.value);
+    else if (body.case === 'prune') assignments.prune(body.value.orphansDigest);
+    else if (body.case === 'roster') {
+      assignments.setRoster(body.value.placements);
+      if (!this.#rostered) this.#timer = setTimeout(() => assignments.setHubInStep(true), CATCH_UP_MS);
+      this.#rostered = true;
+    }
+  }
+
+  #begin(welcome: Welcome): void {
+    const { hubId, inventory, assignments, probe, types } = this.#member;
+    if (welcome.hubId !== hubId) return this.close(`it is hub ${welcome.hubId}, not ${hubId}`, status.UNAUTHENTICATED);
+    clearTimeout(this.#timer);
+    const reports = new ReportSender(inventory, {
+      send: (value) => this.#send({ case: 'reports', value }),
+      congested: () => this.#channel.congested,
+    });
+    this.#reports = reports;
+    this.#cleanUps.push(
+      () => reports.stop(),
+      probe.info.follow((value) => this.#send({ case: 'cluster', value })),
+      types.served.follow((value) => this.#send({ case: 'types', value })),
+      assignments.orphans.follow((value) => this.#send({ case: 'orphans', value })),
+      assignments.released.listen((value) => {
+        reports.sendNow([]);
+        this.#send({ case: 'receipt', value: { ...value, outcome: Receipt_Outcome.RELEASED } });
+      }),
+    );
+    this.#welcomed.resolve(welcome);
+  }
+
+  #answer(assignment: Assignment, reports: ReportSender): void {
+    const { placement, digest: assignmentDigest } = assignment;
+    const { leftovers, ...answer } = this.#member.assignments.assign(assignment, this.#staged.take(placement));
+    reports.sendNow(leftovers);
+    // RELEASED is sent only once it is stored.
+    if (answer.outcome === Receipt_Outcome.RELEASED) return;
+    this.#send({ case: 'receipt', value: { placement, assignmentDigest, ...answer } });
+  }
+}

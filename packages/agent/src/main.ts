@@ -1,0 +1,35 @@
+import {
+  AGENT_MANAGER,
+  AGENT_NAMESPACE,
+  CLUSTER_NAME_PATTERN,
+  createLog,
+  flag,
+  LOG_LEVELS,
+  parseAddress,
+  runServer,
+  VERSION,
+  type Address,
+} from '@skein/common';
+import { Command } from 'commander';
+import { Agent, type AgentOptions } from './agent.ts';
+
+function dnsLabel(text: string): string {
+  if (CLUSTER_NAME_PATTERN.test(text)) return text;
+  throw new Error('use at most 63 lower-case letters, digits and dashes');
+}
+
+const flags = new Command(AGENT_MANAGER)
+  .description("Applies what a Skein hub places on this cluster, repairs drift, and reports the objects' status.")
+  .version(VERSION)
+  .addOption(flag('--kubeconfig <file>', "the member's kubeconfig (default: KUBECONFIG, in-cluster, the home file)"))
+  .addOption(flag('--hub <host:port>', "the hub's gRPC address", parseAddress).makeOptionMandatory())
+  .addOption(flag('--cluster-name <name>', "this cluster's name in the fleet", dnsLabel).makeOptionMandatory())
+  .addOption(flag('--token-file <file>', 'a file with a join token; needed only to join, or to join again'))
+  .addOption(flag('--namespace <name>', 'where the agent keeps its identity and state', dnsLabel, AGENT_NAMESPACE))
+  .addOption(flag('--http-listen <host:port>', 'serves /healthz, /readyz and /metrics', parseAddress, ':8080'))
+  .addOption(flag('--log-level <level>', 'the least severe level to log', undefined, 'info').choices(LOG_LEVELS))
+  .parse()
+  .opts<AgentOptions & { httpListen: Address; logLevel: string }>();
+
+const log = createLog(flags.logLevel);
+await runServer(flags.httpListen, log, new Agent(flags, log));

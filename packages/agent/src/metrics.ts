@@ -1,0 +1,19 @@
+import { lazily } from '@skein/kube';
+import { Counter, Gauge } from 'prom-client';
+
+export const metrics = lazily(() => ({
+  connected: new Gauge({ name: 'skein_agent_connected', help: '1 while the stream to the hub is open.' }),
+  certificateExpiry: new Gauge({
+    name: 'skein_agent_certificate_expiry_timestamp_seconds',
+    help: "When the agent's certificate expires.",
+  }),
+  objects: new Gauge({ name: 'skein_agent_objects', help: 'Objects that the agent holds.' }),
+  applies: new Counter({
+    name: 'skein_agent_applies_total',
+    help: 'Attempts to write a manifest, by result.',
+    labelNames: ['result'],
+  }),
+  deletes: new Counter({ name: 'skein_agent_deletes_total', help: 'Objects deleted.' }),
+  driftSeen: new Counter({ name: 'skein_agent_drift_detected_total', help: 'Times that an object drifted.' }),
+  driftRepaired: new Counter({ name: 'skein_agent_drift_repaired_total', help: 'Times that drift was repaired.' }),
+}));

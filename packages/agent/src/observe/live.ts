@@ -1,0 +1,76 @@
+import { ANNOTATIONS } from '@skein/common';
+import { getAt, groupKindOf, setAt, stringifyJson, type KubeObject } from '@skein/kube';
+import { covers } from '../fields/field-set.ts';
+import type { Lens } from '../fields/lens.ts';
+import { MARKS } from '../fields/marks.ts';
+import { contentOf, digestOf, ownedDigest, ownEntries } from '../fields/owned.ts';
+import { hasFinished } from '../fields/run-once.ts';
+import { unreadySelector } from './pod-problems.ts';
+
+/** All that is kept of a live object. */
+export interface Live {
+  uid: string;
+  /** The values of its marks. `digest` counts only while the agent owns that annotation. */
+  hub: string | undefined;
+  releasedBy: string | undefined;
+  digest: string | undefined;
+  adopted: boolean;
+  held: boolean;
+  terminating: boolean;
+  finished: boolean;
+  /** It is written by update, because server-side apply cannot take it. */
+  plain: boolean;
+  owned: string;
+  /** While `owned` is not as recorded: a digest of all its content, so that further edits are noticed. */
+  content: string | undefined;
+  /** The JSON that is reported. */
+  observed: string;
+  /** For a workload that is not ready: the query for its pods. */
+  unready: string | undefined;
+}
+
+function observedJson(object: KubeObject, lens: Lens): string {
+  const part = { metadata: { generation: object.metadata.generation }, status: object['status'] };
+  if (groupKindOf(object) !== '/Secret') {
+    for (const pointer of [...lens.statusPaths, ...lens.yielded]) {
+      const value = getAt(object, pointer);
+      if (value !== undefined && getAt(part, pointer) === undefined) setAt(part, pointer, value);
+    }
+  }
+  return stringifyJson(part);
+}
+
+export function summarize(object: KubeObject, lens: Lens, recordedOwned: string | undefined): Live {
+  const { uid = '', labels, annotations, deletionTimestamp, managedFields } = object.metadata;
+  const entries = ownEntries(object);
+  const owned = ownedDigest(object, lens.yielded);
+  const ownsDigest = entries.some(({ fieldsV1 = {} }) =>
+    covers(fieldsV1, object, ['metadata', 'annotations', MARKS.digest]),
+  );
+  return {
+    uid,
+    hub: labels?.[MARKS.hub],
+    releasedBy: labels?.[MARKS.releasedBy],
+    digest: ownsDigest || !managedFields ? annotations?.[MARKS.digest] : undefined,
+    adopted: annotations?.[MARKS.adopted] === 'true',
+    held: annotations?.[ANNOTATIONS.hold] === 'true',
+    terminating: deletionTimestamp !== undefined,
+    finished: hasFinished(object),
+    plain: !managedFields || entries.some(({ operation }) => operation === 'Update'),
+    owned,
+    content: recordedOwned === undefined || owned === recordedOwned ? undefined : digestOf(contentOf(object)),
+    observed: observedJson(object, lens),
+    unready: unreadySelector(object),
+  };
+}
+
+/** Whether the applier would decide the same for both. */
+export function decidesAlike(a: Live, b: Live): boolean {
+  return (['uid', 'hub', 'held', 'terminating', 'owned', 'content'] as const).every((field) => a[field] === b[field]);
+}
+
+/** Resource versions of one object rise. Where a server's are not numbers, the later arrival is taken as newer. */
+export function isOlder(version: string | undefined, than: string | undefined): boolean {
+  if (!version || !than || !/^\d+$/.test(version + than)) return false;
+  return version.length === than.length ? version < than : version.length < than.length;
+}

@@ -1,0 +1,121 @@
+import {
+  isApiError,
+  messageOf,
+  Reflector,
+  type KubeClient,
+  type KubeObject,
+  type Log,
+  type ResourceRef,
+} from '@skein/kube';
+
+/** `blind`: the API server will not serve this watch, so its objects have to be polled. */
+export type Sight = 'syncing' | 'synced' | 'blind';
+
+const FAILURES_UNTIL_BLIND = 5;
+
+/** A `namespace` of `undefined` means all of them. */
+export interface TypeWatchHandlers<Kept> {
+  labelSelector?: string;
+  keep: (object: KubeObject) => Kept;
+  /** Returns what to call with the list that is about to be requested. */
+  onListing: (namespace: string | undefined) => (items: Kept[]) => void;
+  onPut: (item: Kept) => void;
+  onDelete: (item: Kept) => void;
+  onBlind: (namespace: string | undefined) => void;
+}
+
+interface Scope {
+  sight: Sight;
+  failures: number;
+  stop: () => void;
+}
+
+/** Watches one type across the cluster or, where RBAC forbids that, in each namespace that is needed. */
+export class TypeWatch<Kept> {
+  readonly #client: KubeClient;
+  readonly #resource: ResourceRef;
+  readonly #handlers: TypeWatchHandlers<Kept>;
+  readonly #log: Log;
+  /** The keys that need it, by namespace. */
+  readonly #needs = new Map<string, Set<string>>();
+  readonly #scopes = new Map<string | undefined, Scope>();
+  #narrowed = false;
+
+  constructor(client: KubeClient, resource: ResourceRef, handlers: TypeWatchHandlers<Kept>, log: Log) {
+    this.#client = client;
+    this.#resource = resource;
+    this.#handlers = handlers;
+    this.#log = log;
+  }
+
+  get idle(): boolean {
+    return this.#needs.size === 0;
+  }
+
+  /** Starts the watch if need be, and never waits for it. */
+  need(namespace: string, key: string): Sight {
+    this.#needs.set(namespace, (this.#needs.get(namespace) ?? new Set<string>()).add(key));
+    const scope = this.#narrowed ? namespace : undefined;
+    return (this.#scopes.get(scope) ?? this.#start(scope)).sight;
+  }
+
+  release(namespace: string, key: string): void {
+    const keys = this.#needs.get(namespace);
+    if (!keys?.delete(key) || keys.size > 0) return;
+    this.#needs.delete(namespace);
+    this.#stopScope(namespace);
+    if (this.idle) this.stop();
+  }
+
+  keysIn(namespace: string | undefined): string[] {
+    const sets = namespace === undefined ? [...this.#needs.values()] : [this.#needs.get(namespace) ?? []];
+    return sets.flatMap((keys) => [...keys]);
+  }
+
+  stop(): void {
+    for (const namespace of this.#scopes.keys()) this.#stopScope(namespace);
+  }
+
+  #stopScope(namespace: string | undefined): void {
+    this.#scopes.get(namespace)?.stop();
+    this.#scopes.delete(namespace);
+  }
+
+  #start(namespace: string | undefined): Scope {
+    const { labelSelector, keep, onListing, onPut, onDelete } = this.#handlers;
+    let onList: ((items: Kept[]) => void) | undefined;
+    const reflector = new Reflector(this.#client, this.#resource, {
+      namespace,
+      labelSelector,
+      keep,
+      onPut,
+      onDelete,
+      onListing: () => (onList = onListing(namespace)),
+      onList: (items) => {
+        if (scope.sight === 'syncing') scope.sight = 'synced';
+        onList?.(items);
+      },
+      onError: (error) => this.#failed(namespace, scope, error),
+    });
+    const scope: Scope = { sight: 'syncing', failures: 0, stop: () => reflector.stop() };
+    this.#scopes.set(namespace, scope);
+    return scope;
+  }
+
+  #failed(namespace: string | undefined, scope: Scope, error: unknown): void {
+    if (error === undefined) {
+      scope.failures = 0;
+      scope.sight = 'synced';
+    } else if (isApiError(error, 403) && namespace === undefined && this.#resource.namespaced) {
+      this.#narrowed = true;
+      this.#stopScope(undefined);
+      for (const needed of this.#needs.keys()) this.#start(needed);
+    } else if (isApiError(error) && scope.sight !== 'blind') {
+      // An unreachable API server is reported for the whole cluster instead.
+      if (!isApiError(error, 403, 405) && ++scope.failures < FAILURES_UNTIL_BLIND) return;
+      scope.sight = 'blind';
+      this.#log.warn('cannot watch a type', { kind: this.#resource.kind, namespace, error: messageOf(error) });
+      this.#handlers.onBlind(namespace);
+    }
+  }
+}
