@@ -123,6 +123,10 @@ importers:
       prom-client:
         specifier: ^15.1.3
         version: 15.1.3
+    devDependencies:
+      '@skein/sandbox':
+        specifier: workspace:*
+        version: link:../sandbox
 
   packages/cli:
     dependencies:
