@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { registerDemo } from './demo/command.ts';
 import { registerInterpret } from './interpret/command.ts';
 import { registerToken } from './token/command.ts';
 import { registerVersion } from './version/command.ts';
@@ -13,7 +14,7 @@ export const VERBS: Record<string, ((program: Command) => void)[]> = {
 
   'Run the hub': [registerToken],
 
-  'Without a hub': [registerInterpret],
+  'Without a hub': [registerDemo, registerInterpret],
 
   Other: [registerVersion],
 };

@@ -69,7 +69,7 @@ export interface ControlPlane {
   stop(): Promise<void>;
 }
 
-const TOOLS: Record<Controllers, Tool[]> = {
+export const CONTROL_PLANE_TOOLS: Record<Controllers, Tool[]> = {
   none: ['etcd', 'kube-apiserver'],
   housekeeping: ['etcd', 'kube-apiserver', 'kube-controller-manager'],
   workloads: ['etcd', 'kube-apiserver', 'kube-controller-manager', 'kube-scheduler'],
@@ -79,7 +79,7 @@ const SERVICE_ACCOUNTS = { apiVersion: 'v1', kind: 'ServiceAccount', plural: 'se
 
 /** Resolves when the API server is ready and its controllers, if any, are at work. */
 export async function startControlPlane(options: ControlPlaneOptions = {}): Promise<ControlPlane> {
-  await ensureBinaries(TOOLS[options.controllers ?? 'none'], { signal: options.signal });
+  await ensureBinaries(CONTROL_PLANE_TOOLS[options.controllers ?? 'none'], { signal: options.signal });
   for (let attempt = 1; ; attempt++) {
     const plane = await assemble(options);
     try {

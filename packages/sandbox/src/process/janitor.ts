@@ -1,4 +1,5 @@
-import { spawn } from 'node:child_process';
+import { spawn, type ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdtempSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
@@ -14,6 +15,7 @@ rm -rf "$1" || { sleep 1; rm -rf "$1"; }
 
 interface Janitor {
   root: string;
+  child: ChildProcess;
   input: Socket;
 }
 
@@ -31,7 +33,7 @@ function janitor(): Janitor {
   input.on('error', () => {});
   input.unref();
   child.unref();
-  return (started = { root, input });
+  return (started = { root, child, input });
 }
 
 /** A new private directory, removed when this process ends. */
@@ -41,11 +43,22 @@ export function scratchDirectory(name: string): string {
 
 /** Kills the process group if this process ends first, however it ends. Call the result once the group is gone. */
 export function killOnExit(group: number): () => void {
-  const tell = (): void => void janitor().input.write(`${[...groups].join(' ')}\n`);
+  const tell = (): void => void started?.input.write(`${[...groups].join(' ')}\n`);
+  janitor();
   groups.add(group);
   tell();
   return () => {
     groups.delete(group);
     tell();
   };
+}
+
+/** Does now, and waits for, what would happen just after this process has ended. */
+export async function endSandbox(): Promise<void> {
+  const { child, input } = started ?? {};
+  started = undefined;
+  if (!child || child.exitCode !== null || child.signalCode !== null) return;
+  child.ref();
+  input?.end();
+  await once(child, 'exit');
 }

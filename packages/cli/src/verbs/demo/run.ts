@@ -1,0 +1,54 @@
+import { once } from 'node:events';
+import {
+  CONTROL_PLANE_TOOLS,
+  endSandbox,
+  ensureBinaries,
+  managedProcesses,
+  startFleet,
+  type Fleet,
+} from '@skein/sandbox';
+import { note, warn } from '../../shell/output.ts';
+import { shellWord } from '../../shell/terminal.ts';
+import { printTour } from './tour.ts';
+import { createWorkspace, EXAMPLE, PROGRAMS } from './workspace.ts';
+
+/** Runs until it is told to stop, at any moment, and returns only when nothing of it is left. */
+export async function runDemo(): Promise<void> {
+  const stopping = new AbortController();
+  const { signal } = stopping;
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => stopping.abort());
+  // A closed terminal fails every write, and the clean-up must still run.
+  process.stderr.on('error', () => {});
+  const stopped = once(signal, 'abort');
+
+  let fleet: Fleet | undefined;
+  try {
+    await ensureBinaries([...CONTROL_PLANE_TOOLS.workloads, 'kubectl'], { onProgress: note, signal });
+    note('starting a hub and three members on 127.0.0.1');
+    fleet = await startFleet({ programs: PROGRAMS, controllers: 'workloads', onProgress: note, signal });
+    const workspace = createWorkspace(fleet, signal);
+    note(`applying ${EXAMPLE.file} to the hub`);
+    await workspace.run(`kubectl apply -f ${shellWord(EXAMPLE.file)}`);
+    await workspace.run('kubectl wait placement/web --for condition=Ready --timeout 3m');
+    await workspace.run('kubectl rollout status deploy/web --timeout 1m');
+    await printTour(workspace);
+    reportDeaths(signal);
+    await stopped;
+  } catch (error) {
+    if (!signal.aborted) throw error;
+  } finally {
+    stopping.abort();
+    await fleet?.stop();
+    await endSandbox();
+  }
+  note('\nthe demo has stopped');
+}
+
+/** The rest keeps running: killing a part to see what happens is a fair use of a demo. */
+function reportDeaths(stopping: AbortSignal): void {
+  for (const each of managedProcesses()) {
+    void each.exited.then((exit) => {
+      if (!stopping.aborted) warn(`${each.name} ended (${exit}); its log is ${each.logFile}`);
+    });
+  }
+}
