@@ -157,6 +157,9 @@ importers:
       fastify:
         specifier: ^5.12.10
         version: 5.12.10
+      p-limit:
+        specifier: ^7.3.3
+        version: 7.3.3
       preact:
         specifier: ^11.3.0
         version: 11.3.0

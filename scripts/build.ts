@@ -38,3 +38,15 @@ const lua = `${root}packages/interpreter/src/lua/`;
 const vm = createRequire(lua).resolve('wasmoon/dist/glue.wasm');
 for (const file of [vm, `${lua}library.lua`, `${lua}runtime.lua`])
   copyFileSync(file, `${root}dist/lua/${basename(file)}`);
+
+// The page that `kubectl skein ui` serves.
+await build({
+  absWorkingDir: `${root}packages/cli/web`,
+  entryPoints: ['app.tsx', 'app.css', 'index.html', 'icon.svg'],
+  outdir: `${root}dist/ui`,
+  loader: { '.html': 'copy', '.svg': 'copy' },
+  bundle: true,
+  format: 'esm',
+  minify: true,
+  logLevel: 'warning',
+});

@@ -10,6 +10,16 @@ export interface Located<T> {
   where: string;
 }
 
+const MAX_DEPTH = 200;
+/** How often one anchor may be used, with nested aliases multiplied out. */
+const MAX_ALIASES = 10_000;
+
+/** Also true of an alias inside its own anchor, which has no end. */
+function isTooDeep(value: unknown, depth: number = 0): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return depth >= MAX_DEPTH || Object.values(value).some((item) => isTooDeep(item, depth + 1));
+}
+
 /** One JSON object or several in a row, as `jq` prints them. `undefined` for anything else, which may yet be YAML. */
 function parseJsonStream(text: string, name: string): Located<unknown>[] | undefined {
   const values: Located<unknown>[] = [];
@@ -52,7 +62,7 @@ function parseYaml(text: string, name: string): Located<unknown>[] {
     if (error) throw invalid(`${at(error.pos[0])}: ${error.message}`);
     const where = at(document.contents?.range[0] ?? document.range[0]);
     try {
-      const value: unknown = document.toJS();
+      const value: unknown = document.toJS({ maxAliasCount: MAX_ALIASES });
       return value === null || value === undefined ? [] : [{ value, where }];
     } catch (cause) {
       throw invalid(`${where}: ${messageOf(cause)}`, cause);
@@ -62,5 +72,8 @@ function parseYaml(text: string, name: string): Located<unknown>[] {
 
 /** Every document of a YAML or JSON text, as kubectl reads it. Empty documents are left out. */
 export function parseDocuments(text: string, name: string): Located<unknown>[] {
-  return parseJsonStream(text, name) ?? parseYaml(text, name);
+  const documents = parseJsonStream(text, name) ?? parseYaml(text, name);
+  const deep = documents.find(({ value }) => isTooDeep(value));
+  if (deep) throw invalid(`${deep.where}: this is nested more than ${MAX_DEPTH} levels deep, or holds itself`);
+  return documents;
 }

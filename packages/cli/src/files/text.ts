@@ -25,7 +25,9 @@ function encodingOf([first, second]: Uint8Array): string {
 export function decodeText(bytes: Buffer, name: string): string {
   const encoding = encodingOf(bytes);
   try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes).replaceAll(/\r\n?/g, '\n');
+    const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    // Files that were joined with `cat` each bring their mark.
+    return text.replaceAll(/\r\n?/g, '\n').replaceAll('\n\ufeff', '\n');
   } catch (cause) {
     const lines = encoding === 'utf-8' ? bytes.toString('latin1').split('\n') : [];
     const line = lines.findIndex((text) => !isUtf8(Buffer.from(text, 'latin1'))) + 1;

@@ -33,8 +33,11 @@ export function connectionFlags(command: Command): ConnectionFlags {
 }
 
 /** The connection is closed when the verb's action ends. */
-export async function connect(command: Command): Promise<Hub> {
-  const { kubeconfig, context, namespace } = connectionFlags(command);
+export function connect(command: Command): Promise<Hub> {
+  return connectWith(connectionFlags(command));
+}
+
+export async function connectWith({ kubeconfig, context, namespace }: ConnectionFlags): Promise<Hub> {
   const client = await KubeClient.connect({ kubeconfig, context, fieldManager: CLI_MANAGER });
   opened.push(client);
   return { client, namespace: namespace || client.namespace };

@@ -1,4 +1,4 @@
-import { parseDurationMs } from '@skein/common';
+import { CLUSTER_NAME_PATTERN, parseDurationMs } from '@skein/common';
 import { messageOf } from '@skein/kube';
 import { InvalidArgumentError, Option } from 'commander';
 
@@ -44,4 +44,32 @@ export function durationFlag(syntax: string, description: string, fallback: stri
 export function examples(commands: Record<string, string>): string {
   const blocks = Object.entries(commands).map(([purpose, words]) => `  # ${purpose}\n  kubectl skein ${words}`);
   return `\nExamples:\n${blocks.join('\n\n')}`;
+}
+
+export function allNamespacesFlag(): Option {
+  return new Option('-A, --all-namespaces', 'Placements of all namespaces');
+}
+
+export function selectorFlag(): Option {
+  return new Option('-l, --selector <LABELS>', 'only Placements with these labels, such as team=shop');
+}
+
+/** Its value is `clusterName`. */
+export function clusterFlag(description: string): Option {
+  return new Option('--cluster-name <NAME>', description).argParser(parsedBy(clusterName));
+}
+
+export function clusterName(text: string): string {
+  if (!CLUSTER_NAME_PATTERN.test(text))
+    throw new Error("A cluster's name has only lower-case letters, digits and dashes.");
+  return text;
+}
+
+/** Its value is `timeout`, in milliseconds. {@link deadline} turns it into a signal. */
+export function timeoutFlag(fallback: string): Option {
+  return durationFlag('--timeout <DURATION>', 'how long to wait; 0 for as long as it takes', fallback);
+}
+
+export function deadline(timeoutMs: number): AbortSignal | undefined {
+  return timeoutMs > 0 ? AbortSignal.timeout(Math.min(Math.ceil(timeoutMs), 2 ** 31 - 1)) : undefined;
 }

@@ -66,3 +66,7 @@ export function printObjects(objects: readonly unknown[], format: DataFormat): v
   if (format === 'json') return printData({ apiVersion: 'v1', kind: 'List', items: objects }, format);
   process.stdout.write(objects.map((object) => formatData(object, format)).join('---\n'));
 }
+
+export function noteLines(lines: readonly Line[]): void {
+  for (const line of lines) note(...line);
+}

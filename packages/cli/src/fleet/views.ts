@@ -1,0 +1,134 @@
+// What `-o json` prints and the page in the browser reads. This file imports nothing, so that the page can share it.
+
+/** `unknown` is silence: neither health nor failure. `idle` waits on purpose. */
+export type Severity = 'bad' | 'unknown' | 'busy' | 'idle' | 'good';
+
+export interface Standing {
+  /** One word, from docs/reasons.md. */
+  reason: string;
+  severity: Severity;
+  message?: string;
+}
+
+/** A placement on one cluster. */
+export interface BindingView extends Standing {
+  cluster: string;
+  revision?: number;
+  stage?: string;
+  selected: number;
+  synchronized: number;
+  available: number;
+  drifted: number;
+  /** Absent while the cluster is in contact. */
+  lastContact?: string;
+}
+
+export interface StageView {
+  name: string;
+  phase: string;
+  severity: Severity;
+  clusters: number;
+  updated: number;
+  available: number;
+  soakEndsAt?: string;
+}
+
+export interface PlacementView extends Standing {
+  /** `namespace/name`, or `/name` for a ClusterPlacement. */
+  key: string;
+  namespace?: string;
+  name: string;
+  createdAt?: string;
+  revision?: number;
+  objects: number;
+  scheduledClusters: number;
+  availableClusters: number;
+  paused: boolean;
+  stages: StageView[];
+  /** Problems first. */
+  clusters: BindingView[];
+  notChosen: { reason: string; message: string; count: number; clusters: string[] }[];
+}
+
+export interface MemberView extends Standing {
+  name: string;
+  labels: Record<string, string>;
+  /** `Cordoned`, `Drained` or `Leaving`. */
+  marks: string[];
+  placements: number;
+  availablePlacements: number;
+  drifted: number;
+  lastContact?: string;
+  kubernetesVersion?: string;
+  agentVersion?: string;
+  nodes?: number;
+  orphans?: number;
+}
+
+export interface FleetView {
+  /** Absent for all namespaces. */
+  namespace?: string;
+  /** Without the right to read MemberClusters, only those that these placements use. */
+  clusters: MemberView[];
+  placements: PlacementView[];
+  /** What limits this view. */
+  warnings: string[];
+}
+
+export interface DriftView {
+  path: string;
+  wanted?: string;
+  found?: string;
+  manager?: string;
+  firstSeen?: string;
+}
+
+export interface PodView {
+  name: string;
+  container?: string;
+  reason: string;
+  exitCode?: number;
+  restarts: number;
+  /** The command that reads its logs. */
+  logs: string;
+}
+
+/** One object on one cluster, through one placement. */
+export interface ObjectView extends Standing {
+  /** Such as `Deployment shop/web`. */
+  object: string;
+  cluster: string;
+  placement: string;
+  revision?: number;
+  state: string;
+  health: string;
+  lastContact?: string;
+  drift: DriftView[];
+  driftTruncated: boolean;
+  pods: PodView[];
+}
+
+/** A link of the chain from hub to member, and the clusters that stop at it. */
+export interface Finding extends Standing {
+  message: string;
+  placement?: string;
+  clusters: string[];
+  /** What to do next. */
+  advice?: string;
+  /** Of the first of the clusters. */
+  drift?: DriftView[];
+  pods?: PodView[];
+}
+
+/** One event of the page's stream. */
+export interface FleetEvent {
+  server: string;
+  fleet?: FleetView;
+  /** Set while the hub's API server cannot be read. */
+  fault?: string;
+}
+
+export interface Detail {
+  findings: Finding[];
+  objects: ObjectView[];
+}
