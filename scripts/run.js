@@ -16,7 +16,7 @@ async function run(command, args, options) {
   let interrupted = false;
   const forward = (signal) => {
     interrupted = true;
-    if (options.detached) process.kill(-child.pid, signal);
+    if (options.detached) process.kill(-Number(child.pid), signal);
     else child.kill(signal);
   };
   for (const signal of SIGNALS) process.on(signal, forward);
