@@ -133,6 +133,9 @@ importers:
       '@skein/common':
         specifier: workspace:*
         version: link:../common
+      '@skein/control-plane':
+        specifier: workspace:*
+        version: link:../control-plane
       '@skein/hub':
         specifier: workspace:*
         version: link:../hub
@@ -199,6 +202,21 @@ importers:
       winston:
         specifier: ^3.19.0
         version: 3.19.0
+
+  packages/control-plane:
+    dependencies:
+      '@skein/common':
+        specifier: workspace:*
+        version: link:../common
+      '@skein/kube':
+        specifier: workspace:*
+        version: link:../kube
+      commander:
+        specifier: ^15.1.0
+        version: 15.1.0
+      prom-client:
+        specifier: ^15.1.3
+        version: 15.1.3
 
   packages/hub:
     dependencies:

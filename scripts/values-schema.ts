@@ -25,7 +25,7 @@ function propertiesOf(map: YAMLMap, parentPath: string): Record<string, Schema> 
     const path = `${parentPath}${String(key.value)}`;
     // The parser gives the comment above a nested map's first key to the map.
     const comment = key.commentBefore ?? (index === 0 ? map.commentBefore : undefined) ?? '';
-    const lines = comment.split('\n').map((line) => line.trim());
+    const lines = (comment.split('\n\n').at(-1) ?? '').split('\n').map((line) => line.trim());
     const description = lines
       .filter((line) => !line.startsWith(KEYWORDS))
       .join(' ')

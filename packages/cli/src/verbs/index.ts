@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { registerDemo } from './demo/command.ts';
 import { registerInterpret } from './interpret/command.ts';
+import { registerKubeconfig } from './kubeconfig/command.ts';
 import { registerToken } from './token/command.ts';
 import { registerVersion } from './version/command.ts';
 
@@ -12,7 +13,7 @@ export const VERBS: Record<string, ((program: Command) => void)[]> = {
 
   Clusters: [],
 
-  'Run the hub': [registerToken],
+  'Run the hub': [registerKubeconfig, registerToken],
 
   'Without a hub': [registerDemo, registerInterpret],
 

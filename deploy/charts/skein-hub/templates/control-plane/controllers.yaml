@@ -16,6 +16,16 @@ spec:
     spec:
       automountServiceAccountToken: false
       {{- include "skein-hub.podSettings" $self | nindent 6 }}
+      initContainers:
+        # The controller manager would give up on a starting API server after ten seconds.
+        - name: wait
+          {{- include "skein-hub.image" . | nindent 10 }}
+          command: [node, /opt/skein/bin/skein-control-plane.js]
+          args: [wait, --kubeconfig=/etc/skein/client/kubeconfig]
+          resources: {{ toJson $manager.resources }}
+          {{- include "skein-hub.containerSettings" list | nindent 10 }}
+          volumeMounts:
+            - {name: client, mountPath: /etc/skein/client, readOnly: true}
       containers:
         - name: controllers
           image: {{ quote $manager.image }}

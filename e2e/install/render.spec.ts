@@ -1,0 +1,118 @@
+import { describe, expect, test } from '@jest/globals';
+import { VERSION } from '@skein/common';
+import { parseAllDocuments } from 'yaml';
+import { helm } from '../support/index.ts';
+import type { Chart } from './charts.ts';
+
+const JOIN = 'hub.address=hub.example.com:8443,clusterName=east,token=t';
+const OPTIONAL = 'networkPolicy.enabled=true,serviceMonitor.enabled=true';
+
+const template = (chart: Chart, set: string, release: string = chart) =>
+  helm.try(undefined, ['template', release, `deploy/charts/${chart}`, ...(set ? ['--set', set] : [])]);
+
+async function render(chart: Chart, set: string, release?: string): Promise<any[]> {
+  const { stdout, stderr } = await template(chart, set, release);
+  expect(stderr).toBe('');
+  return parseAllDocuments(stdout)
+    .map((document) => document.toJS())
+    .filter(Boolean);
+}
+
+const named = (objects: any[], kind: string, name: string) =>
+  objects.find((each) => each.kind === kind && each.metadata.name === name);
+
+test.each<[Chart, string]>([
+  ['skein-hub', 'replicas=2'],
+  ['skein-hub', `controlPlane.etcd.members=3,${OPTIONAL}`],
+  ['skein-hub', `controlPlane.mode=host,${OPTIONAL}`],
+  ['skein-hub', 'controlPlane.mode=external,controlPlane.external.kubeconfigSecret=hub'],
+  ['skein-agent', JOIN],
+  ['skein-agent', `${JOIN},rbac.namespaces={shop},proxy.url=http://proxy.example.com:3128,${OPTIONAL}`],
+])('%s passes strict lint with %s', async (chart, set) => {
+  expect(await helm(undefined, ['lint', '--strict', `deploy/charts/${chart}`, '--set', set])).toContain(
+    '0 chart(s) failed',
+  );
+});
+
+describe('values that cannot work are refused, naming the cause', () => {
+  test.each<[Chart, string, string]>([
+    ['skein-hub', 'replica=3', 'replica'],
+    ['skein-hub', 'advertise=https://hub.example.com', 'advertise'],
+    ['skein-hub', 'controlPlane.etcd.members=2', 'members'],
+    ['skein-hub', 'controlPlane.mode=external', 'needs controlPlane.external.kubeconfigSecret'],
+    ['skein-hub', 'controlPlane.external.kubeconfigSecret=hub', 'set it to external'],
+    ['skein-hub', 'controlPlane.mode=host,controlPlane.etcd.members=3', 'for dedicated mode'],
+    ['skein-hub', 'controlPlane.apiServer.oidc.clientID=skein', 'both issuerURL and clientID'],
+    ['skein-hub', 'service.nodePort=30443', 'NodePort or LoadBalancer'],
+    ['skein-hub', 'service.loadBalancerSourceRanges={192.0.2.0/24}', 'must be LoadBalancer'],
+    ['skein-hub', 'networkPolicy.agentsFrom[0].ipBlock.cidr=192.0.2.0/24', 'set networkPolicy.enabled'],
+    ['skein-agent', 'clusterName=east,token=t', 'hub.address is required'],
+    ['skein-agent', 'hub.address=hub:1,token=t', 'clusterName is required'],
+    ['skein-agent', 'hub.address=hub:1,clusterName=east', 'token or existingTokenSecret is required'],
+    ['skein-agent', `${JOIN},clusterName=East`, 'clusterName'],
+    ['skein-agent', `${JOIN},existingTokenSecret=join`, 'not both'],
+    ['skein-agent', `${JOIN},proxy.url=http://proxy,proxy.existingSecret=proxy`, 'not both'],
+    ['skein-agent', `${JOIN},rbac.kinds[0].kind=Deployment`, 'kinds'],
+  ])('%s with %s', async (chart, set, cause) => {
+    expect(await template(chart, set)).toMatchObject({ code: 1, stderr: expect.stringContaining(cause) });
+  });
+});
+
+test('the hub chart renders no key, and the same every time', async () => {
+  const [first, second] = await Promise.all([render('skein-hub', ''), render('skein-hub', '')]);
+  expect(second).toEqual(first);
+  expect(first.filter(({ kind }) => kind === 'Secret')).toEqual([]);
+});
+
+test.each<[Chart, string]>([
+  ['skein-hub', ''],
+  ['skein-agent', `${JOIN},`],
+])('%s runs the image of this version, and gives the settings for pods to each', async (chart, base) => {
+  const set = `${base}nodeSelector.pool=ops,tolerations[0].operator=Exists,priorityClassName=high,imagePullSecrets[0].name=pull,podLabels.team=ops,podAnnotations.note=yes,podSecurityContext.runAsUser=null`;
+  const objects = await render(chart, set);
+  expect(named(objects, 'Deployment', chart).spec.template.spec.containers[0].image).toBe(`skein:${VERSION}`);
+  for (const { spec } of objects.filter(({ kind }) => ['Deployment', 'StatefulSet'].includes(kind))) {
+    expect(spec.template).toMatchObject({
+      metadata: { labels: { team: 'ops' }, annotations: { note: 'yes' } },
+      spec: {
+        nodeSelector: { pool: 'ops' },
+        tolerations: [{ operator: 'Exists' }],
+        priorityClassName: 'high',
+        imagePullSecrets: [{ name: 'pull' }],
+      },
+    });
+    expect(spec.template.spec.securityContext).not.toHaveProperty('runAsUser');
+  }
+});
+
+test('any release name gives Services and etcd legal names', async () => {
+  for (const { kind, metadata } of await render('skein-hub', '', `1.${'x'.repeat(51)}`)) {
+    expect(metadata.name).toMatch(kind === 'StatefulSet' ? /^[a-z][-a-z0-9]{0,51}$/ : /^[a-z][-a-z0-9]{0,62}$/);
+  }
+});
+
+test('narrowed network policies still let the parts of the hub reach each other', async () => {
+  const peer = '[0].ipBlock.cidr=192.0.2.0/24';
+  const objects = await render(
+    'skein-hub',
+    `networkPolicy.enabled=true,networkPolicy.agentsFrom${peer},networkPolicy.apiServerFrom${peer}`,
+  );
+  const admitted = (name: string, port: string) =>
+    named(objects, 'NetworkPolicy', name)
+      .spec.ingress.find((rule: any) => rule.ports[0].port === port)
+      .from.map(
+        ({ ipBlock, podSelector }: any) => ipBlock?.cidr ?? podSelector.matchLabels['app.kubernetes.io/component'],
+      );
+  expect(admitted('skein-hub', 'grpc')).toEqual(['192.0.2.0/24', 'hub']);
+  expect(admitted('skein-hub-api-server', 'https')).toEqual(['192.0.2.0/24', 'hub', 'controllers']);
+  expect(admitted('skein-hub-etcd', 'client')).toEqual(['api-server']);
+});
+
+test('only parts with several pods get a disruption budget, so that none blocks a drain', async () => {
+  const budgets = async (set: string) =>
+    (await render('skein-hub', set))
+      .filter(({ kind }) => kind === 'PodDisruptionBudget')
+      .map(({ metadata }) => metadata.name);
+  expect(await budgets('')).toEqual(['skein-hub']);
+  expect(await budgets('replicas=1,controlPlane.etcd.members=3')).toEqual(['skein-hub-etcd']);
+});

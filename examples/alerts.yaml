@@ -1,0 +1,79 @@
+# Example Prometheus alerts. For the Prometheus operator, put `groups` under the `spec` of a PrometheusRule.
+# The `job` labels are those that the charts' ServiceMonitors give. The last group belongs on each member.
+groups:
+  - name: skein-hub
+    rules:
+      - alert: SkeinHubHasNoLeader
+        expr: absent(leader_election_master_status{job="skein-hub"} == 1)
+        for: 3m
+        labels: {severity: critical}
+        annotations:
+          summary: No hub leads, so changes do not reach members and status is stale. Workloads run on.
+          description: Run "kubectl skein check", and look at the hub's pods and its API server.
+      - alert: SkeinClustersDisconnected
+        expr: max(skein_connected_clusters) < max_over_time(max(skein_connected_clusters)[1h:1m])
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Fewer clusters are connected than in the past hour.
+          description: Run "kubectl get memberclusters" to see which. This also fires after a cluster has left on purpose.
+      - alert: SkeinPropagationSlow
+        expr: histogram_quantile(0.9, sum by (le) (rate(skein_propagation_seconds_bucket[10m]))) > 10
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: One change in ten takes more than 10 s to reach its members.
+      - alert: SkeinObjectsDrifted
+        expr: max(skein_drifted_objects) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} objects on members differ from the hub."
+          description: Run "kubectl skein status -A", then "kubectl skein diff" on what it shows.
+      - alert: SkeinReconcileErrors
+        expr: sum by (controller) (rate(controller_runtime_reconcile_errors_total{job="skein-hub"}[10m])) > 0
+        for: 20m
+        labels: {severity: warning}
+        annotations:
+          summary: The hub's {{ $labels.controller }} controller keeps failing. Its log says why.
+      - alert: SkeinQueueBacklog
+        expr: min_over_time(workqueue_depth{job="skein-hub"}[10m]) > 100
+        labels: {severity: warning}
+        annotations:
+          summary: The hub's {{ $labels.name }} queue has not drained for ten minutes.
+      - alert: SkeinAuthorityExpires
+        expr: skein_ca_expiry_timestamp_seconds > 0 and skein_ca_expiry_timestamp_seconds - time() < 90 * 86400
+        labels: {severity: warning}
+        annotations:
+          summary: The CA by which agents know the hub expires within 90 days. Rotate it.
+
+  - name: skein-control-plane
+    rules:
+      - alert: SkeinControlPlaneCertificateExpires
+        expr: skein_control_plane_certificate_expiry_timestamp_seconds - time() < 14 * 86400
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: The certificates in the Secret {{ $labels.secret }} were not renewed, and expire within 14 days.
+          description: The log of the hub chart's "certificates" Deployment says why.
+      - alert: SkeinControlPlaneCertificatesUnattended
+        expr: absent(skein_control_plane_certificate_expiry_timestamp_seconds)
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: Nothing renews the dedicated control plane's certificates. Leave this group out in other modes.
+
+  - name: skein-agent
+    rules:
+      - alert: SkeinAgentDisconnected
+        expr: skein_agent_connected == 0 or absent(skein_agent_connected)
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: This cluster gets no changes from the hub. The agent's log says why.
+      - alert: SkeinAgentCertificateExpires
+        expr: skein_agent_certificate_expiry_timestamp_seconds > 0 and skein_agent_certificate_expiry_timestamp_seconds - time() < 7 * 86400
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: The agent's certificate expires within 7 days. After that it needs a new token.

@@ -1,0 +1,39 @@
+import { isApiError, resourcePath, type KubeClient, type ObjectName } from '@skein/kube';
+import { invalid } from '../../shell/exit.ts';
+import { shellWord } from '../../shell/terminal.ts';
+
+const SERVICE_ACCOUNTS = { apiVersion: 'v1', kind: 'ServiceAccount', plural: 'serviceaccounts', namespaced: true };
+/** The API server's own lower limit. */
+const MIN_TTL_MS = 600_000;
+
+export interface Token {
+  token: string;
+  expirationTimestamp: string;
+}
+
+export function parseServiceAccount(text: string): Required<ObjectName> {
+  const [, namespace, name] = /^([a-z0-9-]+)\/([a-z0-9][a-z0-9.-]*)$/.exec(text) ?? [];
+  if (!namespace || !name) throw invalid(`--service-account ${JSON.stringify(text)}: write it as NAMESPACE/NAME`);
+  return { namespace, name };
+}
+
+/** A token that ends with its time or with the account. The server may grant less time than was asked. */
+export async function requestToken(hub: KubeClient, account: Required<ObjectName>, ttlMs: number): Promise<Token> {
+  if (ttlMs < MIN_TTL_MS) throw invalid('--ttl must be at least 10m for a service account');
+  const body = {
+    apiVersion: 'authentication.k8s.io/v1',
+    kind: 'TokenRequest',
+    spec: { expirationSeconds: Math.ceil(ttlMs / 1000) },
+  };
+  try {
+    return (await hub.request<{ status: Token }>('POST', resourcePath(SERVICE_ACCOUNTS, account, 'token'), { body }))
+      .status;
+  } catch (error) {
+    if (!isApiError(error, 404)) throw error;
+    const { namespace, name } = account;
+    throw invalid(
+      `the hub has no service account ${namespace}/${name}. Make it there with: ` +
+        `kubectl -n ${shellWord(namespace)} create serviceaccount ${shellWord(name)}`,
+    );
+  }
+}

@@ -1,0 +1,2 @@
+export { API_SERVER_NAME } from './credentials.ts';
+export { keysSecretName, readKeys, type Keys } from './keys.ts';
