@@ -8,6 +8,16 @@ export interface WaitOptions {
   giveUp?: () => void;
 }
 
+/** A server that is still starting can hold a request for seconds, and a Ctrl-C must not wait for it. */
+function unlessAborted<T>(task: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  if (!signal) return task;
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason);
+    signal.addEventListener('abort', abort);
+    void task.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
+  });
+}
+
 /** Polls until `probe` gives something truthy. A probe that throws counts as not yet. */
 export async function waitFor<T>(
   what: string,
@@ -20,7 +30,7 @@ export async function waitFor<T>(
     giveUp?.();
     let cause = '';
     try {
-      const result = await probe();
+      const result = await unlessAborted(probe(), signal);
       if (result) return result;
     } catch (error) {
       cause = `: ${messageOf(error)}`;

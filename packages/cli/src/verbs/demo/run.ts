@@ -1,4 +1,4 @@
-import { once } from 'node:events';
+import { once, setMaxListeners } from 'node:events';
 import {
   CONTROL_PLANE_TOOLS,
   endSandbox,
@@ -16,6 +16,8 @@ import { createWorkspace, EXAMPLE, PROGRAMS } from './workspace.ts';
 export async function runDemo(): Promise<void> {
   const stopping = new AbortController();
   const { signal } = stopping;
+  // Everything that starts at once listens to it.
+  setMaxListeners(0, signal);
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => stopping.abort());
   // A closed terminal fails every write, and the clean-up must still run.
   process.stderr.on('error', () => {});
