@@ -1,5 +1,5 @@
 import { ANNOTATIONS, describeObject, groupKindOfKey, listSome, parseObjectKey } from '@skein/common';
-import { ignoreCodes, resourcePath, type KubeObject } from '@skein/kube';
+import { ignoreCodes, type KubeObject } from '@skein/kube';
 import type { Claim, Entry } from '../inventory/model.ts';
 import { metrics } from '../metrics.ts';
 import type { ApplyContext, Verdict } from './context.ts';
@@ -11,13 +11,9 @@ const waiting = (message: string): Verdict => ({ result: { state: 'Leftover', me
 
 /** Deletes exactly this object. Returns whether it is gone, rather than waiting for finalizers or a grace period. */
 export async function deleteObject({ client, resource }: Target, live: KubeObject): Promise<boolean> {
-  const { uid } = live.metadata;
-  const body = { apiVersion: 'v1', kind: 'DeleteOptions', propagationPolicy: 'Background', preconditions: { uid } };
-  const answer = await client
-    .request<Partial<KubeObject>>('DELETE', resourcePath(resource, live.metadata), { body })
-    .catch(ignoreCodes(404));
+  const outcome = await client.requestDeletion(resource, live.metadata, { preconditions: { uid: live.metadata.uid } });
   metrics().deletes.inc();
-  return answer?.metadata?.deletionTimestamp === undefined;
+  return outcome !== 'terminating';
 }
 
 /** Carries out claims that are `Removing`, and drops them once nothing is left to do. */

@@ -18,8 +18,6 @@ export const MARKING_MANAGER = 'skein-marks';
 
 /** Server-side apply refuses these, although create and update take them. */
 const CANNOT_APPLY = /duplicate entries for key|error decoding YAML/;
-/** An apply is read as YAML, which rejects or folds these characters unless they are escaped. */
-const NOT_YAML = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
 /** From about this size the API server may drop `managedFields`, and apply can then remove nothing. */
 const UNTRACKED_BYTES = 256 * 1024;
 
@@ -44,11 +42,7 @@ function cannotApply(error: unknown): boolean {
 }
 
 function apply({ client, resource }: Target, object: KubeObject, guard: object, dryRun: boolean): Promise<KubeObject> {
-  const body = stringifyJson({ ...object, metadata: { ...object.metadata, ...guard } }).replaceAll(
-    NOT_YAML,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
-  return client.patch(resource, object.metadata, 'apply', body, { force: true, dryRun });
+  return client.apply(resource, { ...object, metadata: { ...object.metadata, ...guard } }, { force: true, dryRun });
 }
 
 /** Creates the object, and fails with 409 if there is one. */

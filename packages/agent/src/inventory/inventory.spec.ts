@@ -1,0 +1,163 @@
+import { create } from '@bufbuild/protobuf';
+import { describe, expect, test } from '@jest/globals';
+import { objectKey, Receipt_Outcome as Outcome, RemovalSchema } from '@skein/common';
+import { silentLog } from '@skein/kube';
+import * as fc from 'fast-check';
+import { configMap, offer } from '../assignments.fixture.ts';
+import { decodePage, encodePage, NewerFormatError, type Item } from '../store/page.ts';
+import { Assignments } from './assignments.ts';
+import { Inventory } from './inventory.ts';
+import { restoreItems, storedItem } from './stored.ts';
+
+const seed = 11;
+const [x, y] = [configMap('x'), configMap('y')];
+
+function agent(items: Item[] = []) {
+  const touched = new Set<string>();
+  const inventory = new Inventory({ touch: (key) => touched.add(key), isPending: () => false, flush: async () => {} });
+  restoreItems(inventory, items);
+  const assignments = new Assignments(inventory, silentLog);
+  const claims = () =>
+    [...inventory.entries.values()].flatMap(({ key, claims }) => claims.map((claim) => ({ key, ...claim })));
+  return {
+    inventory,
+    assignments,
+    touched,
+    claims,
+    assign: (...args: Parameters<typeof offer>) => assignments.assign(...offer(...args)),
+    standings: () => Object.fromEntries(claims().map(({ key, standing }) => [key.split('/')[3], standing])),
+    stored: (): Item[] =>
+      JSON.parse(
+        JSON.stringify([...touched].map((key) => [key, storedItem(inventory, key)]).filter(([, value]) => value)),
+      ),
+  };
+}
+
+function holdingBoth() {
+  const held = agent();
+  held.assign([x, y], { number: 5 });
+  return held;
+}
+
+describe('an assignment', () => {
+  test('leaves over what it does not list, and only a removal for that assignment removes it', () => {
+    const { assign, assignments, standings } = holdingBoth();
+    expect(assign([x], { number: 6 })).toEqual({ outcome: Outcome.ACCEPTED, leftovers: [objectKey(y)] });
+    const remove = (assignmentDigest?: string) =>
+      assignments.remove(
+        create(RemovalSchema, { placement: 'shop/app', assignmentDigest, keys: [x, y].map(objectKey) }),
+      );
+    remove('another');
+    expect(standings()).toEqual({ x: 'Wanted', y: 'Leftover' });
+    remove(assignments.held()[0]?.digest);
+    expect(standings()).toEqual({ x: 'Wanted', y: 'Removing' });
+  });
+
+  test('changes nothing when content is missing', () => {
+    const { assignments, claims } = holdingBoth();
+    const before = claims();
+    const [assignment, staged] = offer([configMap('x', 'b')], { number: 6 });
+    const bare = new Map([...staged].map(([work, manifests]) => [work, manifests.map((m) => ({ ...m, json: '' }))]));
+    expect([new Map(), bare].map((content) => assignments.assign(assignment, content).outcome)).toEqual([
+      Outcome.INCOMPLETE,
+      Outcome.INCOMPLETE,
+    ]);
+    expect(claims()).toEqual(before);
+  });
+
+  test.each([
+    ['an earlier revision', [x], { number: 4 }, Outcome.AHEAD, 'Wanted'],
+    ['another timeline', [x], { timeline: 'two', number: 9 }, Outcome.AHEAD, 'Wanted'],
+    ['the same content on another timeline', [x, y], { timeline: 'two' }, Outcome.ACCEPTED, 'Wanted'],
+    ['a rewind', [x], { timeline: 'two', rewindFrom: 'one.5' }, Outcome.ACCEPTED, 'Orphan'],
+    ['a rewind from elsewhere', [x], { timeline: 'two', rewindFrom: 'one.4' }, Outcome.AHEAD, 'Wanted'],
+    ['a withdrawal by a restored hub', [], { timeline: 'two', withdrawn: true }, Outcome.RELEASED, 'Orphan'],
+    ["the user's deletion", [], { timeline: 'two', withdrawn: true, final: true }, Outcome.ACCEPTED, 'Leftover'],
+  ])('with %s', (_, objects, options, outcome, standing) => {
+    const { assign, standings } = holdingBoth();
+    expect([assign(objects, options).outcome, standings()['y']]).toEqual([outcome, standing]);
+  });
+
+  test('stores only the changed object, its work and the holding', () => {
+    const { assign, touched } = agent();
+    const many = Array.from({ length: 200 }, (_, i) => configMap(`c${i}`));
+    assign(many);
+    touched.clear();
+    assign(many.with(0, configMap('c0', 'b')), { number: 2 });
+    expect([...touched].map((key) => key.split(' ')[0]).sort()).toEqual(['holding', 'object', 'work', 'work']);
+  });
+});
+
+test('a placement that the roster lacks is orphaned, and pruned only by the digest of that very set', () => {
+  const { assignments, standings } = holdingBoth();
+  assignments.setRoster([]);
+  assignments.prune('another');
+  expect(assignments.orphans.value).toMatchObject({ total: 2 });
+  expect(standings()).toEqual({ x: 'Wanted', y: 'Wanted' });
+  assignments.prune(assignments.orphans.value?.digest ?? '');
+  expect(standings()).toEqual({ x: 'Removing', y: 'Removing' });
+  expect(assignments.held()).toEqual([]);
+});
+
+describe('stored state', () => {
+  const objects = fc
+    .dictionary(fc.stringMatching(/^[a-h]$/), fc.constantFrom('1', '2'))
+    .map((values) => Object.entries(values).map(([name, value]) => configMap(name, value)));
+
+  test('any mix of older and newer items is held truthfully, removes nothing, and converges', async () => {
+    const property = fc.property(objects, objects, objects, fc.func(fc.boolean()), (first, second, third, isNewer) => {
+      const before = agent();
+      before.assign(first);
+      const older = before.stored();
+      before.assign(second, { number: 2 });
+      const after = agent([
+        ...older.filter(([key]) => !isNewer(key)),
+        ...before.stored().filter(([key]) => isNewer(key)),
+      ]);
+      const wanted = () =>
+        after
+          .claims()
+          .filter(({ standing }) => standing === 'Wanted')
+          .map(({ json }) => json)
+          .sort();
+      const texts = (list: object[]) => list.map((object) => JSON.stringify(object)).sort();
+
+      for (const { digest } of after.assignments.held()) {
+        expect(wanted()).toEqual(texts(digest === offer(first)[0].digest ? first : second));
+      }
+      expect(after.assign(third, { number: 3 }).outcome).toBe(Outcome.ACCEPTED);
+      expect(wanted()).toEqual(texts(third));
+      expect(after.claims().filter(({ standing, unconfirmed }) => standing === 'Removing' || unconfirmed)).toEqual([]);
+    });
+    await fc.assert(property, { seed, numRuns: 300 });
+  });
+
+  test('any damaged item is survived, and the next assignment is taken', async () => {
+    const items = holdingBoth().stored();
+    const property = fc.property(fc.nat(items.length - 1), fc.nat(8), fc.jsonValue(), (at, field, junk) => {
+      const [key, value] = items[at] as [string, object];
+      const name = Object.keys(value)[field];
+      const after = agent(
+        items.with(at, [key, name === undefined ? junk : Object.assign(structuredClone(value), { [name]: junk })]),
+      );
+      expect(after.assign([x, y], { number: 6 }).outcome).toBe(Outcome.ACCEPTED);
+      expect(after.standings()).toEqual({ x: 'Wanted', y: 'Wanted' });
+    });
+    await fc.assert(property, { seed, numRuns: 500 });
+  });
+
+  test('a page with a changed byte reads as damaged, or as it was', async () => {
+    const items = holdingBoth().stored();
+    const [page = Buffer.alloc(0)] = await encodePage(items);
+    expect(decodePage('p', [page])).toEqual(items);
+    const property = fc.property(fc.nat(page.length - 1), fc.nat(255), (at, byte) => {
+      expect([undefined, items]).toContainEqual(decodePage('p', [Buffer.from(Uint8Array.from(page).with(at, byte))]));
+    });
+    await fc.assert(property, { seed });
+  });
+
+  test('a page of a newer release is refused', async () => {
+    const { gzipSync } = await import('node:zlib');
+    expect(() => decodePage('p', [gzipSync('{"format":2}')])).toThrow(NewerFormatError);
+  });
+});

@@ -1,0 +1,174 @@
+// The agent's work on a real API server, with the spec as its hub, for states that a real hub cannot be steered into.
+import { randomBytes } from 'node:crypto';
+import { create } from '@bufbuild/protobuf';
+import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from '@jest/globals';
+import { AGENT_MANAGER, objectKey, RemovalSchema } from '@skein/common';
+import { CONFIG_MAPS, ensureNamespace, KubeClient, SECRETS, silentLog, type KubeObject } from '@skein/kube';
+import { consistently, countWrites, eventually, startControlPlane, type ControlPlane } from '@skein/sandbox';
+import { configMap, offer, type OfferOptions } from './assignments.fixture.ts';
+import { Member } from './member.ts';
+
+let plane: ControlPlane;
+let client: KubeClient;
+let namespace: string;
+let home: string;
+const running = new Set<Member>();
+
+beforeAll(async () => {
+  plane = await startControlPlane();
+  client = await KubeClient.connect({ kubeconfig: plane.kubeconfig, fieldManager: AGENT_MANAGER });
+});
+afterAll(async () => {
+  client.close();
+  await plane.stop();
+});
+beforeEach(async () => {
+  namespace = `shop-${randomBytes(3).toString('hex')}`;
+  home = `${namespace}-agent`;
+  await ensureNamespace(client, home);
+});
+afterEach(async () => void (await Promise.all([...running].map(stop))));
+
+async function start(hubId = 'hub-1') {
+  const member = await Member.load({ client, namespace: home, hubId, log: silentLog });
+  running.add(member);
+  return member;
+}
+
+async function stop(member: Member) {
+  running.delete(member);
+  await member.stop();
+}
+
+const settings = (value?: string, name = 'settings') => configMap(name, value, namespace);
+const live = (object: KubeObject) => plane.client.get<any>(CONFIG_MAPS, object.metadata);
+const edit = (object: KubeObject, change: object) => plane.client.patch(CONFIG_MAPS, object.metadata, 'merge', change);
+const stateSecrets = () => plane.client.list(SECRETS, { namespace: home });
+
+async function expectState(member: Member, object: KubeObject, state: string) {
+  await eventually(
+    () => expect(member.inventory.claimOf(objectKey(object), 'shop/app')?.result).toMatchObject({ state }),
+    {
+      timeoutMs: 20_000,
+    },
+  );
+}
+
+async function place(member: Member, objects: KubeObject[], options?: OfferOptions) {
+  member.assignments.assign(...offer(objects, options));
+  for (const object of objects) await expectState(member, object, 'Applied');
+  await member.inventory.flush();
+}
+
+/** Returns the way to put the stored state back as it is now, which is what a crash before the next batch leaves. */
+async function rememberState() {
+  const secrets = await stateSecrets();
+  return async () => {
+    for (const secret of secrets) {
+      await plane.client.update(SECRETS, { ...secret, metadata: { ...secret.metadata, resourceVersion: undefined } });
+    }
+  };
+}
+
+test('creates, changes and repairs an object with one request each', async () => {
+  await ensureNamespace(client, namespace);
+  const member = await start();
+  const writes = await countWrites(plane.client);
+  await place(member, [settings('a')]);
+  await place(member, [settings('b')], { number: 2 });
+  await edit(settings(), { data: { value: 'edited' } });
+  await eventually(async () => (await live(settings())).data.value === 'b');
+  await consistently(async () => expect((await writes())['APPLY configmaps']).toBe(3), { forMs: 500 });
+});
+
+test('never writes over an object that was there first', async () => {
+  await ensureNamespace(client, namespace);
+  const theirs = await plane.client.create(CONFIG_MAPS, settings('theirs'));
+  const member = await start();
+  member.assignments.assign(...offer([settings('ours')]));
+  await expectState(member, settings(), 'AlreadyExists');
+  expect(await live(settings())).toEqual(theirs);
+});
+
+test('does not roll back a write that a crash kept from being stored', async () => {
+  const first = await start();
+  await place(first, [settings('old')]);
+  const crash = await rememberState();
+  await place(first, [settings('new')], { number: 2 });
+  await stop(first);
+  await crash();
+
+  const writes = await countWrites(plane.client);
+  const second = await start();
+  await expectState(second, settings(), 'Pending');
+  await place(second, [settings('new')], { number: 2 });
+  expect((await live(settings())).data.value).toBe('new');
+  expect((await writes())['APPLY configmaps']).toBeUndefined();
+});
+
+test('a process that another has overtaken neither undoes its change nor brings back what it removed', async () => {
+  const [changed, removed] = [settings('old'), settings('old', 'removed')];
+  const older = await start();
+  await place(older, [changed, removed]);
+  older.assignments.setHubInStep(false);
+  const newer = await start();
+  await place(newer, [settings('new')], { number: 2 });
+  await expectState(older, changed, 'Pending');
+  const assignmentDigest = newer.assignments.held()[0]?.digest;
+  newer.assignments.remove(
+    create(RemovalSchema, { placement: 'shop/app', assignmentDigest, keys: [objectKey(removed)] }),
+  );
+
+  await eventually(() => older.superseded.aborted);
+  expect(await live(removed)).toBeUndefined();
+  expect((await live(changed)).data.value).toBe('new');
+  expect(newer.superseded.aborted).toBe(false);
+});
+
+test('stores state that is larger than a Secret, and cleans up its parts', async () => {
+  const large = (text: string) => ({ ...settings(), data: { value: text } });
+  const first = await start();
+  await place(first, [large(Buffer.from(randomBytes(1_000_000).map((byte) => 35 + (byte % 90))).toString())]);
+  expect((await stateSecrets()).length).toBeGreaterThan(2);
+  const held = first.assignments.held();
+  await stop(first);
+
+  const second = await start();
+  expect(second.assignments.held()).toEqual(held);
+  await place(second, [large('small')], { number: 2 });
+  expect((await stateSecrets()).filter(({ metadata }) => !/-\d{1,3}$/.test(metadata.name))).toEqual([]);
+});
+
+test('takes its objects up again after its state is damaged', async () => {
+  const first = await start();
+  await place(first, [settings()]);
+  const before = await live(settings());
+  await stop(first);
+  for (const secret of await stateSecrets()) await plane.client.update(SECRETS, { ...secret, data: { page: 'AAAA' } });
+
+  const second = await start();
+  expect(second.assignments.held()).toEqual([]);
+  await place(second, [settings()]);
+  expect(await live(settings())).toEqual(before);
+});
+
+test("keeps each hub's state and objects apart", async () => {
+  const first = await start('hub-1');
+  await place(first, [settings('first')]);
+  await stop(first);
+  const second = await start('hub-2');
+  expect(second.inventory.entries.size).toBe(0);
+  second.assignments.assign(...offer([settings('second')], { sync: { whenAlreadyExists: 'Adopt' } }));
+  await expectState(second, settings(), 'Conflict');
+  expect((await live(settings())).data.value).toBe('first');
+});
+
+test('refuses its own namespace, and a namespaced manifest of a cluster-wide type', async () => {
+  const inHome = configMap('settings', 'a', home);
+  const role = { apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'ClusterRole', metadata: { namespace, name: 'x' } };
+  const member = await start();
+  member.assignments.assign(...offer([inHome, role]));
+  await expectState(member, inHome, 'Forbidden');
+  await expectState(member, role, 'ApplyFailed');
+  expect(await live(inHome)).toBeUndefined();
+});

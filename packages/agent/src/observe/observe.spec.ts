@@ -1,0 +1,81 @@
+import { expect, test } from '@jest/globals';
+import type { KubeObject } from '@skein/kube';
+import { parseQuantity } from './cluster-probe.ts';
+import { isOlder, summarize } from './live.ts';
+import { unreadySelector, worstPods } from './pod-problems.ts';
+
+const pod = (name: string, status: object): KubeObject => ({
+  apiVersion: 'v1',
+  kind: 'Pod',
+  metadata: { name },
+  status,
+});
+const container = (state: object, more: object = {}) => ({ containerStatuses: [{ name: 'app', state, ...more }] });
+
+test.each([
+  ['1500m', 1.5],
+  ['4', 4],
+  ['16Gi', 16 * 2 ** 30],
+  ['8Ki', 8192],
+  ['2k', 2000],
+  ['1e3', 1000],
+  [undefined, 0],
+])('the quantity %s is %d', (text, value) => expect(parseQuantity(text)).toBe(value));
+
+test('orders resource versions as numbers, and never others', () => {
+  expect([isOlder('9', '10'), isOlder('10', '9'), isOlder('9', '9'), isOlder('a', 'b')]).toEqual([
+    true,
+    false,
+    false,
+    false,
+  ]);
+});
+
+test("reports yielded fields, but never a Secret's", () => {
+  const lens = { yielded: ['/data/token'], statusPaths: ['/data'], autoscaled: false };
+  const observed = (kind: string) =>
+    summarize({ apiVersion: 'v1', kind, metadata: { name: 'x' }, data: { token: 'hunter2' } }, lens, undefined)
+      .observed;
+  expect(observed('ConfigMap')).toContain('hunter2');
+  expect(observed('Secret')).not.toContain('hunter2');
+});
+
+test('picks three failing pods, the merely unready last', () => {
+  const crashing = container(
+    { waiting: { reason: 'CrashLoopBackOff' } },
+    { restartCount: 4, lastState: { terminated: { exitCode: 2 } } },
+  );
+  const pods = [
+    pod('a', container({ running: {} })),
+    pod('b', container({ waiting: { reason: 'ContainerCreating' } })),
+    pod('c', container({ running: {} }, { ready: true })),
+    pod('d', crashing),
+    pod('e', { conditions: [{ type: 'PodScheduled', status: 'False', reason: 'Unschedulable' }] }),
+    pod('f', { phase: 'Failed', reason: 'Evicted' }),
+  ];
+  expect(worstPods(pods)).toEqual([
+    { name: 'd', container: 'app', reason: 'CrashLoopBackOff', exitCode: 2, restarts: 4 },
+    { name: 'e', container: '', reason: 'Unschedulable', restarts: 0 },
+    { name: 'f', container: '', reason: 'Evicted', restarts: 0 },
+  ]);
+});
+
+test('looks for pods only when the status shows unready ones', () => {
+  const selector = {
+    matchLabels: { app: 'web' },
+    matchExpressions: [{ key: 'tier', operator: 'NotIn', values: ['a', 'b'] }],
+  };
+  const selectorFor = (status: object) =>
+    unreadySelector({
+      apiVersion: 'apps/v1',
+      kind: 'Deployment',
+      metadata: { name: 'web' },
+      spec: { selector },
+      status,
+    });
+  expect([{}, { replicas: 2, readyReplicas: 2 }, { replicas: 2 }].map(selectorFor)).toEqual([
+    undefined,
+    undefined,
+    'app=web,tier notin (a,b)',
+  ]);
+});
