@@ -27,7 +27,7 @@ beforeEach(async () => {
   home = `${namespace}-agent`;
   await ensureNamespace(client, home);
 });
-afterEach(async () => void (await Promise.all([...running].map(stop))));
+afterEach(() => Promise.all([...running].map(stop)));
 
 async function start(hubId = 'hub-1') {
   const member = await Member.load({ client, namespace: home, hubId, log: silentLog });
