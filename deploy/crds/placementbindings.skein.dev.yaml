@@ -74,9 +74,18 @@ spec:
                 rewindFrom:
                   description: Set it to status.memberRevision to replace what the member holds. "kubectl skein rewind" does.
                   type: string
-                replaced:
-                  description: The cluster is no longer chosen. Its objects stay until their replacement is available.
-                  type: boolean
+                replacedBy:
+                  description: The cluster is no longer chosen. Its objects stay until they are available on these.
+                  type: array
+                  items:
+                    description: A cluster.
+                    type: string
+                finishedElsewhere:
+                  description: Jobs that finished on a cluster that this one replaced. They do not run again.
+                  type: array
+                  items:
+                    description: A Job.
+                    type: string
                 removal:
                   type: string
                   description: The hub has decided to take the objects off this cluster, under this policy.

@@ -114,9 +114,6 @@ spec:
                 overrides:
                   description: The placement's overrides, as JSON.
                   type: string
-                divided:
-                  description: Replica counts are left out, and set for each cluster.
-                  type: boolean
                 undoneTo:
                   description: The revision whose content this one brought back.
                   minimum: 0

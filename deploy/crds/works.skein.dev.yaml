@@ -86,6 +86,10 @@ spec:
                         description: The cluster's share of divided replicas.
                         minimum: 0
                         type: integer
+                      of:
+                        description: The total that it is a share of.
+                        minimum: 0
+                        type: integer
                       completions:
                         description: The cluster's share of a divided Job's completions.
                         minimum: 0

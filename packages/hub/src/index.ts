@@ -1,1 +1,11 @@
-export {};
+// The hub's pure stages, for tools that explain or preview what it does.
+export { overridesFor, overridesOf } from './generate/overrides.ts';
+export { preview, type Preview, type PreviewInput } from './preview.ts';
+export { admitsNamespace } from './schedule/eligibility.ts';
+export { isPlaceableType, whyNeverPlaced } from './select/placeable.ts';
+export { prepareManifest } from './select/prepare.ts';
+export { bringsContentsOf, reaches, selectableTypes, selects } from './select/scope.ts';
+export { decodeShard } from './snapshot/shard-codec.ts';
+export { readShardBytes } from './snapshot/shard-secrets.ts';
+export { applyChanges, type Change } from './generate/json-diff.ts';
+export { bindingName } from './stores.ts';

@@ -28,7 +28,12 @@ const spec = object('What the placement wants on this cluster.', {
   rewindFrom: optional(
     text('Set it to status.memberRevision to replace what the member holds. "kubectl skein rewind" does.'),
   ),
-  replaced: optional(toggle('The cluster is no longer chosen. Its objects stay until their replacement is available.')),
+  replacedBy: optional(
+    list('The cluster is no longer chosen. Its objects stay until they are available on these.', text('A cluster.')),
+  ),
+  finishedElsewhere: optional(
+    list('Jobs that finished on a cluster that this one replaced. They do not run again.', text('A Job.')),
+  ),
   removal: optional(
     oneOf('The hub has decided to take the objects off this cluster, under this policy.', ['Delete', 'Keep']),
   ),

@@ -1,5 +1,5 @@
 import type { KubeObject } from '@skein/kube';
-import { count, list, object, optional, rules, text, toggle, type KindDefinition, type Static } from './schema.ts';
+import { count, list, object, optional, rules, text, type KindDefinition, type Static } from './schema.ts';
 
 const shard = object('A group of manifests, stored in Secrets in skein-system.', {
   bucket: text("The hash prefix, in binary, of its objects' keys.", { maxLength: 64 }),
@@ -26,7 +26,6 @@ const spec = object(
     objects: count('How many objects.'),
     shards: list('Where they are.', shard, { maxItems: 8192 }),
     overrides: optional(text("The placement's overrides, as JSON.")),
-    divided: optional(toggle('Replica counts are left out, and set for each cluster.')),
     undoneTo: optional(count('The revision whose content this one brought back.')),
     pinnedOver: optional(
       text("After an undo: no new revision is made while the hub's content has this digest.", { maxLength: 64 }),

@@ -23,6 +23,7 @@ const difference = object("How this cluster's copy of an object differs from the
   basis: text('A digest of all that the difference was made from.'),
   omit: optional(toggle('The cluster does not get it.')),
   replicas: optional(count("The cluster's share of divided replicas.")),
+  of: optional(count('The total that it is a share of.')),
   completions: optional(count("The cluster's share of a divided Job's completions.")),
   patch: optional(text('A JSON Patch, with overrides and shares in it.')),
 });

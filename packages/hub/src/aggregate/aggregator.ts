@@ -1,0 +1,188 @@
+import { groupKindOfKey, objectKey, parseObjectKey } from '@skein/common';
+import { nameKey, WorkQueue, type EventRecorder, type KubeObject, type Outcome } from '@skein/kube';
+import pLimit from 'p-limit';
+import type { Fault } from '../fault.ts';
+import type { Judgement } from '../fleet/report.ts';
+import type { Pace } from '../pace.ts';
+import { WRITES_AT_ONCE, type Context } from '../placement/context.ts';
+import type { Plan, Plans } from '../placement/plan.ts';
+import { aggregateObject, type Memory } from './aggregate-object.ts';
+import { judge, JUDGE_RETRY_MS } from './judge.ts';
+import { wroteStatus } from './status-owner.ts';
+import { copiesOf, type Copy } from './views.ts';
+
+/** A change on the hub is about to be answered by members, so its own aggregation waits this long for them. */
+const TRAIL_MS = 100;
+/** During a burst, a status that only shows progress waits at most this long. */
+const DEFER_AT_MOST_MS = 30_000;
+const DEFER_CHECK_MS = 250;
+
+export interface AggregatorOptions {
+  context: Context;
+  plans: Plans;
+  pace: Pace;
+  events: EventRecorder;
+  statusKinds: readonly string[] | undefined;
+  /** The health of some of this placement's objects, or a fault in reporting them, has changed. */
+  onJudged: (placementKey: string) => void;
+}
+
+/** Judges members' reports and writes each hub object's status, once over all its placements. */
+export class Aggregator {
+  readonly #options: AggregatorOptions;
+  /** One queue per type, so that a slow hook holds up no other. */
+  readonly #queues = new Map<string, WorkQueue>();
+  readonly #memories = new Map<string, Memory>();
+  readonly #faults = new Map<string, Fault>();
+  /** Key to the time of its first deferral. */
+  readonly #deferred = new Map<string, number>();
+  #deferTimer: NodeJS.Timeout | undefined;
+  #epoch = 0;
+  #stopped = false;
+
+  constructor(options: AggregatorOptions) {
+    this.#options = options;
+  }
+
+  add(key: string): void {
+    this.#queueOf(key)?.add(key);
+  }
+
+  /** For a change that members have yet to answer. */
+  addSoon(key: string): void {
+    this.#queueOf(key)?.addAfter(key, TRAIL_MS);
+  }
+
+  objectChanged(current: KubeObject | undefined, previous: KubeObject | undefined): void {
+    const object = current ?? previous;
+    if (!object) return;
+    const key = objectKey(object);
+    const memory = this.#memories.get(key);
+    if (
+      memory ? memory.attempt?.resourceVersion !== current?.metadata.resourceVersion || !current : wroteStatus(object)
+    )
+      this.addSoon(key);
+  }
+
+  /** Every report is judged again when it is next aggregated. */
+  interpretersChanged(): void {
+    this.#epoch++;
+    for (const [key, memory] of this.#memories) {
+      delete memory.attempt;
+      this.add(key);
+    }
+  }
+
+  faultsOf(plan: Plan): Fault[] {
+    return [...this.#faults].flatMap(([key, fault]) => (plan.selection.objects.has(key) ? [fault] : []));
+  }
+
+  /** Aggregates these objects now. What fails is left to the queue. */
+  async flush(keys: Iterable<string>): Promise<void> {
+    const quick = [...keys].filter((key) => !this.#options.context.interpreter.hasHooks(groupKindOfKey(key)));
+    await pLimit(WRITES_AT_ONCE).map(quick, (key) => this.#reconcile(key).catch(() => this.add(key)));
+  }
+
+  async stop(): Promise<void> {
+    this.#stopped = true;
+    clearTimeout(this.#deferTimer);
+    await Promise.all(this.#queues.values().map((queue) => queue.stop()));
+  }
+
+  #queueOf(key: string): WorkQueue | undefined {
+    const groupKind = groupKindOfKey(key);
+    if (!this.#queues.has(groupKind) && !this.#stopped) {
+      const { log } = this.#options.context;
+      this.#queues.set(
+        groupKind,
+        new WorkQueue({
+          name: 'aggregate',
+          reconcile: (each) => this.#reconcile(each),
+          concurrency: WRITES_AT_ONCE,
+          baseDelayMs: 10,
+          maxDelayMs: 5000,
+          log,
+        }),
+      );
+    }
+    return this.#queues.get(groupKind);
+  }
+
+  async #reconcile(key: string): Promise<Outcome> {
+    const { context, plans, pace, statusKinds } = this.#options;
+    const reaching = context.stores
+      .placementsReaching(parseObjectKey(key).namespace)
+      .map(({ metadata }) => plans.get(nameKey(metadata)));
+    const planned = reaching.filter((plan) => plan !== undefined);
+    const copies = copiesOf(key, planned, context.fleet);
+    const judgements = new Map<Copy, Judgement | undefined>();
+    for (const copy of copies) judgements.set(copy, await judge(copy, context.interpreter, this.#epoch));
+
+    const selecting = planned.filter(({ selection }) => selection.objects.has(key));
+    const memory = this.#memories.get(key) ?? {};
+    this.#memories.set(key, memory);
+    const deferredAt = this.#deferred.get(key) ?? Date.now();
+    this.#deferred.delete(key);
+    try {
+      // A placement that has no plan yet may select it too, and the status must cover that one's clusters.
+      if (reaching.length > planned.length && this.#mayHaveUnplannedHolder(key)) return { afterMs: DEFER_CHECK_MS };
+      const mayDefer = pace.busy && Date.now() - deferredAt < DEFER_AT_MOST_MS;
+      const result = await aggregateObject(context, {
+        key,
+        plans: selecting,
+        copies,
+        judgements,
+        memory,
+        statusKinds,
+        mayDefer,
+      });
+      if (result === 'Deferred') this.#defer(key, deferredAt);
+    } finally {
+      // Only now, so that a placement is never Ready before its objects say so.
+      this.#publish(judgements);
+      this.#noteFault(key, memory.fault, selecting);
+    }
+    if (copies.length + selecting.length === 0) this.#memories.delete(key);
+    const hookFails =
+      memory.fault?.reason === 'InterpreterFailed' || judgements.values().some((judgement) => judgement?.retryAtMs);
+    return hookFails ? { afterMs: JUDGE_RETRY_MS } : undefined;
+  }
+
+  #mayHaveUnplannedHolder(key: string): boolean {
+    const { context, plans } = this.#options;
+    return context.stores.placementsReaching(parseObjectKey(key).namespace).some(({ metadata }) => {
+      const placementKey = nameKey(metadata);
+      return !metadata.deletionTimestamp && !plans.get(placementKey) && !plans.failure(placementKey);
+    });
+  }
+
+  #publish(judgements: ReadonlyMap<Copy, Judgement | undefined>): void {
+    for (const [{ report, plan }, judgement] of judgements) {
+      if (!report || !judgement || report.run.judgement === judgement) continue;
+      report.run.judgement = judgement;
+      this.#options.onJudged(plan.key);
+    }
+  }
+
+  #noteFault(key: string, fault: Fault | undefined, plans: readonly Plan[]): void {
+    const before = this.#faults.get(key);
+    if (fault && plans.length > 0) this.#faults.set(key, fault);
+    else this.#faults.delete(key);
+    if (before?.message === fault?.message) return;
+    for (const plan of plans) {
+      if (fault && before?.reason !== fault.reason)
+        this.#options.events.record(plan.placement, 'Warning', fault.reason, fault.message);
+      this.#options.onJudged(plan.key);
+    }
+  }
+
+  #defer(key: string, sinceMs: number): void {
+    this.#deferred.set(key, sinceMs);
+    const check = (): void => {
+      const { busy } = this.#options.pace;
+      for (const [each, since] of this.#deferred) if (!busy || Date.now() - since >= DEFER_AT_MOST_MS) this.add(each);
+      this.#deferTimer = this.#deferred.size > 0 ? setTimeout(check, DEFER_CHECK_MS) : undefined;
+    };
+    this.#deferTimer ??= setTimeout(check, DEFER_CHECK_MS);
+  }
+}

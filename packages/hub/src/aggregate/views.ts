@@ -1,0 +1,160 @@
+import { compareText, type PlacementSpec } from '@skein/common';
+import type { MemberView } from '@skein/interpreter';
+import { getAt, isRecord, ownField, parseJson, setOwnField, type KubeObject } from '@skein/kube';
+import type { Fleet } from '../fleet/fleet.ts';
+import type { Member } from '../fleet/member.ts';
+import { isWritten, type Report } from '../fleet/report.ts';
+import type { Rendered } from '../generate/work-content.ts';
+import type { Plan, Target } from '../placement/plan.ts';
+import { isStalling } from '../report/problem.ts';
+import { inBucket, keyBits } from '../snapshot/shard.ts';
+
+/** One object on one cluster, for one placement. */
+export interface Copy {
+  plan: Plan;
+  target: Target;
+  member: Member;
+  /** Absent when the cluster's revision does not have the object yet. */
+  rendered: Rendered | undefined;
+  report: Report | undefined;
+  /** The share was worked out from this total. */
+  shareOf: number | undefined;
+  /** Lazy, and shared between copies with the same content. */
+  desired: () => KubeObject | undefined;
+}
+
+/** Every cluster that has the object or is to get it. Those that omit it are left out. */
+export function copiesOf(key: string, plans: readonly Plan[], fleet: Fleet): Copy[] {
+  const bits = keyBits(key);
+  const parsed = new Map<string, KubeObject>();
+  const copies: Copy[] = [];
+  for (const plan of plans) {
+    const selected = plan.selection.objects.has(key);
+    for (const target of plan.targets.values()) {
+      const work = inBucket(target.works, bits);
+      const rendered = work?.manifests.get(key);
+      const difference = work?.differences.get(key);
+      const member =
+        rendered || (selected && !(difference?.omit && difference.basis) && target.role === 'Chosen')
+          ? fleet.get(target.cluster)
+          : undefined;
+      if (!member) continue;
+      const desired = (): KubeObject | undefined => {
+        if (rendered && !parsed.has(rendered.digest)) parsed.set(rendered.digest, parseJson(rendered.json));
+        return rendered && parsed.get(rendered.digest);
+      };
+      copies.push({
+        plan,
+        target,
+        member,
+        rendered,
+        report: member.report(plan.key, key),
+        shareOf: difference?.of,
+        desired,
+      });
+    }
+  }
+  return copies;
+}
+
+function overlay(base: unknown, part: unknown): unknown {
+  if (!isRecord(base) || !isRecord(part)) return part;
+  const result = { ...base };
+  for (const [field, value] of Object.entries(part)) setOwnField(result, field, overlay(ownField(base, field), value));
+  return result;
+}
+
+/** The member's object: what it was sent, under what it reported. An agent has no say in the object's identity. */
+export function observedOf({ desired, report }: Copy): KubeObject | undefined {
+  const base = report?.observed && desired();
+  if (!base) return undefined;
+  const generation = getAt(report.observed, '/metadata/generation');
+  const { apiVersion, kind, metadata } = base;
+  return {
+    ...(overlay(base, report.observed) as object),
+    apiVersion,
+    kind,
+    metadata: typeof generation === 'number' ? { ...metadata, generation } : metadata,
+  };
+}
+
+/** Whether the cluster was sent the content that the hub object has now, with its final share. */
+function wasSent({ plan, target, rendered, shareOf }: Copy, key: string, liveDigest: string | undefined): boolean {
+  const source = plan.selection.objects.get(key)?.source;
+  if (!rendered || !source || source.digest !== liveDigest) return false;
+  const divided = plan.selection.divided.get(key);
+  if (!divided) return rendered.source.digest === source.digest && !rendered.source.divided;
+  return rendered.source.digest === divided.manifest.digest && shareOf === divided.replicas && !target.holding.has(key);
+}
+
+function failureOf(
+  { plan, target, rendered, report }: Copy,
+  key: string,
+  sent: boolean,
+  live: boolean,
+): MemberView['failure'] {
+  const fault = live
+    ? [...plan.selection.faults.filter((each) => each.key === key), ...(sent ? [] : target.faults)].find(
+        (each) => (each.key ?? key) === key && isStalling(each.reason),
+      )
+    : undefined;
+  if (fault) return fault;
+  if (!sent) return undefined;
+  if (report?.digest === rendered?.digest && report && isStalling(report.state))
+    return { reason: report.state, message: report.message };
+  if (!plan.rollout?.overdue.includes(target.cluster) || report?.run.judgement?.verdict.health === 'Healthy')
+    return undefined;
+  return {
+    reason: 'ProgressDeadlineExceeded',
+    message: `not available within the placement's progressDeadline of ${plan.placement.spec.rollout?.progressDeadline}`,
+  };
+}
+
+/** One view per cluster. `liveDigest` gives the digest of the hub object's present content, in a plan's API version. */
+export function memberViews(
+  key: string,
+  copies: readonly Copy[],
+  liveDigest: (plan: Plan) => string | undefined,
+  verdictOf: (copy: Copy) => MemberView['verdict'] | undefined,
+): MemberView[] {
+  const views = new Map<string, MemberView>();
+  for (const copy of copies) {
+    const { plan, member, rendered, report } = copy;
+    const sent = wasSent(copy, key, liveDigest(plan));
+    const view = {
+      clusterName: member.name,
+      desired: copy.desired(),
+      observed: observedOf(copy),
+      current: sent && isWritten(report) && report?.digest === rendered?.digest,
+      reachable: member.reachable,
+      failure: member.reachable
+        ? failureOf(copy, key, sent, plan.selection.objects.get(key)?.source.digest === liveDigest(plan))
+        : undefined,
+      verdict: verdictOf(copy) ?? { health: 'Unknown' as const },
+      autoscaled: report?.autoscaled ?? false,
+    };
+    // Placements that share an object share one copy of it.
+    if (!views.get(member.name)?.current) views.set(member.name, view);
+  }
+  return [...views.values()].sort((a, b) => compareText(a.clusterName, b.clusterName));
+}
+
+function appliedByTool({ metadata: { labels = {}, annotations = {} } }: KubeObject): boolean {
+  return (
+    labels['app.kubernetes.io/managed-by'] === 'Helm' ||
+    'meta.helm.sh/release-name' in annotations ||
+    Object.keys(labels).some((label) => label.endsWith('.toolkit.fluxcd.io/name'))
+  );
+}
+
+/** Helm and Flux wait for counters that equal `spec.replicas`, which sums over clusters never do. */
+export function resolveReplicaCounts(
+  policies: readonly PlacementSpec['statusReporting'][],
+  object: KubeObject,
+  views: readonly MemberView[],
+): 'Total' | 'Scaled' {
+  const asked = policies.map((policy) => policy?.replicaCounts);
+  if (asked.includes('Scaled')) return 'Scaled';
+  if (asked.includes('Total')) return 'Total';
+  return appliedByTool(object) || views.some(({ autoscaled }) => autoscaled) ? 'Scaled' : 'Total';
+}

@@ -1,0 +1,66 @@
+import type { MessageInitShape } from '@bufbuild/protobuf';
+import type { HeldAssignment, HubMessageSchema } from '@skein/common';
+import { findRendered, type WorkContent, type Works } from '../generate/work-content.ts';
+import type { WantedAssignment } from '../placement/plan.ts';
+
+export type HubMessageInit = MessageInitShape<typeof HubMessageSchema>;
+
+interface Sent {
+  digest: string;
+  workDigests: ReadonlySet<string>;
+  /** Unknown for what the agent held when it connected. */
+  works?: Works;
+}
+
+const NO_BYTES = new Uint8Array();
+
+/** Remembers what one agent holds, so that it is sent only what it lacks. */
+export class Outbox {
+  readonly #sent: Map<string, Sent>;
+
+  constructor(held: readonly HeldAssignment[]) {
+    this.#sent = new Map(
+      held.map(({ placement, digest, workDigests }) => [placement, { digest, workDigests: new Set(workDigests) }]),
+    );
+  }
+
+  /** The agent may not have what it was sent. Its next assignment goes in full, unless it is `unless`. */
+  distrust(placement: string, unless: string = ''): void {
+    this.#sent.set(placement, { digest: unless, workDigests: new Set() });
+  }
+
+  forget(placement: string): void {
+    this.#sent.delete(placement);
+  }
+
+  lastSent(placement: string): string | undefined {
+    return this.#sent.get(placement)?.digest;
+  }
+
+  /** The messages that take the agent to this assignment. Each is made only when it can be sent. */
+  *messages(placement: string, assignment: WantedAssignment, works: Works): Generator<HubMessageInit> {
+    const sent = this.#sent.get(placement);
+    const known = sent?.digest !== assignment.digest || sent.workDigests.size > 0;
+    if (known)
+      this.#sent.set(placement, { digest: assignment.digest, workDigests: new Set(assignment.workDigests), works });
+    if (sent?.digest === assignment.digest) return;
+    for (const work of works.values()) {
+      if (!sent?.workDigests.has(work.digest))
+        yield {
+          body: { case: 'work', value: { placement, digest: work.digest, manifests: delta(work, sent?.works) } },
+        };
+    }
+    yield { body: { case: 'assignment', value: assignment } };
+  }
+}
+
+function delta(
+  work: WorkContent,
+  held: Works | undefined,
+): { key: string; digest: string; sourceDigest: string; json: Uint8Array }[] {
+  const sameBucket = held?.get(work.shard.bucket)?.manifests;
+  return Array.from(work.manifests, ([key, { digest, json, source }]) => {
+    const before = sameBucket ? sameBucket.get(key) : held && findRendered(held, key);
+    return { key, digest, sourceDigest: source.digest, json: before?.digest === digest ? NO_BYTES : Buffer.from(json) };
+  });
+}

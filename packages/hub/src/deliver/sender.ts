@@ -1,0 +1,172 @@
+import { ANNOTATIONS, Receipt_Outcome, type HeldAssignment, type Receipt } from '@skein/common';
+import { jsonEqual, nameKey } from '@skein/kube';
+import type { Member } from '../fleet/member.ts';
+import { findRendered } from '../generate/work-content.ts';
+import { sentBytes } from '../metrics.ts';
+import type { Context } from '../placement/context.ts';
+import type { Plans } from '../placement/plan.ts';
+import { admitsNamespace } from '../schedule/eligibility.ts';
+import { Outbox, type HubMessageInit } from './outbox.ts';
+import { heirOf } from './removals.ts';
+
+export interface SenderOptions {
+  context: Context;
+  plans: Plans;
+  member: Member;
+  held: readonly HeldAssignment[];
+  channel: { congested: boolean; send(message: HubMessageInit): number };
+  /** Which leftovers of a placement are withheld has changed. */
+  onWithheld: (placement: string) => void;
+}
+
+/** Decides what one agent is sent, and when. It keeps no queue: a slow agent gets the latest plan once it reads again. */
+export class Sender {
+  readonly #options: SenderOptions;
+  readonly #outbox: Outbox;
+  readonly #offers = new Set<string>();
+  /** Leftovers whose removal has been sent, with the assignment that it was sent under. */
+  readonly #removed = new Map<string, { digest: string; keys: Set<string> }>();
+  #roster: string[] | undefined;
+  #rosterDue = true;
+  #pruned: string | undefined;
+  #sending: Generator<HubMessageInit> | undefined;
+  #scheduled = false;
+  #stopped = false;
+
+  constructor(options: SenderOptions) {
+    this.#options = options;
+    this.#outbox = new Outbox(options.held);
+    this.wake();
+  }
+
+  /** Whether some leftover waits for another placement. */
+  get withholds(): boolean {
+    return this.#options.member.holdings.values().some(({ withheld }) => withheld.size > 0);
+  }
+
+  /** The placement's plan has changed. */
+  offer(placement: string): void {
+    this.#offers.add(placement);
+    this.wake();
+  }
+
+  /** The cluster's set of placements may have changed. */
+  checkRoster(): void {
+    this.#rosterDue = true;
+    this.wake();
+  }
+
+  received({ placement, outcome, assignmentDigest }: Receipt): void {
+    if (outcome !== Receipt_Outcome.AHEAD && outcome !== Receipt_Outcome.INCOMPLETE) return;
+    // An assignment sent since then was built on this one, and gets its own answer.
+    if (this.#outbox.lastSent(placement) !== assignmentDigest) return;
+    this.#outbox.distrust(placement, outcome === Receipt_Outcome.AHEAD ? assignmentDigest : undefined);
+    this.offer(placement);
+  }
+
+  /** Sends whatever is due, after the present task. */
+  wake(): void {
+    if (this.#scheduled) return;
+    this.#scheduled = true;
+    queueMicrotask(() => {
+      this.#scheduled = false;
+      this.#pump();
+    });
+  }
+
+  stop(): void {
+    this.#stopped = true;
+  }
+
+  #pump(): void {
+    const { channel } = this.#options;
+    for (let fresh = this.#sending === undefined; !channel.congested && !this.#stopped;) {
+      const next = (this.#sending ??= this.#due()).next();
+      if (!next.done) {
+        sentBytes().inc({ message: next.value.body?.case }, channel.send(next.value));
+        continue;
+      }
+      this.#sending = undefined;
+      if (fresh) return;
+      // That round began before a pause, and more may have become due meanwhile.
+      fresh = true;
+    }
+  }
+
+  *#due(): Generator<HubMessageInit> {
+    const { plans, member, context } = this.#options;
+    if (this.#rosterDue) yield* this.#rosterChange();
+    for (const placement of this.#offers) {
+      this.#offers.delete(placement);
+      const target = plans.get(placement)?.targets.get(member.name);
+      if (target?.assignment && this.#admits(placement))
+        yield* this.#outbox.messages(placement, target.assignment, target.works);
+    }
+    for (const [placement, { leftovers }] of member.holdings) {
+      if (leftovers.size > 0) yield* this.#removal(placement);
+      else this.#removed.delete(placement);
+    }
+    const prune = context.stores.clusters.get({ name: member.name })?.metadata.annotations?.[ANNOTATIONS.prune];
+    const asked = prune && prune === member.orphans?.digest ? prune : undefined;
+    if (asked && asked !== this.#pruned) yield { body: { case: 'prune', value: { orphansDigest: asked } } };
+    this.#pruned = asked;
+  }
+
+  /** Tenancy, checked once more at the door. */
+  #admits(placement: string): boolean {
+    const cluster = this.#options.context.stores.clusters.get({ name: this.#options.member.name });
+    return cluster !== undefined && admitsNamespace(cluster, placement.split('/')[0] || undefined);
+  }
+
+  *#rosterChange(): Generator<HubMessageInit> {
+    const { context, plans, member } = this.#options;
+    this.#rosterDue = false;
+    const bound = (key: string): boolean =>
+      plans.get(key)?.targets.has(member.name) ?? context.stores.binding(key, member.name) !== undefined;
+    const placements = context.stores
+      .allPlacements()
+      .map(({ metadata }) => nameKey(metadata))
+      .filter((key) => bound(key) && this.#admits(key))
+      .sort();
+    if (jsonEqual(placements, this.#roster)) return;
+    const before = new Set(this.#roster);
+    this.#roster = placements;
+    for (const placement of placements) if (!before.delete(placement)) this.#offers.add(placement);
+    for (const placement of before) {
+      this.#outbox.forget(placement);
+      if (member.holdings.get(placement)?.reports.size === 0) member.holdings.delete(placement);
+    }
+    yield { body: { case: 'roster', value: { placements } } };
+  }
+
+  *#removal(placement: string): Generator<HubMessageInit> {
+    const { context, plans, member, onWithheld } = this.#options;
+    const { receipt, leftovers, withheld } = member.holding(placement);
+    const target = plans.get(placement)?.targets.get(member.name);
+    const digest = target?.assignment?.digest;
+    if (
+      !target ||
+      digest === undefined ||
+      receipt?.assignmentDigest !== digest ||
+      receipt.outcome !== Receipt_Outcome.ACCEPTED ||
+      !this.#admits(placement)
+    )
+      return;
+    const before = this.#removed.get(placement);
+    const removed = before?.digest === digest ? before.keys : new Set<string>();
+    this.#removed.set(placement, { digest, keys: removed });
+    const keys: string[] = [];
+    for (const key of leftovers) {
+      if (removed.has(key) || findRendered(target.works, key)) continue;
+      const heir = heirOf(context, plans, placement, member, key);
+      if (withheld.get(key) !== heir) onWithheld(placement);
+      if (heir) withheld.set(key, heir);
+      else {
+        withheld.delete(key);
+        removed.add(key);
+        keys.push(key);
+      }
+    }
+    if (keys.length > 0) yield { body: { case: 'removal', value: { placement, assignmentDigest: digest, keys } } };
+  }
+}

@@ -1,0 +1,92 @@
+import type { Duplex } from 'node:stream';
+import { status } from '@grpc/grpc-js';
+import type { MemberCluster } from '@skein/common';
+import type { Cache, KubeClient, Log } from '@skein/kube';
+import type { AgentPeer } from './deliver/session.ts';
+import { Digester } from './digester.ts';
+import { InterpreterController } from './interpreters/controller.ts';
+import { Leader, type LeaderOptions } from './leader.ts';
+import type { Context } from './placement/context.ts';
+import { ObjectIndex } from './select/object-index.ts';
+import { ShardStore } from './snapshot/shard-store.ts';
+import { Stores } from './stores.ts';
+
+export type { AgentPeer };
+
+export interface EngineOptions extends LeaderOptions {
+  client: KubeClient;
+  log: Log;
+  clusters: Cache<MemberCluster>;
+  digestKey: Buffer;
+}
+
+/** Everything between a Placement and an agent's stream. It only reads until it leads. */
+export class Engine {
+  readonly #options: EngineOptions;
+  readonly #context: Omit<Context, 'fleet'>;
+  readonly #interpreters: InterpreterController;
+  #leader: Leader | undefined;
+  #stopped = false;
+
+  /** Skein's CRDs must be served. */
+  constructor(options: EngineOptions) {
+    const { client, log, clusters } = options;
+    const digester = new Digester(options.digestKey);
+    const onChange = (): void => {
+      this.#context.index.forgetManifests();
+      this.#leader?.interpretersChanged();
+    };
+    this.#options = options;
+    this.#interpreters = new InterpreterController({ client, log, onChange });
+    const { interpreter } = this.#interpreters;
+    this.#context = {
+      client,
+      log,
+      digester,
+      interpreter,
+      stores: new Stores(client, clusters, log),
+      shards: new ShardStore(client, digester, log, (key) => this.#leader?.placements.replan(key)),
+      index: new ObjectIndex({
+        client,
+        log,
+        digester,
+        interpreter,
+        onObject: (current, previous) => this.#leader?.objectChanged(current, previous),
+        onTypes: (keys) => this.#leader?.typesChanged(keys),
+      }),
+    };
+  }
+
+  async whenWarm(): Promise<void> {
+    await Promise.all(
+      [this.#interpreters, this.#context.stores.clusters, ...this.#caches].map((cache) => cache.whenSynced()),
+    );
+  }
+
+  /** Lists again first: a watch may be behind what the last leader wrote. */
+  async lead(): Promise<void> {
+    await this.whenWarm();
+    await Promise.all([this.#context.stores.clusters, ...this.#caches].map((cache) => cache.relist()));
+    if (this.#stopped) return;
+    this.#interpreters.lead();
+    this.#leader = new Leader(this.#context, this.#options);
+  }
+
+  /** Takes over an authenticated Sync stream, in place of the cluster's last. */
+  attach(stream: Duplex, peer: AgentPeer): void {
+    if (this.#leader) this.#leader.attach(stream, peer);
+    else peer.end(status.UNAVAILABLE, 'this hub does not lead');
+  }
+
+  async stop(): Promise<void> {
+    const leader = this.#leader;
+    this.#stopped = true;
+    this.#leader = undefined;
+    for (const part of [this.#interpreters, this.#context.index, ...this.#caches]) part.stop();
+    await leader?.stop();
+  }
+
+  get #caches(): Stores['owned'] {
+    return [...this.#context.stores.owned, this.#context.shards.secrets];
+  }
+}

@@ -1,0 +1,99 @@
+import type { ClusterInfo, ObjectReport, Orphans, Receipt } from '@skein/common';
+import { readReport, type Report } from './report.ts';
+import type { TypeCatalog } from './type-catalog.ts';
+
+/** The most that the hub holds of one agent's reports. */
+const MAX_REPORT_BYTES = 256 * 1024 * 1024;
+const MAX_PLACEMENTS = 50_000;
+
+/**
+ * `Live`: connected, and all its reports are in. `Grace`: silent, but its last reports still count. `Unheard`: it was
+ * Ready under the last leader and has yet to report to this one. `Silent`: nothing is known of it.
+ */
+export type Liveness = 'Live' | 'Grace' | 'Unheard' | 'Silent';
+
+/** What one agent has said about one placement. */
+export class Holding {
+  readonly reports = new Map<string, Report>();
+  readonly leftovers = new Set<string>();
+  /** Leftovers that stay for now, each with the other placement that is about to take it over. */
+  readonly withheld = new Map<string, string>();
+  receipt: Pick<Receipt, 'assignmentDigest' | 'outcome' | 'heldRevision' | 'message'> | undefined;
+}
+
+/** One member cluster, as the leader knows it. None of this is stored. */
+export class Member {
+  readonly name: string;
+  readonly holdings = new Map<string, Holding>();
+  liveness: Liveness;
+  /** Unset while it is live. */
+  silentSinceMs: number | undefined;
+  /** It was `Unheard` a moment ago, so a report that is not yet judged is no news. */
+  settling = false;
+  connected = false;
+  /** Every object has been reported on the present stream. */
+  complete = false;
+  agentVersion: string | undefined;
+  certificateExpiresAt: Date | undefined;
+  info: ClusterInfo | undefined;
+  types: TypeCatalog | undefined;
+  orphans: Orphans | undefined;
+  #bytes = 0;
+
+  constructor(name: string, liveness: Liveness, silentSinceMs: number) {
+    this.name = name;
+    this.liveness = liveness;
+    this.silentSinceMs = silentSinceMs;
+  }
+
+  /** Whether its reports count. */
+  get reachable(): boolean {
+    return this.liveness !== 'Silent';
+  }
+
+  report(placement: string, key: string): Report | undefined {
+    return this.holdings.get(placement)?.reports.get(key);
+  }
+
+  holding(placement: string): Holding {
+    let holding = this.holdings.get(placement);
+    if (!holding && (this.holdings.size >= MAX_PLACEMENTS || placement.length > 320))
+      throw new Error('the agent names too many placements, or one that cannot exist');
+    if (!holding) this.holdings.set(placement, (holding = new Holding()));
+    return holding;
+  }
+
+  /** Returns the report as it is now held. Throws past the limit. */
+  take(message: ObjectReport): Report | undefined {
+    const { placement, key } = message;
+    if (message.gone) {
+      this.forget(placement, key);
+      return undefined;
+    }
+    const holding = this.holding(placement);
+    const previous = holding.reports.get(key);
+    const report = readReport(message, previous);
+    const bytes = this.#bytes + report.bytes - (previous?.bytes ?? 0);
+    if (bytes > MAX_REPORT_BYTES)
+      throw new Error(`the agent's reports are over the limit of ${MAX_REPORT_BYTES} bytes`);
+    this.#bytes = bytes;
+    holding.reports.set(key, report);
+    if (report.state === 'Leftover') holding.leftovers.add(key);
+    else if (holding.leftovers.delete(key)) holding.withheld.delete(key);
+    return report;
+  }
+
+  forget(placement: string, key: string): void {
+    const holding = this.holdings.get(placement);
+    this.#bytes -= holding?.reports.get(key)?.bytes ?? 0;
+    for (const each of holding ? [holding.reports, holding.leftovers, holding.withheld] : []) each.delete(key);
+  }
+
+  /** Why it is not live. */
+  silence(): string {
+    if (!this.connected) return 'its agent is not connected; check that the agent runs and can reach the hub';
+    if (this.info?.apiServerError)
+      return `its agent cannot reach its API server: ${this.info.apiServerError.slice(0, 256)}`;
+    return 'its agent is connected but has not finished reporting';
+  }
+}

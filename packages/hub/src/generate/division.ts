@@ -1,0 +1,89 @@
+import { describeObject, matchesCluster, type Placement } from '@skein/common';
+import { getAt, parseJson, type KubeObject } from '@skein/kube';
+import type { Fault } from '../fault.ts';
+import { planJobShares, planShares, type Share, type Shares } from '../schedule/shares.ts';
+import type { Manifest } from '../select/manifest.ts';
+import type { Selection } from '../select/selection.ts';
+import type { Revision } from '../snapshot/history.ts';
+import { inBucket, keyBits } from '../snapshot/shard.ts';
+import { dividedIn } from './generate.ts';
+import { overridesFor, overridesOf, type ClusterIdentity } from './overrides.ts';
+import type { Works } from './work-content.ts';
+
+/** A cluster that runs, or is about to run, some of a placement's objects. */
+export interface Sharer {
+  cluster: ClusterIdentity;
+  chosen: boolean;
+  revision: Pick<Revision, 'shards' | 'overrides'> | undefined;
+  /** What it was last sent. */
+  previous: Works;
+  /** Whether the object that it was last sent is healthy. A Job is when it has finished, however. */
+  isDone: (key: string) => boolean;
+}
+
+/** Shares out every divided object of the revisions in use, by the hub's present counts. */
+export function divideObjects(
+  placement: Placement,
+  selection: Selection,
+  sharers: readonly Sharer[],
+): { shares: Map<string, Shares>; faults: Fault[] } {
+  const manifests = new Map<string, Manifest>();
+  for (const revision of new Set(sharers.map((sharer) => sharer.revision))) {
+    for (const shard of revision?.shards ?? [])
+      for (const manifest of dividedIn(shard)) manifests.set(manifest.key, manifest);
+  }
+  const shares = new Map<string, Shares>();
+  const faults: Fault[] = [];
+  if (manifests.size === 0) return { shares, faults };
+
+  const byName = new Map(sharers.map((sharer) => [sharer.cluster.name, sharer]));
+  const takers = sharers
+    .filter(({ chosen }) => chosen)
+    .map(({ cluster, revision }) => ({
+      name: cluster.name,
+      weight: placement.spec.replicas?.weights?.find(({ clusters }) => matchesCluster(clusters, cluster))?.weight ?? 1,
+      omits: overridesFor(revision?.overrides ?? [], cluster).filter(({ omit }) => omit),
+    }));
+  for (const [key, manifest] of manifests) {
+    let parsed: KubeObject | undefined;
+    const object = (): KubeObject => (parsed ??= parseJson<KubeObject>(manifest.json));
+    const weights = new Map(
+      takers
+        .filter(({ omits }) => omits.length === 0 || overridesOf(omits, object()).length === 0)
+        .map(({ name, weight }) => [name, weight]),
+    );
+    const previous = previousShares(key, sharers);
+    // An object that is off the hub, or refused, keeps the total that it had.
+    const total = selection.divided.get(key)?.replicas ?? Math.max(0, ...previous.values().map(({ of }) => of));
+    if (weights.size > 0 && weights.values().every((weight) => weight === 0)) {
+      faults.push({
+        reason: 'DivisionRefused',
+        key,
+        message: `${describeObject(key)} cannot be divided: every chosen cluster weighs 0; raise one in replicas.weights`,
+      });
+    }
+    const input = {
+      key,
+      total,
+      weights,
+      previous,
+      isDone: (name: string): boolean => byName.get(name)?.isDone(key) ?? false,
+    };
+    const isJob = key.startsWith('batch/Job/');
+    shares.set(
+      key,
+      isJob ? planJobShares(input, getAt(object(), '/spec/completions') as number | undefined) : planShares(input),
+    );
+  }
+  return { shares, faults };
+}
+
+function previousShares(key: string, sharers: readonly Sharer[]): Map<string, Share> {
+  const bits = keyBits(key);
+  const shares = new Map<string, Share>();
+  for (const { cluster, previous } of sharers) {
+    const { replicas, of, completions } = inBucket(previous, bits)?.differences.get(key) ?? {};
+    if (replicas !== undefined && of !== undefined) shares.set(cluster.name, { replicas, of, completions });
+  }
+  return shares;
+}

@@ -1,0 +1,122 @@
+import { describeObject, groupKindOfKey, shortHash, SkeinError, type Difference } from '@skein/common';
+import { canonicalJson, cloneJson, parseJson, setAt, type KubeObject } from '@skein/kube';
+import type { Digester } from '../digester.ts';
+import type { Fault } from '../fault.ts';
+import type { Share } from '../schedule/shares.ts';
+import type { HookMemo } from '../select/hook-memo.ts';
+import type { Manifest } from '../select/manifest.ts';
+import type { Revision } from '../snapshot/history.ts';
+import { inBucket, keyBits, type Shard } from '../snapshot/shard.ts';
+import { diffJson } from './json-diff.ts';
+import { applyOverrides, overridesFor, overridesOf, type ClusterIdentity, type ClusterOverride } from './overrides.ts';
+import { renderWork, type WorkContent, type Works } from './work-content.ts';
+
+export interface GenerateInput {
+  revision: Pick<Revision, 'shards' | 'overrides'>;
+  cluster: ClusterIdentity;
+  /** For a Placement rather than a ClusterPlacement. */
+  namespaced: boolean;
+  /** `undefined` leaves a divided object out. */
+  shareOf: (key: string) => Share | undefined;
+  finishedElsewhere: readonly string[];
+  previous: Works;
+  hooks: HookMemo;
+  digester: Digester;
+}
+
+export interface Generated {
+  works: Works;
+  /** Objects that keep their last share because a hook fails or is slow. */
+  faults: Fault[];
+}
+
+/** What each Work was generated from, so that it is not generated again. */
+const inputsOf = new WeakMap<WorkContent, string>();
+const NONE = new Map<string, Difference>();
+
+/** One cluster's Works for a revision. Throws a SkeinError when the cluster cannot have this revision at all. */
+export async function generateWorks(input: GenerateInput): Promise<Generated> {
+  const { revision, cluster, previous, finishedElsewhere, digester } = input;
+  const overrides = overridesFor(revision.overrides, cluster);
+  const common =
+    overrides.length + finishedElsewhere.length === 0
+      ? ''
+      : shortHash(canonicalJson([overrides, finishedElsewhere]), 24);
+  const works = new Map<string, WorkContent>();
+  const faults: Fault[] = [];
+  for (const shard of revision.shards) {
+    const before = previous.get(shard.bucket);
+    const inputs =
+      common +
+      dividedIn(shard)
+        .map(({ key }) => canonicalJson(input.shareOf(key)))
+        .join();
+    if (inputs === '') works.set(shard.bucket, renderWork(shard, NONE, digester, before));
+    else if (before?.shard === shard && inputsOf.get(before) === inputs) works.set(shard.bucket, before);
+    else {
+      const differences = new Map<string, Difference>();
+      const faultsBefore = faults.length;
+      for (const manifest of shard.manifests) {
+        const difference = await differenceOf(manifest, overrides, input, faults);
+        if (difference) differences.set(manifest.key, difference);
+      }
+      const content = renderWork(shard, differences, digester, before);
+      if (faults.length === faultsBefore) inputsOf.set(content, inputs);
+      works.set(shard.bucket, content);
+    }
+  }
+  return { works, faults };
+}
+
+const dividedManifests = new WeakMap<Shard, Manifest[]>();
+
+export function dividedIn(shard: Shard): Manifest[] {
+  const found = dividedManifests.get(shard) ?? shard.manifests.filter(({ divided }) => divided);
+  dividedManifests.set(shard, found);
+  return found;
+}
+
+async function differenceOf(
+  manifest: Manifest,
+  all: ClusterOverride[],
+  input: GenerateInput,
+  faults: Fault[],
+): Promise<Difference | undefined> {
+  const { key } = manifest;
+  const object = parseJson<KubeObject>(manifest.json);
+  const overrides = overridesOf(all, object);
+  const share = manifest.divided ? input.shareOf(key) : undefined;
+  const leftOut = input.finishedElsewhere.includes(key) || (manifest.divided && !share);
+  if (overrides.length === 0 && !share && !leftOut) return undefined;
+
+  const basis = shortHash(canonicalJson([manifest.digest, overrides, share, leftOut]), 16);
+  const held = inBucket(input.previous, keyBits(key));
+  const before = held?.differences.get(key);
+  if (before?.basis === basis) return before;
+  if (leftOut) return { key, basis, omit: true };
+
+  let result = applyOverrides(object, overrides, input.namespaced);
+  if (!result) return { key, basis, omit: true };
+  if (share) {
+    // After the overrides, so that shares always add up.
+    const overridden = result;
+    const id = `revise ${input.digester.digest(canonicalJson(overridden))} ${share.replicas}`;
+    const answer = await input.hooks.ask(groupKindOfKey(key), id, (interpreter) =>
+      interpreter.reviseReplicas(overridden, share.replicas),
+    );
+    if (!answer.value) {
+      const reason = answer.error ? 'InterpreterFailed' : 'Progressing';
+      const message = `${describeObject(key)}: ${answer.error ?? 'waiting for its ReviseReplica hook'}`;
+      const sent = held?.manifests.get(key);
+      if (sent && sent.source.digest !== manifest.digest) throw new SkeinError(reason, message);
+      faults.push({ reason, key, message });
+      return sent ? before : { key, basis: '', omit: true };
+    }
+    result = { ...cloneJson(answer.value.is), apiVersion: object.apiVersion, kind: object.kind };
+    result.metadata = { ...result.metadata, name: object.metadata.name, namespace: object.metadata.namespace };
+    if (share.completions !== undefined) setAt(result, '/spec/completions', share.completions);
+  }
+  const changes = diffJson(object, result);
+  if (changes.length === 0 && !share) return undefined;
+  return { key, basis, ...share, patch: changes.length > 0 ? canonicalJson(changes) : undefined };
+}

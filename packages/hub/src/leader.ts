@@ -1,0 +1,313 @@
+import type { Duplex } from 'node:stream';
+import { status } from '@grpc/grpc-js';
+import { compareText, groupKindOfKey, type MemberCluster } from '@skein/common';
+import { EventRecorder, jsonEqual, nameKey, WorkQueue, type KubeObject, type Outcome } from '@skein/kube';
+import { affectedObjects, objectsOf } from './aggregate/affected.ts';
+import { Aggregator } from './aggregate/aggregator.ts';
+import { Session, type AgentPeer, type SessionEvents } from './deliver/session.ts';
+import { recordCluster } from './fleet/cluster-status.ts';
+import { Fleet } from './fleet/fleet.ts';
+import type { Member } from './fleet/member.ts';
+import { isWritten } from './fleet/report.ts';
+import { findRendered } from './generate/work-content.ts';
+import { exportFleetMetrics, propagation } from './metrics.ts';
+import { Pace } from './pace.ts';
+import type { Context } from './placement/context.ts';
+import { PlacementController } from './placement/controller.ts';
+import type { Plan } from './placement/plan.ts';
+import { Recorder } from './report/recorder.ts';
+import { placementOfRecord } from './stores.ts';
+import { recordTypes } from './types/resource-types.ts';
+
+export interface LeaderOptions {
+  hubId: string;
+  statusGraceMs: number;
+  /** `Kind` or `Kind.group`. Default: all but those whose status is the hub's own. */
+  statusKinds: string[] | undefined;
+  shardGraceMs: number;
+}
+
+/** Connects the stages: which of them must look again when something changes. Exists only while this hub leads. */
+export class Leader {
+  readonly placements: PlacementController;
+  readonly #context: Context;
+  readonly #options: LeaderOptions;
+  readonly #pace = new Pace();
+  /** Changes to the hub's own objects, as opposed to members' reports. */
+  readonly #editPace = new Pace();
+  readonly #aggregator: Aggregator;
+  readonly #recorder: Recorder;
+  readonly #clusterQueue: WorkQueue;
+  readonly #chores: WorkQueue;
+  readonly #sessions = new Map<string, Session>();
+  readonly #reachable = new WeakMap<Member, string>();
+  readonly #unsubscribe: (() => void)[];
+
+  constructor(shared: Omit<Context, 'fleet'>, options: LeaderOptions) {
+    const fleet = new Fleet(options.statusGraceMs, (member) => this.#livenessChanged(member));
+    const context = { ...shared, fleet };
+    const { stores, log } = context;
+    const events = new EventRecorder(context.client, log);
+    const pace = this.#pace;
+    this.#context = context;
+    this.#options = options;
+    this.placements = new PlacementController(
+      context,
+      {
+        onPlan: (key, plan, before) => this.#planChanged(key, plan, before),
+        onFailure: (key) => this.#recorder.add(key),
+        whenRecorded: (plan) => this.#aggregator.flush(objectsOf(plan)).then(() => this.#recorder.whenIdle(plan.key)),
+      },
+      (tookMs) => (this.#editPace.busy ? Math.min(250 + 3 * tookMs, 3000) : pace.busy ? tookMs : 0),
+    );
+    const plans = this.placements;
+    this.#aggregator = new Aggregator({
+      context,
+      plans,
+      pace,
+      events,
+      statusKinds: options.statusKinds,
+      onJudged: (key) => this.#memberSpoke(key),
+    });
+    this.#recorder = new Recorder({
+      context,
+      plans,
+      pace,
+      events,
+      statusFaults: (plan) => this.#aggregator.faultsOf(plan),
+    });
+    const recordMember = async (name: string): Promise<void> => {
+      const member = fleet.get(name);
+      if (member) await recordCluster(stores.clusters, member, events);
+    };
+    this.#clusterQueue = new WorkQueue({
+      name: 'cluster',
+      reconcile: recordMember,
+      concurrency: 8,
+      maxDelayMs: 5000,
+      restMs: () => 200,
+      log,
+    });
+    const chore = (name: string): Promise<Outcome> => (name === 'types' ? this.#recordTypes() : this.#collectShards());
+    this.#chores = new WorkQueue({
+      name: 'housekeeping',
+      reconcile: chore,
+      concurrency: 2,
+      maxDelayMs: 5000,
+      restMs: (tookMs) => Math.min(200 + 20 * tookMs, 5000),
+      log,
+    });
+
+    this.#unsubscribe = this.#subscribe();
+    for (const cluster of stores.clusters.all()) this.#clusterChanged(cluster, undefined);
+    const records: KubeObject[] = [...stores.bindings.all(), ...stores.snapshots.all(), ...stores.works.all()];
+    for (const key of [
+      ...stores.allPlacements().map(({ metadata }) => nameKey(metadata)),
+      ...records.flatMap((record) => placementOfRecord(record) ?? []),
+    ])
+      plans.replan(key);
+    this.#chores.add('types');
+    this.#chores.add('shards');
+    exportFleetMetrics(() => fleet.all());
+  }
+
+  attach(stream: Duplex, peer: AgentPeer): void {
+    const member = this.#context.fleet.get(peer.clusterName);
+    if (!member) return peer.end(status.UNAUTHENTICATED, `the hub has no MemberCluster ${peer.clusterName}`);
+    this.#sessions.get(member.name)?.end(status.ABORTED, 'another stream of this cluster has replaced this one');
+    const options = {
+      context: this.#context,
+      plans: this.placements,
+      events: this.#sessionEvents,
+      hubId: this.#options.hubId,
+      member,
+      peer,
+    };
+    this.#sessions.set(member.name, new Session(stream, options));
+  }
+
+  objectChanged(current: KubeObject | undefined, previous: KubeObject | undefined): void {
+    if (this.placements.objectChanged(current, previous)) this.#editPace.note();
+    this.#aggregator.objectChanged(current, previous);
+  }
+
+  typesChanged(placementKeys: Iterable<string> | undefined): void {
+    for (const key of placementKeys ?? this.#allPlacementKeys()) this.placements.reselect(key);
+    this.#chores.add('types');
+  }
+
+  interpretersChanged(): void {
+    this.placements.interpretersChanged();
+    this.#aggregator.interpretersChanged();
+  }
+
+  async stop(): Promise<void> {
+    for (const unsubscribe of this.#unsubscribe) unsubscribe();
+    const stopped = [this.placements, this.#aggregator, this.#recorder, this.#clusterQueue, this.#chores].map((stage) =>
+      stage.stop(),
+    );
+    for (const session of this.#sessions.values()) session.end(status.UNAVAILABLE, 'the hub is stopping');
+    this.#context.fleet.stop();
+    exportFleetMetrics(() => []);
+    await Promise.all(stopped);
+  }
+
+  readonly #sessionEvents: SessionEvents = {
+    onReport: (member, placement, key, report, previous) => {
+      const plan = this.placements.get(placement);
+      this.#pace.note();
+      if (!plan?.targets.has(member.name)) return;
+      if (
+        plan.changedAtMs &&
+        isWritten(report) &&
+        report?.run !== previous?.run &&
+        member.liveness === 'Live' &&
+        (previous?.digest !== report?.digest || previous?.state === 'Pending')
+      ) {
+        propagation().observe((Date.now() - plan.changedAtMs) / 1000);
+      }
+      if (
+        plan.selection.types.has(groupKindOfKey(key)) ||
+        findRendered(plan.targets.get(member.name)?.works ?? new Map(), key)
+      )
+        this.#aggregator.add(key);
+    },
+    onHolding: (placement) => this.#memberSpoke(placement),
+    onCluster: (member) => this.#clusterQueue.add(member.name),
+    onTypes: () => {
+      this.#chores.add('types');
+      for (const { key, placement } of this.placements.all())
+        if (placement.spec.sync?.whenTypeMissing === 'SkipCluster') this.placements.replan(key);
+    },
+    onClose: (session) => {
+      if (this.#sessions.get(session.member.name) === session) this.#sessions.delete(session.member.name);
+    },
+  };
+
+  #subscribe(): (() => void)[] {
+    const { stores } = this.#context;
+    const plans = this.placements;
+    const owners = (...records: (KubeObject | undefined)[]): string[] =>
+      records.flatMap((record) => (record && placementOfRecord(record)) ?? []);
+    // Our own status writes come back as events too, and need no new plan.
+    const edited = (current: KubeObject | undefined, previous: KubeObject | undefined): boolean =>
+      !current ||
+      !previous ||
+      !jsonEqual({ ...current.metadata, resourceVersion: '' }, { ...previous.metadata, resourceVersion: '' });
+    return [
+      ...[stores.placements, stores.clusterPlacements].map((cache) =>
+        cache.onChange((current, previous) => {
+          const key = nameKey((current ?? previous ?? { metadata: { name: '' } }).metadata);
+          if (edited(current, previous)) plans.replan(key);
+          else this.#recorder.add(key);
+        }),
+      ),
+      stores.bindings.onChange((current, previous) => {
+        for (const key of owners(current, previous)) {
+          const planned = current && plans.get(key)?.targets.get(current.spec.clusterName)?.spec;
+          const expected = planned && jsonEqual(planned, current.spec) && !current.metadata.deletionTimestamp;
+          if (!expected && edited(current, previous)) plans.replan(key);
+          this.#recorder.add(key);
+        }
+      }),
+      stores.snapshots.onChange((current, previous) => {
+        for (const key of owners(current, previous))
+          if (!plans.get(key) || (previous && plans.uses(key, previous.metadata.name))) plans.replan(key);
+      }),
+      stores.works.onChange((current, previous) => {
+        for (const key of owners(current, previous)) {
+          if (plans.get(key)) this.#recorder.add(key);
+          else plans.replan(key);
+        }
+      }),
+      stores.types.onChange(() => this.#chores.add('types')),
+      stores.clusters.onChange((current, previous) => this.#clusterChanged(current, previous)),
+    ];
+  }
+
+  #allPlacementKeys(): string[] {
+    return this.#context.stores.allPlacements().map(({ metadata }) => nameKey(metadata));
+  }
+
+  #memberSpoke(placementKey: string): void {
+    if (!this.placements.get(placementKey)) return;
+    this.placements.memberChanged(placementKey);
+    this.#recorder.add(placementKey);
+  }
+
+  #planChanged(key: string, plan: Plan | undefined, before: Plan | undefined): void {
+    for (const cluster of new Set([...(plan?.targets.keys() ?? []), ...(before?.targets.keys() ?? [])])) {
+      const sender = this.#sessions.get(cluster)?.sender;
+      if (plan?.targets.has(cluster) !== before?.targets.has(cluster)) sender?.checkRoster();
+      sender?.offer(key);
+    }
+    // A leftover may have been waiting to see what this placement wants.
+    for (const { sender } of this.#sessions.values()) {
+      if (!before || !plan) sender?.checkRoster();
+      else if (sender?.withholds) sender.wake();
+    }
+    for (const object of affectedObjects(plan, before)) {
+      this.#pace.note();
+      this.#aggregator.addSoon(object);
+    }
+    this.#recorder.add(key);
+    if (plan?.selection !== before?.selection) this.#chores.add('types');
+  }
+
+  #clusterChanged(current: MemberCluster | undefined, previous: MemberCluster | undefined): void {
+    const { fleet } = this.#context;
+    if (previous && previous.metadata.uid !== current?.metadata.uid) {
+      this.#sessions
+        .get(previous.metadata.name)
+        ?.end(status.UNAUTHENTICATED, 'the MemberCluster was deleted; join again with a new token');
+      fleet.remove(previous.metadata.name);
+    }
+    if (current) {
+      fleet.add(current);
+      this.#clusterQueue.add(current.metadata.name);
+      this.#sessions.get(current.metadata.name)?.sender?.wake();
+    }
+    const [now, before] = [current, previous].map(
+      (cluster) => cluster && [cluster.metadata.uid, cluster.metadata.labels, cluster.spec],
+    );
+    if (jsonEqual(now, before)) return;
+    for (const key of this.#allPlacementKeys()) this.placements.replan(key);
+    this.#chores.add('types');
+  }
+
+  #livenessChanged(member: Member): void {
+    // Between Live and Grace, nothing that is published changes.
+    const standing = member.liveness === 'Grace' ? 'Live' : member.liveness;
+    const changed = this.#reachable.get(member) !== standing;
+    this.#reachable.set(member, standing);
+    for (const plan of this.placements.all()) {
+      if (plan.placement.spec.failover) this.placements.replan(plan.key);
+      if (!plan.targets.has(member.name)) continue;
+      this.#memberSpoke(plan.key);
+      for (const object of changed ? objectsOf(plan) : []) this.#aggregator.add(object);
+    }
+    this.#clusterQueue.add(member.name);
+    if (changed) this.#chores.add('types');
+  }
+
+  async #recordTypes(): Promise<void> {
+    const { stores, index, fleet } = this.#context;
+    const plans = this.placements.all();
+    const members = fleet.all().sort((a, b) => compareText(a.name, b.name));
+    if (index.discovery)
+      await recordTypes(stores.types, {
+        plans,
+        partial: plans.length < stores.allPlacements().length,
+        discovery: index.discovery,
+        members,
+      });
+  }
+
+  async #collectShards(): Promise<Outcome> {
+    const { stores, shards } = this.#context;
+    const { shardGraceMs } = this.#options;
+    const named = stores.snapshots.all().flatMap(({ spec }) => spec.shards.map(({ name }) => name));
+    await shards.collect(new Set([...named, ...stores.works.all().map(({ spec }) => spec.shard)]), shardGraceMs);
+    return { afterMs: Math.min(shardGraceMs / 2, 60_000) };
+  }
+}

@@ -1,0 +1,96 @@
+import type { Placement } from '@skein/common';
+import { nameKey } from '@skein/kube';
+import { advance } from '../rollout/advance.ts';
+import { wantedBindings } from '../schedule/bind.ts';
+import { candidatesFor } from '../schedule/candidates.ts';
+import { schedule, type Schedule } from '../schedule/schedule.ts';
+import type { Selection } from '../select/selection.ts';
+import { readBindings, storeBindings } from './bindings.ts';
+import type { Context } from './context.ts';
+import { MemberFacts } from './member-facts.ts';
+import { roleOf, type Plan } from './plan.ts';
+import { revise } from './revise.ts';
+import type { PlacementState } from './state.ts';
+import { buildTargets } from './targets.ts';
+
+const NOWHERE: Schedule = { chosen: [], rejected: new Map(), shortBy: 0 };
+
+/** Takes a selection through snapshot, schedule, rollout and generation, and stores what must be stored. */
+export async function makePlan(
+  context: Context,
+  state: PlacementState,
+  placement: Placement,
+  selection: Selection,
+): Promise<{ plan: Plan; wakeAtMs: number }> {
+  const { stores, fleet } = context;
+  const { history, plan: before } = state;
+  const key = nameKey(placement.metadata);
+  const deleting = placement.metadata.deletionTimestamp !== undefined;
+  const { changedAtMs = before?.changedAtMs, settlesAtMs } = deleting ? {} : await revise(state, placement);
+
+  const read = stores.bindingsOf(key);
+  const bound = await readBindings(context, placement, before);
+  const nowMs = Date.now();
+  const facts = new MemberFacts(context, key, before);
+  const cluster = (name: string): ReturnType<typeof stores.clusters.get> => stores.clusters.get({ name });
+  const { candidates, wakeAtMs: failoverAtMs } = candidatesFor({
+    placement,
+    selection,
+    clusters: stores.clusters.all(),
+    bound,
+    fleet,
+    nowMs,
+  });
+  const scheduled = deleting ? NOWHERE : schedule(placement, candidates);
+  const specs = wantedBindings({
+    placement,
+    schedule: scheduled,
+    bound,
+    cluster,
+    isLive: (name) => facts.isLive(name),
+    isAvailable: (name) => facts.health(name) === 'Available',
+    isReleased: (name) => facts.isReleased(name),
+    finishedJobs: (name) => facts.finishedJobs(name, selection.manifests.keys()),
+    mayHoldShares: (name) => {
+      const target = before?.targets.get(name);
+      return selection.divided.size > 0 && (target?.role !== 'Replaced' || target.holding.size > 0);
+    },
+  });
+
+  const snapshots = history.snapshots();
+  const { bind, rollout } = advance({
+    placement,
+    snapshots: deleting ? [] : snapshots,
+    bindings: [...specs.values()].filter((spec) => roleOf(spec) === 'Chosen'),
+    cluster,
+    health: (name) => facts.health(name),
+    previous: before ? before.rollout?.status : placement.status?.rollout,
+    nowMs,
+  });
+  const targets = await buildTargets(context, state, { placement, selection, specs, bind, facts });
+
+  const [latest] = snapshots;
+  await history.revision(latest?.metadata.name);
+  history.retain(
+    new Set([
+      latest?.metadata.name,
+      rollout?.status.stableSnapshotName,
+      ...targets.values().map(({ spec }) => spec.snapshotName),
+    ]),
+  );
+  if (!deleting) await history.repair();
+  await storeBindings(context, key, targets, read);
+
+  const plan = {
+    key,
+    placement,
+    selection,
+    latest,
+    settling: settlesAtMs !== undefined,
+    schedule: scheduled,
+    rollout,
+    targets,
+    changedAtMs,
+  };
+  return { plan, wakeAtMs: Math.min(settlesAtMs ?? Infinity, failoverAtMs, rollout?.wakeAtMs ?? Infinity) };
+}

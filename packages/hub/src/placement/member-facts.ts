@@ -1,0 +1,77 @@
+import { Receipt_Outcome } from '@skein/common';
+import { findCondition, getAt, type Condition } from '@skein/kube';
+import { isWritten, type Report } from '../fleet/report.ts';
+import { findRendered } from '../generate/work-content.ts';
+import { assess } from '../report/assess.ts';
+import type { ClusterHealth } from '../rollout/rollout.ts';
+import type { Context } from './context.ts';
+import type { Plan } from './plan.ts';
+
+function isFinishedJob(job: unknown): boolean {
+  const conditions = getAt(job, '/status/conditions');
+  return (
+    Array.isArray(conditions) &&
+    ['Complete', 'Failed'].some((type) =>
+      conditions.some((each) => getAt(each, '/type') === type && getAt(each, '/status') === 'True'),
+    )
+  );
+}
+
+/** How members do with the last plan. With no such plan, nothing is known of any. */
+export class MemberFacts {
+  readonly #context: Context;
+  readonly #key: string;
+  readonly #plan: Plan | undefined;
+
+  constructor(context: Context, key: string, plan: Plan | undefined) {
+    this.#context = context;
+    this.#key = key;
+    this.#plan = plan;
+  }
+
+  health(cluster: string): ClusterHealth {
+    const target = this.#plan?.targets.get(cluster);
+    const member = this.#context.fleet.get(cluster);
+    if (!this.#plan) return 'Unheard';
+    return target && member ? assess(this.#plan, target, member).health : 'Progressing';
+  }
+
+  isLive(cluster: string): boolean {
+    return this.#context.fleet.get(cluster)?.liveness === 'Live';
+  }
+
+  isReleased(cluster: string): boolean {
+    const receipt = this.#context.fleet.get(cluster)?.holdings.get(this.#key)?.receipt;
+    const assignment = this.#plan?.targets.get(cluster)?.assignment;
+    if (receipt?.outcome === Receipt_Outcome.RELEASED && receipt.assignmentDigest === assignment?.digest) return true;
+    // A withdrawal that ended before the cluster fell silent.
+    const binding = this.#context.stores.binding(this.#key, cluster);
+    const recorded: Condition | undefined = findCondition(binding?.status?.conditions, 'Synchronized');
+    return (
+      binding?.spec.withdrawn === true &&
+      recorded?.reason === 'Withdrawn' &&
+      recorded.observedGeneration === binding.metadata.generation
+    );
+  }
+
+  /** Whether the object last sent is healthy or, for a Job, has finished. */
+  isDone(cluster: string, key: string): boolean {
+    const member = this.#context.fleet.get(cluster);
+    const report = member?.report(this.#key, key);
+    if (key.startsWith('batch/Job/')) return this.#hasFinished(key, report);
+    const works = this.#plan?.targets.get(cluster)?.works;
+    const current = works !== undefined && findRendered(works, key)?.digest === report?.digest && isWritten(report);
+    return current && member?.reachable === true && report?.run.judgement?.verdict.health === 'Healthy';
+  }
+
+  finishedJobs(cluster: string, keys: Iterable<string>): string[] {
+    const member = this.#context.fleet.get(cluster);
+    return [...keys].filter(
+      (key) => key.startsWith('batch/Job/') && this.#hasFinished(key, member?.report(this.#key, key)),
+    );
+  }
+
+  #hasFinished(key: string, report: Report | undefined): boolean {
+    return isFinishedJob(report?.observed) || isFinishedJob(this.#context.index.find(key)?.object);
+  }
+}

@@ -1,0 +1,66 @@
+import type { AssignmentSchema, BindingSpec, Placement, ResourceSnapshot } from '@skein/common';
+import type { MessageInitShape } from '@bufbuild/protobuf';
+import type { Fault } from '../fault.ts';
+import type { Works } from '../generate/work-content.ts';
+import type { RolloutStep } from '../rollout/rollout.ts';
+import type { Schedule } from '../schedule/schedule.ts';
+import type { Selection } from '../select/selection.ts';
+import type { Revision } from '../snapshot/history.ts';
+
+export type WantedAssignment = MessageInitShape<typeof AssignmentSchema> & { digest: string };
+
+/** `Replaced` still runs the objects, until they are available elsewhere. `Removing` is being cleared. */
+export type Role = 'Chosen' | 'Replaced' | 'Removing';
+
+export function roleOf(spec: BindingSpec): Role {
+  if (spec.removal) return 'Removing';
+  return spec.replacedBy ? 'Replaced' : 'Chosen';
+}
+
+/** What a placement wants on one cluster. */
+export interface Target {
+  cluster: string;
+  role: Role;
+  /** The binding's spec as it should be. */
+  spec: BindingSpec;
+  revision?: Revision | undefined;
+  works: Works;
+  /** What the agent is sent. Without one it is sent nothing, and keeps what it has. */
+  assignment?: WantedAssignment | undefined;
+  /** Sets this withdrawal apart from earlier ones, so that a late receipt for those is not taken for its own. */
+  withdrawal?: string;
+  faults: Fault[];
+  /** Divided objects of which it keeps more than its share, until that runs elsewhere. */
+  holding: ReadonlySet<string>;
+}
+
+/** All that the hub has decided for one placement. Never changed once published. */
+export interface Plan {
+  key: string;
+  /** As it was when the plan was made. */
+  placement: Placement;
+  selection: Selection;
+  latest: ResourceSnapshot | undefined;
+  /** The hub's objects have changed, and their revision is still to be made. */
+  settling: boolean;
+  schedule: Schedule;
+  rollout: RolloutStep | undefined;
+  targets: ReadonlyMap<string, Target>;
+  /** When this leader saw the change that made the latest revision. */
+  changedAtMs: number | undefined;
+}
+
+/** Whether the next step depends on what members report. */
+export function awaitsMembers({ targets, rollout, latest }: Plan): boolean {
+  if (rollout && rollout.status.stableSnapshotName !== latest?.metadata.name) return true;
+  return targets.values().some(({ role, holding }) => role !== 'Chosen' || holding.size > 0);
+}
+
+/** The published plans, for the stages that follow. */
+export interface Plans {
+  get(placementKey: string): Plan | undefined;
+  /** Whether the placement, or an object that it may select, has changed since its plan was made. */
+  isStale(placementKey: string): boolean;
+  /** Why the last try to make a plan failed. */
+  failure(placementKey: string): string | undefined;
+}

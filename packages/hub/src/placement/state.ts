@@ -1,0 +1,21 @@
+import type { Placement } from '@skein/common';
+import type { HookMemo } from '../select/hook-memo.ts';
+import type { Selection } from '../select/selection.ts';
+import type { Content, History } from '../snapshot/history.ts';
+import type { Plan } from './plan.ts';
+
+/** What the leader remembers of one placement between passes. All of it can be rebuilt from the API server. */
+export interface PlacementState {
+  uid: string | undefined;
+  history: History;
+  hooks: HookMemo;
+  /** The last selection, with the placement that it was made for and the revision that it would make. */
+  selected?: { selection: Selection; placement: Placement; draft: Content };
+  /** Something that it may select has changed since. */
+  dirty: boolean;
+  selecting: boolean;
+  /** The first and last change that no revision has yet. */
+  changes?: { firstAtMs: number; lastAtMs: number };
+  plan?: Plan;
+  failure?: string;
+}

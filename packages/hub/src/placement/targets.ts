@@ -1,0 +1,162 @@
+import { randomUUID } from 'node:crypto';
+import { SkeinError, type BindingSpec, type Placement } from '@skein/common';
+import { nameKey, timestamp } from '@skein/kube';
+import type { Fault } from '../fault.ts';
+import { agentPolicy, toAssignment } from '../generate/assignment.ts';
+import { divideObjects } from '../generate/division.ts';
+import { generateWorks } from '../generate/generate.ts';
+import { renderWork, type WorkContent, type Works } from '../generate/work-content.ts';
+import type { Share } from '../schedule/shares.ts';
+import type { Selection } from '../select/selection.ts';
+import type { Revision } from '../snapshot/history.ts';
+import type { Context } from './context.ts';
+import type { MemberFacts } from './member-facts.ts';
+import { roleOf, type Target } from './plan.ts';
+import type { PlacementState } from './state.ts';
+
+export interface TargetsInput {
+  placement: Placement;
+  selection: Selection;
+  specs: ReadonlyMap<string, BindingSpec>;
+  /** The snapshot that each of some clusters should move to. */
+  bind: ReadonlyMap<string, string>;
+  facts: MemberFacts;
+}
+
+/**
+ * What an earlier leader generated, from the Works that it sealed. Works are written after they are sent, so this may be
+ * partial or behind: it serves to keep shares and to spare hooks, and is never sent as it is.
+ */
+async function recordedWorks(
+  { stores, digester }: Context,
+  state: PlacementState,
+  key: string,
+): Promise<Map<string, Works>> {
+  const byCluster = new Map<string, Map<string, WorkContent>>();
+  for (const { spec } of stores.works.indexed(key).filter((work) => digester.isSealed(work))) {
+    const shard = await state.history.shard({ bucket: spec.bucket, name: spec.shard });
+    if (!shard) continue;
+    const differences = new Map(spec.differences?.map((difference) => [difference.key, difference]));
+    const works = byCluster.get(spec.clusterName) ?? new Map<string, WorkContent>();
+    byCluster.set(spec.clusterName, works.set(spec.bucket, renderWork(shard, differences, digester)));
+  }
+  return byCluster;
+}
+
+/** Generates each cluster's Works. A cluster that cannot have its next revision stays on the last good one. */
+export async function buildTargets(
+  context: Context,
+  state: PlacementState,
+  input: TargetsInput,
+): Promise<Map<string, Target>> {
+  const { placement, selection, specs, bind, facts } = input;
+  const { stores, digester, interpreter } = context;
+  const { history, hooks, plan } = state;
+  const key = nameKey(placement.metadata);
+  const policy = agentPolicy(placement, selection.types.keys(), interpreter);
+  const recorded = plan ? undefined : await recordedWorks(context, state, key);
+  const targets = new Map<string, Target>();
+
+  const sharers = [];
+  for (const [name, spec] of specs) {
+    if (spec.removal) {
+      const withdrawal = plan?.targets.get(name)?.withdrawal ?? randomUUID();
+      const assignment = toAssignment({
+        placement,
+        policy,
+        spec,
+        snapshot: history.snapshots()[0],
+        works: new Map(),
+        withdrawal,
+      });
+      targets.set(name, {
+        cluster: name,
+        role: 'Removing',
+        withdrawal,
+        spec,
+        works: new Map(),
+        assignment,
+        faults: [],
+        holding: new Set(),
+      });
+      continue;
+    }
+    sharers.push({
+      spec,
+      cluster: stores.clusters.get({ name })?.metadata ?? { name },
+      chosen: roleOf(spec) === 'Chosen',
+      revision: await history.revision(bind.get(name) ?? spec.snapshotName),
+      previous: plan?.targets.get(name)?.works ?? recorded?.get(name) ?? new Map<string, WorkContent>(),
+      isDone: (object: string): boolean => facts.isDone(name, object),
+    });
+  }
+
+  const division = divideObjects(placement, selection, sharers);
+  for (const { spec, cluster, previous } of sharers) {
+    const { name } = cluster;
+    const faults: Fault[] = [...division.faults];
+    const finishedElsewhere = spec.finishedElsewhere?.filter((job) => selection.manifests.has(job)) ?? [];
+    const holding = new Set(
+      division.shares.entries().flatMap(([object, shares]) => (shares.holding.has(name) ? [object] : [])),
+    );
+    const base = { cluster: name, role: roleOf(spec), faults, holding };
+    const attempt = async (revision: Revision): Promise<Target> => {
+      const shareOf = (object: string): Share | undefined => division.shares.get(object)?.byCluster.get(name);
+      const generated = await generateWorks({
+        revision,
+        cluster,
+        namespaced: Boolean(placement.metadata.namespace),
+        shareOf,
+        finishedElsewhere,
+        previous,
+        hooks,
+        digester,
+      });
+      faults.push(...generated.faults);
+      const snapshotName = revision.snapshot.metadata.name;
+      const boundAt =
+        placement.spec.rollout &&
+        (snapshotName === spec.snapshotName && spec.boundAt
+          ? spec.boundAt
+          : timestamp(Math.ceil(Date.now() / 1000) * 1000));
+      const next = {
+        ...spec,
+        snapshotName,
+        boundAt,
+        finishedElsewhere: finishedElsewhere.length > 0 ? finishedElsewhere : undefined,
+      };
+      const { works } = generated;
+      return {
+        ...base,
+        spec: next,
+        revision,
+        works,
+        assignment: toAssignment({ placement, policy, spec: next, snapshot: revision.snapshot, works }),
+      };
+    };
+
+    let target: Target | undefined;
+    for (const snapshotName of new Set([bind.get(name), spec.snapshotName])) {
+      if (target || snapshotName === undefined) continue;
+      const revision = await history.revision(snapshotName);
+      if (!revision)
+        faults.push({
+          reason: 'ApplyFailed',
+          message: `the hub cannot read the revision ${snapshotName}, so the cluster keeps what it has; publish a new revision`,
+        });
+      target = revision && (await attempt(revision).catch((error: unknown) => void faults.push(toFault(error))));
+    }
+    const before = plan?.targets.get(name);
+    const kept = before?.revision && {
+      revision: before.revision,
+      assignment: toAssignment({ placement, policy, spec, snapshot: before.revision.snapshot, works: previous }),
+    };
+    targets.set(name, target ?? { ...base, spec, works: previous, ...kept });
+  }
+  return targets;
+}
+
+function toFault(error: unknown): Fault {
+  if (!(error instanceof SkeinError) || error.code === 'InvalidInput') throw error;
+  return { reason: error.code, message: `${error.message}; the last good revision stays` };
+}

@@ -1,0 +1,143 @@
+import { describePlacement, listSome, Receipt_Outcome } from '@skein/common';
+import type { Holding, Member } from '../fleet/member.ts';
+import { isWritten } from '../fleet/report.ts';
+import type { Plan, Target } from '../placement/plan.ts';
+import type { ClusterHealth } from '../rollout/rollout.ts';
+import { isStalling, worstOf, type Problem } from './problem.ts';
+import { sumTallies, tallyWork, type Standing, type Tally } from './tally.ts';
+
+/** How one cluster does with what it is bound to. */
+export interface Assessment {
+  tally: Tally;
+  /** Why it is not synchronized, and why not available. */
+  unsynchronized: Problem | undefined;
+  unavailable: Problem | undefined;
+  health: ClusterHealth;
+  /** The revision that the member holds, when it is ahead of the hub. */
+  aheadAt?: string | undefined;
+}
+
+const DEFAULT_MESSAGES: Record<string, string> = {
+  Pending: 'waiting for the agent to apply it',
+  Progressing: 'waiting for it to become healthy',
+};
+
+export function problemOf(standing: Standing | undefined, cluster: string): Problem | undefined {
+  if (!standing?.reason) return undefined;
+  const { reason, key, message } = standing;
+  return { reason, cluster, object: key, message: message ?? DEFAULT_MESSAGES[reason] ?? reason };
+}
+
+/** The worst manifest that is not synchronized, and the worst that is not available. */
+export function openProblems({ open }: Tally, cluster: string): [Problem | undefined, Problem | undefined] {
+  return [
+    problemOf(worstOf(open.filter(({ state }) => state !== 'Applied')), cluster),
+    problemOf(worstOf(open.filter(({ report, health }) => !isWritten(report) || health !== 'Healthy')), cluster),
+  ];
+}
+
+export function unreachable(member: Member): Problem | undefined {
+  return member.reachable
+    ? undefined
+    : { reason: 'ClusterUnreachable', cluster: member.name, message: member.silence() };
+}
+
+function leftoverProblem(holding: Holding | undefined, cluster: string, withheldToo: boolean): Problem | undefined {
+  const object = holding?.leftovers.values().find((key) => withheldToo || !holding.withheld.has(key));
+  if (!holding || object === undefined) return undefined;
+  const heir = holding.withheld.get(object);
+  const message = heir
+    ? `kept until ${describePlacement(heir)} takes it over`
+    : holding.reports.get(object)?.message || 'being removed';
+  return { reason: 'Leftover', cluster, object, message };
+}
+
+function withdrawalProblem(target: Target, member: Member, holding: Holding | undefined): Problem {
+  const { cluster } = target;
+  const { receipt } = holding ?? {};
+  if (receipt?.outcome === Receipt_Outcome.RELEASED && receipt.assignmentDigest === target.assignment?.digest) {
+    return {
+      reason: 'Withdrawn',
+      cluster,
+      message: 'the objects are withdrawn; unset spec.withdrawn on the binding to place them again',
+    };
+  }
+  if (member.liveness !== 'Live' && member.liveness !== 'Unheard') {
+    return {
+      reason: 'Withdrawing',
+      cluster,
+      message: `${member.silence()}. The objects are removed when it returns; "kubectl skein leave --force ${cluster}" abandons it`,
+    };
+  }
+  return {
+    cluster,
+    message: 'the objects are being removed',
+    ...leftoverProblem(holding, cluster, true),
+    reason: 'Withdrawing',
+  };
+}
+
+export function assess(plan: Plan, target: Target, member: Member): Assessment {
+  const { cluster, assignment } = target;
+  const holding = member.reachable ? member.holdings.get(plan.key) : undefined;
+  const tally = sumTallies(Array.from(target.works.values(), (work) => tallyWork(work, holding)));
+  const unheard = member.liveness === 'Unheard';
+  const both = (problem: Problem, health: ClusterHealth): Assessment => ({
+    tally,
+    unsynchronized: problem,
+    unavailable: problem,
+    health: unheard ? 'Unheard' : health,
+  });
+
+  if (target.role === 'Removing')
+    return both(
+      withdrawalProblem(target, member, member.holdings.get(plan.key)),
+      member.reachable ? 'Progressing' : 'Unreachable',
+    );
+  const silent = unreachable(member);
+  if (silent) return both(silent, 'Unreachable');
+  const fault = worstOf(target.faults.map(({ reason, message }): Problem => ({ reason, message, cluster })));
+  if (!assignment) {
+    const reason = plan.placement.spec.paused ? 'Paused' : plan.rollout ? 'WaitingForStage' : 'Pending';
+    return both(fault ?? { reason, cluster, message: 'waiting for its first revision' }, 'Progressing');
+  }
+  const receipt = holding?.receipt?.assignmentDigest === assignment.digest ? holding.receipt : undefined;
+  if (receipt?.outcome === Receipt_Outcome.AHEAD) {
+    const message = `it holds a revision that the hub has no record of, and keeps it (${receipt.message}); bring the hub's objects up to date, or run "kubectl skein rewind"`;
+    return { ...both({ reason: 'HubBehind', cluster, message }, 'Progressing'), aheadAt: receipt.heldRevision };
+  }
+
+  const [unapplied, unhealthy] = openProblems(tally, cluster);
+  const unconfirmed: Problem | undefined =
+    receipt?.outcome === Receipt_Outcome.ACCEPTED
+      ? undefined
+      : { reason: 'Pending', cluster, message: 'waiting for the agent to accept the revision' };
+  const unavailable = worstOf([unhealthy, unconfirmed]);
+  const broken = unavailable !== undefined && (isStalling(unavailable.reason) || unavailable.reason === 'TypeMissing');
+  // Just after a restart, reports are in before their health is judged.
+  const unknown = unheard || (member.settling && tally.unjudged > 0);
+  return {
+    tally,
+    unsynchronized: worstOf([
+      fault,
+      unapplied,
+      unconfirmed,
+      leftoverProblem(holding, cluster, false),
+      replacedProblem(plan, target),
+    ]),
+    unavailable,
+    health: unknown ? 'Unheard' : broken ? 'Failed' : unavailable ? 'Progressing' : 'Available',
+  };
+}
+
+export function replacedProblem({ schedule }: Plan, { role, cluster, spec }: Target): Problem | undefined {
+  if (role !== 'Replaced') return undefined;
+  const until = spec.replacedBy?.length
+    ? `they are available on ${listSome(spec.replacedBy)}`
+    : 'another cluster has taken them over';
+  return {
+    reason: 'Withdrawing',
+    cluster,
+    message: `no longer chosen, since ${schedule.rejected.get(cluster)?.message}; its objects stay until ${until}`,
+  };
+}

@@ -1,0 +1,92 @@
+import type { Health, ManifestState, Reason } from '@skein/common';
+import type { Holding } from '../fleet/member.ts';
+import { isWritten, type Judgement, type Report } from '../fleet/report.ts';
+import type { WorkContent } from '../generate/work-content.ts';
+
+/** Where one manifest stands on one cluster. */
+export interface Standing {
+  key: string;
+  state: ManifestState;
+  health: Health;
+  /** Unset when it is applied and healthy. */
+  reason: Reason | undefined;
+  message: string | undefined;
+  /** The report of this very manifest, and what was made of it. */
+  report: Report | undefined;
+  judgement: Judgement | undefined;
+}
+
+export interface Tally {
+  selected: number;
+  synchronized: number;
+  available: number;
+  drifted: number;
+  /** Written, but their health has yet to be judged. */
+  unjudged: number;
+  /** Each that is not both applied and healthy. */
+  open: Standing[];
+}
+
+export interface WorkTally extends Tally {
+  standings: Standing[];
+}
+
+/** A fault, as opposed to work in progress. */
+export function isFailure({ reason }: Standing): boolean {
+  return reason !== undefined && reason !== 'Pending' && reason !== 'Progressing';
+}
+
+function standingOf(key: string, report: Report | undefined): Standing {
+  const judgement = report?.run.judgement;
+  const state = report?.state === undefined || report.state === 'Leftover' ? 'Pending' : report.state;
+  const health = isWritten(report) || state === 'Held' ? (judgement?.verdict.health ?? 'Unknown') : 'Unknown';
+  const base = { key, state, health, report, judgement };
+  if (state !== 'Applied') return { ...base, reason: state, message: report?.message || undefined };
+  if (health === 'Healthy') return { ...base, reason: undefined, message: undefined };
+  const reason = judgement?.retryAtMs ? 'InterpreterFailed' : health === 'Unhealthy' ? 'Unhealthy' : 'Progressing';
+  return { ...base, reason, message: judgement?.verdict.message };
+}
+
+const tallies = new WeakMap<Holding, WeakMap<WorkContent, WorkTally>>();
+
+/** The same object for as long as nothing in it changes. Without a holding, every manifest is pending. */
+export function tallyWork(work: WorkContent, holding: Holding | undefined): WorkTally {
+  const reportOf = (key: string): Report | undefined => {
+    const report = holding?.reports.get(key);
+    return report?.digest === work.manifests.get(key)?.digest ? report : undefined;
+  };
+  const cached = holding && tallies.get(holding)?.get(work);
+  if (
+    cached?.standings.every(
+      ({ key, report, judgement }) => reportOf(key) === report && report?.run.judgement === judgement,
+    )
+  )
+    return cached;
+
+  const standings = Array.from(work.manifests.keys(), (key) => standingOf(key, reportOf(key)));
+  const count = (test: (standing: Standing) => boolean): number =>
+    standings.reduce((all, each) => all + Number(test(each)), 0);
+  const tally = {
+    standings,
+    selected: standings.length,
+    synchronized: count(({ state }) => state === 'Applied'),
+    available: count(({ report, health }) => isWritten(report) && health === 'Healthy'),
+    drifted: count(({ state }) => state === 'Drifted'),
+    unjudged: count(({ report, judgement }) => isWritten(report) && !judgement),
+    open: standings.filter(({ reason }) => reason !== undefined),
+  };
+  if (holding) tallies.set(holding, (tallies.get(holding) ?? new WeakMap<WorkContent, WorkTally>()).set(work, tally));
+  return tally;
+}
+
+export function sumTallies(parts: readonly Tally[]): Tally {
+  const sum = (field: Exclude<keyof Tally, 'open'>): number => parts.reduce((all, part) => all + part[field], 0);
+  return {
+    selected: sum('selected'),
+    synchronized: sum('synchronized'),
+    available: sum('available'),
+    drifted: sum('drifted'),
+    unjudged: sum('unjudged'),
+    open: parts.flatMap(({ open }) => open),
+  };
+}

@@ -1,0 +1,18 @@
+import { objectKey } from '@skein/common';
+import { canonicalJson, type KubeObject } from '@skein/kube';
+import type { Digester } from '../digester.ts';
+
+/** An object's content. Kept as text, which is compact and is what travels. */
+export interface Manifest {
+  key: string;
+  apiVersion: string;
+  digest: string;
+  json: string;
+  /** Its replica count is a placeholder, and each cluster gets a share. */
+  divided: boolean;
+}
+
+export function toManifest(object: KubeObject, digester: Digester, divided: boolean = false): Manifest {
+  const json = canonicalJson(object);
+  return { key: objectKey(object), apiVersion: object.apiVersion, digest: digester.digest(json), json, divided };
+}

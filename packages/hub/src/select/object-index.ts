@@ -1,0 +1,180 @@
+import { groupKindOfKey, parseObjectKey } from '@skein/common';
+import type { Interpreter } from '@skein/interpreter';
+import {
+  Cache,
+  DiscoveryWatcher,
+  groupKindOf,
+  type Discovery,
+  type KubeClient,
+  type KubeObject,
+  type Log,
+  type ServedResource,
+} from '@skein/kube';
+import { slimManagers } from '../aggregate/status-owner.ts';
+import type { Digester } from '../digester.ts';
+import { toManifest, type Manifest } from './manifest.ts';
+import { whyNeverPlaced } from './placeable.ts';
+import { NEEDS_FIELD_MANAGERS, prepareManifest } from './prepare.ts';
+import type { ObjectSource } from './source.ts';
+
+/** A first list that takes longer stops holding up the placements that want other types too. */
+const FIRST_LIST_PATIENCE_MS = 10_000;
+/** An unwanted watch stays this long: for the last status write, and in case it is wanted again. */
+const LINGER_MS = 10_000;
+
+interface Watch {
+  type: ServedResource;
+  cache: Cache;
+  failed: boolean;
+  /** The placements that read it. */
+  users: Set<string>;
+  timer?: NodeJS.Timeout | undefined;
+}
+
+export interface ObjectIndexOptions {
+  client: KubeClient;
+  log: Log;
+  digester: Digester;
+  interpreter: Interpreter;
+  onObject: (current: KubeObject | undefined, previous: KubeObject | undefined) => void;
+  /** What these placements can see has changed; all placements, when `undefined`. */
+  onTypes: (placementKeys: Iterable<string> | undefined) => void;
+}
+
+/** Watches the hub's objects, of only those types that some placement reads. */
+export class ObjectIndex {
+  readonly #options: ObjectIndexOptions;
+  readonly #discovery: DiscoveryWatcher;
+  /** By `group/Kind`, then by API version. */
+  readonly #watches = new Map<string, Map<string, Watch>>();
+  #manifests = new WeakMap<KubeObject, Manifest | undefined>();
+
+  constructor(options: ObjectIndexOptions) {
+    this.#options = options;
+    this.#discovery = new DiscoveryWatcher(options.client, {
+      log: options.log,
+      onChange: (discovery) => this.#discovered(discovery),
+    });
+  }
+
+  get discovery(): Discovery | undefined {
+    return this.#discovery.current;
+  }
+
+  /** Lets one placement read. Afterwards it is a user of exactly the types that it asked for. */
+  async read<T>(user: string, reader: (source: ObjectSource) => Promise<T>): Promise<T | undefined> {
+    const { discovery } = this;
+    if (!discovery) return undefined;
+    const used = new Set<Watch>();
+    const use = (type: ServedResource): Watch => {
+      const watch = this.#watch(type);
+      used.add(watch);
+      watch.users.add(user);
+      return watch;
+    };
+    const result = await reader({
+      discovery,
+      state: (type) => (use(type).cache.synced ? 'Known' : use(type).failed ? 'Unknown' : 'Pending'),
+      list: (type, namespace) => (namespace ? use(type).cache.indexed(namespace) : use(type).cache.all()),
+      get: (type, namespace, name) => use(type).cache.get({ namespace: type.namespaced ? namespace : undefined, name }),
+      knownAbsent: (key) => this.#watchesOf(key).some(({ cache }) => cache.synced && !cache.get(parseObjectKey(key))),
+      manifest: (object) => this.manifest(object),
+    });
+    this.release(user, used);
+    return result;
+  }
+
+  release(user: string, except?: ReadonlySet<Watch>): void {
+    for (const watch of this.#all()) {
+      if (except?.has(watch) || !watch.users.delete(user) || watch.users.size > 0) continue;
+      clearTimeout(watch.timer);
+      watch.timer = setTimeout(() => this.#stopIfUnused(watch), LINGER_MS).unref();
+    }
+  }
+
+  /** A watched object, in the given version if that is watched. */
+  find(key: string, apiVersion?: string): { object: KubeObject; type: ServedResource; cache: Cache } | undefined {
+    const watch = this.#watches.get(groupKindOfKey(key))?.get(apiVersion ?? '') ?? this.#watchesOf(key)[0];
+    const object = watch?.cache.get(parseObjectKey(key));
+    return watch && object && { object, type: watch.type, cache: watch.cache };
+  }
+
+  manifest(object: KubeObject): Manifest | undefined {
+    const known = this.#manifests.get(object);
+    if (known || this.#manifests.has(object)) return known;
+    const { digester, interpreter } = this.#options;
+    const manifest = whyNeverPlaced(object)
+      ? undefined
+      : toManifest(prepareManifest(object, interpreter.statusPaths(groupKindOf(object))), digester);
+    this.#manifests.set(object, manifest);
+    return manifest;
+  }
+
+  /** For when an interpreter's status paths have changed. */
+  forgetManifests(): void {
+    this.#manifests = new WeakMap();
+  }
+
+  stop(): void {
+    this.#discovery.stop();
+    for (const { cache } of this.#all()) cache.stop();
+  }
+
+  #all(): Watch[] {
+    return [...this.#watches.values()].flatMap((versions) => [...versions.values()]);
+  }
+
+  #watchesOf(key: string): Watch[] {
+    return [...(this.#watches.get(groupKindOfKey(key))?.values() ?? [])];
+  }
+
+  #discovered(discovery: Discovery): void {
+    for (const watch of this.#all()) {
+      const served = discovery.find(watch.type);
+      if (served) watch.type = served;
+      if (served && watch.failed) void watch.cache.relist();
+    }
+    this.#options.onTypes(undefined);
+  }
+
+  #watch(type: ServedResource): Watch {
+    const groupKind = groupKindOf(type);
+    const versions = this.#watches.get(groupKind) ?? new Map<string, Watch>();
+    this.#watches.set(groupKind, versions);
+    const existing = versions.get(type.apiVersion);
+    if (existing?.type.plural === type.plural && existing.cache.resource.plural === type.plural) return existing;
+    existing?.cache.stop();
+
+    const { client, log, interpreter, onObject, onTypes } = this.#options;
+    const setFailed = (failed: boolean): void => {
+      const changed = watch.failed !== failed;
+      watch.failed = failed;
+      if (changed && !cache.synced) onTypes(watch.users);
+    };
+    const cache = new Cache(client, type, {
+      log,
+      index: ({ metadata }) => metadata.namespace,
+      keep: (object) =>
+        NEEDS_FIELD_MANAGERS.has(groupKind) ? object : slimManagers(object, interpreter.statusPaths(groupKind)),
+      onError: (error) => setFailed(error !== undefined),
+    });
+    const watch: Watch = { type, cache, failed: false, users: new Set() };
+    versions.set(type.apiVersion, watch);
+    cache.onChange(onObject);
+    const patience = setTimeout(setFailed, FIRST_LIST_PATIENCE_MS, true).unref();
+    void cache.whenSynced().then(() => {
+      clearTimeout(patience);
+      watch.failed = false;
+      onTypes(watch.users);
+    });
+    return watch;
+  }
+
+  #stopIfUnused(watch: Watch): void {
+    if (watch.users.size > 0) return;
+    watch.cache.stop();
+    const versions = this.#watches.get(groupKindOf(watch.type));
+    if (versions?.get(watch.type.apiVersion) === watch) versions.delete(watch.type.apiVersion);
+    if (versions?.size === 0) this.#watches.delete(groupKindOf(watch.type));
+  }
+}

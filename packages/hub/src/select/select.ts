@@ -1,0 +1,220 @@
+import { describeObject, groupKindOfKey, listSome, type Placement } from '@skein/common';
+import type { Dependency } from '@skein/interpreter';
+import { groupKindOf, groupOf, parseJson, type KubeObject, type ServedResource } from '@skein/kube';
+import type { Digester } from '../digester.ts';
+import { askDivisible, autoscalerTarget, refuseDivision } from './divisible.ts';
+import type { Answer, HookMemo } from './hook-memo.ts';
+import type { Manifest } from './manifest.ts';
+import {
+  bringsContentsOf,
+  reaches,
+  selectableTypes,
+  selects,
+  takesContents,
+  typeToSend,
+  unservedSelectors,
+} from './scope.ts';
+import { matchesDependency, type Selected, type Selection } from './selection.ts';
+import type { ObjectSource } from './source.ts';
+
+export interface SelectInput {
+  placement: Placement;
+  source: ObjectSource;
+  hooks: HookMemo;
+  digester: Digester;
+  /** The last selection's objects, whose answers are reused. */
+  known?: ReadonlyMap<string, Selected> | undefined;
+  /** The content of the latest revision. Read only when something cannot be seen. */
+  lastRevision: () => Promise<ReadonlyMap<string, Manifest>>;
+}
+
+/**
+ * What a placement selects. An object that cannot be seen, because its type or a hook fails, keeps the content that it
+ * had in the last revision: only a deletion that the hub saw takes it out. `undefined` while a first list is due.
+ */
+export function select(input: SelectInput): Promise<Selection | undefined> {
+  return new SelectionPass(input).run();
+}
+
+class SelectionPass {
+  readonly #input: SelectInput;
+  readonly #selection: Selection = {
+    manifests: new Map(),
+    objects: new Map(),
+    divided: new Map(),
+    types: new Map(),
+    wholeNamespaces: new Set(),
+    wanted: new Set(),
+    wantedByLabel: [],
+    faults: [],
+    incomplete: false,
+  };
+  /** In the order of selection. It grows while dependencies are followed. */
+  readonly #found: { object: KubeObject; selected: Selected }[] = [];
+  readonly #seenTypes = new Set<string>();
+  readonly #unseenTypes = new Set<string>();
+  #pending = false;
+  #dependenciesUnknown = false;
+
+  constructor(input: SelectInput) {
+    this.#input = input;
+  }
+
+  async run(): Promise<Selection | undefined> {
+    const { placement, source } = this.#input;
+    const selection = this.#selection;
+    const types = selectableTypes(placement, source.discovery).filter((type) => this.#canSee(type));
+    if (this.#pending || !this.#findWholeNamespaces(types)) return undefined;
+    for (const type of types) {
+      for (const object of source.list(type, placement.metadata.namespace)) {
+        if (selects(placement, object, selection.wholeNamespaces)) this.#add(object);
+      }
+    }
+    const last = await this.#input.lastRevision();
+    this.#carry(
+      last,
+      (manifest) =>
+        !this.#seenTypes.has(groupKindOfKey(manifest.key)) &&
+        selects(placement, parseJson(manifest.json), selection.wholeNamespaces),
+    );
+    if (placement.spec.includeDependencies !== false) await this.#followDependencies();
+    if (this.#pending) return undefined;
+    if (this.#dependenciesUnknown) this.#carry(last, () => true);
+    if (placement.spec.replicas?.mode === 'Divide') await this.#divide(last);
+    this.#reportMissingTypes();
+    for (const { key, apiVersion } of selection.manifests.values())
+      selection.types.set(groupKindOfKey(key), apiVersion);
+    return selection;
+  }
+
+  #canSee(type: ServedResource): boolean {
+    const state = this.#input.source.state(type);
+    if (state === 'Pending') this.#pending = true;
+    (state === 'Known' ? this.#seenTypes : this.#unseenTypes).add(groupKindOf(type));
+    return state === 'Known';
+  }
+
+  #findWholeNamespaces(types: ServedResource[]): boolean {
+    const { placement, source } = this.#input;
+    if (!takesContents(placement)) return true;
+    const type = types.find((candidate) => groupKindOf(candidate) === '/Namespace');
+    for (const namespace of type ? source.list(type, undefined) : []) {
+      if (source.manifest(namespace) && bringsContentsOf(placement, namespace))
+        this.#selection.wholeNamespaces.add(namespace.metadata.name);
+    }
+    return type !== undefined;
+  }
+
+  #add(object: KubeObject): void {
+    const source = this.#input.source.manifest(object);
+    if (!source || this.#selection.manifests.has(source.key)) return;
+    const known = this.#input.known?.get(source.key);
+    const selected = known?.source.digest === source.digest ? known : { source };
+    this.#selection.objects.set(source.key, selected);
+    this.#selection.manifests.set(source.key, selected.source);
+    this.#found.push({ object, selected });
+  }
+
+  #carry(last: ReadonlyMap<string, Manifest>, wanted: (manifest: Manifest) => boolean): void {
+    for (const [key, manifest] of last) {
+      if (this.#selection.manifests.has(key) || !wanted(manifest) || this.#input.source.knownAbsent(key)) continue;
+      this.#selection.manifests.set(key, manifest);
+      this.#found.push({ object: parseJson(manifest.json), selected: { source: manifest } });
+    }
+  }
+
+  /** The value, after noting a failure or delay. */
+  #valueOf<T>(answer: Answer<T>, key: string): { is: T } | undefined {
+    if (answer.error)
+      this.#selection.faults.push({
+        reason: 'InterpreterFailed',
+        key,
+        message: `${describeObject(key)}: ${answer.error}`,
+      });
+    else if (!answer.value) this.#selection.incomplete = true;
+    return answer.value;
+  }
+
+  async #followDependencies(): Promise<void> {
+    for (const { object, selected } of this.#found) {
+      if (!selected.dependencies) {
+        const { key, digest } = selected.source;
+        const answer = await this.#input.hooks.ask(groupKindOfKey(key), `dependencies ${digest}`, (interpreter) =>
+          interpreter.dependencies(object),
+        );
+        selected.dependencies = this.#valueOf(answer, key)?.is;
+      }
+      if (!selected.dependencies) this.#dependenciesUnknown = true;
+      for (const dependency of selected.dependencies ?? []) {
+        this.#addDependency({ ...dependency, namespace: dependency.namespace || object.metadata.namespace });
+      }
+    }
+  }
+
+  #addDependency(dependency: Dependency): void {
+    const { placement, source } = this.#input;
+    const groupKind = groupKindOf(dependency);
+    const type = typeToSend(placement, source.discovery, groupKind);
+    if (!type || !this.#canSee(type)) {
+      if (type ?? source.discovery.versions(groupKind).length === 0) this.#dependenciesUnknown = true;
+      return;
+    }
+    const namespace = type.namespaced ? dependency.namespace : undefined;
+    let objects: (KubeObject | undefined)[] = [];
+    if (dependency.labelSelector) {
+      this.#selection.wantedByLabel.push(dependency);
+      objects = source.list(type, namespace).filter((object) => matchesDependency(dependency, object));
+    } else if (dependency.name) {
+      this.#selection.wanted.add(`${groupKind}/${namespace ?? ''}/${dependency.name}`);
+      objects = [source.get(type, namespace, dependency.name)];
+    }
+    for (const object of objects) if (object && reaches(placement, object)) this.#add(object);
+  }
+
+  async #divide(last: ReadonlyMap<string, Manifest>): Promise<void> {
+    const { placement, hooks, digester } = this.#input;
+    const { manifests, objects, divided, faults } = this.#selection;
+    const autoscaled = new Set(this.#found.flatMap(({ object }) => autoscalerTarget(object) ?? []));
+    for (const { object, selected } of this.#found) {
+      const { key } = selected.source;
+      if (!objects.has(key)) continue;
+      selected.division ??= this.#valueOf(await askDivisible(selected.source, hooks, digester), key);
+      const divisible = selected.division?.is;
+      if (selected.division && !divisible) continue;
+      const refusal = divisible && refuseDivision(placement, object, divisible, autoscaled);
+      if (refusal) faults.push(refusal);
+      const manifest = divisible && !refusal ? divisible.manifest : last.get(key);
+      if (divisible && !refusal) divided.set(key, divisible);
+      if (manifest) manifests.set(key, manifest);
+      else manifests.delete(key);
+    }
+  }
+
+  #reportMissingTypes(): void {
+    const { placement, source } = this.#input;
+    const { manifests, objects, faults } = this.#selection;
+    const report = (message: string): number => faults.push({ reason: 'TypeMissing', message });
+    for (const { kind, apiVersion } of unservedSelectors(placement, source.discovery)) {
+      const type = apiVersion ? `${kind} (${apiVersion})` : kind;
+      if (apiVersion && source.discovery.groupFailed(groupOf(apiVersion)))
+        report(`the hub's discovery of ${type} fails; check its APIService`);
+      else report(`the hub does not serve ${type}; install its CRD on the hub, or correct spec.resources`);
+    }
+    const unseen =
+      manifests.size === objects.size
+        ? []
+        : [...manifests.keys()].filter((key) => !objects.has(key)).map(groupKindOfKey);
+    const named = [...this.#unseenTypes].filter((type) =>
+      placement.spec.resources?.some(({ kind }) => type.endsWith(`/${kind}`)),
+    );
+    const kinds = [...new Set([...unseen, ...named])].filter(
+      (type) =>
+        !this.#seenTypes.has(type) && (this.#unseenTypes.has(type) || source.discovery.versions(type).length === 0),
+    );
+    if (kinds.length > 0) {
+      report(
+        `the hub cannot list ${listSome(kinds.map((type) => type.replace(/^\//, '')))}, so members keep what they have of it; restore the type or the hub's access to it, or stop selecting it`,
+      );
+    }
+  }
+}

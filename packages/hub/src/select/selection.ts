@@ -1,0 +1,63 @@
+import { groupKindOfKey, objectKey, type Placement } from '@skein/common';
+import type { Dependency } from '@skein/interpreter';
+import { groupKindOf, matchesLabels, type KubeObject } from '@skein/kube';
+import type { Fault } from '../fault.ts';
+import type { Divisible } from './divisible.ts';
+import type { Manifest } from './manifest.ts';
+import { reaches, selects, takesContents } from './scope.ts';
+
+/** What is known of one hub object, kept for as long as its content is the same. */
+export interface Selected {
+  /** The hub object's own content. */
+  source: Manifest;
+  dependencies?: Dependency[];
+  /** Under Divide, once the interpreter has answered. */
+  division?: { is: Divisible | undefined };
+}
+
+/** What a placement selects, at one moment. */
+export interface Selection {
+  /** The content of the next revision. */
+  manifests: Map<string, Manifest>;
+  /** The selected objects that are on the hub now. */
+  objects: Map<string, Selected>;
+  /** Objects whose shares follow the hub's count. */
+  divided: Map<string, Divisible>;
+  /** By `group/Kind`: the API version of each type in `manifests`. */
+  types: Map<string, string>;
+  wholeNamespaces: Set<string>;
+  /** Keys of objects that are referred to by name, whether or not they exist. */
+  wanted: Set<string>;
+  wantedByLabel: Dependency[];
+  faults: Fault[];
+  /** A hook has yet to answer. */
+  incomplete: boolean;
+}
+
+export function matchesDependency(dependency: Dependency, object: KubeObject): boolean {
+  return (
+    groupKindOf(dependency) === groupKindOf(object) &&
+    (object.metadata.namespace === undefined || dependency.namespace === object.metadata.namespace) &&
+    matchesLabels(dependency.labelSelector, object.metadata.labels)
+  );
+}
+
+/** Whether a change to one hub object can change the selection. A change of status cannot. */
+export function isAffected(
+  selection: Selection,
+  placement: Placement,
+  object: KubeObject,
+  manifest: () => Manifest | undefined,
+): boolean {
+  if (!reaches(placement, object)) return false;
+  const key = objectKey(object);
+  const known = selection.objects.get(key)?.source;
+  if (known) return known.apiVersion === object.apiVersion && known.digest !== manifest()?.digest;
+  if (selection.manifests.has(key)) return true;
+  const wanted =
+    selects(placement, object, selection.wholeNamespaces) ||
+    selection.wanted.has(key) ||
+    selection.wantedByLabel.some((dependency) => matchesDependency(dependency, object)) ||
+    (groupKindOfKey(key) === '/Namespace' && takesContents(placement));
+  return wanted && manifest() !== undefined;
+}

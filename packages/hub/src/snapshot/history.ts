@@ -1,0 +1,172 @@
+import {
+  ANNOTATIONS,
+  generatedName,
+  RESOURCE_SNAPSHOTS,
+  type Override,
+  type Placement,
+  type ResourceSnapshot,
+} from '@skein/common';
+import { canonicalJson, nameKey, parseJson, type Cache } from '@skein/kube';
+import pLimit from 'p-limit';
+import type { Digester } from '../digester.ts';
+import type { Manifest } from '../select/manifest.ts';
+import { newRecord } from '../stores.ts';
+import { extendAncestry } from './ancestry.ts';
+import type { ShardStore } from './shard-store.ts';
+import { groupIntoShards, type Shard } from './shard.ts';
+
+const FORMAT = 1;
+const SHARDS_AT_ONCE = 8;
+
+/** A snapshot with all of its content. */
+export interface Revision {
+  snapshot: ResourceSnapshot;
+  shards: readonly Shard[];
+  overrides: readonly Override[];
+}
+
+/** What a revision is made of. */
+export type Content = Pick<
+  ResourceSnapshot['spec'],
+  'digest' | 'objects' | 'shards' | 'overrides' | 'undoneTo' | 'pinnedOver'
+>;
+
+export interface HistoryOptions {
+  snapshots: Cache<ResourceSnapshot>;
+  shards: ShardStore;
+  digester: Digester;
+}
+
+/** The revisions of one placement, for as long as it keeps its UID. */
+export class History {
+  readonly #key: string;
+  readonly #uid: string;
+  readonly #options: HistoryOptions;
+  /** What is in use stays in memory, so that it can be stored again if someone deletes it. */
+  readonly #loaded = new Map<string, Revision>();
+  readonly #shards = new Map<string, Shard>();
+  #drafted: readonly Shard[] = [];
+  #made: ResourceSnapshot | undefined;
+
+  constructor(placement: Placement, options: HistoryOptions) {
+    this.#key = nameKey(placement.metadata);
+    this.#uid = placement.metadata.uid ?? '';
+    this.#options = options;
+  }
+
+  /** Newest first. Snapshots of an earlier placement of this name, and forged ones, are not among them. */
+  snapshots(): ResourceSnapshot[] {
+    const { snapshots, digester } = this.#options;
+    const stored = snapshots
+      .indexed(this.#key)
+      .filter((snapshot) => snapshot.spec.placementUid === this.#uid && digester.isSealed(snapshot));
+    const held = [...this.#loaded.values()].map(({ snapshot }) => snapshot);
+    const byName = new Map([...held, ...stored].map((snapshot) => [snapshot.metadata.name, snapshot]));
+    return [...byName.values()].sort(
+      (a, b) =>
+        b.spec.revision - a.spec.revision || Number(b.metadata.resourceVersion) - Number(a.metadata.resourceVersion),
+    );
+  }
+
+  /** Shards the content that a revision would have now. */
+  draft(manifests: ReadonlyMap<string, Manifest>, overrides: readonly Override[] | undefined): Content {
+    const { digester } = this.#options;
+    this.#drafted = groupIntoShards(this.#key, manifests, digester, this.#drafted);
+    for (const shard of this.#drafted) if (!this.#shards.has(shard.name)) this.#shards.set(shard.name, shard);
+    const shards = this.#drafted.map(({ bucket, name }) => ({ bucket, name }));
+    const text = overrides?.length ? canonicalJson(overrides) : undefined;
+    return {
+      digest: digester.digest(`${shards.map(({ name }) => name).join()}\n${text}`),
+      objects: manifests.size,
+      shards,
+      overrides: text,
+    };
+  }
+
+  /** Stores a new revision: shards first, then the snapshot that names them. */
+  async commit(placement: Placement, content: Content): Promise<void> {
+    const [parent] = this.snapshots();
+    // Numbers go on from those of a restored history too, so that no two snapshots show the same one.
+    const others = parent
+      ? [parent]
+      : this.#options.snapshots.indexed(this.#key).filter((snapshot) => this.#options.digester.isSealed(snapshot));
+    const revision = Math.max(0, ...others.map(({ spec }) => spec.revision)) + 1;
+    const ancestry = extendAncestry(
+      parent?.spec.ancestry ?? [],
+      revision,
+      parent?.metadata.name === this.#made?.metadata.name,
+    );
+    const name = generatedName(
+      [placement.metadata.name.slice(0, 40), String(revision)],
+      [this.#key, this.#uid, ancestry[0]?.timeline ?? '', String(revision)],
+    );
+    const snapshot = {
+      ...newRecord(RESOURCE_SNAPSHOTS, this.#key, name),
+      spec: { format: FORMAT, placementUid: this.#uid, revision, ancestry, ...content },
+    };
+    this.#made = undefined;
+    this.#made = await this.#store(
+      snapshot,
+      content.shards.flatMap((shard) => this.#shards.get(shard.name) ?? []),
+    );
+  }
+
+  /** `undefined` when the snapshot or any of its shards is missing: part of a revision must never be sent. */
+  async revision(snapshotName: string | undefined): Promise<Revision | undefined> {
+    if (snapshotName === undefined) return undefined;
+    const loaded = this.#loaded.get(snapshotName);
+    if (loaded) return loaded;
+    const snapshot = this.snapshots().find(({ metadata }) => metadata.name === snapshotName);
+    if (snapshot?.spec.format !== FORMAT) return undefined;
+    const found = await pLimit(SHARDS_AT_ONCE).map(snapshot.spec.shards, (shard) => this.shard(shard));
+    const shards = found.filter((shard) => shard !== undefined);
+    if (shards.length < found.length) return undefined;
+    const revision = { snapshot, shards, overrides: parseJson<Override[]>(snapshot.spec.overrides ?? '[]') };
+    this.#loaded.set(snapshotName, revision);
+    return revision;
+  }
+
+  async shard(reference: { bucket: string; name: string }): Promise<Shard | undefined> {
+    const shard = this.#shards.get(reference.name) ?? (await this.#options.shards.load(this.#key, reference));
+    if (shard) this.#shards.set(shard.name, shard);
+    return shard;
+  }
+
+  /** The latest revision's manifests, as far as they can be read. */
+  async latestManifests(): Promise<Map<string, Manifest>> {
+    const manifests = new Map<string, Manifest>();
+    const shards = await pLimit(SHARDS_AT_ONCE).map(this.snapshots()[0]?.spec.shards ?? [], (shard) =>
+      this.shard(shard),
+    );
+    for (const shard of shards) for (const manifest of shard?.manifests ?? []) manifests.set(manifest.key, manifest);
+    return manifests;
+  }
+
+  /** Frees the memory of every other revision. */
+  retain(snapshotNames: ReadonlySet<string | undefined>): void {
+    for (const name of this.#loaded.keys()) if (!snapshotNames.has(name)) this.#loaded.delete(name);
+    const used = new Set(
+      [this.#drafted, ...[...this.#loaded.values()].map(({ shards }) => shards)].flat().map(({ name }) => name),
+    );
+    for (const name of this.#shards.keys()) if (!used.has(name)) this.#shards.delete(name);
+  }
+
+  /** Stores again whatever was deleted of the revisions in use. */
+  async repair(): Promise<void> {
+    for (const { snapshot, shards } of this.#loaded.values()) await this.#store(snapshot, shards);
+  }
+
+  async #store(snapshot: ResourceSnapshot, shards: readonly Shard[]): Promise<ResourceSnapshot> {
+    const { snapshots, shards: store, digester } = this.#options;
+    await pLimit(SHARDS_AT_ONCE).map(
+      shards.filter(({ name }) => !store.has(name)),
+      (shard) => store.save(this.#key, shard),
+    );
+    const stored = snapshots.get(snapshot.metadata);
+    if (stored && digester.isSealed(stored)) return stored;
+    if (stored) await snapshots.delete(stored);
+    const fresh = { ...newRecord(RESOURCE_SNAPSHOTS, this.#key, snapshot.metadata.name), spec: snapshot.spec };
+    fresh.metadata.annotations = { ...fresh.metadata.annotations, [ANNOTATIONS.seal]: digester.seal(fresh) };
+    return snapshots.create(fresh);
+  }
+}

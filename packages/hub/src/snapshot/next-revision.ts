@@ -1,0 +1,42 @@
+import type { ResourceSnapshot } from '@skein/common';
+import type { Content } from './history.ts';
+
+/**
+ * The content of the revision to make now, if one is due. `snapshots` is newest first, and `undo` is the placement's
+ * `FROM/TO` annotation. An undo is a new revision with old content, which holds until the hub's content changes.
+ */
+export function nextRevision(
+  snapshots: readonly ResourceSnapshot[],
+  draft: Content,
+  undo: string | undefined,
+): Content | undefined {
+  const latest = snapshots[0]?.spec;
+  if (!latest) return draft;
+  const [from, to] = (undo ?? '').split('/').map(Number);
+  const earlier =
+    from === latest.revision && to !== from ? snapshots.find(({ spec }) => spec.revision === to)?.spec : undefined;
+  if (earlier) {
+    const { digest, objects, shards, overrides, revision } = earlier;
+    return {
+      digest,
+      objects,
+      shards,
+      overrides,
+      undoneTo: revision,
+      pinnedOver: digest === draft.digest ? undefined : draft.digest,
+    };
+  }
+  return draft.digest === latest.digest || draft.digest === latest.pinnedOver ? undefined : draft;
+}
+
+/** The snapshots to delete: all but the latest, `limit` earlier ones, and those in use. */
+export function expiredSnapshots(
+  snapshots: readonly ResourceSnapshot[],
+  limit: number,
+  inUse: ReadonlySet<string | undefined>,
+): ResourceSnapshot[] {
+  return snapshots
+    .toSorted((a, b) => b.spec.revision - a.spec.revision)
+    .slice(limit + 1)
+    .filter(({ metadata }) => !inUse.has(metadata.name));
+}

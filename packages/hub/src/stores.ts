@@ -1,0 +1,110 @@
+import {
+  ANNOTATIONS,
+  API_VERSION,
+  CLUSTER_PLACEMENTS,
+  generatedName,
+  LABELS,
+  labelValue,
+  parsePlacementKey,
+  PLACEMENT_BINDINGS,
+  PLACEMENTS,
+  recordNamespace,
+  RESOURCE_SNAPSHOTS,
+  RESOURCE_TYPES,
+  WORKS,
+  type MemberCluster,
+  type Placement,
+  type PlacementBinding,
+  type ResourceSnapshot,
+  type ResourceType,
+  type Work,
+} from '@skein/common';
+import { Cache, type KubeClient, type KubeObject, type Log, type ResourceRef } from '@skein/kube';
+
+/** The placement that a snapshot, binding or Work belongs to. A record in another namespace belongs to none. */
+export function placementOfRecord(record: KubeObject): string | undefined {
+  const key = record.metadata.annotations?.[ANNOTATIONS.placement];
+  return key !== undefined && recordNamespace(key) === record.metadata.namespace ? key : undefined;
+}
+
+export function bindingName(placementKey: string, cluster: string): string {
+  return generatedName([parsePlacementKey(placementKey).name, cluster], [placementKey, cluster]);
+}
+
+/** A snapshot, binding or Work without its spec. Records have no owner references: nothing may cascade. */
+export function newRecord({ kind }: ResourceRef, placementKey: string, name: string, cluster?: string): KubeObject {
+  const labels = {
+    [LABELS.placement]: labelValue(parsePlacementKey(placementKey).name),
+    ...(cluster ? { [LABELS.cluster]: cluster } : {}),
+  };
+  return {
+    apiVersion: API_VERSION,
+    kind,
+    metadata: {
+      name,
+      namespace: recordNamespace(placementKey),
+      labels,
+      annotations: { [ANNOTATIONS.placement]: placementKey },
+    },
+  };
+}
+
+/** The caches of Skein's own kinds. */
+export class Stores {
+  readonly clusters: Cache<MemberCluster>;
+  readonly placements: Cache<Placement>;
+  readonly clusterPlacements: Cache<Placement>;
+  /** These three are indexed by placement key. */
+  readonly snapshots: Cache<ResourceSnapshot>;
+  readonly bindings: Cache<PlacementBinding>;
+  readonly works: Cache<Work>;
+  readonly types: Cache<ResourceType>;
+
+  constructor(client: KubeClient, clusters: Cache<MemberCluster>, log: Log) {
+    this.clusters = clusters;
+    this.placements = new Cache(client, PLACEMENTS, { log, index: ({ metadata }) => metadata.namespace });
+    this.clusterPlacements = new Cache(client, CLUSTER_PLACEMENTS, { log });
+    this.snapshots = new Cache<ResourceSnapshot>(client, RESOURCE_SNAPSHOTS, { log, index: placementOfRecord });
+    this.bindings = new Cache<PlacementBinding>(client, PLACEMENT_BINDINGS, { log, index: placementOfRecord });
+    this.works = new Cache<Work>(client, WORKS, { log, index: placementOfRecord });
+    this.types = new Cache(client, RESOURCE_TYPES, { log });
+  }
+
+  /** The caches that this made, and so must stop. */
+  get owned(): Pick<Cache, 'whenSynced' | 'relist' | 'stop'>[] {
+    return [this.placements, this.clusterPlacements, this.snapshots, this.bindings, this.works, this.types];
+  }
+
+  cacheOf(placementKey: string): Cache<Placement> {
+    return placementKey.startsWith('/') ? this.clusterPlacements : this.placements;
+  }
+
+  placement(key: string): Placement | undefined {
+    return this.cacheOf(key).get(key);
+  }
+
+  allPlacements(): Placement[] {
+    return [...this.clusterPlacements.all(), ...this.placements.all()];
+  }
+
+  /** The placements that could select an object of this namespace. */
+  placementsReaching(namespace: string | undefined): Placement[] {
+    return [...this.clusterPlacements.all(), ...(namespace ? this.placements.indexed(namespace) : [])];
+  }
+
+  binding(placementKey: string, cluster: string): PlacementBinding | undefined {
+    const binding = this.bindings.get({
+      namespace: recordNamespace(placementKey),
+      name: bindingName(placementKey, cluster),
+    });
+    return binding?.spec.clusterName === cluster ? binding : undefined;
+  }
+
+  /** By cluster. */
+  bindingsOf(placementKey: string): Map<string, PlacementBinding> {
+    const own = this.bindings
+      .indexed(placementKey)
+      .filter(({ metadata, spec }) => metadata.name === bindingName(placementKey, spec.clusterName));
+    return new Map(own.map((binding) => [binding.spec.clusterName, binding]));
+  }
+}
