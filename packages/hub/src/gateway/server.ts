@@ -1,0 +1,134 @@
+import type { Socket } from 'node:net';
+import { Server, status, type ConnectionInjector, type handleUnaryCall, type ServerUnaryCall } from '@grpc/grpc-js';
+import {
+  GatewayService,
+  LINK_OPTIONS,
+  MembershipService,
+  serviceDefinition,
+  type JoinRequest,
+  type MemberCluster,
+  type RenewRequest,
+} from '@skein/common';
+import { messageOf, WorkQueue, type Cache, type Log, type Outcome } from '@skein/kube';
+import type { Engine } from '../engine.ts';
+import type { HubFlags } from '../flags.ts';
+import { trustedPems } from '../identity/identity.ts';
+import type { Installation } from '../install/installation.ts';
+import type { AgentCertificate } from '../membership/certificates.ts';
+import type { Membership } from '../membership/membership.ts';
+import { Refusal } from '../membership/refusal.ts';
+import { GatewayCredentials } from './credentials.ts';
+import { endCall, Streams, type SyncCall } from './streams.ts';
+
+const CERTIFICATE = 'certificate';
+
+export interface GatewayOptions {
+  log: Log;
+  flags: Pick<HubFlags, 'certificateLifetime'>;
+  clusters: Cache<MemberCluster>;
+  installation: Installation;
+  membership: Membership;
+  engine: Engine;
+}
+
+/** The leader's gRPC server. It decides who is calling, and hands the call to membership or to the engine. */
+export class Gateway {
+  readonly #options: GatewayOptions;
+  readonly #server = new Server({
+    ...LINK_OPTIONS,
+    'grpc.max_concurrent_streams': 64,
+    'grpc.max_connection_idle_ms': 60_000,
+  });
+  readonly #credentials = new GatewayCredentials();
+  readonly #injector: ConnectionInjector;
+  readonly #streams: Streams;
+  readonly #renewals: WorkQueue;
+  readonly #certified = Promise.withResolvers<void>();
+  readonly #unsubscribe: () => void;
+  /** The CAs that TLS accepts now. Agents are told of a new one only when it does. */
+  #caPems: string[] = [];
+
+  constructor(options: GatewayOptions) {
+    const { log, clusters, installation, membership } = options;
+    this.#options = options;
+    this.#streams = new Streams(clusters, log);
+    this.#server.addService(serviceDefinition(MembershipService), {
+      getTrust: this.#unary(() => Promise.resolve({ caPems: this.#caPems })),
+      join: this.#unary<JoinRequest>(async ({ request }) => ({ enrolment: await membership.join(request) })),
+      renew: this.#unary<RenewRequest>(async (call) => ({
+        enrolment: await membership.renew(this.#authenticate(call), call.request),
+      })),
+    });
+    this.#server.addService(serviceDefinition(GatewayService), {
+      sync: (call: unknown) => this.#sync(call as SyncCall),
+    });
+    this.#injector = this.#server.createConnectionInjector(this.#credentials);
+    this.#renewals = new WorkQueue({ name: 'server-certificate', reconcile: () => this.#renewCertificate(), log });
+    this.#renewals.add(CERTIFICATE);
+    this.#unsubscribe = installation.onAuthoritiesChange(() => this.#renewals.add(CERTIFICATE));
+  }
+
+  whenCertified(): Promise<void> {
+    return this.#certified.promise;
+  }
+
+  accept(socket: Socket): void {
+    this.#injector.injectConnection(socket);
+  }
+
+  stop(): Promise<void> {
+    this.#unsubscribe();
+    this.#streams.stop();
+    this.#server.forceShutdown();
+    return this.#renewals.stop();
+  }
+
+  async #renewCertificate(): Promise<Outcome> {
+    const { installation, flags } = this.#options;
+    const { identity } = installation;
+    await this.#credentials.renew(identity, flags.certificateLifetime);
+    const caPems = trustedPems(identity);
+    if (caPems.join() !== this.#caPems.join()) this.#streams.endAll("the hub's CAs have changed");
+    this.#caPems = caPems;
+    this.#certified.resolve();
+    return { afterMs: flags.certificateLifetime / 3 };
+  }
+
+  #authenticate(call: Pick<SyncCall, 'getAuthContext'>): AgentCertificate {
+    return this.#options.membership.authenticate(call.getAuthContext()?.sslPeerCertificate?.raw);
+  }
+
+  #sync(call: SyncCall): void {
+    const { engine, membership } = this.#options;
+    try {
+      const certificate = this.#authenticate(call);
+      this.#streams.add(call, certificate);
+      membership.noteConnected(certificate);
+      engine.attach(call, {
+        clusterName: certificate.clusterName,
+        certificateExpiresAt: certificate.expiresAt,
+        caPems: this.#caPems,
+        end: (code, message) => endCall(call, code, message),
+      });
+    } catch (error) {
+      const { code, message } = this.#toRefusal(error);
+      endCall(call, code, message);
+    }
+  }
+
+  #unary<In>(handle: (call: ServerUnaryCall<In, object>) => Promise<object>): handleUnaryCall<In, object> {
+    return (call, answer) => {
+      handle(call).then(
+        (response) => answer(null, response),
+        (error: unknown) => answer(this.#toRefusal(error)),
+      );
+    };
+  }
+
+  /** The hub's own faults go to its log. Callers, who may be anyone, learn only that they can try again. */
+  #toRefusal(error: unknown): Refusal {
+    if (error instanceof Refusal) return error;
+    this.#options.log.warn("an agent's call failed", { error: messageOf(error) });
+    return new Refusal(status.UNAVAILABLE, 'the hub cannot serve this now, and its log says why; try again');
+  }
+}
