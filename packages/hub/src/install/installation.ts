@@ -1,9 +1,8 @@
 import { X509Certificate } from 'node:crypto';
-import { HUB_NAMESPACE } from '@skein/common';
+import { ANNOTATIONS, MEMBER_CLUSTERS } from '@skein/common';
 import {
   Cache,
   CRDS,
-  ensureNamespace,
   ignoreCodes,
   jsonEqual,
   lazily,
@@ -17,6 +16,7 @@ import {
 import { Gauge } from 'prom-client';
 import { decodeIdentity, IDENTITY_SECRET, identitySecret, newIdentity, type Identity } from '../identity/identity.ts';
 import { installCrd, wantedCrds, whenEstablished } from './crds.ts';
+import { ensureHubNamespace } from './namespace.ts';
 
 const IDENTITY = 'identity';
 
@@ -26,7 +26,7 @@ const caExpiry = lazily(
 
 /** Makes the hub's CRDs, namespace and identity, as far as they are missing or old. Replicas may race here. */
 export async function install(client: KubeClient, log: Log, signal: AbortSignal): Promise<Identity> {
-  await ensureNamespace(client, HUB_NAMESPACE);
+  await ensureHubNamespace(client);
   const installing = wantedCrds().map(async (crd) => {
     if (await installCrd(client, crd, signal)) log.info('installed a CRD', { name: crd.metadata.name });
   });
@@ -35,7 +35,13 @@ export async function install(client: KubeClient, log: Log, signal: AbortSignal)
     const secret = await client.get(SECRETS, IDENTITY_SECRET);
     if (secret) return decodeIdentity(secret);
     const created = await client.create(SECRETS, identitySecret(await newIdentity())).catch(ignoreCodes(409));
-    if (created) log.info('made a new identity');
+    if (!created) continue;
+    const members = await client.list(MEMBER_CLUSTERS, { metadataOnly: true });
+    if (members.some(({ metadata }) => metadata.annotations?.[ANNOTATIONS.enrolment]))
+      log.error(
+        'made a new identity, which existing members do not know: run "kubectl skein restore" to get theirs back',
+      );
+    else log.info('made a new identity');
   }
 }
 
@@ -101,7 +107,7 @@ export class Installation {
   async #keepIdentity(): Promise<void> {
     const secret = this.#secrets.get(IDENTITY_SECRET);
     if (!secret) {
-      await ensureNamespace(this.#client, HUB_NAMESPACE);
+      await ensureHubNamespace(this.#client);
       await this.#secrets.create(identitySecret(this.#identity));
       return void this.#log.warn('the identity Secret was deleted, and has been put back');
     }
