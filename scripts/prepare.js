@@ -1,6 +1,6 @@
 // npm runs this before it packs Skein, and when it installs Skein from git. The package needs dist/, so build that.
 import { execFileSync } from 'node:child_process';
-import { cpSync, mkdtempSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, unlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -8,8 +8,25 @@ import { fileURLToPath } from 'node:url';
 const root = fileURLToPath(new URL('..', import.meta.url));
 const { npm_command: command, npm_config_user_agent: installer = '' } = process.env;
 
-// pnpm runs it after each install too, the one below included.
-if (!installer.startsWith('pnpm/') || command === 'pack' || command === 'publish') build();
+/** For an install from git, npm runs this twice in a fresh clone: as it installs there, and as it packs the clone. */
+const inFreshClone = basename(root).startsWith('git-clone');
+/** pnpm runs it after each install in a checkout too, the one below included. */
+const afterPnpmInstall = installer.startsWith('pnpm/') && command !== 'pack' && command !== 'publish';
+
+if (inFreshClone && existsSync(join(root, 'dist'))) undoGlobalLink();
+else if (!afterPnpmInstall) build();
+
+/**
+ * Under `npm install --global`, the install in the clone is global too, and leaves a link to the clone where the
+ * package is about to be unpacked. npm then deletes the clone, and the package with it.
+ */
+function undoGlobalLink() {
+  const prefix = process.env.npm_config_global_prefix;
+  const target = prefix && join(prefix, 'lib', 'node_modules', 'skein');
+  if (!target || !existsSync(target) || realpathSync(target) !== realpathSync(root)) return;
+  unlinkSync(target);
+  mkdirSync(target);
+}
 
 /** In a copy: npm may have filled node_modules in its own way, which pnpm would tear down while npm still uses it. */
 function build() {

@@ -15,8 +15,7 @@ const SLOW = { timeoutMs: 600_000, intervalMs: 500 };
 
 const { values: flags } = parseArgs({
   options: {
-    // Any of archive, archive-global and git.
-    from: { type: 'string', multiple: true, default: ['archive', 'archive-global', 'git'] },
+    from: { type: 'string', multiple: true, default: ['archive', 'archive-global', 'git', 'git-global'] },
     'no-demo': { type: 'boolean', default: false },
   },
 });
@@ -90,8 +89,8 @@ assert.match(node, /^v20\./, `this checks an installation on Node 20, but the fi
 
 let archive: string | undefined;
 for (const from of flags.from) {
-  assert.match(from, /^(archive|archive-global|git)$/);
-  if (from !== 'git') {
+  assert.match(from, /^(archive|git)(-global)?$/);
+  if (from.startsWith('archive')) {
     const folder = scratchDirectory('archive');
     archive ??= join(
       folder,
@@ -99,7 +98,7 @@ for (const from of flags.from) {
     );
   }
   const bin = await step(`${from}: install`, () =>
-    install(from === 'git' ? `git+file://${ROOT}` : archive!, from.endsWith('global')),
+    install(from.startsWith('git') ? `git+file://${ROOT}` : archive!, from.endsWith('global')),
   );
   await step(`${from}: run the three programs`, () => checkCommands(bin));
   if (!flags['no-demo']) await step(`${from}: run the demo`, () => checkDemo(bin));
