@@ -1,6 +1,7 @@
 import { buildProgram } from './program.ts';
 import { closeHubs } from './shell/connection.ts';
 import { reportFailure } from './shell/exit.ts';
+import { complete } from './verbs/completion/complete.ts';
 
 // A reader such as `head` may leave early. That is no failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
@@ -8,7 +9,9 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 });
 
 try {
-  await buildProgram().parseAsync();
+  const [first, ...rest] = process.argv.slice(2);
+  // A half-typed command line is not for the parser, which would refuse it.
+  await (first === '__complete' ? complete(buildProgram(), rest) : buildProgram().parseAsync());
 } catch (error) {
   process.exitCode = reportFailure(error);
 } finally {

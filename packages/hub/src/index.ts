@@ -1,7 +1,7 @@
 // The hub's pure stages, for tools that explain or preview what it does.
 export { overridesFor, overridesOf } from './generate/overrides.ts';
 export { preview, type Preview, type PreviewInput } from './preview.ts';
-export { admitsNamespace } from './schedule/eligibility.ts';
+export { admitsNamespace, whyIneligible } from './schedule/eligibility.ts';
 export { isPlaceableType, whyNeverPlaced } from './select/placeable.ts';
 export { prepareManifest } from './select/prepare.ts';
 export { bringsContentsOf, reaches, selectableTypes, selects } from './select/scope.ts';

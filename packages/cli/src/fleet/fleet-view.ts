@@ -1,0 +1,79 @@
+import { compareText, TAINTS, type MemberCluster } from '@skein/common';
+import { findCondition, nameKey } from '@skein/kube';
+import { leaderWarnings } from './leader.ts';
+import { byName, placementView } from './placement-view.ts';
+import type { Reader } from './reader.ts';
+import { ownerOf, readMembers, readPlacements, readScopeBindings, type Scope } from './records.ts';
+import { bySeverity, standing } from './severity.ts';
+import type { BindingView, FleetView, MemberView, PlacementView, Standing } from './views.ts';
+
+/** A cluster's own state, apart from what runs on it. */
+export function memberStanding({ status }: MemberCluster): Standing {
+  const ready = findCondition(status?.conditions, 'Ready');
+  if (ready?.status === 'True') return standing('Ready');
+  const joined = findCondition(status?.conditions, 'Joined')?.status === 'True';
+  return { reason: joined ? 'ClusterUnreachable' : 'NotJoined', severity: 'unknown', message: ready?.message };
+}
+
+function marksOf({ spec }: MemberCluster): string[] {
+  const tainted = (key: string): boolean => spec.taints?.some((taint) => taint.key === key) ?? false;
+  if (spec.leaving) return ['Leaving'];
+  if (tainted(TAINTS.drained)) return ['Drained'];
+  return tainted(TAINTS.cordoned) ? ['Cordoned'] : [];
+}
+
+/** Without its MemberCluster, a cluster is known only by what its bindings say. */
+function memberView(name: string, member: MemberCluster | undefined, bindings: readonly BindingView[]): MemberView {
+  const silent = bindings.find(({ reason }) => reason === 'ClusterUnreachable');
+  const status = member?.status;
+  return {
+    name,
+    ...(member ? memberStanding(member) : standing(silent ? 'ClusterUnreachable' : 'Ready')),
+    labels: member?.metadata.labels ?? {},
+    marks: member ? marksOf(member) : [],
+    placements: bindings.length,
+    availablePlacements: bindings.filter(({ severity }) => severity === 'good').length,
+    drifted: bindings.reduce((sum, { drifted }) => sum + drifted, 0),
+    lastContact: member ? status?.lastContact : silent?.lastContact,
+    kubernetesVersion: status?.kubernetesVersion,
+    agentVersion: status?.agentVersion,
+    nodes: status?.capacity?.nodes,
+    orphans: status?.orphans?.total,
+  };
+}
+
+/** Problems first: the cluster's own, or those of anything placed on it. */
+export function memberViews(
+  members: readonly MemberCluster[] | undefined,
+  placements: readonly PlacementView[],
+): MemberView[] {
+  const bindings = Map.groupBy(
+    placements.flatMap(({ clusters }) => clusters),
+    ({ cluster }) => cluster,
+  );
+  const known = byName(members);
+  return [...(members ? known : bindings).keys()]
+    .map((name) => {
+      const own = bindings.get(name) ?? [];
+      const view = memberView(name, known.get(name), own);
+      return { view, worst: [view, ...own].sort(bySeverity)[0] ?? view };
+    })
+    .sort((a, b) => bySeverity(a.worst, b.worst) || compareText(a.view.name, b.view.name))
+    .map(({ view }) => view);
+}
+
+export async function readFleet(reader: Reader, scope: Scope): Promise<FleetView> {
+  const [placements, bindings, members, warnings] = await Promise.all([
+    readPlacements(reader, scope),
+    readScopeBindings(reader, scope),
+    readMembers(reader),
+    leaderWarnings(reader),
+  ]);
+  const [owned, known] = [Map.groupBy(bindings, ownerOf), byName(members)];
+  const views = placements
+    .map((placement) => placementView(placement, owned.get(nameKey(placement.metadata)) ?? [], known))
+    .sort((a, b) => bySeverity(a, b) || compareText(a.key, b.key));
+  if (!members)
+    warnings.push('You may not list MemberClusters, so only the clusters that these Placements use are shown.');
+  return { namespace: scope.namespace, clusters: memberViews(members, views), placements: views, warnings };
+}

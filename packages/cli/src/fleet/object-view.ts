@@ -1,0 +1,48 @@
+import { describeObject, keyOfId, type ManifestStatus, type Work } from '@skein/common';
+import { shellWord } from '../shell/terminal.ts';
+import { ownerOf } from './records.ts';
+import { standing } from './severity.ts';
+import type { BindingView, ObjectView, PodView, Standing } from './views.ts';
+
+type Pod = NonNullable<ManifestStatus['pods']>[number];
+
+/** The hub knows no member's kubeconfig, so the line assumes a context named as the cluster is. */
+function podView(pod: Pod, namespace: string | undefined, cluster: string): PodView {
+  // These names come from the member. `--flag=value` and `pod/NAME` keep one that begins with a dash from being a flag.
+  const words = ['kubectl', '--context', cluster, '-n', namespace ?? 'default', 'logs', `pod/${pod.name}`];
+  if (pod.container) words.push(`--container=${pod.container}`);
+  if (pod.restarts > 0) words.push('--previous');
+  return { ...pod, logs: words.map(shellWord).join(' ') };
+}
+
+/** While one of these holds, what a Work last said of an object is no longer known to be so. */
+const OVERRULING = new Set(['ClusterUnreachable', 'HubBehind']);
+
+function objectStanding({ state, health, message }: ManifestStatus, work: Work, binding: BindingView): Standing {
+  if (OVERRULING.has(binding.reason)) return standing(binding.reason, binding.message);
+  if ((work.status?.observedGeneration ?? 0) < (work.metadata.generation ?? 0)) return standing('Pending');
+  if (state !== 'Applied') return standing(state, message);
+  if (health === 'Healthy') return standing('Available');
+  return standing(health === 'Unhealthy' ? 'Unhealthy' : 'Progressing', message);
+}
+
+/** The objects of one binding's Works; with `key`, only that one. */
+export function objectViews(works: readonly Work[], binding: BindingView, key?: string): ObjectView[] {
+  return works.flatMap((work) =>
+    (work.status?.manifests ?? [])
+      .filter((manifest) => key === undefined || keyOfId(manifest) === key)
+      .map((manifest) => ({
+        object: describeObject(keyOfId(manifest)),
+        cluster: binding.cluster,
+        placement: ownerOf(work),
+        ...objectStanding(manifest, work, binding),
+        revision: binding.revision,
+        state: manifest.state,
+        health: OVERRULING.has(binding.reason) ? 'Unknown' : manifest.health,
+        lastContact: binding.lastContact,
+        drift: manifest.drift ?? [],
+        driftTruncated: manifest.driftTruncated ?? false,
+        pods: manifest.pods?.map((pod) => podView(pod, manifest.namespace, binding.cluster)) ?? [],
+      })),
+  );
+}

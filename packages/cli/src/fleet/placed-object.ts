@@ -1,0 +1,113 @@
+import {
+  describeObject,
+  keyOfId,
+  type MemberCluster,
+  type Placement,
+  type PlacementBinding,
+  type Work,
+} from '@skein/common';
+import { reaches, whyNeverPlaced } from '@skein/hub';
+import { nameKey, type KubeObject } from '@skein/kube';
+import { invalid } from '../shell/exit.ts';
+import { objectViews } from './object-view.ts';
+import { bindingView, byName } from './placement-view.ts';
+import type { Reader } from './reader.ts';
+import { ifPermitted, readBindings, readMembers, readPlacement, readPlacements, readWorks } from './records.ts';
+import { placementsSelecting } from './selection.ts';
+import type { ObjectTarget } from './target.ts';
+import type { BindingView, ObjectView } from './views.ts';
+
+/** A placement on one cluster, with all that the hub has recorded of it. */
+export interface Copy {
+  binding: PlacementBinding;
+  view: BindingView;
+  works: Work[];
+}
+
+export interface Placed {
+  key: string;
+  placement: Placement;
+  copies: Copy[];
+}
+
+function assemble(
+  placement: Placement,
+  bindings: PlacementBinding[],
+  works: Work[],
+  members: MemberCluster[] | undefined,
+): Placed {
+  const [known, byCluster] = [byName(members), Map.groupBy(works, ({ spec }) => spec.clusterName)];
+  const copies = bindings.map((binding) => ({
+    binding,
+    view: bindingView(binding, placement, known),
+    works: byCluster.get(binding.spec.clusterName) ?? [],
+  }));
+  return { key: nameKey(placement.metadata), placement, copies };
+}
+
+/** With `cluster`, only the copy there. */
+export async function readPlaced(reader: Reader, key: string, cluster?: string): Promise<Placed> {
+  const [placement, bindings, works, members] = await Promise.all([
+    readPlacement(reader, key),
+    readBindings(reader, key, cluster),
+    readWorks(reader, key, cluster),
+    readMembers(reader),
+  ]);
+  return assemble(placement, bindings, works, members);
+}
+
+export interface Holders {
+  /** Absent once it is deleted on the hub, while members may still have it. */
+  object: KubeObject | undefined;
+  /** The placements that select it, or have sent it as a dependency. */
+  holders: Placed[];
+  /** The keys of the others that could. */
+  others: string[];
+}
+
+export async function readHolders(reader: Reader, { key, resource, at }: ObjectTarget): Promise<Holders> {
+  const stub: KubeObject = { apiVersion: resource.apiVersion, kind: resource.kind, metadata: at };
+  const [object, all, members] = await Promise.all([
+    // Someone who may not read a Secret may still ask where it is.
+    reader.get(resource, at).catch((error: unknown) => ifPermitted(error) ?? stub),
+    readPlacements(reader, { namespace: at.namespace }, resource.namespaced),
+    readMembers(reader),
+  ]);
+  const placements = all.filter((placement) => reaches(placement, stub));
+  const selecting = object && !whyNeverPlaced(object) ? await placementsSelecting(reader, placements, object) : [];
+  const found: Holders = { object, holders: [], others: [] };
+  for (const placement of placements) {
+    const own = nameKey(placement.metadata);
+    const works = await readWorks(reader, own);
+    const sent = works.some(({ status }) => status?.manifests?.some((manifest) => keyOfId(manifest) === key));
+    if (sent || selecting.includes(placement))
+      found.holders.push(assemble(placement, await readBindings(reader, own), works, members));
+    else found.others.push(own);
+  }
+  if (!object && found.holders.length === 0)
+    throw invalid(`${describeObject(key)} does not exist on the hub: check its name, and -n`);
+  return found;
+}
+
+/** Whether an override, or a share of nothing, keeps the object from this cluster. */
+export function isOmitted({ works }: Copy, key: string): boolean {
+  return works.some(({ spec }) => spec.differences?.some((difference) => difference.key === key && difference.omit));
+}
+
+/** A row for each cluster that should have the object, also for one that has not reported it. */
+export async function readObjectViews(reader: Reader, target: ObjectTarget): Promise<ObjectView[]> {
+  const { holders } = await readHolders(reader, target);
+  return holders.flatMap(({ key: placement, copies }) =>
+    copies.flatMap((copy) => {
+      const reported = objectViews(copy.works, copy.view, target.key);
+      if (reported.length > 0 || isOmitted(copy, target.key)) return reported;
+      const { cluster, revision, lastContact, reason, severity, message } = copy.view;
+      const standing =
+        severity === 'good' ? ({ reason: 'Pending', severity: 'busy' } as const) : { reason, severity, message };
+      const nothing = { state: 'Pending', health: 'Unknown', drift: [], driftTruncated: false, pods: [] };
+      return [
+        { object: describeObject(target.key), cluster, placement, ...standing, revision, lastContact, ...nothing },
+      ];
+    }),
+  );
+}

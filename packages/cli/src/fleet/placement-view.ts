@@ -1,0 +1,126 @@
+import {
+  ANNOTATIONS,
+  compareText,
+  matchesCluster,
+  parseDurationMs,
+  type MemberCluster,
+  type Placement,
+  type PlacementBinding,
+  type StageStatus,
+} from '@skein/common';
+import { findCondition, nameKey, timestamp } from '@skein/kube';
+import { bySeverity, standing, standingOf } from './severity.ts';
+import type { BindingView, PlacementView, Severity, StageView, Standing } from './views.ts';
+
+export type Members = ReadonlyMap<string, MemberCluster>;
+
+const STAGE_SEVERITIES: Record<StageStatus['phase'], Severity> = {
+  Waiting: 'idle',
+  Progressing: 'busy',
+  Halted: 'bad',
+  Soaking: 'idle',
+  AwaitingApproval: 'idle',
+  Complete: 'good',
+};
+
+export function byName(members: readonly MemberCluster[] | undefined): Members {
+  return new Map(members?.map((member) => [member.metadata.name, member]));
+}
+
+/** Why the placement's status is not about its present self, if it is not. */
+export function unobserved({ metadata, status }: Placement): string | undefined {
+  if ((status?.observedGeneration ?? -1) < (metadata.generation ?? 0))
+    return 'The hub has not yet seen its latest spec.';
+  const [from, to] = metadata.annotations?.[ANNOTATIONS.undo]?.split('/') ?? [];
+  return to && Number(from) === status?.revision ? `The hub has not yet brought back revision ${to}.` : undefined;
+}
+
+export function placementStanding(placement: Placement): Standing {
+  const behind = unobserved(placement);
+  return behind ? standing('Pending', behind) : standingOf(findCondition(placement.status?.conditions, 'Ready'));
+}
+
+/** `undefined` where that depends on labels that the user may not read. */
+function stageOf(placement: Placement, name: string, members: Members): string | undefined {
+  const stages = placement.spec.rollout?.stages ?? [];
+  const member = members.get(name);
+  for (const stage of stages) {
+    if (!member && stage.clusters?.selector) return undefined;
+    if (matchesCluster(stage.clusters, { name, labels: member?.metadata.labels })) return stage.name;
+  }
+  return stages.length > 0 ? '(rest)' : undefined;
+}
+
+/** Whether the cluster is still to be given the latest revision. */
+export function isBehind({ spec }: PlacementBinding, placement: Placement): boolean {
+  return spec.snapshotName === undefined || spec.snapshotName !== placement.status?.snapshotName;
+}
+
+/** What the cluster reports of the revision that it has. */
+export function reportedStanding({ metadata, spec, status }: PlacementBinding): Standing {
+  if ((status?.observedGeneration ?? 0) < (metadata.generation ?? 0)) return standing('Pending');
+  const conditions = ['Synchronized', 'Available'].map((type) => findCondition(status?.conditions, type));
+  const unmet = conditions.filter((condition) => condition?.status !== 'True');
+  if (unmet.length === 0) return standing('Available');
+  const { reason, message } = standingOf(unmet[0]);
+  // A message begins `OBJECT on CLUSTER: ` or `CLUSTER: `. Whoever shows it has named the cluster already.
+  const [lead = '', ...cause] = message?.split(': ') ?? [];
+  const subject = lead === spec.clusterName ? [] : [lead.replace(` on ${spec.clusterName}`, '')];
+  return standing(reason, [...subject, ...cause].join(': '));
+}
+
+function bindingStanding(binding: PlacementBinding, placement: Placement): Standing {
+  const reported = reportedStanding(binding);
+  if (reported.severity !== 'good' || !isBehind(binding, placement)) return reported;
+  if (placement.spec.paused) return standing('Paused');
+  return standing(placement.spec.rollout ? 'WaitingForStage' : 'Pending');
+}
+
+export function bindingView(binding: PlacementBinding, placement: Placement, members: Members): BindingView {
+  const { revision, selected = 0, synchronized = 0, available = 0, drifted = 0, lastContact } = binding.status ?? {};
+  const cluster = binding.spec.clusterName;
+  const stage = stageOf(placement, cluster, members);
+  return {
+    cluster,
+    ...bindingStanding(binding, placement),
+    revision,
+    stage,
+    selected,
+    synchronized,
+    available,
+    drifted,
+    lastContact,
+  };
+}
+
+function stageView({ soakStartedAt, ...stage }: StageStatus, placement: Placement): StageView {
+  const soak = placement.spec.rollout?.stages?.find(({ name }) => name === stage.name)?.soak;
+  const soaking = stage.phase === 'Soaking' && soak && soakStartedAt;
+  const soakEndsAt = soaking ? timestamp(Date.parse(soakStartedAt) + parseDurationMs(soak)) : undefined;
+  return { ...stage, severity: STAGE_SEVERITIES[stage.phase], soakEndsAt };
+}
+
+export function placementView(
+  placement: Placement,
+  bindings: readonly PlacementBinding[],
+  members: Members,
+): PlacementView {
+  const { metadata, spec, status = {} } = placement;
+  return {
+    key: nameKey(metadata),
+    namespace: metadata.namespace,
+    name: metadata.name,
+    ...placementStanding(placement),
+    createdAt: metadata.creationTimestamp,
+    revision: status.revision,
+    objects: status.objects ?? 0,
+    scheduledClusters: status.scheduledClusters ?? 0,
+    availableClusters: status.availableClusters ?? 0,
+    paused: spec.paused ?? false,
+    stages: status.rollout?.stages.map((stage) => stageView(stage, placement)) ?? [],
+    clusters: bindings
+      .map((binding) => bindingView(binding, placement, members))
+      .sort((a, b) => bySeverity(a, b) || compareText(a.cluster, b.cluster)),
+    notChosen: status.rejections ?? [],
+  };
+}

@@ -1,0 +1,110 @@
+import { setMaxListeners } from 'node:events';
+import { GROUP } from '@skein/common';
+import {
+  Cache,
+  isApiError,
+  nameKey,
+  sleep,
+  type KubeClient,
+  type KubeObject,
+  type ListOptions,
+  type ObjectName,
+  type ResourceRef,
+} from '@skein/kube';
+import { invalid } from '../shell/exit.ts';
+
+/** A burst of changes makes one new look, not one each. */
+const COALESCE_MS = 150;
+
+/** Where a view gets its objects. So one view serves both a single look and a live one. */
+export interface Reader {
+  list<T extends KubeObject>(resource: ResourceRef, options?: ListOptions): Promise<T[]>;
+  get<T extends KubeObject>(resource: ResourceRef, at: ObjectName): Promise<T | undefined>;
+}
+
+function explained(error: unknown, resource: ResourceRef, client: KubeClient): unknown {
+  if (!isApiError(error, 404) || !resource.apiVersion.startsWith(`${GROUP}/`)) return error;
+  return invalid(
+    `${client.server} is not a Skein hub: it has no ${resource.plural}. Check --kubeconfig and --context.`,
+    error,
+  );
+}
+
+export function directReader(client: KubeClient): Reader {
+  return {
+    list: <T extends KubeObject>(resource: ResourceRef, options?: ListOptions) =>
+      client.list<T>(resource, options).catch((error: unknown) => {
+        throw explained(error, resource, client);
+      }),
+    get: (resource, at) => client.get(resource, at),
+  };
+}
+
+/** Watches whatever it is asked for, from the first time on. */
+export class LiveReader implements Reader {
+  readonly #client: KubeClient;
+  readonly #caches = new Map<string, Promise<Cache>>();
+  readonly #faults = new Map<string, unknown>();
+  readonly #stopped = new AbortController();
+  #changed = new AbortController();
+
+  constructor(client: KubeClient) {
+    setMaxListeners(0, this.#stopped.signal);
+    this.#client = client;
+  }
+
+  /** Set while a watch is broken: what was read may then be out of date. */
+  get fault(): unknown {
+    return this.#faults.values().next().value;
+  }
+
+  async list<T extends KubeObject>(resource: ResourceRef, options: ListOptions = {}): Promise<T[]> {
+    const key = JSON.stringify([resource.apiVersion, resource.plural, options]);
+    const cache = this.#caches.get(key) ?? this.#watch(key, resource, options);
+    this.#caches.set(key, cache);
+    return (await cache).all() as T[];
+  }
+
+  async get<T extends KubeObject>(resource: ResourceRef, at: ObjectName): Promise<T | undefined> {
+    const fieldSelector = `metadata.name=${at.name.replaceAll(/[\\,=]/g, '\\$&')}`;
+    const found = await this.list<T>(resource, { namespace: at.namespace, fieldSelector });
+    return found.find(({ metadata }) => nameKey(metadata) === nameKey(at));
+  }
+
+  /** Yields now, after each change, and at least every `tickMs`, until the signal aborts. Then stops every watch. */
+  async *looks(signal?: AbortSignal, tickMs: number = 1000): AsyncGenerator<void> {
+    try {
+      do {
+        this.#changed = new AbortController();
+        yield;
+        await sleep(tickMs, AbortSignal.any([this.#changed.signal, ...(signal ? [signal] : [])]));
+        await sleep(COALESCE_MS, signal);
+      } while (!signal?.aborted);
+    } finally {
+      this.#stopped.abort();
+    }
+  }
+
+  /** A first list that fails, fails the read. Later faults are waited out. */
+  #watch(key: string, resource: ResourceRef, options: ListOptions): Promise<Cache> {
+    return new Promise((resolve, reject) => {
+      const cache = new Cache(this.#client, resource, {
+        ...options,
+        onError: (error) => {
+          if (!cache.synced) {
+            cache.stop();
+            // Only a refusal is remembered: anything else is worth another try.
+            if (!isApiError(error, 403)) this.#caches.delete(key);
+            return reject(explained(error, resource, this.#client));
+          }
+          if (error === undefined) this.#faults.delete(key);
+          else this.#faults.set(key, error);
+          this.#changed.abort();
+        },
+      });
+      cache.onChange(() => this.#changed.abort());
+      this.#stopped.signal.addEventListener('abort', () => cache.stop());
+      void cache.whenSynced().then(() => resolve(cache));
+    });
+  }
+}

@@ -1,0 +1,126 @@
+import {
+  ANNOTATIONS,
+  CLUSTER_PLACEMENTS,
+  describePlacement,
+  HUB_NAMESPACE,
+  LABELS,
+  labelValue,
+  MEMBER_CLUSTERS,
+  parsePlacementKey,
+  PLACEMENT_BINDINGS,
+  PLACEMENTS,
+  recordNamespace,
+  RESOURCE_SNAPSHOTS,
+  WORKS,
+  type MemberCluster,
+  type Placement,
+  type PlacementBinding,
+  type ResourceSnapshot,
+  type Work,
+} from '@skein/common';
+import { ignoreCodes, nameKey, type KubeObject, type ResourceRef } from '@skein/kube';
+import { invalid } from '../shell/exit.ts';
+import type { Reader } from './reader.ts';
+
+/** Which placements a view covers. */
+export interface Scope {
+  /** Absent for all namespaces. */
+  namespace?: string | undefined;
+  labelSelector?: string | undefined;
+}
+
+/** For `.catch`: a tenant may not read what is cluster-wide, and does without. */
+export const ifPermitted = ignoreCodes(403);
+
+export function placementResource(key: string): ResourceRef {
+  return key.startsWith('/') ? CLUSTER_PLACEMENTS : PLACEMENTS;
+}
+
+/** The key of the placement that a snapshot, binding or Work belongs to. */
+export function ownerOf(record: KubeObject): string {
+  return record.metadata.annotations?.[ANNOTATIONS.placement] ?? '';
+}
+
+/** How a command names a placement: `placement/web -n shop`. */
+export function placementWords(key: string): string {
+  const { namespace, name } = parsePlacementKey(key);
+  return namespace ? `placement/${name} -n ${namespace}` : `clusterplacement/${name}`;
+}
+
+export async function readPlacement(reader: Reader, key: string): Promise<Placement> {
+  const at = parsePlacementKey(key);
+  const placement = await reader.get<Placement>(placementResource(key), at);
+  if (placement) return placement;
+  // Tells a wrong name from a cluster that is no hub.
+  await reader.list(placementResource(key), { namespace: at.namespace }).catch(ifPermitted);
+  throw invalid(`${describePlacement(key)} does not exist: "kubectl skein status -A" lists those that do`);
+}
+
+/** The scope's Placements, and the ClusterPlacements if they may be read. */
+export async function readPlacements(
+  reader: Reader,
+  scope: Scope,
+  namespacedToo: boolean = true,
+): Promise<Placement[]> {
+  const { labelSelector } = scope;
+  const [namespaced, clusterWide = []] = await Promise.all([
+    namespacedToo ? reader.list<Placement>(PLACEMENTS, scope) : [],
+    reader.list<Placement>(CLUSTER_PLACEMENTS, { labelSelector }).catch(ifPermitted),
+  ]);
+  return [...namespaced, ...clusterWide];
+}
+
+/** The bindings of {@link readPlacements}, and perhaps of others. */
+export async function readScopeBindings(reader: Reader, { namespace }: Scope): Promise<PlacementBinding[]> {
+  const alsoClusterWide = namespace !== undefined && namespace !== HUB_NAMESPACE;
+  const [own, clusterWide = []] = await Promise.all([
+    reader.list<PlacementBinding>(PLACEMENT_BINDINGS, { namespace }),
+    alsoClusterWide
+      ? reader.list<PlacementBinding>(PLACEMENT_BINDINGS, { namespace: HUB_NAMESPACE }).catch(ifPermitted)
+      : [],
+  ]);
+  return [...own, ...clusterWide];
+}
+
+/** `undefined` without the right to list them. */
+export function readMembers(reader: Reader): Promise<MemberCluster[] | undefined> {
+  return reader.list<MemberCluster>(MEMBER_CLUSTERS).catch(ifPermitted);
+}
+
+export function noSuchCluster(name: string): Error {
+  return invalid(`no cluster "${name}" has joined this hub: "kubectl get memberclusters" lists those that have`);
+}
+
+export async function readMember(reader: Reader, name: string): Promise<MemberCluster> {
+  const member = await reader.get<MemberCluster>(MEMBER_CLUSTERS, { name });
+  if (!member) throw noSuchCluster(name);
+  return member;
+}
+
+async function readRecords<T extends KubeObject>(
+  reader: Reader,
+  resource: ResourceRef,
+  key: string,
+  cluster?: string,
+): Promise<T[]> {
+  const labels = [`${LABELS.placement}=${labelValue(parsePlacementKey(key).name)}`];
+  if (cluster) labels.push(`${LABELS.cluster}=${cluster}`);
+  const records = await reader.list<T>(resource, { namespace: recordNamespace(key), labelSelector: labels.join(',') });
+  return records.filter((record) => ownerOf(record) === key);
+}
+
+export function readBindings(reader: Reader, key: string, cluster?: string): Promise<PlacementBinding[]> {
+  return readRecords(reader, PLACEMENT_BINDINGS, key, cluster);
+}
+
+export function readWorks(reader: Reader, key: string, cluster?: string): Promise<Work[]> {
+  return readRecords(reader, WORKS, key, cluster);
+}
+
+/** Oldest first, and without those of an earlier placement of the same name. */
+export async function readSnapshots(reader: Reader, { metadata }: Placement): Promise<ResourceSnapshot[]> {
+  const snapshots = await readRecords<ResourceSnapshot>(reader, RESOURCE_SNAPSHOTS, nameKey(metadata));
+  return snapshots
+    .filter(({ spec }) => spec.placementUid === metadata.uid)
+    .sort((a, b) => a.spec.revision - b.spec.revision);
+}

@@ -1,0 +1,62 @@
+import type { Reason } from '@skein/common';
+import type { Condition } from '@skein/kube';
+import { paint, type Painted, type Tone } from '../shell/terminal.ts';
+import type { Severity, Standing } from './views.ts';
+
+const SEVERITIES: Record<Reason, Severity> = {
+  Applied: 'good',
+  Scheduled: 'good',
+  Available: 'good',
+  Ready: 'good',
+  Pending: 'busy',
+  Progressing: 'busy',
+  Leftover: 'busy',
+  Withdrawing: 'busy',
+  Soaking: 'idle',
+  WaitingForStage: 'idle',
+  AwaitingApproval: 'idle',
+  Paused: 'idle',
+  Held: 'idle',
+  DryRun: 'idle',
+  Withdrawn: 'idle',
+  StatusOwnedElsewhere: 'idle',
+  ClusterUnreachable: 'unknown',
+  Drifted: 'bad',
+  TypeMissing: 'bad',
+  AlreadyExists: 'bad',
+  Conflict: 'bad',
+  ImmutableField: 'bad',
+  Forbidden: 'bad',
+  ApplyFailed: 'bad',
+  Unhealthy: 'bad',
+  NothingSelected: 'bad',
+  NoClusterMatches: 'bad',
+  NotEnoughClusters: 'bad',
+  OverrideFailed: 'bad',
+  DivisionRefused: 'bad',
+  InterpreterFailed: 'bad',
+  StatusRejected: 'bad',
+  HubBehind: 'bad',
+  ProgressDeadlineExceeded: 'bad',
+};
+
+const ORDER: Severity[] = ['bad', 'unknown', 'busy', 'idle', 'good'];
+const TONES: Record<Severity, Tone> = { bad: 'bad', unknown: 'bad', busy: 'busy', idle: 'busy', good: 'good' };
+
+/** A reason from a newer hub is never taken for good news. */
+export function standing(reason: string, message?: string): Standing {
+  return { reason, severity: SEVERITIES[reason as Reason] ?? 'bad', ...(message ? { message } : {}) };
+}
+
+export function standingOf(condition: Condition | undefined): Standing {
+  return standing(condition?.reason ?? 'Pending', condition?.message);
+}
+
+/** For sorting: problems first. */
+export function bySeverity(a: { severity: Severity }, b: { severity: Severity }): number {
+  return ORDER.indexOf(a.severity) - ORDER.indexOf(b.severity);
+}
+
+export function painted({ reason, severity }: Standing, text: string = reason): Painted {
+  return paint(TONES[severity], text);
+}

@@ -1,0 +1,49 @@
+import { objectKey, type ResourceSnapshot } from '@skein/common';
+import { decodeShard, readShardBytes } from '@skein/hub';
+import { canonicalJson, type KubeClient, type KubeObject } from '@skein/kube';
+import { invalid } from '../shell/exit.ts';
+
+/** The stored content of revisions. Shards are Secrets in the hub's namespace, so a tenant's reads reject with a 403. */
+export class Shards {
+  readonly #client: KubeClient;
+  readonly #read = new Map<string, Promise<KubeObject[]>>();
+
+  constructor(client: KubeClient) {
+    this.#client = client;
+  }
+
+  objects(shardName: string): Promise<KubeObject[]> {
+    const objects = this.#read.get(shardName) ?? this.#load(shardName);
+    this.#read.set(shardName, objects);
+    return objects;
+  }
+
+  /** The keys of the objects that differ between two revisions. Shards that they share are not read. */
+  async changes(
+    from: ResourceSnapshot,
+    to: ResourceSnapshot,
+  ): Promise<{ added: string[]; changed: string[]; removed: string[] }> {
+    const [before, after] = [await this.#onlyIn(from, to), await this.#onlyIn(to, from)];
+    return {
+      added: [...after.keys()].filter((key) => !before.has(key)).sort(),
+      changed: [...after.keys()].filter((key) => before.has(key) && before.get(key) !== after.get(key)).sort(),
+      removed: [...before.keys()].filter((key) => !after.has(key)).sort(),
+    };
+  }
+
+  async #onlyIn(snapshot: ResourceSnapshot, other: ResourceSnapshot): Promise<Map<string, string>> {
+    const shared = new Set(other.spec.shards.map(({ name }) => name));
+    const contents = new Map<string, string>();
+    for (const { name } of snapshot.spec.shards) {
+      for (const object of shared.has(name) ? [] : await this.objects(name))
+        contents.set(objectKey(object), canonicalJson(object));
+    }
+    return contents;
+  }
+
+  async #load(shardName: string): Promise<KubeObject[]> {
+    const bytes = await readShardBytes(this.#client, shardName);
+    if (!bytes) throw invalid(`the stored content of a revision is missing (shard ${shardName})`);
+    return (await decodeShard(bytes)).map(({ object }) => object);
+  }
+}

@@ -1,0 +1,26 @@
+import { painted } from '../../fleet/severity.ts';
+import type { StageView } from '../../fleet/views.ts';
+import { table, type Line } from '../../shell/table.ts';
+
+const BAR_WIDTH = 12;
+
+/** Full only when every cluster is available. */
+function bar({ clusters, updated, available }: StageView): string {
+  if (clusters === 0) return '';
+  const done = Math.floor((available / clusters) * BAR_WIDTH);
+  const begun = Math.ceil((updated / clusters) * BAR_WIDTH);
+  return '█'.repeat(done).padEnd(begun, '▒').padEnd(BAR_WIDTH, '░');
+}
+
+export function stageLines(stages: readonly StageView[]): Line[] {
+  return table(
+    ['STAGE', 'PROGRESS', 'UPDATED', 'AVAILABLE', 'PHASE'],
+    stages.map((stage) => [
+      stage.name,
+      bar(stage),
+      `${stage.updated}/${stage.clusters}`,
+      `${stage.available}/${stage.clusters}`,
+      painted({ ...stage, reason: stage.phase }, stage.soakEndsAt ? `Soaking until ${stage.soakEndsAt}` : stage.phase),
+    ]),
+  );
+}

@@ -1,0 +1,66 @@
+import { counted, describePlacement, type Placement } from '@skein/common';
+import { findCondition, messageOf } from '@skein/kube';
+import { leaderWarnings } from '../../fleet/leader.ts';
+import { placementView, unobserved } from '../../fleet/placement-view.ts';
+import { LiveReader } from '../../fleet/reader.ts';
+import { placementWords, readPlacement } from '../../fleet/records.ts';
+import { painted } from '../../fleet/severity.ts';
+import type { PlacementView } from '../../fleet/views.ts';
+import type { Hub } from '../../shell/connection.ts';
+import { AnswerIsNo } from '../../shell/exit.ts';
+import { deadline } from '../../shell/flags.ts';
+import { print } from '../../shell/output.ts';
+import { Screen } from '../../shell/screen.ts';
+import type { Line } from '../../shell/table.ts';
+import { oneLine, paint } from '../../shell/terminal.ts';
+import { adviceFor } from '../why/wording.ts';
+import { stageLines } from './stages.ts';
+
+/** A status that is about an earlier spec, or from before an undo, says nothing. */
+export function outcomeOf(placement: Placement): 'done' | 'stalled' | 'going' {
+  const is = (type: string): boolean => findCondition(placement.status?.conditions, type)?.status === 'True';
+  if (unobserved(placement)) return 'going';
+  if (is('Stalled')) return 'stalled';
+  return is('Ready') ? 'done' : 'going';
+}
+
+function progressLines(view: PlacementView, warnings: readonly string[]): Line[] {
+  const reach = `available on ${view.availableClusters} of ${counted(view.scheduledClusters, 'cluster')}`;
+  const advice = ['Paused', 'AwaitingApproval'].includes(view.reason) && adviceFor(view.reason, view.key);
+  return [
+    ...warnings.map((warning): Line => [paint('busy', warning)]),
+    [
+      `Revision ${view.revision ?? 1} is ${reach}. `,
+      painted(view),
+      view.message && view.severity !== 'good' ? `: ${oneLine(view.message)}` : '',
+    ],
+    ...(view.stages.length > 1 ? stageLines(view.stages) : []),
+    ...(advice ? [[advice]] : []),
+  ];
+}
+
+export async function rolloutStatus(
+  { client }: Hub,
+  key: string,
+  options: { watch: boolean; timeout: number },
+): Promise<void> {
+  const who = describePlacement(key);
+  const why = `"kubectl skein why ${placementWords(key)}" says more.`;
+  const reader = new LiveReader(client);
+  const screen = new Screen(process.stderr);
+  for await (const _ of reader.looks(deadline(options.timeout))) {
+    const [placement, warnings] = await Promise.all([readPlacement(reader, key), leaderWarnings(reader)]);
+    if (reader.fault) warnings.push(`This may be out of date: ${messageOf(reader.fault)}`);
+    const view = placementView(placement, [], new Map());
+    screen.show(progressLines(view, warnings));
+    // With no hub at work, a change to the objects has left no trace in the status.
+    const outcome = warnings.length > 0 ? 'going' : outcomeOf(placement);
+    if (outcome === 'done')
+      return print(
+        `${who} rolled out: revision ${view.revision} is available on ${counted(view.availableClusters, 'cluster')}`,
+      );
+    if (outcome === 'stalled') throw new AnswerIsNo(`${who} has stalled. ${why}`);
+    if (!options.watch) throw new AnswerIsNo(`${who} is not rolled out yet.`);
+  }
+  throw new AnswerIsNo(`Timed out: ${who} is not rolled out yet. ${why}`);
+}

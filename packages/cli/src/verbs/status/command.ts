@@ -1,0 +1,138 @@
+import { compareText, describeObject } from '@skein/common';
+import { messageOf } from '@skein/kube';
+import type { Command } from 'commander';
+import { readFleet } from '../../fleet/fleet-view.ts';
+import { leaderWarnings } from '../../fleet/leader.ts';
+import { readObjectViews } from '../../fleet/placed-object.ts';
+import { byName, placementView } from '../../fleet/placement-view.ts';
+import { directReader, LiveReader, type Reader } from '../../fleet/reader.ts';
+import {
+  ifPermitted,
+  noSuchCluster,
+  readBindings,
+  readMembers,
+  readPlacement,
+  type Scope,
+} from '../../fleet/records.ts';
+import { bySeverity } from '../../fleet/severity.ts';
+import { resolveTarget, type Target } from '../../fleet/target.ts';
+import { connect } from '../../shell/connection.ts';
+import { invalid } from '../../shell/exit.ts';
+import { allNamespacesFlag, examples, outputFlag, selectorFlag } from '../../shell/flags.ts';
+import { formatData, printData, printLines, warn } from '../../shell/output.ts';
+import { Screen } from '../../shell/screen.ts';
+import type { Line } from '../../shell/table.ts';
+import { paint } from '../../shell/terminal.ts';
+import { clusterLines, fleetLines, objectLines, placementLines, type Layout } from './tables.ts';
+
+interface Options {
+  allNamespaces?: boolean;
+  selector?: string;
+  watch?: boolean;
+  all?: boolean;
+  output?: 'json' | 'yaml' | 'wide';
+}
+
+interface Look {
+  data: unknown;
+  lines: Line[];
+  warnings: string[];
+}
+
+export function registerStatus(program: Command): void {
+  program
+    .command('status')
+    .description('show the fleet, a Placement, a cluster or one object, problems first')
+    .argument('[OBJECT...]', 'such as deploy/web, placement/web or cluster/east')
+    .addOption(allNamespacesFlag())
+    .addOption(selectorFlag())
+    .option('-w, --watch', 'keep the view up to date until interrupted')
+    .option('--all', 'list every row of a long table')
+    .addOption(outputFlag('json', 'yaml', 'wide'))
+    .addHelpText(
+      'after',
+      examples({
+        'The whole fleet': 'status -A',
+        'A Placement on each of its clusters, live': 'status placement/web -n shop -w',
+        'One object on each of its clusters': 'status deploy/web -n shop',
+      }),
+    )
+    .action(status);
+}
+
+async function status(words: string[], options: Options, command: Command): Promise<void> {
+  const hub = await connect(command);
+  const target = words.length > 0 ? await resolveTarget(hub, words) : undefined;
+  if (target && target.type !== 'cluster' && (options.allNamespaces || options.selector)) {
+    throw invalid('-A and -l choose among Placements, so they do not go with a named object');
+  }
+  const scope = { namespace: options.allNamespaces ? undefined : hub.namespace, labelSelector: options.selector };
+  const layout = { wide: options.output === 'wide', all: options.all };
+  const format = options.output === 'wide' ? undefined : options.output;
+
+  if (!options.watch) {
+    const { data, lines, warnings } = await look(directReader(hub.client), target, scope, layout);
+    warnings.forEach(warn);
+    return format ? printData(data, format) : printLines(lines);
+  }
+
+  const reader = new LiveReader(hub.client);
+  const screen = new Screen(process.stdout);
+  let last: { text: string; warnings: string[] } | undefined;
+  for await (const _ of reader.looks()) {
+    const { data, lines, warnings } = await look(reader, target, scope, layout);
+    if (reader.fault) warnings.push(`This may be out of date: ${messageOf(reader.fault)}`);
+    // A log gets a frame when the facts change, not each time that an age does.
+    const text = formatData(data, format ?? 'json');
+    if (screen.redraws && !format) {
+      screen.show([...warnings.map((warning): Line => [paint('busy', warning)]), ...lines]);
+      continue;
+    }
+    warnings.filter((warning) => !last?.warnings.includes(warning)).forEach(warn);
+    if (text !== last?.text && format) process.stdout.write(format === 'yaml' ? `---\n${text}` : text);
+    else if (text !== last?.text) screen.show(lines);
+    last = { text, warnings };
+  }
+}
+
+async function look(reader: Reader, target: Target | undefined, scope: Scope, layout: Layout): Promise<Look> {
+  if (!target) {
+    const fleet = await readFleet(reader, scope);
+    return { data: fleet, lines: fleetLines(fleet, layout), warnings: [...fleet.warnings] };
+  }
+  if (target.type === 'cluster') return lookAtCluster(reader, target.name, scope, layout);
+  const warnings = await leaderWarnings(reader);
+  if (target.type === 'placement') {
+    const [placement, bindings, members] = await Promise.all([
+      readPlacement(reader, target.key),
+      readBindings(reader, target.key),
+      readMembers(reader),
+    ]);
+    const view = placementView(placement, bindings, byName(members));
+    return { data: view, lines: placementLines(view, layout), warnings };
+  }
+  const rows = (await readObjectViews(reader, target)).sort(
+    (a, b) => bySeverity(a, b) || compareText(a.cluster, b.cluster),
+  );
+  const object = describeObject(target.key);
+  const nowhere = `${object} is on no cluster. "kubectl skein why" tells why not.`;
+  return {
+    data: { object, clusters: rows },
+    lines: rows.length > 0 ? objectLines(rows, layout) : [[nowhere]],
+    warnings,
+  };
+}
+
+async function lookAtCluster(reader: Reader, name: string, scope: Scope, layout: Layout): Promise<Look> {
+  // A cluster belongs to no namespace, so all are shown to whoever may see them.
+  const whole = await readFleet(reader, { ...scope, namespace: undefined }).catch(ifPermitted);
+  const fleet = whole ?? (await readFleet(reader, scope));
+  const clusters = fleet.clusters.filter((cluster) => cluster.name === name);
+  if (clusters.length === 0)
+    throw whole ? noSuchCluster(name) : invalid(`no Placement that you may read uses a cluster "${name}"`);
+  const placements = fleet.placements
+    .map((placement) => ({ ...placement, clusters: placement.clusters.filter(({ cluster }) => cluster === name) }))
+    .filter((placement) => placement.clusters.length > 0);
+  const data = { ...fleet, clusters, placements };
+  return { data, lines: clusterLines(data, layout), warnings: [...fleet.warnings] };
+}

@@ -1,0 +1,70 @@
+import { compareText, describeObject, describePlacement, listSome } from '@skein/common';
+import { whyNeverPlaced } from '@skein/hub';
+import { memberStanding } from '../../fleet/fleet-view.ts';
+import { objectViews } from '../../fleet/object-view.ts';
+import { readHolders, readPlaced } from '../../fleet/placed-object.ts';
+import type { Reader } from '../../fleet/reader.ts';
+import { ownerOf, readMember, readMembers } from '../../fleet/records.ts';
+import { bySeverity } from '../../fleet/severity.ts';
+import type { ObjectTarget, Target } from '../../fleet/target.ts';
+import type { Detail, Finding } from '../../fleet/views.ts';
+import { readResidents } from '../clusters/residents.ts';
+import { explainPlaced } from './findings.ts';
+import { adviceFor, sentence } from './wording.ts';
+
+async function explainObject(reader: Reader, target: ObjectTarget, cluster: string | undefined): Promise<Finding[]> {
+  const [{ object, holders, others }, members] = await Promise.all([readHolders(reader, target), readMembers(reader)]);
+  if (holders.length > 0) return holders.flatMap((placed) => explainPlaced(placed, { key: target.key, cluster }));
+
+  const subject = describeObject(target.key);
+  const never = object && whyNeverPlaced(object);
+  if (never)
+    return [
+      { reason: 'NeverPlaced', severity: 'idle', message: sentence(`${subject} is never placed`, never), clusters: [] },
+    ];
+  const { namespace } = target.at;
+  const advice = [
+    others.length > 0
+      ? `Add it to spec.resources of ${listSome(others.map(describePlacement))}.`
+      : `Create a ${namespace ? `Placement in ${namespace}; with "spec: {}" it takes the whole namespace` : 'ClusterPlacement for it'}.`,
+    ...(members ? [] : ['A ClusterPlacement that you may not read could select it.']),
+  ].join(' ');
+  return [
+    {
+      reason: 'NotSelected',
+      severity: 'bad',
+      message: `No Placement selects ${subject}, and nothing that is placed refers to it.`,
+      clusters: [],
+      advice,
+    },
+  ];
+}
+
+async function explainCluster(reader: Reader, name: string): Promise<Finding[]> {
+  const own = memberStanding(await readMember(reader, name));
+  if (own.severity !== 'good') {
+    const advice = adviceFor('ClusterUnreachable', '', name);
+    return [{ ...own, message: sentence(`Cluster ${name} is not Ready`, own.message), clusters: [name], advice }];
+  }
+  const findings: Finding[] = [{ ...own, message: `Cluster ${name} is Ready.`, clusters: [name] }];
+  for (const binding of await readResidents(reader, name)) {
+    findings.push(...explainPlaced(await readPlaced(reader, ownerOf(binding), name), { cluster: name }));
+  }
+  return findings.sort(bySeverity);
+}
+
+export async function explain(reader: Reader, target: Target, cluster: string | undefined): Promise<Finding[]> {
+  if (target.type === 'cluster') return explainCluster(reader, target.name);
+  if (target.type === 'object') return explainObject(reader, target, cluster);
+  return explainPlaced(await readPlaced(reader, target.key, cluster), { cluster });
+}
+
+/** For the page: why a placement stands as it does and, on one cluster, each of its objects. */
+export async function readDetail(reader: Reader, key: string, cluster: string | undefined): Promise<Detail> {
+  const placed = await readPlaced(reader, key, cluster);
+  const objects = cluster ? placed.copies.flatMap(({ works, view }) => objectViews(works, view)) : [];
+  return {
+    findings: explainPlaced(placed, { cluster }),
+    objects: objects.sort((a, b) => bySeverity(a, b) || compareText(a.object, b.object)),
+  };
+}

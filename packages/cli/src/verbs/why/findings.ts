@@ -1,0 +1,122 @@
+import { compareText, counted, describeObject, describePlacement, listSome, type Reason } from '@skein/common';
+import { findCondition } from '@skein/kube';
+import type { Placed } from '../../fleet/placed-object.ts';
+import { placementStanding, unobserved } from '../../fleet/placement-view.ts';
+import { bySeverity, standing } from '../../fleet/severity.ts';
+import type { Finding } from '../../fleet/views.ts';
+import { firstFailingLink, type Link } from './links.ts';
+import { adviceFor, PREDICATES, sentence } from './wording.ts';
+
+export interface Question {
+  /** An object's key. Default: all of the placement's objects. */
+  key?: string | undefined;
+  /** Default: all of its clusters. */
+  cluster?: string | undefined;
+}
+
+/** A cause that names its cluster is the same cause on another. */
+function likeness({ reason, subject, message = '' }: Link, cluster: string): string {
+  return JSON.stringify([reason, subject, message.split(/([-\w]+)/).filter((word) => word !== cluster)]);
+}
+
+/** One finding for each group of clusters that stop at the same link. */
+function clusterFindings(placed: Placed, key: string | undefined): Finding[] {
+  const links = placed.copies
+    .map((copy) => ({ cluster: copy.view.cluster, link: firstFailingLink(placed, copy, key) }))
+    .sort((a, b) => compareText(a.cluster, b.cluster));
+  return [...Map.groupBy(links, ({ link, cluster }) => likeness(link, cluster)).values()].flatMap((group) => {
+    const clusters = group.map(({ cluster }) => cluster);
+    return group.slice(0, 1).map(({ link: { subject, predicate, message, ...link }, cluster }) => ({
+      ...link,
+      message: sentence(
+        `${subject} ${predicate ?? PREDICATES[link.reason as Reason] ?? 'is held up'} on ${listSome(clusters)}`,
+        message,
+      ),
+      placement: placed.key,
+      clusters,
+      advice: adviceFor(link.reason, placed.key, cluster),
+    }));
+  });
+}
+
+/** What stands in the way of the whole placement, and no cluster has explained already. */
+function placementFindings({ key: placementKey, placement }: Placed, explained: readonly Finding[]): Finding[] {
+  const { conditions } = placement.status ?? {};
+  const unmet = unobserved(placement)
+    ? [placementStanding(placement)]
+    : ['Scheduled', 'Ready', 'StatusReported']
+        .map((type) => findCondition(conditions, type))
+        .flatMap((condition) =>
+          condition && condition.status !== 'True' ? [standing(condition.reason ?? 'Pending', condition.message)] : [],
+        );
+  return unmet
+    .filter(
+      ({ reason }, i) =>
+        unmet.findIndex((other) => other.reason === reason) === i &&
+        !explained.some((other) => other.reason === reason),
+    )
+    .map(({ message, ...rest }) => ({
+      ...rest,
+      message: sentence(describePlacement(placementKey), message ?? rest.reason),
+      placement: placementKey,
+      clusters: [],
+      advice: adviceFor(rest.reason, placementKey),
+    }));
+}
+
+/** With `cluster`, why that one was not chosen; without, why each other one was not. */
+function rejectionFindings({ key: placementKey, placement }: Placed, { key, cluster }: Question): Finding[] {
+  const { rejections = [], rejectionsTruncated } = placement.status ?? {};
+  const subject = `${describePlacement(placementKey)}${key ? `, which holds ${describeObject(key)},` : ''}`;
+  const finding = (reason: string, clusters: string[], count: number, cause: string): Finding => ({
+    reason,
+    severity: 'idle',
+    message: sentence(
+      `${subject} did not choose ${count > clusters.length ? counted(count, 'cluster') : listSome(clusters)}`,
+      cause,
+    ),
+    placement: placementKey,
+    clusters,
+  });
+  if (!cluster)
+    return rejections.map(({ reason, clusters, count, message }) => finding(reason, clusters, count, message));
+  const rejection = rejections.find(({ clusters }) => clusters.includes(cluster));
+  if (rejection) return [finding(rejection.reason, [cluster], 1, rejection.message)];
+  const cut = rejections.filter(({ count, clusters }) => count > clusters.length).map(({ message }) => message);
+  const cause = rejectionsTruncated
+    ? `its status lists too few clusters to tell which holds: ${cut.join('; or ')}`
+    : 'the hub knows no such cluster';
+  return [finding('NotChosen', [cluster], 1, cause)];
+}
+
+/** What only a whole placement can be in. Any other reason on it repeats that of one of its clusters or objects. */
+const OF_THE_PLACEMENT = new Set<string>([
+  'NothingSelected',
+  'NoClusterMatches',
+  'NotEnoughClusters',
+  'DivisionRefused',
+  'InterpreterFailed',
+  'StatusRejected',
+  'StatusOwnedElsewhere',
+  'Soaking',
+  'AwaitingApproval',
+  'ProgressDeadlineExceeded',
+  'Paused',
+] satisfies Reason[]);
+
+/** The chain from a placement to its clusters, as far as it holds. Problems come first. */
+export function explainPlaced(placed: Placed, question: Question): Finding[] {
+  const copies = placed.copies.filter(({ view }) => (question.cluster ?? view.cluster) === view.cluster);
+  if (question.cluster && copies.length === 0 && !unobserved(placed.placement))
+    return rejectionFindings(placed, question);
+
+  const ofClusters = clusterFindings({ ...placed, copies }, question.key);
+  const whole = !question.cluster && !question.key;
+  const clustersAreWell = ofClusters.every(({ severity }) => severity === 'good');
+  const ofPlacement = placementFindings(placed, ofClusters).filter(
+    ({ reason }) =>
+      OF_THE_PLACEMENT.has(reason) || (clustersAreWell && (whole || copies.length === 0 || reason === 'Pending')),
+  );
+  const found = [...ofClusters, ...ofPlacement].sort(bySeverity);
+  return question.cluster ? found : [...found, ...rejectionFindings(placed, {})];
+}

@@ -1,0 +1,49 @@
+import type { Reason } from '@skein/common';
+import { placementWords } from '../../fleet/records.ts';
+
+/** Completes "Deployment shop/web … on east". */
+export const PREDICATES: Partial<Record<Reason, string>> = {
+  Available: 'is available',
+  Pending: 'is not applied yet',
+  Progressing: 'is applied, and not available yet',
+  Unhealthy: 'is unhealthy',
+  Drifted: 'was changed',
+  Held: 'is held',
+  DryRun: 'is only compared, not applied,',
+  TypeMissing: 'lacks its type',
+  AlreadyExists: 'already exists',
+  Conflict: 'has another owner',
+  ImmutableField: 'cannot be updated',
+  Forbidden: 'may not be written by the agent',
+  ApplyFailed: 'was refused',
+  Leftover: 'is no longer placed, and waits for its removal',
+  ClusterUnreachable: 'is in an unknown state',
+  HubBehind: 'is ahead of the hub',
+  OverrideFailed: 'cannot have the latest revision',
+  WaitingForStage: 'waits for the latest revision',
+  Paused: 'is kept from the latest revision',
+  Withdrawing: 'is being withdrawn',
+  Withdrawn: 'is withdrawn',
+};
+
+/** The next command or setting. Most messages of the hub and the agent name theirs already. */
+export function adviceFor(reason: string, placement: string, cluster: string = 'NAME'): string | undefined {
+  const rollout = (verb: string): string => `kubectl skein rollout ${verb} ${placementWords(placement)}`;
+  const advice: Partial<Record<Reason, string>> = {
+    Paused: `To go on: ${rollout('resume')}`,
+    AwaitingApproval: `To go on: ${rollout('approve')}`,
+    WaitingForStage: `To follow it: ${rollout('status')}`,
+    ProgressDeadlineExceeded: `Apply a fix, or go back: ${rollout('undo')}`,
+    OverrideFailed: `To try a fix first: kubectl skein render ${placementWords(placement)} --cluster-name ${cluster} -f FILE`,
+    ClusterUnreachable: `Read its agent's log: kubectl --context ${cluster} -n skein-agent logs -l app.kubernetes.io/name=skein-agent`,
+    Drifted: 'Make the same change on the hub, set sync.whenDrifted to Repair, or list the field in sync.ignoreFields.',
+    DryRun: 'To apply it, set sync.dryRun to false.',
+  };
+  return advice[reason as Reason];
+}
+
+/** Joins a statement and its cause, from whatever source, into one sentence. */
+export function sentence(statement: string, cause?: string): string {
+  const text = cause ? `${statement}: ${cause.trim()}` : statement;
+  return /[.!?]$/.test(text) ? text : `${text}.`;
+}
