@@ -1,10 +1,12 @@
 import type { Command } from 'commander';
+import { registerCa } from './ca/command.ts';
 import { registerCheck } from './check/command.ts';
 import { registerClusters } from './clusters/command.ts';
 import { registerCompletion } from './completion/command.ts';
 import { registerDemo } from './demo/command.ts';
 import { registerInterpret } from './interpret/command.ts';
 import { registerKubeconfig } from './kubeconfig/command.ts';
+import { registerRecovery } from './recovery/command.ts';
 import { registerRender } from './render/command.ts';
 import { registerRollout } from './rollout/command.ts';
 import { registerStatus } from './status/command.ts';
@@ -18,7 +20,7 @@ export const VERBS: Record<string, ((program: Command) => void)[]> = {
   Look: [registerStatus, registerWhy, registerRender, registerUi],
   'Roll out': [registerRollout],
   Clusters: [registerClusters],
-  'Run the hub': [registerCheck, registerKubeconfig, registerToken],
+  'Run the hub': [registerCheck, registerKubeconfig, registerToken, registerCa, registerRecovery],
   'Without a hub': [registerDemo, registerInterpret],
   Other: [registerCompletion, registerVersion],
 };
