@@ -3,6 +3,7 @@ import type { Holding, Member } from '../fleet/member.ts';
 import { isWritten } from '../fleet/report.ts';
 import type { Plan, Target } from '../placement/plan.ts';
 import type { ClusterHealth } from '../rollout/rollout.ts';
+import { divisionRefused } from '../select/divisible.ts';
 import { isStalling, worstOf, type Problem } from './problem.ts';
 import { sumTallies, tallyWork, type Standing, type Tally } from './tally.ts';
 
@@ -50,6 +51,12 @@ function leftoverProblem(holding: Holding | undefined, cluster: string, withheld
     ? `kept until ${describePlacement(heir)} takes it over`
     : holding.reports.get(object)?.message || 'being removed';
   return { reason: 'Leftover', cluster, object, message };
+}
+
+/** The agent leaves such an object's replicas to the autoscaler, so its share means nothing. */
+function autoscaledProblem(plan: Plan, holding: Holding | undefined, cluster: string): Problem | undefined {
+  const key = plan.selection.divided.keys().find((each) => holding?.reports.get(each)?.autoscaled);
+  return key === undefined ? undefined : { ...divisionRefused(key, 'an autoscaler on the member targets it; remove the autoscaler'), cluster };
 }
 
 function withdrawalProblem(target: Target, member: Member, holding: Holding | undefined): Problem {
@@ -118,9 +125,7 @@ export function assess(plan: Plan, target: Target, member: Member): Assessment {
   const unknown = unheard || (member.settling && tally.unjudged > 0);
   return {
     tally,
-    unsynchronized: worstOf([
-      fault,
-      unapplied,
+    unsynchronized: worstOf([fault, autoscaledProblem(plan, holding, cluster), unapplied,
       unconfirmed,
       leftoverProblem(holding, cluster, false),
       replacedProblem(plan, target),

@@ -24,7 +24,7 @@ export interface SelectInput {
   digester: Digester;
   /** The last selection's objects, whose answers are reused. */
   known?: ReadonlyMap<string, Selected> | undefined;
-  /** The content of the latest revision. Read only when something cannot be seen. */
+  /** The content of the latest revision. What cannot be seen keeps it. */
   lastRevision: () => Promise<ReadonlyMap<string, Manifest>>;
 }
 
