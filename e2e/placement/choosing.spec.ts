@@ -1,21 +1,68 @@
 import { afterEach, describe, expect, test } from '@jest/globals';
-import { apply, clusterPlacement, configMap, consistently, crd, deployment, eventually, expectCondition, expectGone, expectObject, find, kubectl, memberCluster, newNamespace, patch, placement, read, remove, useFleet } from '../support/index.ts';
-import { across, applyExamples, expectAcross, expectOn, expectReason, holders, image, MEMBERS, replicas, uid } from './support.ts';
+import {
+  apply,
+  clusterPlacement,
+  configMap,
+  consistently,
+  crd,
+  deployment,
+  eventually,
+  expectCondition,
+  expectGone,
+  expectObject,
+  find,
+  kubectl,
+  memberCluster,
+  newNamespace,
+  patch,
+  placement,
+  read,
+  remove,
+  useFleet,
+} from '../support/index.ts';
+import {
+  across,
+  applyExamples,
+  expectAcross,
+  expectOn,
+  expectReason,
+  holders,
+  image,
+  MEMBERS,
+  replicas,
+  uid,
+} from './support.ts';
 
 const fleet = useFleet({ members: MEMBERS });
 const ALL = ['east', 'north', 'west'];
 const east = { names: ['east'] };
-const secret = (namespace: string, name: string) => ({ apiVersion: 'v1', kind: 'Secret', metadata: { namespace, name }, data: { key: 'c2VjcmV0' } });
-const rejections = async (app) => Object.fromEntries((await read(fleet.hub, app)).status.rejections.flatMap(({ reason, clusters }) => clusters.map((name) => [name, reason])));
+const secret = (namespace: string, name: string) => ({
+  apiVersion: 'v1',
+  kind: 'Secret',
+  metadata: { namespace, name },
+  data: { key: 'c2VjcmV0' },
+});
+const rejections = async (app) =>
+  Object.fromEntries(
+    (await read(fleet.hub, app)).status.rejections.flatMap(({ reason, clusters }) =>
+      clusters.map((name) => [name, reason]),
+    ),
+  );
 
 afterEach(async () => {
-  for (const { name, labels } of MEMBERS) await patch(fleet.hub, memberCluster(name), { metadata: { labels }, spec: { taints: null, allowedNamespaces: null } });
+  for (const { name, labels } of MEMBERS)
+    await patch(fleet.hub, memberCluster(name), {
+      metadata: { labels },
+      spec: { taints: null, allowedNamespaces: null },
+    });
 });
 
 describe('selection', () => {
   async function watchedTypes() {
     const metrics = await fleet.hub.client.text('GET', '/metrics');
-    return [...metrics.matchAll(/^apiserver_longrunning_requests\{.*resource="(\w+)".*verb="WATCH".*\} [1-9]/gm)].map(([, resource]) => resource);
+    return [...metrics.matchAll(/^apiserver_longrunning_requests\{.*resource="(\w+)".*verb="WATCH".*\} [1-9]/gm)].map(
+      ([, resource]) => resource,
+    );
   }
 
   test('follows labels and dependencies, and watches no other type', async () => {
@@ -24,7 +71,10 @@ describe('selection', () => {
     web.spec.template.spec.serviceAccountName = 'runner';
     web.spec.template.spec.containers[0].envFrom = [{ configMapRef: { name: 'settings' } }];
     const account = { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { namespace, name: 'runner' } };
-    const app = placement(namespace, 'app', { clusters: east, resources: [{ kind: 'Deployment', labelSelector: { matchLabels: { app: 'web' } } }] });
+    const app = placement(namespace, 'app', {
+      clusters: east,
+      resources: [{ kind: 'Deployment', labelSelector: { matchLabels: { app: 'web' } } }],
+    });
     await apply(fleet.hub, web, account, deployment(namespace, 'other'), configMap(namespace, 'unused'), app);
     await expectObject(fleet.hub, app, { status: { objects: 2 } });
     await apply(fleet.hub, configMap(namespace));
@@ -42,7 +92,11 @@ describe('selection', () => {
 
   test('a ClusterPlacement brings a namespace with its contents, and types that appear later', async () => {
     const [whole, bare] = [await newNamespace(fleet.hub), await newNamespace(fleet.hub)];
-    const resources = [{ kind: 'Namespace', name: whole }, { kind: 'Namespace', name: bare, namespaceOnly: true }, { kind: 'CustomResourceDefinition', name: 'gadgets.later.example' }];
+    const resources = [
+      { kind: 'Namespace', name: whole },
+      { kind: 'Namespace', name: bare, namespaceOnly: true },
+      { kind: 'CustomResourceDefinition', name: 'gadgets.later.example' },
+    ];
     const app = clusterPlacement('spaces', { clusters: east, resources });
     const release = { ...secret(whole, 'sh.helm.release.v1.x.v1'), type: 'helm.sh/release.v1' };
     await apply(fleet.hub, configMap(whole), configMap(bare), release, app);
@@ -50,7 +104,12 @@ describe('selection', () => {
     expect(await holders(fleet, configMap(whole))).toEqual(['east']);
     expect(await holders(fleet, { apiVersion: 'v1', kind: 'Namespace', metadata: { name: bare } })).toEqual(['east']);
 
-    const gadget = { apiVersion: 'later.example/v1', kind: 'Gadget', metadata: { namespace: whole, name: 'one' }, spec: { size: 1 } };
+    const gadget = {
+      apiVersion: 'later.example/v1',
+      kind: 'Gadget',
+      metadata: { namespace: whole, name: 'one' },
+      spec: { size: 1 },
+    };
     await apply(fleet.hub, crd('later.example', 'Gadget'), gadget);
     await expectObject(fleet.member('east'), gadget, { spec: { size: 1 } });
     await remove(fleet.hub, app);
@@ -78,7 +137,10 @@ describe('selection', () => {
 describe('scheduling', () => {
   async function placeOn(clusters: object, more = {}) {
     const namespace = await newNamespace(fleet.hub);
-    const [settings, app] = [configMap(namespace), placement(namespace, 'app', { clusters, resources: [{ kind: 'ConfigMap' }], ...more })];
+    const [settings, app] = [
+      configMap(namespace),
+      placement(namespace, 'app', { clusters, resources: [{ kind: 'ConfigMap' }], ...more }),
+    ];
     await apply(fleet.hub, settings, app);
     return { namespace, settings, app };
   }
@@ -101,12 +163,16 @@ describe('scheduling', () => {
   });
 
   test('NoSchedule keeps new placements away, NoExecute evicts, and a toleration overrides both', async () => {
-    const taint = (effect: string) => patch(fleet.hub, memberCluster('west'), { spec: { taints: [{ key: 'gpu', value: 'yes', effect }] } });
+    const taint = (effect: string) =>
+      patch(fleet.hub, memberCluster('west'), { spec: { taints: [{ key: 'gpu', value: 'yes', effect }] } });
     const prod = { selector: { matchLabels: { env: 'prod' } } };
     const old = await placeOn(prod);
     await expectOn(fleet, old.settings, ['east', 'west']);
     await taint('NoSchedule');
-    const [plain, tolerant] = [await placeOn(prod), await placeOn({ ...prod, tolerations: [{ key: 'gpu', value: 'yes' }] })];
+    const [plain, tolerant] = [
+      await placeOn(prod),
+      await placeOn({ ...prod, tolerations: [{ key: 'gpu', value: 'yes' }] }),
+    ];
     await expectCondition(fleet.hub, plain.app, 'Ready');
     expect(await rejections(plain.app)).toEqual({ west: 'Tainted', north: 'NotMatched' });
     expect(await holders(fleet, old.settings)).toEqual(['east', 'west']);
@@ -122,7 +188,11 @@ describe('scheduling', () => {
     await patch(fleet.hub, memberCluster('north'), { spec: { allowedNamespaces: ['team-*'] } });
     await expectReason(fleet, app, 'NoClusterMatches');
     expect(await rejections(app)).toMatchObject({ north: 'NamespaceNotAllowed' });
-    await expectObject(fleet.hub, memberCluster('north'), { status: { orphans: { objects: expect.arrayContaining([expect.objectContaining({ namespace, name: 'settings' })]) } } });
+    await expectObject(fleet.hub, memberCluster('north'), {
+      status: {
+        orphans: { objects: expect.arrayContaining([expect.objectContaining({ namespace, name: 'settings' })]) },
+      },
+    });
     await patch(fleet.hub, memberCluster('north'), { spec: { allowedNamespaces: ['test-*'] } });
     await expectCondition(fleet.hub, app, 'Ready');
     expect(await across(fleet, settings, uid)).toEqual(uids);
@@ -132,7 +202,10 @@ describe('scheduling', () => {
     const definition = crd('skip.example', 'Widget');
     const namespace = await newNamespace(fleet.hub);
     const widget = { apiVersion: 'skip.example/v1', kind: 'Widget', metadata: { namespace, name: 'one' } };
-    const app = placement(namespace, 'app', { resources: [{ kind: 'Widget' }], sync: { whenTypeMissing: 'SkipCluster' } });
+    const app = placement(namespace, 'app', {
+      resources: [{ kind: 'Widget' }],
+      sync: { whenTypeMissing: 'SkipCluster' },
+    });
     await apply(fleet.member('east'), definition);
     await apply(fleet.hub, definition, widget, app);
     await expectReason(fleet, app, 'Ready', '1 cluster');
@@ -149,7 +222,13 @@ describe('overrides', () => {
     await applyExamples(fleet, namespace, 'web', 'overrides');
     await expectAcross(fleet, web, replicas, { east: 5, west: 5, north: 2 });
     expect((await read(fleet.member('north'), web)).spec.template.spec.containers).toMatchObject([
-      { image: 'nginx:1.27', env: [{ name: 'CLUSTER', value: 'north' }, { name: 'REGION', value: 'eu' }] },
+      {
+        image: 'nginx:1.27',
+        env: [
+          { name: 'CLUSTER', value: 'north' },
+          { name: 'REGION', value: 'eu' },
+        ],
+      },
     ]);
 
     await patch(fleet.hub, memberCluster('north'), { metadata: { labels: { region: null } } });
@@ -170,7 +249,9 @@ describe('overrides', () => {
     await apply(fleet.hub, configMap(namespace), secret(namespace, 'key'), app);
     await expectCondition(fleet.hub, app, 'Ready');
     expect(await holders(fleet, configMap(namespace))).toEqual(['north', 'west']);
-    await patch(fleet.hub, app, { spec: { overrides: [{ resources: [{ kind: 'Secret' }], patch: { data: { key: 'b3RoZXI=' } } }] } });
+    await patch(fleet.hub, app, {
+      spec: { overrides: [{ resources: [{ kind: 'Secret' }], patch: { data: { key: 'b3RoZXI=' } } }] },
+    });
     await expectReason(fleet, app, 'OverrideFailed', "cannot change a Secret's data");
     expect(await holders(fleet, configMap(namespace))).toEqual(['north', 'west']);
     expect(await kubectl(fleet.hub, `-n ${namespace} get works,placementbindings -o json`)).not.toContain('c2VjcmV0');

@@ -1,12 +1,46 @@
 import { describe, expect, test } from '@jest/globals';
 import { TAINTS } from '@skein/common';
 import { sleep } from '@skein/kube';
-import { apply, consistently, crd, deployment, eventually, expectCondition, expectObject, job, kubectl, memberCluster, newNamespace, patch, placement, read, useFleet } from '../support/index.ts';
-import { across, applyExamples, bindings, expectAcross, expectOn, expectReason, holders, MEMBERS, replicas, snapshots } from './support.ts';
+import {
+  apply,
+  consistently,
+  crd,
+  deployment,
+  eventually,
+  expectCondition,
+  expectObject,
+  job,
+  kubectl,
+  memberCluster,
+  newNamespace,
+  patch,
+  placement,
+  read,
+  useFleet,
+} from '../support/index.ts';
+import {
+  across,
+  applyExamples,
+  bindings,
+  expectAcross,
+  expectOn,
+  expectReason,
+  holders,
+  MEMBERS,
+  replicas,
+  snapshots,
+} from './support.ts';
 
 const fleet = useFleet({ members: MEMBERS, controllers: 'workloads', hubArgs: ['--status-grace', '3s'] });
-const divided = { resources: [{ labelSelector: {} }], clusters: { names: ['east', 'west'] }, replicas: { mode: 'Divide' } };
-const drain = (name: string, on = true) => patch(fleet.hub, memberCluster(name), { spec: { taints: on ? [{ key: TAINTS.drained, effect: 'NoExecute' }] : null } });
+const divided = {
+  resources: [{ labelSelector: {} }],
+  clusters: { names: ['east', 'west'] },
+  replicas: { mode: 'Divide' },
+};
+const drain = (name: string, on = true) =>
+  patch(fleet.hub, memberCluster(name), {
+    spec: { taints: on ? [{ key: TAINTS.drained, effect: 'NoExecute' }] : null },
+  });
 
 describe('divided replicas', () => {
   test('follow the weights, scale without a revision even when paused, and grow before they shrink', async () => {
@@ -31,9 +65,16 @@ describe('divided replicas', () => {
 
   test("share out a Job's completions and parallelism, and a custom resource through its scale subresource", async () => {
     const namespace = await newNamespace(fleet.hub);
-    const definition = crd('divide.example', 'Pool', { subresources: { status: {}, scale: { specReplicasPath: '.spec.size', statusReplicasPath: '.status.size' } } });
+    const definition = crd('divide.example', 'Pool', {
+      subresources: { status: {}, scale: { specReplicasPath: '.spec.size', statusReplicasPath: '.status.size' } },
+    });
     for (const cluster of [fleet.hub, fleet.member('east'), fleet.member('west')]) await apply(cluster, definition);
-    const pool = { apiVersion: 'divide.example/v1', kind: 'Pool', metadata: { namespace, name: 'pool' }, spec: { size: 8 } };
+    const pool = {
+      apiVersion: 'divide.example/v1',
+      kind: 'Pool',
+      metadata: { namespace, name: 'pool' },
+      spec: { size: 8 },
+    };
     const task = job(namespace, 'task', { spec: { completions: 6, parallelism: 2 } });
     await apply(fleet.hub, pool, task, placement(namespace, 'app', divided));
     await expectAcross(fleet, pool, (live) => live.spec.size, { east: 4, west: 4 });
@@ -45,7 +86,10 @@ describe('divided replicas', () => {
   test('are refused for an object whose replicas are ignored or autoscaled', async () => {
     const namespace = await newNamespace(fleet.hub);
     const web = deployment(namespace, 'web', { replicas: 2 });
-    const app = placement(namespace, 'app', { ...divided, sync: { ignoreFields: [{ kind: 'Deployment', paths: ['/spec/replicas'] }] } });
+    const app = placement(namespace, 'app', {
+      ...divided,
+      sync: { ignoreFields: [{ kind: 'Deployment', paths: ['/spec/replicas'] }] },
+    });
     await apply(fleet.hub, web, app);
     await expectReason(fleet, app, 'DivisionRefused', 'sync.ignoreFields leaves /spec/replicas');
     expect(await holders(fleet, web)).toEqual([]);
@@ -53,7 +97,12 @@ describe('divided replicas', () => {
     await expectAcross(fleet, web, replicas, { east: 1, west: 1 });
 
     const spec = { maxReplicas: 5, scaleTargetRef: { apiVersion: 'apps/v1', kind: 'Deployment', name: 'web' } };
-    const autoscaler = { apiVersion: 'autoscaling/v2', kind: 'HorizontalPodAutoscaler', metadata: { namespace, name: 'web' }, spec };
+    const autoscaler = {
+      apiVersion: 'autoscaling/v2',
+      kind: 'HorizontalPodAutoscaler',
+      metadata: { namespace, name: 'web' },
+      spec,
+    };
     await apply(fleet.member('east'), autoscaler);
     await expectReason(fleet, app, 'DivisionRefused', 'an autoscaler on the member');
     await apply(fleet.hub, autoscaler);
@@ -80,7 +129,9 @@ describe('failover and drain', () => {
     link.restore();
     expect((await bindings(fleet, namespace)).map(({ spec }) => spec.clusterName)).toEqual([first]);
 
-    const releases = fleet.members.filter(({ name }) => name !== first).map(({ node }) => node.set('Hold', { namespace }));
+    const releases = fleet.members
+      .filter(({ name }) => name !== first)
+      .map(({ node }) => node.set('Hold', { namespace }));
     link.cut();
     await expectReason(fleet, app, 'ClusterUnreachable', first);
     await patch(fleet.hub, app, { spec: { failover: { after: '1s' } } });
@@ -90,7 +141,11 @@ describe('failover and drain', () => {
     await expectCondition(fleet.hub, memberCluster(first), 'Ready');
     await consistently(async () => expect(await holders(fleet, web)).toEqual(both));
     for (const release of releases) release();
-    await expectOn(fleet, web, both.filter((name) => name !== first));
+    await expectOn(
+      fleet,
+      web,
+      both.filter((name) => name !== first),
+    );
     await expectCondition(fleet.hub, app, 'Ready');
     expect(await bindings(fleet, namespace)).toHaveLength(1);
   });
@@ -109,12 +164,16 @@ describe('failover and drain', () => {
     await patch(fleet.hub, app, { spec: { failover: null } });
     await expectReason(fleet, app, 'ClusterUnreachable');
     for (const { link } of cut) link.restore();
-    await fleet.waitUntilReady();
+    for (const { name } of cut) await fleet.waitUntilReady(name);
   });
 
   test('a drain moves workloads, and a Job that has finished does not run again', async () => {
     const namespace = await newNamespace(fleet.hub);
-    const [web, task, app] = [deployment(namespace), job(namespace), placement(namespace, 'app', { clusters: { count: 1 } })];
+    const [web, task, app] = [
+      deployment(namespace),
+      job(namespace),
+      placement(namespace, 'app', { clusters: { count: 1 } }),
+    ];
     await apply(fleet.hub, web, task, app);
     await expectCondition(fleet.hub, app, 'Ready');
     const [first] = await holders(fleet, web);
@@ -129,7 +188,10 @@ describe('failover and drain', () => {
 
   test("an unreachable cluster's share moves to the others, and comes back with it", async () => {
     const namespace = await newNamespace(fleet.hub);
-    const [web, app] = [deployment(namespace, 'web', { replicas: 4 }), placement(namespace, 'app', { ...divided, failover: { after: '2s' } })];
+    const [web, app] = [
+      deployment(namespace, 'web', { replicas: 4 }),
+      placement(namespace, 'app', { ...divided, failover: { after: '2s' } }),
+    ];
     await apply(fleet.hub, web, app);
     await expectCondition(fleet.hub, app, 'Ready');
     fleet.member('west').link.cut();

@@ -1,16 +1,34 @@
 import { expect, test } from '@jest/globals';
 import { ANNOTATIONS } from '@skein/common';
-import { apply, consistently, deployment, eventually, expectCondition, expectObject, kubectl, memberCluster, newNamespace, patch, placement, read, useFleet } from '../support/index.ts';
+import {
+  apply,
+  consistently,
+  deployment,
+  eventually,
+  expectCondition,
+  expectObject,
+  kubectl,
+  memberCluster,
+  newNamespace,
+  patch,
+  placement,
+  read,
+  useFleet,
+} from '../support/index.ts';
 import { across, applyExamples, expectAcross, expectReason, image, MEMBERS, snapshots } from './support.ts';
 
 const fleet = useFleet({ members: MEMBERS, controllers: 'workloads' });
 const everywhere = (value: string) => ({ east: value, west: value, north: value });
 const canary = { name: 'canary', clusters: { names: ['east'] } };
-const annotate = (app, key: string, value: string) => patch(fleet.hub, app, { metadata: { annotations: { [key]: value } } });
+const annotate = (app, key: string, value: string) =>
+  patch(fleet.hub, app, { metadata: { annotations: { [key]: value } } });
 
 async function rolledOut(spec: object) {
   const namespace = await newNamespace(fleet.hub);
-  const [web, app] = [deployment(namespace, 'web', { image: 'app:1' }), placement(namespace, 'web', { resources: [{ kind: 'Deployment' }], ...spec })];
+  const [web, app] = [
+    deployment(namespace, 'web', { image: 'app:1' }),
+    placement(namespace, 'web', { resources: [{ kind: 'Deployment' }], ...spec }),
+  ];
   await apply(fleet.hub, web, app);
   await expectCondition(fleet.hub, app, 'Ready');
   const setImage = (name: string) => apply(fleet.hub, deployment(namespace, 'web', { image: name }));
@@ -35,12 +53,17 @@ test('soaks, waits for approval, resumes after a restart, and then updates one c
   });
   await fleet.hubProcess.restart('kill');
   await expectReason(fleet, app, 'AwaitingApproval', 'revision 2');
-  await consistently(async () => expect(await across(fleet, web, image)).toEqual({ ...everywhere('nginx:1.27'), east: 'nginx:1.28' }));
+  await consistently(async () =>
+    expect(await across(fleet, web, image)).toEqual({ ...everywhere('nginx:1.27'), east: 'nginx:1.28' }),
+  );
   expect((await read(fleet.hub, app)).status.rollout.stages[0].soakStartedAt).toBe(soakStartedAt);
 
-  const releases = ['west', 'north'].map((name) => fleet.member(name).node.set('Hold', { namespace, image: 'nginx:1.28' }));
+  const releases = ['west', 'north'].map((name) =>
+    fleet.member(name).node.set('Hold', { namespace, image: 'nginx:1.28' }),
+  );
   await annotate(app, ANNOTATIONS.approved, '2/canary');
-  const updated = async () => expect(Object.values(await across(fleet, web, image)).filter((each) => each === 'nginx:1.28')).toHaveLength(2);
+  const updated = async () =>
+    expect(Object.values(await across(fleet, web, image)).filter((each) => each === 'nginx:1.28')).toHaveLength(2);
   await eventually(updated);
   await consistently(updated);
   for (const release of releases) release();
@@ -54,7 +77,10 @@ test('a broken image stops at the canary and fails rollout status, and undo hold
   await setImage('broken:2');
   const { code, stderr } = await kubectl.try(fleet.hub, `-n ${namespace} rollout status deploy/web`);
   expect([code, stderr]).toEqual([1, expect.stringContaining('exceeded its progress deadline')]);
-  await expectCondition(fleet.hub, web, 'Progressing', { reason: 'ProgressDeadlineExceeded', message: expect.stringContaining('east') });
+  await expectCondition(fleet.hub, web, 'Progressing', {
+    reason: 'ProgressDeadlineExceeded',
+    message: expect.stringContaining('east'),
+  });
   await expectReason(fleet, app, 'ProgressDeadlineExceeded', 'halted in stage canary: east');
   expect(await across(fleet, web, image)).toEqual({ ...everywhere('app:1'), east: 'broken:2' });
 

@@ -1,6 +1,14 @@
 import { expect } from '@jest/globals';
 import { PLACEMENT_BINDINGS, RESOURCE_SNAPSHOTS, WORKS } from '@skein/common';
-import { eventually, expectCondition, find, kubectl, type AnyObject, type Fleet, type Reference } from '../support/index.ts';
+import {
+  eventually,
+  expectCondition,
+  find,
+  kubectl,
+  type AnyObject,
+  type Fleet,
+  type Reference,
+} from '../support/index.ts';
 
 export const MEMBERS = [
   { name: 'east', labels: { env: 'prod', region: 'us' } },
@@ -9,8 +17,10 @@ export const MEMBERS = [
 ];
 
 export const works = (fleet: Fleet, namespace: string) => fleet.hub.client.list<AnyObject>(WORKS, { namespace });
-export const snapshots = (fleet: Fleet, namespace: string) => fleet.hub.client.list<AnyObject>(RESOURCE_SNAPSHOTS, { namespace });
-export const bindings = (fleet: Fleet, namespace: string) => fleet.hub.client.list<AnyObject>(PLACEMENT_BINDINGS, { namespace });
+export const snapshots = (fleet: Fleet, namespace: string) =>
+  fleet.hub.client.list<AnyObject>(RESOURCE_SNAPSHOTS, { namespace });
+export const bindings = (fleet: Fleet, namespace: string) =>
+  fleet.hub.client.list<AnyObject>(PLACEMENT_BINDINGS, { namespace });
 
 export function bindingOn(fleet: Fleet, namespace: string, cluster: string) {
   return eventually(async () => {
@@ -21,7 +31,12 @@ export function bindingOn(fleet: Fleet, namespace: string, cluster: string) {
 }
 
 export function applyExamples(fleet: Fleet, namespace: string, ...names: string[]) {
-  return kubectl(fleet.hub, ['apply', '-n', namespace, ...names.flatMap((name) => ['-f', `examples/placements/${name}.yaml`])]);
+  return kubectl(fleet.hub, [
+    'apply',
+    '-n',
+    namespace,
+    ...names.flatMap((name) => ['-f', `examples/placements/${name}.yaml`]),
+  ]);
 }
 
 /** What `pick` reads of the object on each member that has it. */
@@ -34,13 +49,19 @@ export async function across<T>(fleet: Fleet, object: Reference, pick: (live: An
   return found;
 }
 
-export const holders = async (fleet: Fleet, object: Reference) => Object.keys(await across(fleet, object, () => true)).sort();
+export const holders = async (fleet: Fleet, object: Reference) =>
+  Object.keys(await across(fleet, object, () => true)).sort();
 
 export function expectOn(fleet: Fleet, object: Reference, clusters: string[]) {
   return eventually(async () => expect(await holders(fleet, object)).toEqual(clusters.toSorted()));
 }
 
-export function expectAcross<T>(fleet: Fleet, object: Reference, pick: (live: AnyObject) => T, expected: Record<string, T>) {
+export function expectAcross<T>(
+  fleet: Fleet,
+  object: Reference,
+  pick: (live: AnyObject) => T,
+  expected: Record<string, T>,
+) {
   return eventually(async () => expect(await across(fleet, object, pick)).toEqual(expected));
 }
 
@@ -51,3 +72,12 @@ export function expectReason(fleet: Fleet, placement: Reference, reason: string,
 export const uid = (live: AnyObject) => live.metadata.uid;
 export const replicas = (live: AnyObject): number => live.spec.replicas;
 export const image = (live: AnyObject): string => live.spec.template.spec.containers[0].image;
+
+/** Resolves once every agent is connected to the new process. */
+export async function restartHub(fleet: Fleet) {
+  await fleet.hubProcess.restart();
+  await eventually(async () => {
+    const metrics = await (await fetch(`${fleet.hubProcess.httpUrl}/metrics`)).text();
+    expect(metrics).toContain(`skein_connected_clusters ${fleet.members.length}`);
+  });
+}

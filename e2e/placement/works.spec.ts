@@ -1,8 +1,38 @@
 import { expect, test } from '@jest/globals';
 import { FINALIZER, HUB_NAMESPACE } from '@skein/common';
 import { NAMESPACES, SECRETS } from '@skein/kube';
-import { apply, configMap, consistently, eventually, expectCondition, expectGone, expectNoWrites, expectObject, expectQuiet, find, newNamespace, patch, placement, read, remove, useFleet, writesDuring } from '../support/index.ts';
-import { across, bindingOn, bindings, expectAcross, expectOn, expectReason, holders, snapshots, uid, works } from './support.ts';
+import {
+  apply,
+  configMap,
+  consistently,
+  eventually,
+  expectCondition,
+  expectGone,
+  expectNoWrites,
+  expectObject,
+  expectQuiet,
+  find,
+  newNamespace,
+  patch,
+  placement,
+  read,
+  remove,
+  useFleet,
+  writesDuring,
+} from '../support/index.ts';
+import {
+  across,
+  bindingOn,
+  bindings,
+  expectAcross,
+  expectOn,
+  expectReason,
+  holders,
+  restartHub,
+  snapshots,
+  uid,
+  works,
+} from './support.ts';
 
 const fleet = useFleet({ members: ['east', 'west'], hubArgs: ['--shard-grace', '2s', '--status-grace', '30s'] });
 const BOTH = ['east', 'west'];
@@ -17,7 +47,10 @@ async function placed(spec = {}) {
 }
 
 async function shardsOf(namespace: string) {
-  const secrets = await fleet.hub.client.list(SECRETS, { namespace: HUB_NAMESPACE, labelSelector: 'skein.dev/stores=shard' });
+  const secrets = await fleet.hub.client.list(SECRETS, {
+    namespace: HUB_NAMESPACE,
+    labelSelector: 'skein.dev/stores=shard',
+  });
   return secrets.filter(({ metadata }) => metadata.annotations?.['skein.dev/placement'] === `${namespace}/app`);
 }
 
@@ -27,7 +60,12 @@ test('one changed object rewrites one shard and one Work per cluster, and a rest
   const app = placement(namespace);
   await apply(fleet.hub, app);
   await expectCondition(fleet.hub, app, 'Ready');
-  expect((await bindingOn(fleet, namespace, 'east')).status).toMatchObject({ selected: 200, synchronized: 200, available: 200, revision: 1 });
+  expect((await bindingOn(fleet, namespace, 'east')).status).toMatchObject({
+    selected: 200,
+    synchronized: 200,
+    available: 200,
+    revision: 1,
+  });
   await expectQuiet(fleet.hub);
   const before = await works(fleet, namespace);
   expect(before.length).toBeGreaterThanOrEqual(8);
@@ -41,7 +79,7 @@ test('one changed object rewrites one shard and one Work per cluster, and a rest
   expect(writes).toMatchObject({ 'hub: POST secrets': 1, 'hub: POST resourcesnapshots': 1, 'hub: PUT works': 2 });
   expect((await works(fleet, namespace)).map(uid)).toEqual(before.map(uid));
 
-  await expectNoWrites([fleet.hub, ...fleet.members], () => fleet.hubProcess.restart().then(() => fleet.waitUntilReady()), { forMs: 4000 });
+  await expectNoWrites([fleet.hub, ...fleet.members], () => restartHub(fleet), { forMs: 4000 });
 });
 
 test('keeps a bounded history of immutable revisions, and collects their shards', async () => {
@@ -50,15 +88,21 @@ test('keeps a bounded history of immutable revisions, and collects their shards'
     await patch(fleet.hub, settings, { data: { colour: `shade-${revision}` } });
     await expectObject(fleet.hub, app, { status: { revision } });
   }
-  await eventually(async () => expect((await snapshots(fleet, namespace)).map(({ spec }) => spec.revision)).toEqual([3, 4]));
+  await eventually(async () =>
+    expect((await snapshots(fleet, namespace)).map(({ spec }) => spec.revision)).toEqual([3, 4]),
+  );
   await eventually(async () => expect(await shardsOf(namespace)).toHaveLength(2));
-  await expect(patch(fleet.hub, (await snapshots(fleet, namespace))[0], { spec: { objects: 9 } })).rejects.toThrow('cannot be changed');
+  await expect(patch(fleet.hub, (await snapshots(fleet, namespace))[0], { spec: { objects: 9 } })).rejects.toThrow(
+    'cannot be changed',
+  );
 });
 
 test('a change of sync policy reaches the Works without a revision', async () => {
   const { namespace, app } = await placed();
   await patch(fleet.hub, app, { spec: { sync: { whenDrifted: 'Report' } } });
-  await eventually(async () => expect((await works(fleet, namespace)).map(({ spec }) => spec.sync.whenDrifted)).toEqual(['Report', 'Report']));
+  await eventually(async () =>
+    expect((await works(fleet, namespace)).map(({ spec }) => spec.sync.whenDrifted)).toEqual(['Report', 'Report']),
+  );
   expect(await snapshots(fleet, namespace)).toHaveLength(1);
 });
 
@@ -71,7 +115,8 @@ test('puts back a Work, binding, snapshot or shard that someone edits or deletes
   await expectNoWrites(fleet.members, async () => {
     await patch(fleet.hub, edited, { spec: { shard: 'another' } });
     await remove(fleet.hub, deleted, snapshot, shard, binding);
-    for (const record of [edited, deleted, snapshot, binding]) await expectObject(fleet.hub, record, { spec: record.spec });
+    for (const record of [edited, deleted, snapshot, binding])
+      await expectObject(fleet.hub, record, { spec: record.spec });
     await expectObject(fleet.hub, shard, { data: shard.data });
     await eventually(async () => expect(uid(await read(fleet.hub, binding))).not.toBe(uid(binding)));
   });
@@ -95,7 +140,9 @@ test('a withdrawn binding takes the objects off its cluster until it is set back
   await patch(fleet.hub, binding, { spec: { withdrawn: true } });
   await expectCondition(fleet.hub, binding, 'Synchronized', { reason: 'Withdrawn' });
   expect(await holders(fleet, settings)).toEqual(['east']);
-  await eventually(async () => expect((await works(fleet, namespace)).map(({ spec }) => spec.clusterName)).toEqual(['east']));
+  await eventually(async () =>
+    expect((await works(fleet, namespace)).map(({ spec }) => spec.clusterName)).toEqual(['east']),
+  );
   await expectReason(fleet, app, 'Ready', '1 cluster');
   await patch(fleet.hub, binding, { spec: { withdrawn: false } });
   await expectOn(fleet, settings, BOTH);
@@ -106,7 +153,9 @@ test('a binding waits as soon as a revision is bound, and a deletion names the c
   const west = fleet.member('west');
   await west.agent.stop();
   await patch(fleet.hub, settings, { data: { colour: 'red' } });
-  await expectObject(fleet.hub, await bindingOn(fleet, namespace, 'west'), { status: { revision: 2, selected: 1, synchronized: 0, available: 0 } });
+  await expectObject(fleet.hub, await bindingOn(fleet, namespace, 'west'), {
+    status: { revision: 2, selected: 1, synchronized: 0, available: 0 },
+  });
   await remove(fleet.hub, app);
   await expectReason(fleet, app, 'Withdrawing', 'west: its agent is not connected');
   await expectOn(fleet, settings, ['west']);
@@ -114,14 +163,20 @@ test('a binding waits as soon as a revision is bound, and a deletion names the c
   await west.agent.start();
   await expectGone(fleet.hub, app);
   expect(await holders(fleet, settings)).toEqual([]);
-  expect([...(await works(fleet, namespace)), ...(await bindings(fleet, namespace)), ...(await snapshots(fleet, namespace))]).toEqual([]);
+  expect([
+    ...(await works(fleet, namespace)),
+    ...(await bindings(fleet, namespace)),
+    ...(await snapshots(fleet, namespace)),
+  ]).toEqual([]);
 });
 
 test('an object that changes placement is never recreated, even when its new placement is paused', async () => {
   const namespace = await newNamespace(fleet.hub);
   const settings = configMap(namespace);
   settings.metadata.labels = { team: 'a' };
-  const [a, b] = ['a', 'b'].map((team) => placement(namespace, team, { resources: [{ kind: 'ConfigMap', labelSelector: { matchLabels: { team } } }] }));
+  const [a, b] = ['a', 'b'].map((team) =>
+    placement(namespace, team, { resources: [{ kind: 'ConfigMap', labelSelector: { matchLabels: { team } } }] }),
+  );
   await apply(fleet.hub, settings, a, b);
   await expectCondition(fleet.hub, a, 'Ready');
   await patch(fleet.hub, b, { spec: { paused: true } });

@@ -56,7 +56,9 @@ function leftoverProblem(holding: Holding | undefined, cluster: string, withheld
 /** The agent leaves such an object's replicas to the autoscaler, so its share means nothing. */
 function autoscaledProblem(plan: Plan, holding: Holding | undefined, cluster: string): Problem | undefined {
   const key = plan.selection.divided.keys().find((each) => holding?.reports.get(each)?.autoscaled);
-  return key === undefined ? undefined : { ...divisionRefused(key, 'an autoscaler on the member targets it; remove the autoscaler'), cluster };
+  return key === undefined
+    ? undefined
+    : { ...divisionRefused(key, 'an autoscaler on the member targets it; remove the autoscaler'), cluster };
 }
 
 function withdrawalProblem(target: Target, member: Member, holding: Holding | undefined): Problem {
@@ -125,7 +127,10 @@ export function assess(plan: Plan, target: Target, member: Member): Assessment {
   const unknown = unheard || (member.settling && tally.unjudged > 0);
   return {
     tally,
-    unsynchronized: worstOf([fault, autoscaledProblem(plan, holding, cluster), unapplied,
+    unsynchronized: worstOf([
+      fault,
+      autoscaledProblem(plan, holding, cluster),
+      unapplied,
       unconfirmed,
       leftoverProblem(holding, cluster, false),
       replacedProblem(plan, target),

@@ -1,0 +1,105 @@
+import { expect, test } from '@jest/globals';
+import * as fc from 'fast-check';
+import { resolveMaxUnavailable, stepRollout, type RolloutCluster } from './rollout.ts';
+
+const START = Date.parse('2030-01-01T00:00:00Z');
+const previous = { snapshotName: 'old', stableSnapshotName: 'old', stages: [] };
+const cluster = (name: string, more: Partial<RolloutCluster> = {}): RolloutCluster => ({
+  name,
+  snapshotName: 'old',
+  sameContent: false,
+  health: 'Available',
+  ...more,
+});
+const updated = (name: string, health: RolloutCluster['health'] = 'Available') =>
+  cluster(name, { snapshotName: 'new', boundAt: new Date(START).toISOString(), health });
+const canary = (more = {}) => ({ stages: [{ name: 'canary', clusters: { names: ['a'] }, ...more }] });
+const step = (policy: object, clusters: RolloutCluster[], more = {}) =>
+  stepRollout({ policy, latest: 'new', approved: new Set(), paused: false, clusters, previous, nowMs: START, ...more });
+
+test('never takes down more than maxUnavailable, keeps the order of stages, and finishes', () => {
+  fc.assert(
+    fc.property(
+      fc.array(fc.nat(2), { minLength: 1, maxLength: 12 }),
+      fc.constantFrom(1, 2, '25%', '100%'),
+      fc.infiniteStream(fc.nat()),
+      (stageOf, maxUnavailable, picks) => {
+        const clusters = stageOf.map((stage, i) => cluster(`c${i}`, { labels: { stage: `${stage}` } }));
+        const policy = {
+          maxUnavailable,
+          stages: ['0', '1'].map((stage) => ({ name: stage, clusters: { selector: { matchLabels: { stage } } } })),
+        };
+        let status: any = previous;
+        for (let round = 0; round <= clusters.length && status.stableSnapshotName !== 'new'; round++) {
+          const next = step(policy, clusters, { previous: status });
+          status = next.status;
+          for (const each of clusters)
+            if (next.bind.has(each.name)) Object.assign(each, updated(each.name, 'Progressing'));
+          const down = clusters.filter(({ health }) => health !== 'Available');
+          if (down.length === 0) continue;
+          const stage = down[0].labels!.stage;
+          expect(down.length).toBeLessThanOrEqual(
+            resolveMaxUnavailable(maxUnavailable, stageOf.filter((each) => `${each}` === stage).length),
+          );
+          expect(
+            clusters.filter(
+              ({ labels, snapshotName }) =>
+                labels!.stage !== stage && labels!.stage < stage !== (snapshotName === 'new'),
+            ),
+          ).toEqual([]);
+          down[picks.next().value % down.length].health = 'Available';
+        }
+        expect(status.stableSnapshotName).toBe('new');
+      },
+    ),
+    { seed: 5, numRuns: 200 },
+  );
+});
+
+test.each([
+  [
+    'a cluster that a new leader has not heard from stops everything',
+    { maxUnavailable: 2 },
+    [cluster('a', { health: 'Unheard' }), cluster('b')],
+    [],
+  ],
+  [
+    'unreachable clusters use up the allowance',
+    { maxUnavailable: 1 },
+    [cluster('a'), cluster('b', { health: 'Unreachable' }), cluster('c', { health: 'Unreachable' })],
+    ['b'],
+  ],
+  ['a failure at the new revision stops the stage', { maxUnavailable: 3 }, [updated('a', 'Failed'), cluster('b')], []],
+  [
+    'a cluster that failed at the stable revision waits for its stage',
+    canary(),
+    [cluster('a'), cluster('b', { health: 'Failed' })],
+    ['a'],
+  ],
+  [
+    'a cluster that an unfinished revision broke does not',
+    canary(),
+    [cluster('a'), cluster('b', { snapshotName: 'bad', health: 'Failed' })],
+    ['a', 'b'],
+  ],
+  ['an empty stage with approval still gates', canary({ approval: 'Manual' }), [cluster('b')], []],
+])('%s', (_, policy, clusters, expected) => {
+  expect([...step(policy, clusters).bind.keys()]).toEqual(expected);
+});
+
+test('a soak starts again when the stage turns unavailable, but not when the leader changes', () => {
+  const policy = canary({ soak: '10m' });
+  const at = (minutes: number, health: RolloutCluster['health'], last: any) =>
+    step(policy, [updated('a', health), cluster('b')], { nowMs: START + minutes * 60_000, previous: last.status });
+  const soaking = at(0, 'Available', { status: previous });
+  expect(soaking.wakeAtMs).toBe(START + 600_000);
+  expect(at(10, 'Available', at(5, 'Unheard', soaking)).bind.has('b')).toBe(true);
+  expect(at(10, 'Available', at(5, 'Progressing', soaking)).bind.has('b')).toBe(false);
+});
+
+test('halts at the deadline, and goes on if the cluster recovers', () => {
+  const late = { nowMs: START + 600_000 };
+  const halted = step(canary(), [updated('a', 'Progressing'), cluster('b')], late);
+  expect([halted.overdue, halted.status.stages[0].phase, halted.bind.size]).toEqual([['a'], 'Halted', 0]);
+  expect(step(canary(), [updated('a'), cluster('b')], { ...late, previous: halted.status }).bind.has('b')).toBe(true);
+});
