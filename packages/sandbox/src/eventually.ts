@@ -1,12 +1,14 @@
 import { sleep } from '@skein/kube';
 
+const PATIENCE_MS = Number(process.env['SKEIN_TEST_PATIENCE_SECONDS'] ?? 60) * 1000;
+
 /**
  * For tests: retries `check` until it stops throwing, and returns its result. After the deadline it fails with the last
  * error. Returning `false` counts as failing, so that a bare comparison cannot pass by accident.
  */
 export async function eventually<T>(
   check: () => T | Promise<T>,
-  { timeoutMs = 60_000, intervalMs = 100 }: { timeoutMs?: number; intervalMs?: number } = {},
+  { timeoutMs = PATIENCE_MS, intervalMs = 100 }: { timeoutMs?: number; intervalMs?: number } = {},
 ): Promise<T> {
   const deadline = Date.now() + timeoutMs;
   const stillFalse = new Error(`still false after ${timeoutMs / 1000} s: ${String(check)}`);
