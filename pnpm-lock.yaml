@@ -247,6 +247,10 @@ importers:
       rfc6902:
         specifier: ^5.4.0
         version: 5.4.0
+    devDependencies:
+      '@skein/sandbox':
+        specifier: workspace:*
+        version: link:../sandbox
 
   packages/interpreter:
     dependencies:

@@ -115,8 +115,8 @@ const { json } = fc.letrec((self) => ({
 }));
 const document = fc.dictionary(word, json).map((value) => parseJson<object>(canonicalJson(value)));
 
-test('a diff, stored as text and applied, gives the target', () => {
-  fc.assert(
+test('a diff, stored as text and applied, gives the target', async () => {
+  await fc.assert(
     fc.property(document, document, (from, to) => {
       expect(canonicalJson(applyChanges(from, parseJson(canonicalJson(diffJson(from, to)))))).toBe(canonicalJson(to));
     }),
@@ -124,7 +124,7 @@ test('a diff, stored as text and applied, gives the target', () => {
   );
 });
 
-test('any override either keeps the identity or fails as OverrideFailed, and changes nothing else', () => {
+test('any override either keeps the identity or fails as OverrideFailed, and changes nothing else', async () => {
   const pointer = fc.array(word, { minLength: 1, maxLength: 3 }).map((steps) => `/${steps.join('/')}`);
   const operation = fc.record({
     op: fc.constantFrom('add', 'remove', 'replace', 'move', 'copy', 'test'),
@@ -140,7 +140,7 @@ test('any override either keeps the identity or fails as OverrideFailed, and cha
       return error instanceof SkeinError ? error.code : error;
     }
   };
-  fc.assert(
+  await fc.assert(
     fc.property(
       fc.oneof(
         fc.record({ patch: document }),

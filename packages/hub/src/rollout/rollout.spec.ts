@@ -17,12 +17,12 @@ const canary = (more = {}) => ({ stages: [{ name: 'canary', clusters: { names: [
 const step = (policy: object, clusters: RolloutCluster[], more = {}) =>
   stepRollout({ policy, latest: 'new', approved: new Set(), paused: false, clusters, previous, nowMs: START, ...more });
 
-test('never takes down more than maxUnavailable, keeps the order of stages, and finishes', () => {
-  fc.assert(
+test('never takes down more than maxUnavailable, keeps the order of stages, and finishes', async () => {
+  await fc.assert(
     fc.property(
       fc.array(fc.nat(2), { minLength: 1, maxLength: 12 }),
       fc.constantFrom(1, 2, '25%', '100%'),
-      fc.infiniteStream(fc.nat()),
+      fc.array(fc.nat(), { minLength: 13, maxLength: 13 }),
       (stageOf, maxUnavailable, picks) => {
         const clusters = stageOf.map((stage, i) => cluster(`c${i}`, { labels: { stage: `${stage}` } }));
         const policy = {
@@ -47,7 +47,7 @@ test('never takes down more than maxUnavailable, keeps the order of stages, and 
                 labels!.stage !== stage && labels!.stage < stage !== (snapshotName === 'new'),
             ),
           ).toEqual([]);
-          down[picks.next().value % down.length].health = 'Available';
+          down[picks[round] % down.length].health = 'Available';
         }
         expect(status.stableSnapshotName).toBe('new');
       },

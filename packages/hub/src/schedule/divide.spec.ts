@@ -13,8 +13,8 @@ const mapOf = <T>(record: Record<string, T>) => new Map(Object.entries(record));
 const counts = (shares: ReadonlyMap<string, Share>, field: keyof Share = 'replicas') =>
   Object.fromEntries([...shares].map(([name, share]) => [name, share[field]]));
 
-test('shares add up, and a cluster that weighs nothing gets nothing', () => {
-  fc.assert(
+test('shares add up, and a cluster that weighs nothing gets nothing', async () => {
+  await fc.assert(
     fc.property(fc.oneof(fc.nat(50), fc.nat(2 ** 31 - 1)), weights, fc.string(), (total, weight, seed) => {
       const shares = divideReplicas(total, weight, seed);
       expect(sum(shares.values())).toBe(total);
@@ -24,8 +24,8 @@ test('shares add up, and a cluster that weighs nothing gets nothing', () => {
   );
 });
 
-test('scaling by one moves one', () => {
-  fc.assert(
+test('scaling by one moves one', async () => {
+  await fc.assert(
     fc.property(fc.nat(500), weights, fc.string(), (total, weight, seed) => {
       const [before, after] = [total, total + 1].map((count) => divideReplicas(count, weight, seed));
       expect([...after].map(([name, share]) => share - before.get(name)!).filter(Boolean)).toEqual([1]);
@@ -34,8 +34,8 @@ test('scaling by one moves one', () => {
   );
 });
 
-test('exact proportions are met, whatever the order of clusters', () => {
-  fc.assert(
+test('exact proportions are met, whatever the order of clusters', async () => {
+  await fc.assert(
     fc.property(
       fc.array(fc.integer({ min: 1, max: 9 }), { minLength: 1, maxLength: 8 }),
       fc.nat(9),
@@ -57,8 +57,8 @@ test('remainders of many objects spread evenly over equal clusters', () => {
   for (const total of Object.values(totals)) expect(Math.abs(total - 1000)).toBeLessThan(100);
 });
 
-test('a move never has fewer than the total available, and ends at the new shares', () => {
-  fc.assert(
+test('a move never has fewer than the total available, and ends at the new shares', async () => {
+  await fc.assert(
     fc.property(fc.nat(40), weights, weights, (total, from, to) => {
       const start = planShares({ key: 'k', total, weights: from, previous: new Map(), isDone: () => false }).byCluster;
       const grown = planShares({ key: 'k', total, weights: to, previous: start, isDone: () => true }).byCluster;

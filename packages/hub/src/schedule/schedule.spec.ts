@@ -34,8 +34,8 @@ const counts = fc.integer({ min: 1, max: 8 });
 const marked = (candidates: any[], chosen: string[]) =>
   candidates.map((each) => ({ ...each, chosen: chosen.includes(each.cluster.metadata.name) }));
 
-test('every cluster is chosen or has a reason, whatever the order', () => {
-  fc.assert(
+test('every cluster is chosen or has a reason, whatever the order', async () => {
+  await fc.assert(
     fc.property(fleets, counts, (candidates, count) => {
       const web = placement({ clusters: { count, spreadBy: 'zone' } });
       const { chosen, rejected, shortBy } = schedule(web, candidates);
@@ -50,8 +50,8 @@ test('every cluster is chosen or has a reason, whatever the order', () => {
   );
 });
 
-test('a choice survives new clusters, outages and a larger count', () => {
-  fc.assert(
+test('a choice survives new clusters, outages and a larger count', async () => {
+  await fc.assert(
     fc.property(fleets, counts, fc.nat(3), (candidates, count, more) => {
       const { chosen } = schedule(placement({ clusters: { count, spreadBy: 'zone' } }), candidates);
       const later = [
@@ -66,8 +66,8 @@ test('a choice survives new clusters, outages and a larger count', () => {
   );
 });
 
-test('no domain gets two more than another that still has a cluster to give', () => {
-  fc.assert(
+test('no domain gets two more than another that still has a cluster to give', async () => {
+  await fc.assert(
     fc.property(fc.array(fc.constantFrom('x', 'y', 'z'), { maxLength: 15 }), counts, (zones, count) => {
       const candidates = zones.map((zone, i) => candidate(`${zone}${i}`, { labels: { zone } }));
       const { chosen, rejected } = schedule(placement({ clusters: { count, spreadBy: 'zone' } }), candidates);

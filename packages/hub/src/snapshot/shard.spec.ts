@@ -17,8 +17,8 @@ const group = (list: ReturnType<typeof manifest>[], key = 'shop/web') =>
 const names = (shards: { name: string }[]) => new Set(shards.map(({ name }) => name));
 const many = Array.from({ length: 5000 }, (_, i) => manifest(`item-${i}`));
 
-test('every object is in exactly one bounded shard, whatever the order', () => {
-  fc.assert(
+test('every object is in exactly one bounded shard, whatever the order', async () => {
+  await fc.assert(
     fc.property(fc.nat(600), (count) => {
       const list = many.slice(count, count * 2);
       const shards = group(list);
@@ -32,9 +32,9 @@ test('every object is in exactly one bounded shard, whatever the order', () => {
   );
 });
 
-test('among 5,000 objects, changing one rewrites one shard and adding one replaces at most one', () => {
+test('among 5,000 objects, changing one rewrites one shard and adding one replaces at most one', async () => {
   const before = names(group(many));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.nat(4999), (index) => {
       expect(names(group(many.with(index, manifest(`item-${index}`, 2)))).difference(before).size).toBe(1);
       expect(before.difference(names(group([...many, manifest(`extra-${index}`)]))).size).toBeLessThanOrEqual(1);
@@ -69,10 +69,10 @@ test('a stored shard gives back exactly what went in', async () => {
   );
 });
 
-test('names of Works and bindings are valid, and differ whenever their parts do', () => {
+test('names of Works and bindings are valid, and differ whenever their parts do', async () => {
   const part = fc.oneof(fc.constantFrom('a', 'a-b', 'b', 'b-c', 'c', 'a.b'), fc.stringMatching(/^x{240}[a-z]$/));
   const parts = fc.tuple(fc.constantFrom('', 'skein-system', 'shop'), part, part, fc.constantFrom('', '0', '00', '1'));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.uniqueArray(parts, { selector: (each) => each.join('/'), minLength: 30 }), (list) => {
       const made = list.map(([namespace, name, cluster, bucket]) => workName(`${namespace}/${name}`, cluster, bucket));
       expect(new Set(made).size).toBe(list.length);
