@@ -42,7 +42,7 @@ test('every cluster is chosen or has a reason, whatever the order', async () => 
       const eligible = candidates.filter(({ cluster }) => cluster.spec.taints.length === 0).length;
       expect([chosen.length, shortBy]).toEqual([Math.min(count, eligible), Math.max(0, count - eligible)]);
       expect([...chosen, ...rejected.keys()].sort()).toEqual(
-        candidates.map(({ cluster }) => cluster.metadata.name).sort(),
+        candidates.map(({ cluster }): string => cluster.metadata.name).sort(),
       );
       expect(schedule(web, candidates.toReversed()).chosen).toEqual(chosen);
     }),

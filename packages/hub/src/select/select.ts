@@ -77,7 +77,7 @@ class SelectionPass {
         !this.#seenTypes.has(groupKindOfKey(manifest.key)) &&
         selects(placement, parseJson(manifest.json), selection.wholeNamespaces),
     );
-    if (placement.spec.includeDependencies !== false) await this.#followDependencies();
+    if (placement.spec.includeDependencies !== false) await this.#followDependencies(last);
     if (this.#pending) return undefined;
     if (this.#dependenciesUnknown) this.#carry(last, () => true);
     if (placement.spec.replicas?.mode === 'Divide') await this.#divide(last);
@@ -135,7 +135,8 @@ class SelectionPass {
     return answer.value;
   }
 
-  async #followDependencies(): Promise<void> {
+  async #followDependencies(last: ReadonlyMap<string, Manifest>): Promise<void> {
+    const unseen = new Set<string>();
     for (const { object, selected } of this.#found) {
       if (!selected.dependencies) {
         const { key, digest } = selected.source;
@@ -146,19 +147,26 @@ class SelectionPass {
       }
       if (!selected.dependencies) this.#dependenciesUnknown = true;
       for (const dependency of selected.dependencies ?? []) {
-        this.#addDependency({ ...dependency, namespace: dependency.namespace || object.metadata.namespace });
+        const groupKind = groupKindOf(dependency);
+        if (
+          this.#addDependency({ ...dependency, namespace: dependency.namespace || object.metadata.namespace }) ||
+          unseen.has(groupKind)
+        )
+          continue;
+        unseen.add(groupKind);
+        this.#carry(last, ({ key }) => groupKindOfKey(key) === groupKind);
       }
     }
   }
 
-  #addDependency(dependency: Dependency): void {
+  /** False when its type cannot be seen. */
+  #addDependency(dependency: Dependency): boolean {
     const { placement, source } = this.#input;
     const groupKind = groupKindOf(dependency);
     const type = typeToSend(placement, source.discovery, groupKind);
-    if (!type || !this.#canSee(type)) {
-      if (type ?? source.discovery.versions(groupKind).length === 0) this.#dependenciesUnknown = true;
-      return;
-    }
+    // A type that is served but has no version to send is out of this placement's reach.
+    if (!type) return source.discovery.versions(groupKind).length > 0;
+    if (!this.#canSee(type)) return false;
     const namespace = type.namespaced ? dependency.namespace : undefined;
     let objects: (KubeObject | undefined)[] = [];
     if (dependency.labelSelector) {
@@ -169,6 +177,7 @@ class SelectionPass {
       objects = [source.get(type, namespace, dependency.name)];
     }
     for (const object of objects) if (object && reaches(placement, object)) this.#add(object);
+    return true;
   }
 
   async #divide(last: ReadonlyMap<string, Manifest>): Promise<void> {
