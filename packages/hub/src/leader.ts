@@ -1,23 +1,22 @@
 import type { Duplex } from 'node:stream';
 import { status } from '@grpc/grpc-js';
-import { compareText, groupKindOfKey, type MemberCluster } from '@skein/common';
-import { EventRecorder, jsonEqual, nameKey, WorkQueue, type KubeObject, type Outcome } from '@skein/kube';
+import { type MemberCluster } from '@skein/common';
+import { EventRecorder, jsonEqual, nameKey, type KubeObject } from '@skein/kube';
 import { affectedObjects, objectsOf } from './aggregate/affected.ts';
 import { Aggregator } from './aggregate/aggregator.ts';
 import { Session, type AgentPeer, type SessionEvents } from './deliver/session.ts';
-import { recordCluster } from './fleet/cluster-status.ts';
 import { Fleet } from './fleet/fleet.ts';
 import type { Member } from './fleet/member.ts';
 import { isWritten } from './fleet/report.ts';
 import { findRendered } from './generate/work-content.ts';
+import { Housekeeping } from './housekeeping.ts';
 import { exportFleetMetrics, propagation } from './metrics.ts';
 import { Pace } from './pace.ts';
 import type { Context } from './placement/context.ts';
 import { PlacementController } from './placement/controller.ts';
 import type { Plan } from './placement/plan.ts';
+import { followPlacements } from './placement/triggers.ts';
 import { Recorder } from './report/recorder.ts';
-import { placementOfRecord } from './stores.ts';
-import { recordTypes } from './types/resource-types.ts';
 
 export interface LeaderOptions {
   hubId: string;
@@ -37,10 +36,9 @@ export class Leader {
   readonly #editPace = new Pace();
   readonly #aggregator: Aggregator;
   readonly #recorder: Recorder;
-  readonly #clusterQueue: WorkQueue;
-  readonly #chores: WorkQueue;
+  readonly #housekeeping: Housekeeping;
   readonly #sessions = new Map<string, Session>();
-  readonly #reachable = new WeakMap<Member, string>();
+  readonly #standings = new WeakMap<Member, string>();
   readonly #unsubscribe: (() => void)[];
 
   constructor(shared: Omit<Context, 'fleet'>, options: LeaderOptions) {
@@ -76,38 +74,19 @@ export class Leader {
       events,
       statusFaults: (plan) => this.#aggregator.faultsOf(plan),
     });
-    const recordMember = async (name: string): Promise<void> => {
-      const member = fleet.get(name);
-      if (member) await recordCluster(stores.clusters, member, events);
-    };
-    this.#clusterQueue = new WorkQueue({
-      name: 'cluster',
-      reconcile: recordMember,
-      concurrency: 8,
-      maxDelayMs: 5000,
-      restMs: () => 200,
-      log,
-    });
-    const chore = (name: string): Promise<Outcome> => (name === 'types' ? this.#recordTypes() : this.#collectShards());
-    this.#chores = new WorkQueue({
-      name: 'housekeeping',
-      reconcile: chore,
-      concurrency: 2,
-      maxDelayMs: 5000,
-      restMs: (tookMs) => Math.min(200 + 20 * tookMs, 5000),
-      log,
+    this.#housekeeping = new Housekeeping({
+      context,
+      plans: () => plans.all(),
+      events,
+      shardGraceMs: options.shardGraceMs,
     });
 
-    this.#unsubscribe = this.#subscribe();
     for (const cluster of stores.clusters.all()) this.#clusterChanged(cluster, undefined);
-    const records: KubeObject[] = [...stores.bindings.all(), ...stores.snapshots.all(), ...stores.works.all()];
-    for (const key of [
-      ...stores.allPlacements().map(({ metadata }) => nameKey(metadata)),
-      ...records.flatMap((record) => placementOfRecord(record) ?? []),
-    ])
-      plans.replan(key);
-    this.#chores.add('types');
-    this.#chores.add('shards');
+    this.#unsubscribe = [
+      ...followPlacements(stores, plans, (key) => this.#recorder.add(key)),
+      stores.types.onChange(() => this.#housekeeping.checkTypes()),
+      stores.clusters.onChange((current, previous) => this.#clusterChanged(current, previous)),
+    ];
     exportFleetMetrics(() => fleet.all());
   }
 
@@ -133,7 +112,7 @@ export class Leader {
 
   typesChanged(placementKeys: Iterable<string> | undefined): void {
     for (const key of placementKeys ?? this.#allPlacementKeys()) this.placements.reselect(key);
-    this.#chores.add('types');
+    this.#housekeeping.checkTypes();
   }
 
   interpretersChanged(): void {
@@ -143,7 +122,7 @@ export class Leader {
 
   async stop(): Promise<void> {
     for (const unsubscribe of this.#unsubscribe) unsubscribe();
-    const stopped = [this.placements, this.#aggregator, this.#recorder, this.#clusterQueue, this.#chores].map((stage) =>
+    const stopped = [this.placements, this.#aggregator, this.#recorder, this.#housekeeping].map((stage) =>
       stage.stop(),
     );
     for (const session of this.#sessions.values()) session.end(status.UNAVAILABLE, 'the hub is stopping');
@@ -156,26 +135,18 @@ export class Leader {
     onReport: (member, placement, key, report, previous) => {
       const plan = this.placements.get(placement);
       this.#pace.note();
-      if (!plan?.targets.has(member.name)) return;
-      if (
-        plan.changedAtMs &&
-        isWritten(report) &&
-        report?.run !== previous?.run &&
-        member.liveness === 'Live' &&
-        (previous?.digest !== report?.digest || previous?.state === 'Pending')
-      ) {
+      const target = plan?.targets.get(member.name);
+      if (!plan || !target) return;
+      const arrived = isWritten(report) && (previous?.digest !== report?.digest || previous?.state === 'Pending');
+      if (arrived && plan.changedAtMs && member.liveness === 'Live')
         propagation().observe((Date.now() - plan.changedAtMs) / 1000);
-      }
-      if (
-        plan.selection.types.has(groupKindOfKey(key)) ||
-        findRendered(plan.targets.get(member.name)?.works ?? new Map(), key)
-      )
-        this.#aggregator.add(key);
+      // An agent may name any key, and only those of its own plan may cost anything.
+      if (plan.selection.objects.has(key) || findRendered(target.works, key)) this.#aggregator.add(key);
     },
     onHolding: (placement) => this.#memberSpoke(placement),
-    onCluster: (member) => this.#clusterQueue.add(member.name),
+    onCluster: (member) => this.#housekeeping.checkCluster(member.name),
     onTypes: () => {
-      this.#chores.add('types');
+      this.#housekeeping.checkTypes();
       for (const { key, placement } of this.placements.all())
         if (placement.spec.sync?.whenTypeMissing === 'SkipCluster') this.placements.replan(key);
     },
@@ -183,47 +154,6 @@ export class Leader {
       if (this.#sessions.get(session.member.name) === session) this.#sessions.delete(session.member.name);
     },
   };
-
-  #subscribe(): (() => void)[] {
-    const { stores } = this.#context;
-    const plans = this.placements;
-    const owners = (...records: (KubeObject | undefined)[]): string[] =>
-      records.flatMap((record) => (record && placementOfRecord(record)) ?? []);
-    // Our own status writes come back as events too, and need no new plan.
-    const edited = (current: KubeObject | undefined, previous: KubeObject | undefined): boolean =>
-      !current ||
-      !previous ||
-      !jsonEqual({ ...current.metadata, resourceVersion: '' }, { ...previous.metadata, resourceVersion: '' });
-    return [
-      ...[stores.placements, stores.clusterPlacements].map((cache) =>
-        cache.onChange((current, previous) => {
-          const key = nameKey((current ?? previous ?? { metadata: { name: '' } }).metadata);
-          if (edited(current, previous)) plans.replan(key);
-          else this.#recorder.add(key);
-        }),
-      ),
-      stores.bindings.onChange((current, previous) => {
-        for (const key of owners(current, previous)) {
-          const planned = current && plans.get(key)?.targets.get(current.spec.clusterName)?.spec;
-          const expected = planned && jsonEqual(planned, current.spec) && !current.metadata.deletionTimestamp;
-          if (!expected && edited(current, previous)) plans.replan(key);
-          this.#recorder.add(key);
-        }
-      }),
-      stores.snapshots.onChange((current, previous) => {
-        for (const key of owners(current, previous))
-          if (!plans.get(key) || (previous && plans.uses(key, previous.metadata.name))) plans.replan(key);
-      }),
-      stores.works.onChange((current, previous) => {
-        for (const key of owners(current, previous)) {
-          if (plans.get(key)) this.#recorder.add(key);
-          else plans.replan(key);
-        }
-      }),
-      stores.types.onChange(() => this.#chores.add('types')),
-      stores.clusters.onChange((current, previous) => this.#clusterChanged(current, previous)),
-    ];
-  }
 
   #allPlacementKeys(): string[] {
     return this.#context.stores.allPlacements().map(({ metadata }) => nameKey(metadata));
@@ -251,7 +181,7 @@ export class Leader {
       this.#aggregator.addSoon(object);
     }
     this.#recorder.add(key);
-    if (plan?.selection !== before?.selection) this.#chores.add('types');
+    if (plan?.selection !== before?.selection) this.#housekeeping.checkTypes();
   }
 
   #clusterChanged(current: MemberCluster | undefined, previous: MemberCluster | undefined): void {
@@ -264,7 +194,7 @@ export class Leader {
     }
     if (current) {
       fleet.add(current);
-      this.#clusterQueue.add(current.metadata.name);
+      this.#housekeeping.checkCluster(current.metadata.name);
       this.#sessions.get(current.metadata.name)?.sender?.wake();
     }
     const [now, before] = [current, previous].map(
@@ -272,42 +202,21 @@ export class Leader {
     );
     if (jsonEqual(now, before)) return;
     for (const key of this.#allPlacementKeys()) this.placements.replan(key);
-    this.#chores.add('types');
+    this.#housekeeping.checkTypes();
   }
 
   #livenessChanged(member: Member): void {
     // Between Live and Grace, nothing that is published changes.
     const standing = member.liveness === 'Grace' ? 'Live' : member.liveness;
-    const changed = this.#reachable.get(member) !== standing;
-    this.#reachable.set(member, standing);
+    const changed = this.#standings.get(member) !== standing;
+    this.#standings.set(member, standing);
     for (const plan of this.placements.all()) {
       if (plan.placement.spec.failover) this.placements.replan(plan.key);
       if (!plan.targets.has(member.name)) continue;
       this.#memberSpoke(plan.key);
       for (const object of changed ? objectsOf(plan) : []) this.#aggregator.add(object);
     }
-    this.#clusterQueue.add(member.name);
-    if (changed) this.#chores.add('types');
-  }
-
-  async #recordTypes(): Promise<void> {
-    const { stores, index, fleet } = this.#context;
-    const plans = this.placements.all();
-    const members = fleet.all().sort((a, b) => compareText(a.name, b.name));
-    if (index.discovery)
-      await recordTypes(stores.types, {
-        plans,
-        partial: plans.length < stores.allPlacements().length,
-        discovery: index.discovery,
-        members,
-      });
-  }
-
-  async #collectShards(): Promise<Outcome> {
-    const { stores, shards } = this.#context;
-    const { shardGraceMs } = this.#options;
-    const named = stores.snapshots.all().flatMap(({ spec }) => spec.shards.map(({ name }) => name));
-    await shards.collect(new Set([...named, ...stores.works.all().map(({ spec }) => spec.shard)]), shardGraceMs);
-    return { afterMs: Math.min(shardGraceMs / 2, 60_000) };
+    this.#housekeeping.checkCluster(member.name);
+    if (changed) this.#housekeeping.checkTypes();
   }
 }
