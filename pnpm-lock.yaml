@@ -60,6 +60,12 @@ importers:
 
   bench:
     dependencies:
+      '@bufbuild/protobuf':
+        specifier: ^2.17.0
+        version: 2.17.0
+      '@skein/agent':
+        specifier: workspace:*
+        version: link:../packages/agent
       '@skein/common':
         specifier: workspace:*
         version: link:../packages/common
@@ -69,6 +75,12 @@ importers:
       '@skein/sandbox':
         specifier: workspace:*
         version: link:../packages/sandbox
+      commander:
+        specifier: ^15.1.0
+        version: 15.1.0
+      p-limit:
+        specifier: ^7.3.3
+        version: 7.3.3
 
   e2e:
     dependencies:

@@ -1,1 +1,4 @@
 export { Agent, type AgentOptions } from './agent.ts';
+export { join } from './identity/membership.ts';
+export { dialHub, type Trust } from './link/dial.ts';
+export { reconnectDelayMs } from './link/hub-link.ts';

@@ -11,6 +11,10 @@ import { Session, type Ending } from './session.ts';
 const STEADY_MS = 2000;
 const LONGEST_SLEEP_MS = 3_600_000;
 
+export function reconnectDelayMs(failures: number): number {
+  return backoffMs(failures, 50, 3000);
+}
+
 /** Keeps one stream to the hub open, and the certificate for it valid. */
 export class HubLink {
   readonly #hub: Address;
@@ -43,7 +47,7 @@ export class HubLink {
       if (signal.aborted) return;
       if (openedAt !== undefined && Date.now() - openedAt > STEADY_MS) failures = 0;
       if (this.#enroller.identity.certificatePem !== identity.certificatePem) continue;
-      if (!(await this.#explainAndRecover(ending))) await sleep(backoffMs(++failures, 50, 3000), signal);
+      if (!(await this.#explainAndRecover(ending))) await sleep(reconnectDelayMs(++failures), signal);
     }
   }
 

@@ -1,0 +1,10 @@
+/** Each series at a program's `/metrics`, by its name with its labels. */
+export async function scrape({ httpUrl }: { httpUrl: string }): Promise<Map<string, number>> {
+  const text = await (await fetch(`${httpUrl}/metrics`)).text();
+  return new Map(text.matchAll(/^([^#\n].*) (\S+)$/gm).map(([, series = '', value]) => [series, Number(value)]));
+}
+
+/** The sum of the series that start with `prefix`. */
+export function sumOf(metrics: ReadonlyMap<string, number>, prefix: string): number {
+  return metrics.entries().reduce((sum, [series, value]) => (series.startsWith(prefix) ? sum + value : sum), 0);
+}

@@ -1,0 +1,39 @@
+import { count, mebibytes, milliseconds, seconds, verdict } from '../measure/output.ts';
+import type { Figures } from './scenario.ts';
+
+/** The size that the targets for writes and memory are set for. They grow in proportion above it. */
+const TARGET_OBJECTS = 1000;
+
+type Format = (value: number) => string;
+
+/** The results beside their targets. Where a side was not run, what depends on it is left blank. */
+export function resultRows(objects: number, floor: Figures | undefined, skein: Figures | undefined): string[][] {
+  const shown = (figures: Figures | undefined, key: keyof Figures, format: Format): string =>
+    figures ? format(figures[key]) : '';
+
+  const relative = (title: string, key: keyof Figures, format: Format, most: number): string[] => {
+    const ratio = floor && skein && skein[key] / floor[key];
+    const result = shown(skein, key, format) + (ratio === undefined ? '' : ` (${ratio.toFixed(2)}×)`);
+    const met = ratio === undefined ? '' : verdict(ratio <= most);
+    return [title, shown(floor, key, format), result, `${most}× or less`, met];
+  };
+  const absolute = (title: string, key: keyof Figures, format: Format, target: number): string[] => {
+    const most = target * Math.max(1, objects / TARGET_OBJECTS);
+    const base = format === mebibytes ? undefined : floor;
+    const met = skein ? verdict(skein[key] <= most) : '';
+    return [title, shown(base, key, format), shown(skein, key, format), `${format(most)} or less`, met];
+  };
+
+  return [
+    ['', 'Floor', 'Skein', 'Target', ''],
+    relative(`Place ${count(objects)} on 3 members`, 'placeMs', seconds, 2),
+    absolute('Hub writes for that, Events included', 'placeWrites', count, 3000),
+    relative(`Aggregate ${count(3 * objects)} status changes`, 'aggregateMs', seconds, 2),
+    absolute('Hub writes for that', 'aggregateWrites', count, 2500),
+    relative('One change reaches all members, median', 'changeMs', milliseconds, 3),
+    relative('One status change reaches the hub, median', 'statusMs', milliseconds, 2),
+    relative('One drift repaired, median', 'driftMs', milliseconds, 1.5),
+    absolute('Peak memory of an agent', 'agentMiB', mebibytes, 120),
+    absolute('Peak memory of skein-hub', 'hubMiB', mebibytes, 250),
+  ];
+}

@@ -1,0 +1,94 @@
+import { groupKindOfKey, Receipt_Outcome, type Assignment, type ObjectReport, type WorkContent } from '@skein/common';
+import { deploymentStatus, REPLICAS } from '../measure/objects.ts';
+
+export type Report = Partial<Omit<ObjectReport, '$typeName'>>;
+
+/** Object key to the digest of its manifest. */
+type Listing = Map<string, string>;
+
+interface Holding {
+  digest: string;
+  withdrawn: boolean;
+  works: Map<string, Listing>;
+  objects: Listing;
+  leftovers: Listing;
+}
+
+const DEPLOYMENT = 'apps/Deployment';
+
+/** A cluster that exists only as a list of digests. Whatever it is sent is applied and healthy at once. */
+export class SimulatedMember {
+  /** Manifests that arrived with their content. */
+  manifestsReceived = 0;
+  /** The pods of a Deployment, by its key. */
+  replicasOf: (key: string) => number = () => REPLICAS;
+  readonly #holdings = new Map<string, Holding>();
+  /** Works that await their assignment, by digest. */
+  readonly #staged = new Map<string, Listing>();
+
+  held(): { placement: string; digest: string; workDigests: string[] }[] {
+    return Array.from(this.#holdings, ([placement, { digest, works }]) => ({
+      placement,
+      digest,
+      workDigests: [...works.keys()],
+    }));
+  }
+
+  digestOf(placement: string, key: string): string | undefined {
+    return this.#holdings.get(placement)?.objects.get(key);
+  }
+
+  reports(): Report[] {
+    return [...this.#holdings].flatMap(([placement, { objects, leftovers }]) => [
+      ...objects.entries().map(([key, digest]) => this.#applied(placement, key, digest)),
+      ...leftovers.entries().map(([key, digest]) => ({ placement, key, digest, state: 'Leftover' })),
+    ]);
+  }
+
+  stage({ digest, manifests }: WorkContent): void {
+    this.manifestsReceived += manifests.filter(({ json }) => json.length > 0).length;
+    this.#staged.set(digest, new Map(manifests.map((manifest) => [manifest.key, manifest.digest])));
+  }
+
+  /** Returns the answer, and the reports that have changed. */
+  assign({ placement, digest, workDigests, withdrawn }: Assignment): { outcome: Receipt_Outcome; reports: Report[] } {
+    const before = this.#holdings.get(placement);
+    const works = new Map<string, Listing>();
+    for (const work of workDigests) {
+      const listing = this.#staged.get(work) ?? before?.works.get(work);
+      if (!listing) return { outcome: Receipt_Outcome.INCOMPLETE, reports: [] };
+      works.set(work, listing);
+    }
+    this.#staged.clear();
+    const objects = new Map(works.values().flatMap((listing) => listing));
+    const earlier = [...(before?.leftovers ?? []), ...(before?.objects ?? [])];
+    const leftovers = new Map(earlier.filter(([key]) => !objects.has(key)));
+    this.#holdings.set(placement, { digest, withdrawn, works, objects, leftovers });
+    const changed = objects.entries().filter(([key, manifest]) => before?.objects.get(key) !== manifest);
+    const reports = [
+      ...changed.map(([key, manifest]) => this.#applied(placement, key, manifest)),
+      ...leftovers.entries().map(([key, manifest]) => ({ placement, key, digest: manifest, state: 'Leftover' })),
+    ];
+    return { outcome: Receipt_Outcome.ACCEPTED, reports };
+  }
+
+  remove(placement: string, assignmentDigest: string, keys: readonly string[]): Report[] {
+    const holding = this.#holdings.get(placement);
+    if (holding?.digest !== assignmentDigest) return [];
+    return keys.filter((key) => holding.leftovers.delete(key)).map((key) => ({ placement, key, gone: true }));
+  }
+
+  /** Forgets a placement that is withdrawn and has nothing left, and says whether it did. */
+  release(placement: string): boolean {
+    const holding = this.#holdings.get(placement);
+    return holding?.withdrawn === true && holding.leftovers.size === 0 && this.#holdings.delete(placement);
+  }
+
+  #applied(placement: string, key: string, digest: string): Report {
+    const observed =
+      groupKindOfKey(key) === DEPLOYMENT
+        ? { metadata: { generation: 1 }, status: deploymentStatus(1, this.replicasOf(key)) }
+        : { metadata: {} };
+    return { placement, key, digest, state: 'Applied', observedJson: Buffer.from(JSON.stringify(observed)) };
+  }
+}
