@@ -1,6 +1,7 @@
 import { compareText, type InterpreterSpec } from '@skein/common';
 import { getAt, groupKindOf, type KubeObject } from '@skein/kube';
-import { aggregate, statusAtPaths } from './aggregation/aggregate.ts';
+import { aggregate } from './aggregation/aggregate.ts';
+import { statusAtPaths } from './aggregation/member-status.ts';
 import { hasObserved } from './aggregation/generation.ts';
 import type { Aggregation, Dependency, Interpreter, Replicas, Scale, StatusShape, Verdict } from './contract.ts';
 import { DEFAULT_STATUS_PATHS, define, findProblems, type Definition } from './definition.ts';

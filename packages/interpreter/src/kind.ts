@@ -3,6 +3,7 @@ import { BUILT_IN } from './builtin/index.ts';
 import type { Scale, StatusShape } from './contract.ts';
 import { DEFAULT_STATUS_PATHS, type Definition } from './definition.ts';
 import { genericMeaning } from './generic.ts';
+import { toDependencies } from './hooks/answers.ts';
 import type { Hooks, Meaning } from './meaning.ts';
 import { ruledMeaning, ruledOperations } from './rules.ts';
 
@@ -17,6 +18,8 @@ export interface Kind {
   fieldRules: readonly FieldRule[];
   /** Where there is one, it goes before `meaning`. */
   hooks: Partial<Hooks>;
+  /** What `InterpretStatus` made of each reported status, so that one cluster's news is not a call for every cluster. */
+  reflected: WeakMap<object, { asked: string; status: unknown }>;
 }
 
 export interface KindSources {
@@ -44,6 +47,7 @@ export function resolveKind({ groupKind, paths, scale, shape = DEFAULT_SHAPE, de
     meaning: { ...generic, ...builtIn, aggregate: aggregate ?? generic.aggregate },
     fieldRules: [],
     hooks: {},
+    reflected: new WeakMap(),
   };
   for (const operation of OPERATIONS) {
     const winner = definitions.find(
@@ -54,5 +58,12 @@ export function resolveKind({ groupKind, paths, scale, shape = DEFAULT_SHAPE, de
     else if (operation === 'AggregateStatus') kind.fieldRules = winner?.spec.rules?.status ?? [];
     else if (winner?.spec.rules) Object.assign(kind.meaning, ruledMeaning(winner.spec.rules, operation, statusPath));
   }
+  const finders = definitions
+    .filter(({ spec }) => spec.target.apiVersion === definitions[0]?.spec.target.apiVersion)
+    .flatMap(({ hooks }) => hooks.InterpretDependency ?? []);
+  // As in Karmada, several hooks for dependencies all count.
+  if (kind.hooks.InterpretDependency && finders.length > 1)
+    kind.hooks.InterpretDependency = async (object) =>
+      toDependencies((await Promise.all(finders.map((find) => find(object)))).flat());
   return kind;
 }

@@ -1,7 +1,7 @@
 // Answers requests in the form of the webhook protocol, with no hub and no cluster.
 import { compareText, OPERATIONS, SkeinError } from '@skein/common';
 import { getAt, isRecord, type KubeObject } from '@skein/kube';
-import { withStatus } from './aggregation/aggregate.ts';
+import { withStatus } from './aggregation/member-status.ts';
 import { reportedGeneration } from './aggregation/generation.ts';
 import type { MemberView, StatusItem } from './contract.ts';
 import { fieldsOf, numberOf, textOf, type Fields } from './fields.ts';

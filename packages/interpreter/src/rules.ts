@@ -1,6 +1,6 @@
 // The `rules` form of a ResourceInterpreter.
-import { compareText, type FieldRule, type InterpreterRules, type Operation } from '@skein/common';
-import { canonicalJson, getAt, type KubeObject } from '@skein/kube';
+import { compareText, SkeinError, type FieldRule, type InterpreterRules, type Operation } from '@skein/common';
+import { canonicalJson, getAt, messageOf, type KubeObject } from '@skein/kube';
 import type { Fleet } from './aggregation/fleet.ts';
 import { hasObserved } from './aggregation/generation.ts';
 import type { Dependency, Verdict } from './contract.ts';
@@ -8,6 +8,7 @@ import { conditionOf, fieldsOf, sortedTimes, textOf, withValueAt } from './field
 import { describeCondition, replicasAt } from './generic.ts';
 import { HEALTHY, progressing, unhealthy, UNOBSERVED, type Meaning } from './meaning.ts';
 import { podDependencies } from './pods/dependencies.ts';
+import { addQuantities, formatQuantity, parseQuantity } from './pods/quantity.ts';
 
 type Amount = number | bigint;
 
@@ -33,16 +34,32 @@ function add(a: Amount, b: Amount): Amount {
   return integers && !Number.isSafeInteger(sum) ? BigInt(a) + BigInt(b) : sum;
 }
 
+function isAmount(value: unknown): value is Amount {
+  return typeof value === 'number' || typeof value === 'bigint';
+}
+
+/** Of numbers, or of quantities such as `500m`. */
+function calculate({ merge: how, path }: FieldRule, values: unknown[]): unknown {
+  if (values.length === 0) return undefined;
+  if (how === 'Sum' && values.every(isAmount)) return values.reduce(add);
+  try {
+    if (how === 'Sum') return formatQuantity(addQuantities(values.map(parseQuantity)));
+    const sizes: Amount[] = values.every(isAmount) ? values : values.map((value) => parseQuantity(value).nanos);
+    return values[sizes.indexOf(sizes.reduce((a, b) => ((how === 'Min' ? b < a : b > a) ? b : a)))];
+  } catch (cause) {
+    throw new SkeinError('InterpreterFailed', `the rule ${how} for ${path} failed: ${messageOf(cause)}`, { cause });
+  }
+}
+
 /** `everyone` says that every cluster gave a value for the present content. Without that, nothing claims the best. */
-function merge({ merge: how, worstFirst = [] }: FieldRule, values: unknown[], everyone: boolean): unknown {
-  const amounts = values.filter((value): value is Amount => typeof value === 'number' || typeof value === 'bigint');
-  switch (how) {
+function merge(rule: FieldRule, values: unknown[], everyone: boolean): unknown {
+  const { worstFirst = [] } = rule;
+  switch (rule.merge) {
     case 'Sum':
-      return amounts.length > 0 ? amounts.reduce(add) : undefined;
-    case 'Min':
-      return everyone && amounts.length > 0 ? amounts.reduce((a, b) => (b < a ? b : a)) : undefined;
     case 'Max':
-      return amounts.length > 0 ? amounts.reduce((a, b) => (b > a ? b : a)) : undefined;
+      return calculate(rule, values);
+    case 'Min':
+      return everyone ? calculate(rule, values) : undefined;
     case 'Latest':
       return sortedTimes(values).at(-1);
     case 'Union': {

@@ -5,32 +5,9 @@ import type { Kind } from '../kind.ts';
 import { applyFieldRules } from '../rules.ts';
 import { assessFleet, type Fleet } from './fleet.ts';
 import { restampGenerations } from './generation.ts';
-import { temperHookResult, toStatusItem, withoutProgress, withTemplateGeneration } from './hook-result.ts';
+import { shownToHook, temperHookResult, toStatusItem } from './hook-result.ts';
+import { reflectStatuses, statusAtPaths, withStatus } from './member-status.ts';
 import { canMirror } from './mirror.ts';
-
-/** What an object holds at the kind's status paths: the value itself, or for several paths an object with them all. */
-export function statusAtPaths(object: KubeObject, paths: readonly string[]): unknown {
-  if (paths.length === 1) return getAt(object, paths[0] ?? '');
-  return paths.reduce((picked, path) => withValueAt(picked, path, getAt(object, path)), {});
-}
-
-export function withStatus(object: KubeObject, paths: readonly string[], status: unknown): KubeObject {
-  return paths.reduce(
-    (result, path) => withValueAt(result, path, paths.length === 1 ? status : getAt(status, path)),
-    object,
-  );
-}
-
-/** Each member's status as `InterpretStatus` gives it; nothing for one that is not heard. */
-function reflectStatuses({ members, object }: Aggregation, kind: Kind): Promise<unknown[]> {
-  return Promise.all(
-    members.map(async ({ observed, reachable, current }) => {
-      if (!observed || !reachable) return undefined;
-      const reflect = kind.hooks.InterpretStatus;
-      return reflect ? reflect(withTemplateGeneration(observed, current, object)) : statusAtPaths(observed, kind.paths);
-    }),
-  );
-}
 
 function mapStatuses(
   object: KubeObject,
@@ -55,7 +32,9 @@ async function byHook(aggregation: Aggregation, fleets: Fleet[], kind: Kind): Pr
   if (!hook) return undefined;
   const statuses = await reflectStatuses(aggregation, kind);
   const items = aggregation.members.map((view, i) => toStatusItem(view, statuses[i]));
-  const answer = await hook(mapStatuses(aggregation.object, fleets, withoutProgress), items.length ? items : undefined);
+  const shown = mapStatuses(aggregation.object, fleets, shownToHook);
+  // With no cluster the status is being taken back, which must not wait for a hook that cannot cope with none.
+  const answer = await (items.length > 0 ? hook(shown, items) : hook(shown, undefined).catch(() => shown));
   const result = withStatus(aggregation.object, kind.paths, statusAtPaths(answer, kind.paths));
   const tempered = mapStatuses(result, fleets, (status, fleet) =>
     temperHookResult(status, fleet, kind.shape.openConditions && fleet.path === '/status'),

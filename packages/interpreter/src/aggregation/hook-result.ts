@@ -1,12 +1,9 @@
 // A hook sees only the statuses that arrived. These functions keep what it makes of them from claiming too much.
-import type { Condition, KubeObject } from '@skein/kube';
+import { jsonEqual, type Condition } from '@skein/kube';
 import type { MemberView, StatusItem } from '../contract.ts';
 import { conditionsOf, isCondition, type Fields } from '../fields.ts';
 import { isAbnormal, progressConditions, settleTimes, timesOf, withProgress } from './conditions.ts';
 import { describeWait, type Fleet } from './fleet.ts';
-
-/** Where hooks written for Karmada look for the hub generation that a member's object came from. */
-const TEMPLATE_GENERATION = 'resourcetemplate.karmada.io/generation';
 
 const ITEM_HEALTH = {
   Healthy: 'Healthy',
@@ -14,12 +11,6 @@ const ITEM_HEALTH = {
   Unhealthy: 'Unhealthy',
   Unknown: 'Unknown',
 } as const;
-
-export function withTemplateGeneration(observed: KubeObject, current: boolean, hub: KubeObject): KubeObject {
-  const generation = (hub.metadata.generation ?? 1) - (current ? 0 : 1);
-  const annotations = { ...observed.metadata.annotations, [TEMPLATE_GENERATION]: `${generation}` };
-  return { ...observed, metadata: { ...observed.metadata, annotations } };
-}
 
 export function toStatusItem(view: MemberView, status: unknown): StatusItem {
   return {
@@ -54,9 +45,15 @@ export function temperHookResult(status: Fields, fleet: Fleet, openConditions: b
   return conditions.length > 0 ? { ...status, conditions } : status;
 }
 
-/** The hub's status without Skein's own progress condition, which a hook would otherwise hand back for ever. */
-export function withoutProgress(status: Fields): Fields {
+/**
+ * The hub's status as a hook gets it. Hooks hand back what they do not set, so Skein's own progress condition is left
+ * out, and with no member heard so is everything that came from members.
+ */
+export function shownToHook(status: Fields, fleet: Fleet): Fields {
   const all = conditionsOf(status);
   const rest = all.filter(({ type }) => type !== 'Reconciling' && type !== 'Stalled');
-  return rest.length === all.length ? status : { ...status, conditions: rest.length > 0 ? rest : undefined };
+  const conditions = rest.length === all.length ? status['conditions'] : rest;
+  const heard = fleet.members.some((member) => member.status);
+  const shown = { ...(heard ? status : { observedGeneration: status['observedGeneration'] }), conditions };
+  return jsonEqual(shown, status) ? status : shown;
 }

@@ -5,7 +5,7 @@ import { hasObserved } from '../aggregation/generation.ts';
 import type { Verdict } from '../contract.ts';
 import { fieldsOf, numberOf, omitEmpty, sumOf, type Fields } from '../fields.ts';
 import { HEALTHY, progressing, UNOBSERVED, type Meaning } from '../meaning.ts';
-import { guardedGeneration, settledTotal, total } from './workload.ts';
+import { guardedGeneration, keepsCollisions, settledTotal, total } from './workload.ts';
 
 function health(object: KubeObject): Verdict {
   const status = fieldsOf(object['status']);
@@ -39,4 +39,4 @@ function aggregate(fleet: Fleet): Fields {
   };
 }
 
-export const daemonSet: Partial<Meaning> = { reportsGeneration: true, health, aggregate };
+export const daemonSet: Partial<Meaning> = { reportsGeneration: true, health, aggregate, mayFollow: keepsCollisions };

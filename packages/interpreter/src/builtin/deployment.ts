@@ -12,7 +12,7 @@ import type { Verdict } from '../contract.ts';
 import { conditionOf, fieldsOf, numberOf, omitEmpty, sumOf, type Fields } from '../fields.ts';
 import { describeCondition } from '../generic.ts';
 import { HEALTHY, progressing, unhealthy, UNOBSERVED, type Meaning } from '../meaning.ts';
-import { countReplicas, guardedGeneration, shareOf, wantedReplicas } from './workload.ts';
+import { countReplicas, guardedGeneration, keepsCollisions, shareOf, wantedReplicas } from './workload.ts';
 
 const DEADLINE = 'ProgressDeadlineExceeded';
 const AVAILABLE: Condition = {
@@ -82,16 +82,16 @@ function aggregate(fleet: Fleet): Fields {
       shareOf(member, fleet) - numberOf(member.status?.['availableReplicas']),
     ),
   );
-  return omitEmpty({
+  const status = omitEmpty({
     observedGeneration: guardedGeneration(fleet, kubectlWouldPass),
     replicas: shown.replicas,
     updatedReplicas: shown.updated,
     readyReplicas: shown.ready,
     availableReplicas: shown.available,
     unavailableReplicas: fleet.replicaCounts === 'Total' ? unavailable : shown.replicas - shown.available,
-    collisionCount: fleet.previous['collisionCount'],
     conditions: settleTimes(conditions, fleet.previous, 'lastUpdateTime'),
   });
+  return { ...status, collisionCount: fleet.previous['collisionCount'] };
 }
 
-export const deployment: Partial<Meaning> = { reportsGeneration: true, health, aggregate };
+export const deployment: Partial<Meaning> = { reportsGeneration: true, health, aggregate, mayFollow: keepsCollisions };

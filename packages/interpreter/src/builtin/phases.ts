@@ -4,7 +4,7 @@ import { attribute, mergeConditions, settleTimes } from '../aggregation/conditio
 import type { Fleet, Member } from '../aggregation/fleet.ts';
 import { hasObserved } from '../aggregation/generation.ts';
 import type { Verdict } from '../contract.ts';
-import { agreed, fieldsOf, holds, omitEmpty, recordsOf, textOf, type Fields } from '../fields.ts';
+import { agreed, conditionOf, fieldsOf, holds, omitEmpty, recordsOf, textOf, type Fields } from '../fields.ts';
 import { HEALTHY, progressing, unhealthy, UNOBSERVED, type Meaning } from '../meaning.ts';
 
 /** The worst phase, and who is in it. A member that is not heard on the present content is `Pending`. */
@@ -57,9 +57,15 @@ export const pod: Partial<Meaning> = {
   },
   aggregate(fleet) {
     const { phase, members } = worstPhase(fleet, ['Failed', 'Unknown', 'Pending', 'Running', 'Succeeded'], podPhase);
-    // Whether a hub stores generations in a pod's conditions depends on its version.
-    const conditions = mergeConditions(fleet).map((condition) => ({ ...condition, observedGeneration: undefined }));
+    // Only newer hubs store generations in a pod, and those do not let one be removed.
+    const renewed = (stored: unknown): number | undefined =>
+      typeof stored === 'number' ? fleet.observedGeneration || stored : undefined;
+    const conditions = mergeConditions(fleet).map((condition) => ({
+      ...condition,
+      observedGeneration: renewed(conditionOf(fleet.previous, condition.type)?.observedGeneration),
+    }));
     return omitEmpty({
+      observedGeneration: renewed(fleet.previous['observedGeneration']),
       phase,
       ...explanation(members),
       qosClass: fleet.previous['qosClass'],

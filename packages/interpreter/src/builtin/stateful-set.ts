@@ -5,7 +5,7 @@ import { hasObserved } from '../aggregation/generation.ts';
 import type { Verdict } from '../contract.ts';
 import { fieldsOf, numberOf, omitEmpty, textOf, type Fields } from '../fields.ts';
 import { HEALTHY, progressing, UNOBSERVED, type Meaning } from '../meaning.ts';
-import { countReplicas, guardedGeneration, total, wantedReplicas } from './workload.ts';
+import { countReplicas, guardedGeneration, keepsCollisions, total, wantedReplicas } from './workload.ts';
 
 function partitionOf(object: KubeObject): number {
   return numberOf(getAt(object, '/spec/updateStrategy/rollingUpdate/partition'));
@@ -54,4 +54,4 @@ function aggregate(fleet: Fleet): Fields {
   };
 }
 
-export const statefulSet: Partial<Meaning> = { reportsGeneration: true, health, aggregate };
+export const statefulSet: Partial<Meaning> = { reportsGeneration: true, health, aggregate, mayFollow: keepsCollisions };

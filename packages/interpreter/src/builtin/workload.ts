@@ -2,7 +2,7 @@
 import { counted } from '@skein/common';
 import type { Condition, KubeObject } from '@skein/kube';
 import { heldGeneration, type Fleet, type Member } from '../aggregation/fleet.ts';
-import { fieldsOf, numberOf, sumOf } from '../fields.ts';
+import { fieldsOf, numberOf, sumOf, type Fields } from '../fields.ts';
 
 export interface Counters {
   replicas: number;
@@ -63,4 +63,9 @@ export function countReplicas(fleet: Fleet, updatedField: string): { shown: Coun
 /** `kubectl rollout status` reads only counters. Where they would end it too early, the generation holds it. */
 export function guardedGeneration(fleet: Fleet, kubectlWouldPass: boolean): number {
   return kubectlWouldPass && !fleet.done ? heldGeneration(fleet.object, fleet.previous) : fleet.observedGeneration;
+}
+
+/** A member's copy may be new, and the API server does not let this counter fall. */
+export function keepsCollisions(next: Fields, previous: Fields): boolean {
+  return numberOf(next['collisionCount'], -1) >= numberOf(previous['collisionCount'], -1);
 }

@@ -45,7 +45,10 @@ export async function interpret(files: string[], requestsFile: string): Promise<
   // Each request is judged on its own, however many before it overran.
   const interpreters = new Interpreters({ restMs: 0 });
   try {
-    await load(interpreters, await readObjects(files));
+    const documents = await readObjects(files);
+    if (files.length > 0 && documents.length === 0)
+      throw invalid(`there is no document in ${files.map(displayName).join(', ')}`);
+    await load(interpreters, documents);
     for (const [i, line] of (await readText(requestsFile)).split('\n').entries()) {
       if (line.trim() === '') continue;
       const answer = await answerLine(interpreters, line, `${displayName(requestsFile)}:${i + 1}`);
