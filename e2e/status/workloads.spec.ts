@@ -159,6 +159,20 @@ test('7 replicas divided 5:2 are progressing until the pods are ready, then 7/7'
   expect(await kubectl(fleet.hub, `get ${nameOf(web)}`)).toContain('7/7');
 });
 
+test('kubectl ends when overrides leave the clusters with fewer replicas than the hub has', async () => {
+  const web = deployment(namespace, 'web', { replicas: 5 });
+  await apply(
+    fleet.hub,
+    placement(namespace, 'app', {
+      ...TWO,
+      overrides: [{ resources: [{ kind: 'Deployment' }], patch: { spec: { replicas: 1 } } }],
+    }),
+    web,
+  );
+  await expectSuccess(rolloutStatus(web));
+  await expectCondition(fleet.hub, web, 'CountersScaled', { message: expect.stringMatching(/^2 of 2 replicas ready/) });
+});
+
 test('a Job that succeeds on one cluster and later fails on another is never Complete', async () => {
   const release = fleet.member('west').node.set('Hold', { namespace });
   const task = job(namespace);

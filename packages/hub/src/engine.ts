@@ -32,12 +32,13 @@ export class Engine {
   constructor(options: EngineOptions) {
     const { client, log, clusters } = options;
     const digester = new Digester(options.digestKey);
-    const onChange = (): void => {
+    const onChange = (groupKind: string): void => {
       this.#context.index.forgetManifests();
-      this.#leader?.interpretersChanged();
+      this.#leader?.interpretersChanged(groupKind);
     };
+    const onSchemaChange = (groupKind: string): void => this.#leader?.schemaChanged(groupKind);
     this.#options = options;
-    this.#interpreters = new InterpreterController({ client, log, onChange });
+    this.#interpreters = new InterpreterController({ client, log, onChange, onSchemaChange });
     const { interpreter } = this.#interpreters;
     this.#context = {
       client,

@@ -115,9 +115,13 @@ export class Leader {
     this.#housekeeping.checkTypes();
   }
 
-  interpretersChanged(): void {
+  interpretersChanged(groupKind: string): void {
     this.placements.interpretersChanged();
-    this.#aggregator.interpretersChanged();
+    this.#aggregator.interpretersChanged(groupKind);
+  }
+
+  schemaChanged(groupKind: string): void {
+    this.#aggregator.writeAgain(groupKind);
   }
 
   async stop(): Promise<void> {

@@ -37,7 +37,8 @@ export class Aggregator {
   /** Key to the time of its first deferral. */
   readonly #deferred = new Map<string, number>();
   #deferTimer: NodeJS.Timeout | undefined;
-  #epoch = 0;
+  /** For each `group/Kind`, how often its meaning has changed. */
+  readonly #epochs = new Map<string, number>();
   #stopped = false;
 
   constructor(options: AggregatorOptions) {
@@ -64,10 +65,16 @@ export class Aggregator {
       this.addSoon(key);
   }
 
-  /** Every report is judged again when it is next aggregated. */
-  interpretersChanged(): void {
-    this.#epoch++;
+  /** Every report of this kind is judged again. */
+  interpretersChanged(groupKind: string): void {
+    this.#epochs.set(groupKind, (this.#epochs.get(groupKind) ?? 0) + 1);
+    this.writeAgain(groupKind);
+  }
+
+  /** Sends statuses of this kind that the hub refused or cut once more. */
+  writeAgain(groupKind: string): void {
     for (const [key, memory] of this.#memories) {
+      if (!key.startsWith(`${groupKind}/`)) continue;
       delete memory.attempt;
       this.add(key);
     }
@@ -116,7 +123,8 @@ export class Aggregator {
     const planned = reaching.filter((plan) => plan !== undefined);
     const copies = copiesOf(key, planned, context.fleet);
     const judgements = new Map<Copy, Judgement | undefined>();
-    for (const copy of copies) judgements.set(copy, await judge(copy, context.interpreter, this.#epoch));
+    const epoch = this.#epochs.get(groupKindOfKey(key)) ?? 0;
+    for (const copy of copies) judgements.set(copy, await judge(copy, context.interpreter, epoch));
 
     const selecting = planned.filter(({ selection }) => selection.objects.has(key));
     const memory = this.#memories.get(key) ?? {};

@@ -147,6 +147,16 @@ function appliedByTool({ metadata: { labels = {}, annotations = {} } }: KubeObje
   );
 }
 
+/** Overrides or ignored fields can leave the clusters with fewer in all than the hub's object, which kubectl waits for. */
+function fallsShort(object: KubeObject, views: readonly MemberView[]): boolean {
+  const replicasOf = (copy: KubeObject | undefined): number => Number(getAt(copy, '/spec/replicas'));
+  return (
+    views.length > 0 &&
+    views.every(({ current }) => current) &&
+    views.reduce((sum, { observed }) => sum + replicasOf(observed), 0) < replicasOf(object)
+  );
+}
+
 /** Helm and Flux wait for counters that equal `spec.replicas`, which sums over clusters never do. */
 export function resolveReplicaCounts(
   policies: readonly PlacementSpec['statusReporting'][],
@@ -156,5 +166,6 @@ export function resolveReplicaCounts(
   const asked = policies.map((policy) => policy?.replicaCounts);
   if (asked.includes('Scaled')) return 'Scaled';
   if (asked.includes('Total')) return 'Total';
-  return appliedByTool(object) || views.some(({ autoscaled }) => autoscaled) ? 'Scaled' : 'Total';
+  const scaled = appliedByTool(object) || views.some(({ autoscaled }) => autoscaled) || fallsShort(object, views);
+  return scaled ? 'Scaled' : 'Total';
 }

@@ -17,12 +17,16 @@ import { FAILURE_LIFETIME_MS, HookFailures } from './failures.ts';
 
 /** The least time between two looks at one interpreter, so that a flapping hook is not a stream of writes. */
 const REST_MS = 2000;
+/** API servers learn of a new schema by a watch of their own, which may be behind the hub's. */
+const SCHEMA_DELAY_MS = 2000;
 
 export interface InterpreterControllerOptions {
   client: KubeClient;
   log: Log;
   /** What a `group/Kind` means has changed. */
   onChange: (groupKind: string) => void;
+  /** Its CRD has changed, so a status that was refused may now be taken. */
+  onSchemaChange: (groupKind: string) => void;
 }
 
 /** CRDs are large, so only their facts are kept. */
@@ -31,8 +35,13 @@ interface KeptCrd extends KubeObject {
 }
 
 function keepFacts(crd: KeptCrd): KeptCrd {
-  const { name, uid, resourceVersion } = crd.metadata;
-  return { apiVersion: crd.apiVersion, kind: crd.kind, metadata: { name, uid, resourceVersion }, facts: readCrd(crd) };
+  const { name, uid, resourceVersion, generation } = crd.metadata;
+  return {
+    apiVersion: crd.apiVersion,
+    kind: crd.kind,
+    metadata: { name, uid, resourceVersion, generation },
+    facts: readCrd(crd),
+  };
 }
 
 function conditionsFor(problems: string[], failure: string | undefined): Condition[] {
@@ -62,12 +71,15 @@ export class InterpreterController {
   readonly #valid = new Set<string>();
   #queue: WorkQueue | undefined;
 
-  constructor({ client, log, onChange }: InterpreterControllerOptions) {
+  constructor({ client, log, onChange, onSchemaChange }: InterpreterControllerOptions) {
     this.#log = log;
     this.#crds = new Cache<KeptCrd>(client, CRDS, { keep: keepFacts, log });
     this.#crds.onChange((current, previous) => {
       const groupKind = (current ?? previous)?.facts?.groupKind;
-      if (groupKind === undefined || jsonEqual(current?.facts, previous?.facts)) return;
+      if (groupKind === undefined) return;
+      if (current && previous && current.metadata.generation !== previous.metadata.generation)
+        setTimeout(onSchemaChange, SCHEMA_DELAY_MS, groupKind).unref();
+      if (jsonEqual(current?.facts, previous?.facts)) return;
       this.#interpreters.setScale(groupKind, current?.facts?.scale);
       this.#interpreters.setStatusShape(groupKind, current?.facts?.shape);
       onChange(groupKind);
