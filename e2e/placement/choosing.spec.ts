@@ -58,11 +58,15 @@ afterEach(async () => {
 });
 
 describe('selection', () => {
-  async function watchedTypes() {
+  async function watches() {
     const metrics = await fleet.hub.client.text('GET', '/metrics');
-    return [...metrics.matchAll(/^apiserver_longrunning_requests\{.*resource="(\w+)".*verb="WATCH".*\} [1-9]/gm)].map(
-      ([, resource]) => resource,
-    );
+    const count = (type: string) =>
+      Number(
+        new RegExp(`^apiserver_longrunning_requests.*resource="${type}".*verb="WATCH".* (\\d+)$`, 'm').exec(
+          metrics,
+        )?.[1] ?? 0,
+      );
+    return { deployments: count('deployments'), cronjobs: count('cronjobs') };
   }
 
   test('follows labels and dependencies, and watches no other type', async () => {
@@ -80,8 +84,11 @@ describe('selection', () => {
     await apply(fleet.hub, configMap(namespace));
     for (const object of [web, account, configMap(namespace)]) await expectOn(fleet, object, ['east']);
     expect(await holders(fleet, deployment(namespace, 'other'))).toEqual([]);
-    expect(await watchedTypes()).toContain('deployments');
-    expect(await watchedTypes()).not.toContain('cronjobs');
+    // Whether or not the garbage collector has started to watch both, the hub adds a watch to only one.
+    await eventually(async () => {
+      const { deployments, cronjobs } = await watches();
+      expect(deployments - cronjobs).toBe(1);
+    });
 
     await patch(fleet.hub, app, { spec: { includeDependencies: false } });
     await expectOn(fleet, configMap(namespace), []);
