@@ -77,6 +77,13 @@ describe('objects', () => {
     expect((await client.apply(CONFIG_MAPS, { ...configMap('text'), data }))['data']).toEqual(data);
   });
 
+  test('keep odd keys and numbers through an apply', async () => {
+    const resource = await defineType('Oddity');
+    const spec = { '<<': { a: 1 }, ['k'.repeat(2000)]: '":"', null: 'no', tiny: 1e-7, huge: 1e300, '': [] };
+    const oddity = { apiVersion: 'example.io/v1', kind: 'Oddity', metadata: { name: 'odd' }, spec };
+    expect((await client.apply(resource, oddity))['spec']).toEqual(spec);
+  });
+
   test('may have any legal name', async () => {
     const roles = { apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'Role', plural: 'roles', namespaced: true };
     const metadata = { namespace: 'default', name: 'a:b c?d#é&' };

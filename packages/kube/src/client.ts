@@ -1,4 +1,5 @@
 import type { IncomingMessage } from 'node:http';
+import { toApplyBody } from './apply-body.ts';
 import { loadEndpoint, type Endpoint, type KubeconfigOptions } from './credentials.ts';
 import { ApiError, ignoreCodes, type ApiStatus } from './errors.ts';
 import { isRecord, parseJson, stringifyJson } from './json.ts';
@@ -75,14 +76,6 @@ export function resourcePath(resource: ResourceRef, at: Partial<ObjectName> = {}
 function queryString(query: Query = {}): string {
   const pairs = Object.entries(query).filter(([, value]) => value !== undefined);
   return pairs.map(([key, value], i) => `${i ? '&' : '?'}${key}=${encodeURIComponent(String(value))}`).join('');
-}
-
-/** The server reads an apply as YAML, which refuses or folds some characters that JSON leaves bare. */
-function toApplyBody(object: unknown): string {
-  return stringifyJson(object).replaceAll(
-    /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
 }
 
 function readText(response: IncomingMessage): Promise<string> {
