@@ -39,7 +39,10 @@ import {
   revisionsIn,
 } from './expectations.ts';
 
-const fleet = useFleet({ members: ['east', 'west'], hubArgs: ['--status-grace=5s'] });
+const fleet = useFleet({
+  members: ['east', 'west'],
+  hubArgs: ['--status-grace=5s', '--status-kinds=Deployment,Widget.example.com,Database,Gadget,Renderer,Queue,Spinner'],
+});
 const east = () => fleet.member('east');
 const west = () => fleet.member('west');
 const QUIET = { forMs: 1500 };
@@ -58,7 +61,7 @@ beforeAll(async () => {
       crd('example.com', 'Widget', { subresources: { status: {}, scale } }),
       crd('example.com', 'Database', { subresources: {} }),
       crd('example.com', 'Gadget', { schema: plane === fleet.hub ? phases('Up') : phases('Up', 'Sideways') }),
-      ...['Renderer', 'Queue', 'Spinner'].map((kind) => crd('example.com', kind)),
+      ...['Renderer', 'Queue', 'Spinner', 'Unlisted'].map((kind) => crd('example.com', kind)),
     );
   }
 });
@@ -184,6 +187,14 @@ describe('statusReporting', () => {
     await consistently(async () => expect((await read(fleet.hub, widget)).status).toEqual(left.status), {
       forMs: 1000,
     });
+  });
+
+  test('a kind that the hub does not list gets no status, though its health counts', async () => {
+    const [unlisted, app] = [custom('Unlisted'), placement(namespace)];
+    await apply(fleet.hub, app, unlisted);
+    await report(east(), unlisted, { conditions: [{ type: 'Stalled', status: 'True' }] });
+    await expectCondition(fleet.hub, app, 'Available', { status: 'False', reason: 'Unhealthy' });
+    expect((await read(fleet.hub, unlisted)).status).toBeUndefined();
   });
 
   test('a deleted Placement leaves no readiness behind', async () => {

@@ -60,6 +60,11 @@ describe('a kind with no configuration', () => {
     expect(status.phase).toBeUndefined();
   });
 
+  test('waits for the controller of a copy that was made again', async () => {
+    const before = await aggregateOf(interpreters, widget, [ready()]);
+    expect(conditionOf(await statusOf([{}], {}, before), 'Reconciling')?.message).toBe('Waiting for east');
+  });
+
   test('finds, sums and divides replicas through scale', async () => {
     await expect(interpreters.reviseReplicas(widget, 1)).rejects.toMatchObject({ code: 'InterpreterFailed' });
     interpreters.setScale('example.com/Widget', { specReplicasPath: '/spec/size', statusReplicasPath: '/status/size' });

@@ -1,5 +1,5 @@
 import { listSome } from '@skein/common';
-import { getAt, type KubeObject } from '@skein/kube';
+import { getAt, jsonEqual, type KubeObject } from '@skein/kube';
 import type { Aggregation, MemberView } from '../contract.ts';
 import { fieldsOf, type Fields } from '../fields.ts';
 import { hasObserved, reportedGeneration } from './generation.ts';
@@ -60,7 +60,10 @@ export function assessFleet(aggregation: Aggregation, path: string, reportsGener
   const expected =
     reportsGeneration ||
     aggregation.members.some(({ observed }) => reportedGeneration(fieldsOf(getAt(observed, path))) !== undefined);
-  const members = aggregation.members.map((view) => assessMember(view, path, expected));
+  // Nor has one whose copy is new and blank, where earlier copies had a generation.
+  const known = reportedGeneration(previous) !== undefined;
+  const isBlank = ({ observed }: MemberView): boolean => jsonEqual(fieldsOf(getAt(observed, path)), {});
+  const members = aggregation.members.map((view) => assessMember(view, path, expected || (known && isBlank(view))));
   const whole = members.length > 0 && aggregation.incomplete === undefined;
   const generation = object.metadata.generation ?? 0;
   // A member's own edits, such as an autoscaler's, raise its generation. They do not take back what it has seen.

@@ -1,5 +1,5 @@
 -- Lua 5.1's libraries as Karmada has them, built on Lua 5.4's. Returns the function that makes a script's globals.
-local numberText, kube = ...
+local numberText, utcSeconds, kube = ...
 
 local function text(value)
   if type(value) ~= 'number' then return value end
@@ -171,9 +171,13 @@ local maths = copy(math, {
   tanh = function(x) return 1 - 2 / (math.exp(2 * x) + 1) end,
 })
 
+-- Always UTC, so that an answer does not depend on where the script runs.
 local clock = {
-  date = function(template, time) return os.date(template, whole(time)) end,
-  time = function(fields) return double(os.time(fields)) end,
+  date = function(template, time) return os.date((string.gsub(template or '%c', '^!?', '!')), whole(time)) end,
+  time = function(at)
+    if at == nil then return double(os.time()) end
+    return utcSeconds(at.year, at.month, at.day, at.hour or 12, at.min or 0, at.sec or 0)
+  end,
 }
 
 local base = {

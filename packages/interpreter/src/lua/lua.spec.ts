@@ -35,6 +35,7 @@ test.each<[string, unknown]>([
   ['("a.b"):match("a\\.b") .. "\\65\\n"', 'a.bA\n'],
   ['type{} .. [[\\.]]', 'table\\.'],
   ['os.date("!%Y-%m-%dT%H:%M:%SZ", os.time({ year = 2030, month = 1, day = 2, hour = 3 }))', '2030-01-02T03:00:00Z'],
+  ['os.date("%H", 3600) .. os.date("*t", 0).year .. type(os.time())', '011970number'],
   ['kube.resourceAdd("512Mi", nil, "0.5Gi")', '1Gi'],
   ['kube.getResourceQuantity("1500m") + kube.getResourceQuantity(nil)', 1.5],
   ['kube.accuratePodRequirements({ spec = { containers = { { resources = {} } } } }) == nil', true],

@@ -10,7 +10,7 @@ const IDLE_MS = 60_000;
 const WORKER = new URL(import.meta.url.endsWith('.ts') ? 'worker.ts' : 'lua/worker.js', import.meta.url);
 
 async function startThread(): Promise<Worker> {
-  // With no environment, os.date gives UTC and no credential is within a script's thread.
+  // The environment may hold credentials, and the thread needs none of it.
   const worker = new Worker(WORKER, { env: {}, execArgv: [], resourceLimits: { maxYoungGenerationSizeMb: 4 } });
   // A failure matters only to a call in progress, which listens for itself.
   worker.on('error', () => {});

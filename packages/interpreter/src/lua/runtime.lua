@@ -59,7 +59,7 @@ for _, name in ipairs({ 'resourceAdd', 'getResourceQuantity', 'accuratePodRequir
   kube[name] = hosted(name)
 end
 
-local newGlobals = assert(load(librarySource, '=library', 't'))(hosted('numberText'), kube)
+local newGlobals = assert(load(librarySource, '=library', 't'))(hosted('numberText'), hosted('utcSeconds'), kube)
 
 local function call(source, name, expressions)
   local globals = newGlobals()

@@ -24,10 +24,21 @@ const MOST_REMEMBERED = 256;
 
 const beside = (name: string): string => fileURLToPath(new URL(name, import.meta.url));
 
+const HOSTED: typeof KUBE_LIBRARY = {
+  ...KUBE_LIBRARY,
+  numberText: (value) => numberText(Number(value)),
+  utcSeconds(...fields) {
+    const [year = NaN, month = NaN, ...rest] = fields.map((field) => Number(field ?? NaN));
+    const timeMs = Date.UTC(year, month - 1, ...(rest as [number, number, number, number]));
+    if (Number.isNaN(timeMs)) throw new Error('a date needs a year, a month and a day');
+    return timeMs / 1000;
+  },
+};
+
 function host(name: string, json: string): string {
   try {
     const values = JSON.parse(json) as unknown[];
-    return toLua(name === 'numberText' ? numberText(Number(values[0])) : ownField(KUBE_LIBRARY, name)?.(...values));
+    return toLua(ownField(HOSTED, name)?.(...values));
   } catch (error) {
     return `nil,${toLua(messageOf(error))}`;
   }

@@ -1,4 +1,3 @@
-import { compareText } from '@skein/common';
 import { getAt } from '@skein/kube';
 import type { Dependency } from '../contract.ts';
 import { fieldsOf, recordsOf, textOf, type Fields } from '../fields.ts';
@@ -15,7 +14,7 @@ const VOLUME_SECRETS = [
 
 /** Core objects of one kind: each name once, in order. */
 export function named(kind: string, namespace: string | undefined, names: (string | undefined)[]): Dependency[] {
-  const distinct = [...new Set(names)].filter((name) => name !== undefined).sort(compareText);
+  const distinct = [...new Set(names)].filter((name) => name !== undefined).sort();
   return distinct.map((name) => ({ apiVersion: 'v1', kind, namespace, name }));
 }
 
