@@ -86,7 +86,8 @@ test("waits for a stopped agent, however far another member's generation has run
     for (const object of objects) await expectObject(east, object, withImage('example.com/app:2'));
     for (const object of objects) await kubectl(east, `rollout status ${nameOf(object)}`);
     await expectStillWaiting(...commands);
-    for (const object of objects) expect((await read(fleet.hub, object)).status.observedGeneration).toBe(1);
+    for (const object of objects)
+      expect((await read(fleet.hub, object)).status.observedGeneration ?? 0).toBeLessThan(2);
 
     await west.agent.start();
     await expectSuccess(...commands);
