@@ -92,6 +92,11 @@ test("convert names what it leaves behind, and its result answers as Karmada's d
   }
 });
 
+test('convert keeps documents of one name apart', async () => {
+  const { items } = JSON.parse(await skein(undefined, 'convert -o json -f -', { input: `${KARMADA}---${KARMADA}` }));
+  expect(new Set(items.map(({ metadata }: any) => metadata.name)).size).toBe(6);
+});
+
 test('a misspelt field is refused with its file and line', async () => {
   const text =
     '# mine\n{apiVersion: skein.dev/v1alpha1, kind: ResourceInterpreter, metadata: {name: a}, spec: {target: {apiVersion: v1, kind: A}, rules: {helth: {}}}}';

@@ -17,13 +17,18 @@ export function toHealth(answer: unknown): boolean {
   return answer;
 }
 
-export function toObject(answer: unknown, asked: KubeObject): KubeObject {
+export function toObject(answer: unknown): KubeObject {
   if (!isRecord(answer)) throw unexpected('the object', answer);
+  return answer as KubeObject;
+}
+
+export function toSameObject(answered: unknown, asked: KubeObject): KubeObject {
+  const answer = toObject(answered);
   const identity = (object: Fields): string =>
     objectKey({ apiVersion: '', kind: '', ...object, metadata: { name: '', ...fieldsOf(object['metadata']) } });
   if (answer['apiVersion'] !== asked.apiVersion || identity(answer) !== identity(asked))
     throw new Error("it may not change the object's apiVersion, kind, namespace or name");
-  return answer as KubeObject;
+  return answer;
 }
 
 function toQuantities(resources: unknown): Fields | undefined {

@@ -7,7 +7,7 @@ import { cloneJson, groupOf, isRecord, parseJson, stringifyJson, versionOf, type
 import { applyPatch, type Patch } from 'rfc6902';
 import { fieldsOf, textOf, type Fields } from '../fields.ts';
 import type { Hooks } from '../meaning.ts';
-import { toDependencies, toHealth, toObject, toReplicas } from './answers.ts';
+import { toDependencies, toHealth, toReplicas, toSameObject } from './answers.ts';
 import { Overrun } from './guard.ts';
 
 const ENVELOPE = { apiVersion: 'config.karmada.io/v1alpha1', kind: 'ResourceInterpreterContext' };
@@ -91,7 +91,7 @@ function patched(object: KubeObject, { patch, patchType }: Fields): KubeObject {
   const result = cloneJson(object);
   const failure = applyPatch(result, operations as unknown as Patch).find(Boolean);
   if (failure) throw new Error(`the webhook's patch does not apply: ${failure.message}`);
-  return toObject(result, object);
+  return toSameObject(result, object);
 }
 
 export function webhookHooks({ clientConfig, operations, timeoutSeconds = 10 }: WebhookSpec): Partial<Hooks> {

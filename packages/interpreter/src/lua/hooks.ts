@@ -1,6 +1,6 @@
 import { OPERATIONS, type InterpreterSpec, type Operation } from '@skein/common';
 import type { StatusItem } from '../contract.ts';
-import { toDependencies, toHealth, toObject, toReplicas } from '../hooks/answers.ts';
+import { toDependencies, toHealth, toObject, toReplicas, toSameObject } from '../hooks/answers.ts';
 import type { Hooks } from '../meaning.ts';
 import type { LuaPool } from './pool.ts';
 import { fromLua } from './values.ts';
@@ -59,7 +59,7 @@ export function luaHooks(scripts: Scripts, pool: LuaPool): Partial<Hooks> {
     InterpretHealth: async (object) => toHealth((await run('InterpretHealth', object))[0]),
     async AggregateStatus(object, items) {
       const [result] = await run('AggregateStatus', object, items?.map(asKarmadaHasIt));
-      return toObject(fromLua(result, [object]), object);
+      return toObject(fromLua(result, [object]));
     },
     async InterpretReplica(object) {
       const [replicas, requirements = null] = await run('InterpretReplica', object);
@@ -67,7 +67,7 @@ export function luaHooks(scripts: Scripts, pool: LuaPool): Partial<Hooks> {
     },
     async ReviseReplica(object, replicas) {
       const [result] = await run('ReviseReplica', object, replicas);
-      return toObject(fromLua(result, [object], true), object);
+      return toSameObject(fromLua(result, [object], true), object);
     },
     InterpretDependency: async (object) => toDependencies(fromLua((await run('InterpretDependency', object))[0], [])),
   };

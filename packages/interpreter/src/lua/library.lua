@@ -115,6 +115,18 @@ local strings = {
   upper = function(subject) return string.upper(text(subject)) end,
 }
 
+-- Stable, so that equal items keep one order from call to call.
+local function sort(list, less)
+  less = less or function(a, b) return a < b end
+  local places, items = {}, table.move(list, 1, #list, 1, {})
+  for i = 1, #items do places[i] = i end
+  table.sort(places, function(a, b)
+    if a > b then return less(items[a], items[b]) end
+    return a < b and not less(items[b], items[a])
+  end)
+  for i, place in ipairs(places) do list[i] = items[place] end
+end
+
 local tables = {
   concat = function(list, separator, from, to)
     local texts = {}
@@ -138,7 +150,7 @@ local tables = {
     at = whole(at) or #list
     if at >= 1 and at <= #list then return table.remove(list, at) end
   end,
-  sort = table.sort,
+  sort = sort,
 }
 
 local function extreme(pick)

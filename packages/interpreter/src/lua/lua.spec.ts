@@ -54,6 +54,12 @@ test('pairs gives keys in the order in which they were added', async () => {
   expect(await run(body)).toEqual([1, 2, 'z', 'a', 'k']);
 });
 
+test('sorting keeps equal items in their order', async () => {
+  const words = Array.from({ length: 40 }, (_, i) => `${(i * 7) % 3}-${i}`);
+  const sorted = await run('table.sort(x, function(a, b) return a:sub(1, 1) < b:sub(1, 1) end) return x', words);
+  expect(sorted).toEqual(words.toSorted((a, b) => Number(a[0]) - Number(b[0])));
+});
+
 test('nothing that a script changes reaches the next', async () => {
   await run('error, leaked, string.upper, kube.resourceAdd = "", 1, nil, nil');
   expect(await run('return type(error) .. type(leaked) .. ("a"):upper() .. kube.resourceAdd()')).toBe('functionnilA0');
