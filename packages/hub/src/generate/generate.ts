@@ -32,6 +32,8 @@ export interface Generated {
 
 /** What each Work was generated from, so that it is not generated again. */
 const inputsOf = new WeakMap<WorkContent, string>();
+/** A larger Work could not be stored, and a few lines of patch could otherwise fill the hub's memory. */
+const MAX_DIFFERENCE_BYTES = 1024 * 1024;
 const NONE = new Map<string, Difference>();
 
 /** One cluster's Works for a revision. Throws a SkeinError when the cluster cannot have this revision at all. */
@@ -56,9 +58,15 @@ export async function generateWorks(input: GenerateInput): Promise<Generated> {
     else {
       const differences = new Map<string, Difference>();
       const faultsBefore = faults.length;
+      let bytes = 0;
       for (const manifest of shard.manifests) {
         const difference = await differenceOf(manifest, overrides, input, faults);
         if (difference) differences.set(manifest.key, difference);
+        bytes += Buffer.byteLength(difference?.patch ?? '');
+        if (bytes > MAX_DIFFERENCE_BYTES) {
+          const message = `overrides change more than 1 MiB in the Work that holds ${describeObject(manifest.key)}; put that content in the objects`;
+          throw new SkeinError('OverrideFailed', message);
+        }
       }
       const content = renderWork(shard, differences, digester, before);
       if (faults.length === faultsBefore) inputsOf.set(content, inputs);

@@ -154,3 +154,13 @@ test('any override either keeps the identity or fails as OverrideFailed, and cha
     { seed: 5, numRuns: 2000 },
   );
 });
+
+test.each([
+  { op: 'add', path: '/toString/call', value: 1 },
+  { op: 'copy', from: '/valueOf', path: '/spec/copied' },
+  { op: 'replace', path: '/spec/containers/length', value: 4_000_000_000 },
+  { op: 'add', path: '/spec/containers/map/call', value: 1 },
+  { op: 'copy', from: '/kind/length', path: '/spec/copied' },
+])("a JSON Patch cannot reach the hub's own runtime: $op $path", (operation) => {
+  expect(() => run(pod, { jsonPatch: [operation] })).toThrow(/cannot address|no such path/);
+});

@@ -5,8 +5,10 @@ import {
   groupKindOf,
   groupOf,
   isRecord,
+  joinPointer,
   messageOf,
   ownField,
+  splitPointer,
   type KubeObject,
   type ObjectMeta,
 } from '@skein/kube';
@@ -62,16 +64,30 @@ export function overridesOf(overrides: readonly ClusterOverride[], object: KubeO
 
 function countValues(value: unknown): number {
   return typeof value === 'object' && value !== null
-    ? Object.values(value).reduce<number>((all, item) => all + countValues(item), 1)
+    ? Object.entries(value).reduce((all, [key, item]) => all + key.length / 8 + countValues(item), 1)
     : 1 + String(value).length / 8;
+}
+
+/** The library follows inherited properties, so a path such as `/items/length` would reach beyond the data. */
+function staysInData(root: unknown, pointer: string): boolean {
+  let parent = root;
+  for (const step of splitPointer(pointer)) {
+    if (Array.isArray(parent) ? !/^(\d+|-)$/.test(step) : !isRecord(parent)) return false;
+    parent = getAt(parent, joinPointer([step]));
+  }
+  return true;
 }
 
 function applyJsonPatch(object: KubeObject, operations: NonNullable<Override['jsonPatch']>): KubeObject {
   const result = cloneJson(object);
   for (const operation of operations) {
     const { op, path, from = '' } = operation;
-    if (/\/(__proto__|constructor|prototype)(\/|$)/.test(path + from))
-      throw new Error(`jsonPatch cannot address ${path}; use patch`);
+    const reserved = [path, from].find((each) =>
+      splitPointer(each).some((step) => step === 'prototype' || step in Object.prototype),
+    );
+    if (reserved) throw new Error(`jsonPatch cannot address ${reserved}; use patch`);
+    if (!staysInData(result, path) || !staysInData(result, from))
+      throw new Error(`${op} ${path}: the object has no such path`);
     if (['add', 'replace', 'test'].includes(op) && operation.value === undefined)
       throw new Error(`${op} ${path} needs a value`);
     const [failure] = applyPatch(result, [cloneJson(operation) as Operation]);
