@@ -89,7 +89,12 @@ export function accept(inventory: Inventory, assignment: Assignment, staged: Sta
     const keys = [...(before?.keys ?? [])].filter((key) => wanted(key) && wanted(key)?.digest !== listed.get(key));
     return { changed: keys.filter((key) => listed.has(key)), unlisted: keys.filter((key) => !listed.has(key)) };
   };
-  const held = before?.keys.size ? before.revision : undefined;
+  // A placement that returns during its withdrawal may start from its stable revision. All that is held was given up.
+  const returns =
+    before?.withdrawn === true &&
+    before.policy.sync.whenRemoved === 'Delete' &&
+    before.revision?.placementUid === assignment.revision?.placementUid;
+  const held = before?.keys.size && !returns ? before.revision : undefined;
   const relation = succession(held, assignment, () => Object.values(differing()).flat().length === 0);
   if (before && held && relation === 'behind') {
     const { changed, unlisted } = differing();

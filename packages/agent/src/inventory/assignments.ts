@@ -35,9 +35,10 @@ export class Assignments {
     for (const placement of inventory.holdings.keys()) this.#releaseIfEmpty(placement);
   }
 
+  /** Without withdrawals, so that the hub repeats them: one that ends before Welcome has no stream to say so on. */
   held(): { placement: string; digest: string; workDigests: string[] }[] {
     return [...this.#inventory.holdings.values()]
-      .filter(({ digest }) => digest !== '')
+      .filter(({ digest, withdrawn }) => digest !== '' && !withdrawn)
       .map(({ placement, digest, works }) => ({ placement, digest, workDigests: [...works.keys()] }));
   }
 

@@ -53,6 +53,25 @@ describe('an assignment', () => {
     expect(standings()).toEqual({ x: 'Wanted', y: 'Removing' });
   });
 
+  test('that withdraws is not named in Hello, so that the hub repeats it and hears of its end', () => {
+    const { assign, assignments } = holdingBoth();
+    assign([], { number: 5, withdrawn: true });
+    expect(assignments.held()).toEqual([]);
+  });
+
+  test.each([
+    ['Delete', 'Leftover'],
+    ['Keep', 'Orphan'],
+  ] as const)(
+    'of an earlier revision, during a withdrawal under %s, makes what it lacks a %s',
+    (whenRemoved, standing) => {
+      const { assign, standings } = holdingBoth();
+      assign([], { number: 5, withdrawn: true, sync: { whenRemoved } });
+      assign([x], { number: 4 });
+      expect(standings()).toEqual({ x: 'Wanted', y: standing });
+    },
+  );
+
   test('changes nothing when content is missing', () => {
     const { assignments, claims } = holdingBoth();
     const before = claims();
