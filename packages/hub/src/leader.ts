@@ -205,7 +205,7 @@ export class Leader {
       (cluster) => cluster && [cluster.metadata.uid, cluster.metadata.labels, cluster.spec],
     );
     if (jsonEqual(now, before)) return;
-    for (const key of this.#allPlacementKeys()) this.placements.replan(key);
+    this.placements.clustersChanged();
     this.#housekeeping.checkTypes();
   }
 

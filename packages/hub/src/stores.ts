@@ -19,7 +19,10 @@ import {
   type ResourceType,
   type Work,
 } from '@skein/common';
-import { Cache, type KubeClient, type KubeObject, type Log, type ResourceRef } from '@skein/kube';
+import { Cache, CatchUp, type KubeClient, type KubeObject, type Log, type ResourceRef } from '@skein/kube';
+
+/** More clusters than this take too long to list before each rollout's end. */
+const SMALL_FLEET = 250;
 
 /** The placement that a snapshot, binding or Work belongs to. A record in another namespace belongs to none. */
 export function placementOfRecord(record: KubeObject): string | undefined {
@@ -59,8 +62,10 @@ export class Stores {
   readonly bindings: Cache<PlacementBinding>;
   readonly works: Cache<Work>;
   readonly types: Cache<ResourceType>;
+  readonly #catchUp: CatchUp;
 
   constructor(client: KubeClient, clusters: Cache<MemberCluster>, log: Log) {
+    this.#catchUp = new CatchUp(client);
     this.clusters = clusters;
     this.placements = new Cache(client, PLACEMENTS, { log, index: ({ metadata }) => metadata.namespace });
     this.clusterPlacements = new Cache(client, CLUSTER_PLACEMENTS, { log });
@@ -85,6 +90,19 @@ export class Stores {
 
   allPlacements(): Placement[] {
     return [...this.clusterPlacements.all(), ...this.placements.all()];
+  }
+
+  /** Resolves when the clusters are known as of `since`. Those of a large fleet are left to their watch. */
+  async catchUpClusters(since: number): Promise<void> {
+    if (this.clusters.all().length <= SMALL_FLEET) await this.#catchUp.of(this.clusters, undefined, since);
+  }
+
+  /** Resolves when the placements that reach this namespace are known as of `since`. */
+  async catchUpPlacements(namespace: string | undefined, since: number): Promise<void> {
+    await Promise.all([
+      this.#catchUp.of(this.clusterPlacements, undefined, since),
+      namespace && this.#catchUp.of(this.placements, namespace, since),
+    ]);
   }
 
   /** The placements that could select an object of this namespace. */

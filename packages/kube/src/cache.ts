@@ -1,5 +1,5 @@
 import type { DeleteOptions, KubeClient, ListOptions, WriteOptions } from './client.ts';
-import { isApiError } from './errors.ts';
+import { isApiError, messageOf } from './errors.ts';
 import type { Log } from './log.ts';
 import { nameKey, type KubeObject, type ObjectName, type ResourceRef } from './object.ts';
 import { Reflector } from './reflector.ts';
@@ -45,6 +45,7 @@ export class Cache<T extends KubeObject = KubeObject> {
   /** Recently deleted UIDs, so that a late answer or event does not bring one back. */
   readonly #deleted = new Set<string | undefined>();
   readonly #filtered: boolean;
+  readonly #log: Log | undefined;
   #listing = false;
   #listed = Promise.withResolvers<void>();
   #synced = false;
@@ -52,6 +53,7 @@ export class Cache<T extends KubeObject = KubeObject> {
   constructor(client: KubeClient, resource: ResourceRef, options: CacheOptions<T> = {}) {
     this.resource = resource;
     this.#client = client;
+    this.#log = options.log;
     this.#filtered = Boolean(options.labelSelector ?? options.fieldSelector);
     this.#keep = options.keep ?? withoutManagedFields;
     this.#indexOf = options.index ?? (() => undefined);
@@ -217,6 +219,14 @@ export class Cache<T extends KubeObject = KubeObject> {
   }
 
   #notify(current: T | undefined, previous: T | undefined): void {
-    for (const listener of this.#listeners) listener(current, previous);
+    for (const listener of this.#listeners) {
+      try {
+        listener(current, previous);
+      } catch (error) {
+        // The change is stored, so no list would repeat it, nor those that come after it.
+        const object = nameKey((current ?? previous)?.metadata ?? { name: '' });
+        this.#log?.error('cannot handle a change', { kind: this.resource.kind, object, error: messageOf(error) });
+      }
+    }
   }
 }

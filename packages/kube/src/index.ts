@@ -1,4 +1,5 @@
 export * from './cache.ts';
+export * from './catch-up.ts';
 export * from './client.ts';
 export * from './credentials.ts';
 export * from './discovery-watcher.ts';

@@ -55,3 +55,11 @@ test('a pointer reaches what was set there in a clone, and touches neither the o
     }),
   );
 });
+
+test('a value is read exactly beside nesting that would overflow the stack', async () => {
+  const deep = `${'['.repeat(10_000)}9007199254740993${']'.repeat(10_000)}`;
+  await fc.assert(
+    fc.property(json, (value) => jsonEqual(parseJson<unknown[]>(`[${stringifyJson(value)},${deep}]`)[0], value)),
+    { numRuns: 40 },
+  );
+});

@@ -2,6 +2,7 @@
 export type Json = null | boolean | number | bigint | string | Json[] | { [key: string]: Json | undefined };
 
 const MAY_HOLD_LARGE_INTEGER = /(?:^|[:,[])\s*-?\d{16}/;
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[-+.\deE]*/g;
 const INTEGER = /^-?\d+$/;
 const { rawJSON } = JSON as unknown as { rawJSON: (text: string) => unknown };
 
@@ -10,9 +11,38 @@ function keepLargeInteger(_key: string, value: unknown, context?: { source?: str
   return context?.source !== undefined && INTEGER.test(context.source) ? BigInt(context.source) : value;
 }
 
+/** A reviver recurses, and the API server accepts nesting that overflows the stack. This is slower, and does not. */
+function parseDeepJson(text: string): unknown {
+  const mark = crypto.randomUUID();
+  const quote = (token: string): string =>
+    INTEGER.test(token) && !Number.isSafeInteger(Number(token)) ? `"${mark}${token}"` : token;
+  const root = [JSON.parse(text.replaceAll(STRING_OR_NUMBER, quote)) as unknown];
+  const parents: object[] = [root];
+  for (const parent of parents) {
+    for (const [key, value] of Object.entries(parent) as [string, unknown][]) {
+      if (typeof value === 'object' && value !== null) parents.push(value);
+      else if (typeof value === 'string' && value.startsWith(mark))
+        setOwnField(parent, key, BigInt(value.slice(mark.length)));
+    }
+  }
+  return root[0];
+}
+
 /** `JSON.parse` that keeps every integer exact. */
 export function parseJson<T = Json>(text: string): T {
-  return (MAY_HOLD_LARGE_INTEGER.test(text) ? JSON.parse(text, keepLargeInteger) : JSON.parse(text)) as T;
+  if (!MAY_HOLD_LARGE_INTEGER.test(text)) return JSON.parse(text) as T;
+  try {
+    return JSON.parse(text, keepLargeInteger) as T;
+  } catch (error) {
+    if ((error as Error).name !== 'RangeError') throw error;
+    return parseDeepJson(text) as T;
+  }
+}
+
+/** Whether there are more than `levels` objects or lists inside each other. It recurses no further than that. */
+export function nestsDeeperThan(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levels === 0 || Object.values(value).some((item) => nestsDeeperThan(item, levels - 1));
 }
 
 /** `JSON.stringify` for what {@link parseJson} returns. */

@@ -29,6 +29,8 @@ export interface AggregateInput {
   statusKinds: readonly string[] | undefined;
   /** A status that only shows progress may be left for later. */
   mayDefer: boolean;
+  /** The plans are known to name every cluster. Otherwise a status that newly says that all is well must wait. */
+  certain: boolean;
 }
 
 function isDone(members: readonly MemberView[]): boolean {
@@ -74,7 +76,10 @@ function aggregationOf(
 }
 
 /** Brings one hub object's status up to date. What stands in the way is left in `memory.fault`. */
-export async function aggregateObject(context: Context, input: AggregateInput): Promise<'Done' | 'Deferred'> {
+export async function aggregateObject(
+  context: Context,
+  input: AggregateInput,
+): Promise<'Done' | 'Deferred' | 'Uncertain'> {
   const { key, plans, memory } = input;
   const { index, interpreter } = context;
   const found = index.find(key, plans[0]?.selection.objects.get(key)?.source.apiVersion);
@@ -117,6 +122,10 @@ export async function aggregateObject(context: Context, input: AggregateInput): 
   if (input.mayDefer && !done && !troubled && !retracts) {
     memory.fault = lastFault;
     return 'Deferred';
+  }
+  if (done && !input.certain && !retracts) {
+    memory.fault = lastFault;
+    return 'Uncertain';
   }
 
   try {

@@ -7,6 +7,7 @@ import type { Pace } from '../pace.ts';
 import { WRITES_AT_ONCE, type Context } from '../placement/context.ts';
 import type { Plan, Plans } from '../placement/plan.ts';
 import { aggregateObject, type Memory } from './aggregate-object.ts';
+import { Certainty } from './certainty.ts';
 import { judge, JUDGE_RETRY_MS } from './judge.ts';
 import { wroteStatus } from './status-owner.ts';
 import { copiesOf, type Copy } from './views.ts';
@@ -30,6 +31,7 @@ export interface AggregatorOptions {
 /** Judges members' reports and writes each hub object's status, once over all its placements. */
 export class Aggregator {
   readonly #options: AggregatorOptions;
+  readonly #certainty: Certainty;
   /** One queue per type, so that a slow hook holds up no other. */
   readonly #queues = new Map<string, WorkQueue>();
   readonly #memories = new Map<string, Memory>();
@@ -43,6 +45,7 @@ export class Aggregator {
 
   constructor(options: AggregatorOptions) {
     this.#options = options;
+    this.#certainty = new Certainty(options.context, options.plans);
   }
 
   add(key: string): void {
@@ -58,6 +61,7 @@ export class Aggregator {
     const object = current ?? previous;
     if (!object) return;
     const key = objectKey(object);
+    this.#certainty.objectChanged(current, previous);
     const memory = this.#memories.get(key);
     if (
       memory ? memory.attempt?.resourceVersion !== current?.metadata.resourceVersion || !current : wroteStatus(object)
@@ -121,6 +125,7 @@ export class Aggregator {
       .placementsReaching(parseObjectKey(key).namespace)
       .map(({ metadata }) => plans.get(nameKey(metadata)));
     const planned = reaching.filter((plan) => plan !== undefined);
+    const certain = this.#certainty.isCertain(key);
     const copies = copiesOf(key, planned, context.fleet);
     const judgements = new Map<Copy, Judgement | undefined>();
     const epoch = this.#epochs.get(groupKindOfKey(key)) ?? 0;
@@ -143,8 +148,14 @@ export class Aggregator {
         memory,
         statusKinds,
         mayDefer,
+        certain,
       });
       if (result === 'Deferred') this.#defer(key, deferredAt);
+      if (result === 'Uncertain') {
+        // Withheld with the status, or a placement would be Ready before its object.
+        judgements.clear();
+        return { afterMs: (await this.#certainty.catchUp(key)) ? 0 : DEFER_CHECK_MS };
+      }
     } finally {
       // Only now, so that a placement is never Ready before its objects say so.
       this.#publish(judgements);

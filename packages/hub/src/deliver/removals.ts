@@ -3,7 +3,18 @@ import { nameKey } from '@skein/kube';
 import type { Member } from '../fleet/member.ts';
 import { findRendered } from '../generate/work-content.ts';
 import type { Context } from '../placement/context.ts';
-import type { Plans } from '../placement/plan.ts';
+import type { Plan, Plans, Target } from '../placement/plan.ts';
+
+function isUpToDate({ settling, latest }: Plan, { revision, spec }: Target): boolean {
+  return !settling && revision !== undefined && spec.snapshotName === latest?.metadata.name;
+}
+
+/** Whether the placement that left an object over may want it again: its next plan or revision is still to come. */
+export function isAboutToReturn(plans: Plans, placementKey: string, target: Target, key: string): boolean {
+  const plan = plans.get(placementKey);
+  if (!plan || plans.isOutdated(placementKey)) return true;
+  return target.role === 'Chosen' && plan.selection.manifests.has(key) && !isUpToDate(plan, target);
+}
 
 /** Whether `other` is going to hold this object on the member, and does not yet. */
 function isAboutToTake(
@@ -28,9 +39,7 @@ function isAboutToTake(
     );
   }
   if (!plan?.selection.manifests.has(key) || target?.role !== 'Chosen') return false;
-  const upToDate =
-    !plan.settling && target.revision !== undefined && target.spec.snapshotName === plan.latest?.metadata.name;
-  return !upToDate || findRendered(target.works, key) !== undefined;
+  return !isUpToDate(plan, target) || findRendered(target.works, key) !== undefined;
 }
 
 /** The placement for whose sake a leftover stays, so that an object which changes placement is never recreated. */

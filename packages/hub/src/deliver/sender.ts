@@ -6,8 +6,9 @@ import { sentBytes } from '../metrics.ts';
 import type { Context } from '../placement/context.ts';
 import type { Plans } from '../placement/plan.ts';
 import { admitsNamespace } from '../schedule/eligibility.ts';
+import { Confirmations } from './confirmations.ts';
 import { Outbox, type HubMessageInit } from './outbox.ts';
-import { heirOf } from './removals.ts';
+import { heirOf, isAboutToReturn } from './removals.ts';
 
 export interface SenderOptions {
   context: Context;
@@ -25,7 +26,7 @@ export class Sender {
   readonly #outbox: Outbox;
   readonly #offers = new Set<string>();
   /** Leftovers whose removal has been sent, with the assignment that it was sent under. */
-  readonly #removed = new Map<string, { digest: string; keys: Set<string> }>();
+  readonly #removed = new Map<string, { digest: string; keys: Set<string>; confirmations: Confirmations }>();
   #roster: string[] | undefined;
   #rosterDue = true;
   #pruned: string | undefined;
@@ -152,21 +153,26 @@ export class Sender {
       !this.#admits(placement)
     )
       return;
-    const before = this.#removed.get(placement);
-    const removed = before?.digest === digest ? before.keys : new Set<string>();
-    this.#removed.set(placement, { digest, keys: removed });
-    const keys: string[] = [];
+    let removed = this.#removed.get(placement);
+    if (removed?.digest !== digest) {
+      // A read that has been made, or is under way, serves the next assignment as well.
+      const confirmations = removed?.confirmations ?? new Confirmations(context, member.name, () => this.wake());
+      this.#removed.set(placement, (removed = { digest, keys: new Set(), confirmations }));
+    }
+    const unwanted = new Set<string>();
     for (const key of leftovers) {
-      if (removed.has(key) || findRendered(target.works, key)) continue;
+      if (removed.keys.has(key) || findRendered(target.works, key) || isAboutToReturn(plans, placement, target, key))
+        continue;
       const heir = heirOf(context, plans, placement, member, key);
       if (withheld.get(key) !== heir) onWithheld(placement);
       if (heir) withheld.set(key, heir);
       else {
         withheld.delete(key);
-        removed.add(key);
-        keys.push(key);
+        unwanted.add(key);
       }
     }
+    const keys = removed.confirmations.sift(unwanted);
+    for (const key of keys) removed.keys.add(key);
     if (keys.length > 0) yield { body: { case: 'removal', value: { placement, assignmentDigest: digest, keys } } };
   }
 }

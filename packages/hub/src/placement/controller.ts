@@ -29,6 +29,7 @@ export class PlacementController implements Plans {
   readonly #states = new Map<string, PlacementState>();
   readonly #straySince = new Map<string, number>();
   readonly #queue: WorkQueue;
+  #clusterChanges = 0;
 
   constructor(context: Context, events: PlacementEvents, restMs: (tookMs: number) => number) {
     this.#context = context;
@@ -55,7 +56,23 @@ export class PlacementController implements Plans {
     const state = this.#states.get(key);
     if (!state?.plan || state.dirty || state.selecting || state.plan.selection !== state.selected?.selection)
       return true;
-    return state.plan.placement.metadata.generation !== this.#context.stores.placement(key)?.metadata.generation;
+    return this.isOutdated(key);
+  }
+
+  isOutdated(key: string): boolean {
+    const state = this.#states.get(key);
+    const [planned, stored] = [state?.plan?.placement.metadata, this.#context.stores.placement(key)?.metadata];
+    return (
+      state?.clusterChanges !== this.#clusterChanges ||
+      planned?.uid !== stored?.uid ||
+      planned?.generation !== stored?.generation
+    );
+  }
+
+  /** For when a cluster's labels or spec have changed, or it has come or gone. */
+  clustersChanged(): void {
+    this.#clusterChanges++;
+    for (const { metadata } of this.#context.stores.allPlacements()) this.replan(nameKey(metadata));
   }
 
   failure(key: string): string | undefined {
@@ -162,8 +179,18 @@ export class PlacementController implements Plans {
     if (before?.selection.faults.some(({ reason }) => reason === 'InterpreterFailed')) state.dirty = true;
     state.hooks.beginPass();
     if (!(await refreshSelection(this.#context, state, placement)) || !state.selected) return undefined;
+    const planned = before?.placement.metadata.generation ?? placement.status?.observedGeneration;
+    if (planned !== placement.metadata.generation && !placement.metadata.deletionTimestamp) {
+      // What is said of this generation must cover the objects that were applied before it.
+      const [{ index }, since] = [this.#context, performance.now()];
+      const types = [...state.selected.selection.types.keys()];
+      await Promise.all(types.map((type) => index.catchUp(type, placement.metadata.namespace, since)));
+      if (!(await refreshSelection(this.#context, state, placement))) return undefined;
+    }
+    const clusterChanges = this.#clusterChanges;
     const { plan, wakeAtMs } = await makePlan(this.#context, state, placement, state.selected.selection);
     state.plan = plan;
+    state.clusterChanges = clusterChanges;
     delete state.failure;
     this.#events.onPlan(key, plan, before);
 

@@ -59,7 +59,9 @@ export function awaitsMembers({ targets, rollout, latest }: Plan): boolean {
 /** The published plans, for the stages that follow. */
 export interface Plans {
   get(placementKey: string): Plan | undefined;
-  /** Whether the placement, or an object that it may select, has changed since its plan was made. */
+  /** Whether the placement or some cluster has changed since its plan was made. */
+  isOutdated(placementKey: string): boolean;
+  /** The same, or an object that it may select has. */
   isStale(placementKey: string): boolean;
   /** Why the last try to make a plan failed. */
   failure(placementKey: string): string | undefined;

@@ -17,5 +17,7 @@ export interface PlacementState {
   /** The first and last change that no revision has yet. */
   changes?: { firstAtMs: number; lastAtMs: number };
   plan?: Plan;
+  /** How many changes to clusters that plan knows of. */
+  clusterChanges?: number;
   failure?: string;
 }

@@ -1,5 +1,5 @@
 import { objectKey } from '@skein/common';
-import { canonicalJson, type KubeObject } from '@skein/kube';
+import { canonicalJson, nestsDeeperThan, type KubeObject } from '@skein/kube';
 import type { Digester } from '../digester.ts';
 
 /** An object's content. Kept as text, which is compact and is what travels. */
@@ -15,4 +15,11 @@ export interface Manifest {
 export function toManifest(object: KubeObject, digester: Digester, divided: boolean = false): Manifest {
   const json = canonicalJson(object);
   return { key: objectKey(object), apiVersion: object.apiVersion, digest: digester.digest(json), json, divided };
+}
+
+/** The API server accepts 10,000 levels, which no recursive code survives. */
+export const MAX_NESTING = 500;
+
+export function isTooDeep(object: KubeObject): boolean {
+  return nestsDeeperThan(object, MAX_NESTING);
 }

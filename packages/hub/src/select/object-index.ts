@@ -2,8 +2,11 @@ import { groupKindOfKey, parseObjectKey } from '@skein/common';
 import type { Interpreter } from '@skein/interpreter';
 import {
   Cache,
+  CatchUp,
   DiscoveryWatcher,
   groupKindOf,
+  isApiError,
+  sleep,
   type Discovery,
   type KubeClient,
   type KubeObject,
@@ -12,7 +15,7 @@ import {
 } from '@skein/kube';
 import { slimManagers } from '../aggregate/status-owner.ts';
 import type { Digester } from '../digester.ts';
-import { toManifest, type Manifest } from './manifest.ts';
+import { isTooDeep, toManifest, type Manifest } from './manifest.ts';
 import { whyNeverPlaced } from './placeable.ts';
 import { NEEDS_FIELD_MANAGERS, prepareManifest } from './prepare.ts';
 import type { ObjectSource } from './source.ts';
@@ -45,12 +48,14 @@ export interface ObjectIndexOptions {
 export class ObjectIndex {
   readonly #options: ObjectIndexOptions;
   readonly #discovery: DiscoveryWatcher;
+  readonly #catchUp: CatchUp;
   /** By `group/Kind`, then by API version. */
   readonly #watches = new Map<string, Map<string, Watch>>();
   #manifests = new WeakMap<KubeObject, Manifest | undefined>();
 
   constructor(options: ObjectIndexOptions) {
     this.#options = options;
+    this.#catchUp = new CatchUp(options.client);
     this.#discovery = new DiscoveryWatcher(options.client, {
       log: options.log,
       onChange: (discovery) => this.#discovered(discovery),
@@ -92,6 +97,22 @@ export class ObjectIndex {
     }
   }
 
+  /** Resolves when the watched objects of a type are known as of `since`, unless the hub refuses or delays its list. */
+  async catchUp(groupKind: string, namespace: string | undefined, since: number): Promise<void> {
+    const reads = [...(this.#watches.get(groupKind)?.values() ?? [])]
+      .filter(({ cache }) => cache.synced)
+      .map(({ cache, type }) => this.#catchUp.of(cache, type.namespaced ? namespace : undefined, since));
+    const patience = new AbortController();
+    try {
+      await Promise.race([Promise.all(reads), sleep(FIRST_LIST_PATIENCE_MS, patience.signal)]);
+    } catch (error) {
+      // One broken type must not hold up the others.
+      if (!isApiError(error)) throw error;
+    } finally {
+      patience.abort();
+    }
+  }
+
   /** A watched object, in the given version if that is watched. */
   find(key: string, apiVersion?: string): { object: KubeObject; type: ServedResource; cache: Cache } | undefined {
     const watch = this.#watches.get(groupKindOfKey(key))?.get(apiVersion ?? '') ?? this.#watchesOf(key)[0];
@@ -103,9 +124,10 @@ export class ObjectIndex {
     const known = this.#manifests.get(object);
     if (known || this.#manifests.has(object)) return known;
     const { digester, interpreter } = this.#options;
-    const manifest = whyNeverPlaced(object)
-      ? undefined
-      : toManifest(prepareManifest(object, interpreter.statusPaths(groupKindOf(object))), digester);
+    const manifest =
+      whyNeverPlaced(object) || isTooDeep(object)
+        ? undefined
+        : toManifest(prepareManifest(object, interpreter.statusPaths(groupKindOf(object))), digester);
     this.#manifests.set(object, manifest);
     return manifest;
   }

@@ -1,10 +1,10 @@
-import { describeObject, groupKindOfKey, listSome, type Placement } from '@skein/common';
+import { describeObject, groupKindOfKey, listSome, objectKey, type Placement } from '@skein/common';
 import type { Dependency } from '@skein/interpreter';
 import { groupKindOf, groupOf, parseJson, type KubeObject, type ServedResource } from '@skein/kube';
 import type { Digester } from '../digester.ts';
 import { askDivisible, autoscalerTarget, refuseDivision } from './divisible.ts';
 import type { Answer, HookMemo } from './hook-memo.ts';
-import type { Manifest } from './manifest.ts';
+import { isTooDeep, MAX_NESTING, type Manifest } from './manifest.ts';
 import {
   bringsContentsOf,
   reaches,
@@ -53,6 +53,7 @@ class SelectionPass {
   readonly #found: { object: KubeObject; selected: Selected }[] = [];
   readonly #seenTypes = new Set<string>();
   readonly #unseenTypes = new Set<string>();
+  readonly #tooDeep = new Set<string>();
   #pending = false;
   #dependenciesUnknown = false;
 
@@ -79,7 +80,12 @@ class SelectionPass {
     );
     if (placement.spec.includeDependencies !== false) await this.#followDependencies(last);
     if (this.#pending) return undefined;
-    if (this.#dependenciesUnknown) this.#carry(last, () => true);
+    // What a refused object refers to is unknown too.
+    if (this.#dependenciesUnknown || this.#tooDeep.size > 0) this.#carry(last, () => true);
+    for (const key of this.#tooDeep) {
+      const message = `${describeObject(key)} nests more than ${MAX_NESTING} levels, so members keep what they have of it; flatten it`;
+      selection.faults.push({ reason: 'ApplyFailed', key, message });
+    }
     if (placement.spec.replicas?.mode === 'Divide') await this.#divide(last);
     this.#reportMissingTypes();
     for (const { key, apiVersion } of selection.manifests.values())
@@ -107,6 +113,7 @@ class SelectionPass {
 
   #add(object: KubeObject): void {
     const source = this.#input.source.manifest(object);
+    if (!source && isTooDeep(object)) this.#tooDeep.add(objectKey(object));
     if (!source || this.#selection.manifests.has(source.key)) return;
     const known = this.#input.known?.get(source.key);
     const selected = known?.source.digest === source.digest ? known : { source };

@@ -3,7 +3,7 @@ import type { Dependency } from '@skein/interpreter';
 import { groupKindOf, matchesLabels, type KubeObject } from '@skein/kube';
 import type { Fault } from '../fault.ts';
 import type { Divisible } from './divisible.ts';
-import type { Manifest } from './manifest.ts';
+import { isTooDeep, type Manifest } from './manifest.ts';
 import { reaches, selects, takesContents } from './scope.ts';
 
 /** What is known of one hub object, kept for as long as its content is the same. */
@@ -59,5 +59,5 @@ export function isAffected(
     selection.wanted.has(key) ||
     selection.wantedByLabel.some((dependency) => matchesDependency(dependency, object)) ||
     (groupKindOfKey(key) === '/Namespace' && takesContents(placement));
-  return wanted && manifest() !== undefined;
+  return wanted && (manifest() !== undefined || isTooDeep(object));
 }

@@ -15,3 +15,16 @@ export function extendAncestry(parent: Ancestry, revision: number, madeParent: b
   if (own && madeParent) return [{ timeline: own.timeline, revision }, ...earlier];
   return [{ timeline: randomBytes(6).toString('hex'), revision }, ...parent].slice(0, TIMELINES_KEPT);
 }
+
+/**
+ * The last revision of each timeline in any of these. A write that seemed to fail can land after its retry, which leaves
+ * two snapshots with one number, and agents may hold either.
+ */
+export function mergeAncestries(ancestries: readonly Ancestry[]): Ancestry {
+  const byTimeline = Map.groupBy(ancestries.flat(), ({ timeline }) => timeline);
+  const merged = Array.from(byTimeline, ([timeline, all]) => ({
+    timeline,
+    revision: Math.max(...all.map(({ revision }) => revision)),
+  }));
+  return merged.sort((a, b) => b.revision - a.revision);
+}

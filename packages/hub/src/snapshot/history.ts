@@ -11,7 +11,7 @@ import pLimit from 'p-limit';
 import type { Digester } from '../digester.ts';
 import type { Manifest } from '../select/manifest.ts';
 import { newRecord } from '../stores.ts';
-import { extendAncestry } from './ancestry.ts';
+import { extendAncestry, mergeAncestries } from './ancestry.ts';
 import type { ShardStore } from './shard-store.ts';
 import { groupIntoShards, type Shard } from './shard.ts';
 
@@ -91,10 +91,11 @@ export class History {
       ? [parent]
       : this.#options.snapshots.indexed(this.#key).filter((snapshot) => this.#options.digester.isSealed(snapshot));
     const revision = Math.max(0, ...others.map(({ spec }) => spec.revision)) + 1;
+    const twins = this.snapshots().filter(({ spec }) => spec.revision === parent?.spec.revision);
     const ancestry = extendAncestry(
-      parent?.spec.ancestry ?? [],
+      mergeAncestries(twins.map(({ spec }) => spec.ancestry)),
       revision,
-      parent?.metadata.name === this.#made?.metadata.name,
+      twins.length === 1 && parent?.metadata.name === this.#made?.metadata.name,
     );
     const name = generatedName(
       [placement.metadata.name.slice(0, 40), String(revision)],

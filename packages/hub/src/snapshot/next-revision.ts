@@ -26,7 +26,11 @@ export function nextRevision(
       pinnedOver: digest === draft.digest ? undefined : draft.digest,
     };
   }
-  return draft.digest === latest.digest || draft.digest === latest.pinnedOver ? undefined : draft;
+  if (draft.digest !== latest.digest && draft.digest !== latest.pinnedOver) return draft;
+  // Two snapshots with one number need a successor that descends from both.
+  if (snapshots[1]?.spec.revision !== latest.revision) return undefined;
+  const { digest, objects, shards, overrides, undoneTo, pinnedOver } = latest;
+  return { digest, objects, shards, overrides, undoneTo, pinnedOver };
 }
 
 /** The snapshots to delete: all but the latest, `limit` earlier ones, and those in use. */

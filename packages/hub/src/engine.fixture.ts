@@ -1,0 +1,104 @@
+// For specs that run the engine on one API server: a client whose watches can fall behind, and an agent's part.
+import type { IncomingMessage } from 'node:http';
+import { duplexPair, Transform } from 'node:stream';
+import {
+  AgentMessageSchema,
+  Channel,
+  HubMessageSchema,
+  MAX_HUB_MESSAGE_BYTES,
+  PROTOCOL_VERSION,
+  Receipt_Outcome,
+  type Assignment,
+  type HubMessage,
+  type Manifest,
+} from '@skein/common';
+import { KubeClient, type RequestOptions } from '@skein/kube';
+import type { Engine } from './engine.ts';
+
+export class LaggingClient extends KubeClient {
+  readonly #held = new Map<string, Promise<void>>();
+
+  /** The watches of this type stay open and say nothing, until the result is called. */
+  lag(plural: string): () => void {
+    const { promise, resolve } = Promise.withResolvers<void>();
+    this.#held.set(plural, promise);
+    return resolve;
+  }
+
+  override async open(method: string, path: string, options?: RequestOptions): Promise<IncomingMessage> {
+    const response = await super.open(method, path, options);
+    if (!options?.query?.['watch']) return response;
+    const held = (): Promise<void> => this.#held.get(path.split('/').at(-1) ?? '') ?? Promise.resolve();
+    const gate = new Transform({ transform: (chunk, _, done) => void held().then(() => done(null, chunk)) });
+    return response.on('error', (error) => gate.destroy(error)).pipe(gate) as unknown as IncomingMessage;
+  }
+}
+
+const ROLLED_OUT = {
+  metadata: { generation: 1 },
+  status: { observedGeneration: 1, replicas: 1, updatedReplicas: 1, readyReplicas: 1, availableReplicas: 1 },
+};
+
+/** Applies at once whatever it is sent, and notes what a real agent would delete. */
+export class ScriptedAgent {
+  readonly deleted: string[] = [];
+  /** By placement, the keys that it holds. */
+  readonly claims = new Map<string, Set<string>>();
+  /** While true, it reports each manifest as pending. */
+  stalled = false;
+  readonly #channel: Channel<typeof HubMessageSchema, typeof AgentMessageSchema>;
+  readonly #works = new Map<string, Manifest[]>();
+  readonly #assignments = new Map<string, Assignment>();
+
+  constructor(engine: Engine, clusterName: string) {
+    const [ours, theirs] = duplexPair({ objectMode: true });
+    this.#channel = new Channel(ours, {
+      incoming: HubMessageSchema,
+      outgoing: AgentMessageSchema,
+      maxIncomingBytes: MAX_HUB_MESSAGE_BYTES,
+      onMessage: (message) => this.#receive(message),
+      onFault: (error) => ours.destroy(error as Error),
+    });
+    engine.attach(theirs, { clusterName, certificateExpiresAt: new Date(), caPems: [], end: () => {} });
+    this.#channel.send({ body: { case: 'hello', value: { protocolVersion: PROTOCOL_VERSION } } });
+    this.#channel.send({ body: { case: 'reports', value: { complete: true } } });
+  }
+
+  #receive({ body }: HubMessage): void {
+    if (body.case === 'work') this.#works.set(body.value.digest, body.value.manifests);
+    if (body.case === 'assignment') this.#accept(body.value);
+    if (body.case !== 'removal') return;
+    const { placement, assignmentDigest, keys } = body.value;
+    const assignment = this.#assignments.get(placement);
+    if (assignment?.digest !== assignmentDigest) return;
+    for (const key of keys) this.claims.get(placement)?.delete(key);
+    this.deleted.push(...keys.filter((key) => !this.claims.values().some((held) => held.has(key))));
+    this.#channel.send({
+      body: { case: 'reports', value: { objects: keys.map((key) => ({ placement, key, gone: true })) } },
+    });
+    this.#answer(assignment);
+  }
+
+  #accept(assignment: Assignment): void {
+    const { placement, workDigests } = assignment;
+    const wanted = new Map(
+      workDigests.flatMap((work) => this.#works.get(work) ?? []).map(({ key, digest }) => [key, digest]),
+    );
+    const keys = new Set([...(this.claims.get(placement) ?? []), ...wanted.keys()]);
+    this.claims.set(placement, keys);
+    this.#assignments.set(placement, assignment);
+    const observedJson = Buffer.from(JSON.stringify(ROLLED_OUT));
+    const objects = [...keys].map((key) => {
+      const state = wanted.has(key) ? (this.stalled ? 'Pending' : 'Applied') : 'Leftover';
+      return { placement, key, state, digest: wanted.get(key) ?? '', observedJson };
+    });
+    this.#channel.send({ body: { case: 'reports', value: { objects } } });
+    this.#answer(assignment);
+  }
+
+  #answer({ placement, digest, withdrawn }: Assignment): void {
+    const outcome =
+      withdrawn && !this.claims.get(placement)?.size ? Receipt_Outcome.RELEASED : Receipt_Outcome.ACCEPTED;
+    this.#channel.send({ body: { case: 'receipt', value: { placement, assignmentDigest: digest, outcome } } });
+  }
+}
