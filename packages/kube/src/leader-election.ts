@@ -154,7 +154,7 @@ export class LeaderElection {
       },
     });
     // The pause must be announced even when its end arrives before its timer has fired.
-    this.#announce();
+    if (this.#renewed) this.#announce();
     this.#renewed = sent;
     clearTimeout(this.#deadline);
     this.#deadline = setTimeout(() => this.#announce(), sent.monotonic + renewDeadlineMs - performance.now() + 5);
