@@ -71,6 +71,28 @@ export async function createAuthority(commonName: string, lifetimeMs: number): P
   return { certificatePem: `${certificate.toString('pem')}\n`, keyPem };
 }
 
+interface Signer {
+  issuer: x509.Name;
+  signingKey: webcrypto.CryptoKey;
+  keyIdentifier: x509.Extension;
+}
+
+/** Reading a CA costs more than signing with it, and a whole fleet may join or renew at once. */
+const signers = new WeakMap<KeyedCertificate, Signer>();
+
+async function signerOf(authority: KeyedCertificate): Promise<Signer> {
+  const known = signers.get(authority);
+  if (known) return known;
+  const { subjectName, publicKey } = new x509.X509Certificate(authority.certificatePem);
+  const signer = {
+    issuer: subjectName,
+    signingKey: (await importKeys(authority.keyPem)).privateKey,
+    keyIdentifier: await x509.AuthorityKeyIdentifierExtension.create(publicKey),
+  };
+  signers.set(authority, signer);
+  return signer;
+}
+
 /** Certifies a DER public key. Everything else in the certificate comes from `options`. */
 export async function signCertificate(
   authority: KeyedCertificate,
@@ -78,24 +100,25 @@ export async function signCertificate(
   options: CertificateOptions,
 ): Promise<string> {
   const { commonName, organization, organizationalUnit, usages, hosts = [] } = options;
-  const issuer = new x509.X509Certificate(authority.certificatePem);
+  const { issuer, signingKey, keyIdentifier } = await signerOf(authority);
   const names = hosts.map((value) => ({ type: isIP(value) ? ('ip' as const) : ('dns' as const), value }));
   const certificate = await x509.X509CertificateGenerator.create({
     ...validity(options.lifetimeMs),
-    subject: [
-      ...(organization ? [{ O: [organization] }] : []),
-      ...(organizationalUnit ? [{ OU: [organizationalUnit] }] : []),
-      { CN: [commonName] },
-    ],
-    issuer: issuer.subjectName,
+    // The library would read escapes and quotes in a plain string.
+    subject: new x509.Name([
+      ...(organization ? [{ O: [{ utf8String: organization }] }] : []),
+      ...(organizationalUnit ? [{ OU: [{ utf8String: organizationalUnit }] }] : []),
+      { CN: [{ utf8String: commonName }] },
+    ]),
+    issuer,
     publicKey: new x509.PublicKey(new Uint8Array(publicKey)),
-    signingKey: (await importKeys(authority.keyPem)).privateKey,
+    signingKey,
     signingAlgorithm: ALGORITHM,
     extensions: [
       new x509.BasicConstraintsExtension(false, undefined, true),
       new x509.KeyUsagesExtension(x509.KeyUsageFlags.digitalSignature, true),
       new x509.ExtendedKeyUsageExtension(usages.map((usage) => x509.ExtendedKeyUsage[`${usage}Auth`])),
-      await x509.AuthorityKeyIdentifierExtension.create(issuer.publicKey),
+      keyIdentifier,
       ...(names.length > 0 ? [new x509.SubjectAlternativeNameExtension(names)] : []),
     ],
   });

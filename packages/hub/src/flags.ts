@@ -30,7 +30,7 @@ function parseReachable(text: string): Address | '' {
 
 function parseKinds(text: string): string[] {
   const kinds = text.split(/[\s,]+/).filter(Boolean);
-  const wrong = kinds.find((kind) => !/^(\*|[A-Za-z][-A-Za-z0-9]*)(\.[a-z0-9][-a-z0-9.]*)?$/.test(kind));
+  const wrong = kinds.find((kind) => !/^[A-Za-z][-A-Za-z0-9]*(\.[a-z0-9][-a-z0-9.]*)?$/.test(kind));
   if (wrong) throw new Error(`${JSON.stringify(wrong)} is not a kind: write Kind or Kind.group, like Deployment.apps`);
   return kinds;
 }

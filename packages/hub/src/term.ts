@@ -49,7 +49,7 @@ export class Term {
       hubId: installation.identity.hubId,
       digestKey: Buffer.from(installation.identity.digestKey, 'base64'),
       statusGraceMs: flags.statusGrace,
-      statusKinds: flags.statusKinds,
+      statusKinds: flags.statusKinds?.length ? flags.statusKinds : undefined,
       shardGraceMs: flags.shardGrace,
     });
     this.#parts.push(this.#engine, this.#clusters);

@@ -13,6 +13,7 @@ import {
   type RenewRequest,
 } from '@skein/common';
 import { Cache, lazily, messageOf, SECRETS, WorkQueue, type KubeClient, type Log } from '@skein/kube';
+import pLimit from 'p-limit';
 import { Counter } from 'prom-client';
 import type { HubFlags } from '../flags.ts';
 import { trustedPems } from '../identity/identity.ts';
@@ -32,6 +33,8 @@ import { Throttle } from './throttle.ts';
 import { sweepTokens } from './token-sweeper.ts';
 
 const MAX_JOINS_UNDER_WAY = 2000;
+/** X.509 takes milliseconds of this thread. In turns, a crowd of joins does not hold up streams or the lease. */
+const inTurn = pLimit(4);
 
 const joins = lazily(
   () => new Counter({ name: 'skein_joins_total', help: 'Calls to join, by result.', labelNames: ['result'] }),
@@ -91,7 +94,7 @@ export class Membership {
   }
 
   async renew(certificate: AgentCertificate, { signingRequestPem }: RenewRequest): Promise<NewEnrolment> {
-    const enrolment = await this.#issue(certificate, await requestedKey(signingRequestPem));
+    const enrolment = await this.#issue(certificate, await inTurn(requestedKey, signingRequestPem));
     this.#options.log.info('renewed a certificate', { cluster: certificate.clusterName });
     return enrolment;
   }
@@ -127,7 +130,7 @@ export class Membership {
       const rule = 'up to 63 lower-case letters, digits and hyphens, with no hyphen at either end';
       throw new Refusal(status.INVALID_ARGUMENT, `the cluster name must be ${rule}`);
     }
-    const key = await requestedKey(signingRequestPem);
+    const key = await inTurn(requestedKey, signingRequestPem);
     const enrolled = { clusterName, enrolment: enrolmentOf(key) };
     await this.#registrar.register({ ...enrolled, token });
     return this.#issue(enrolled, key);
@@ -157,7 +160,7 @@ export class Membership {
 
   async #issue(who: Enrolled, key: Uint8Array): Promise<NewEnrolment> {
     const { identity } = this.#options.installation;
-    const certificatePem = await certify(identity, who, key, this.#options.flags.certificateLifetime);
+    const certificatePem = await inTurn(certify, identity, who, key, this.#options.flags.certificateLifetime);
     return { certificatePem, caPems: trustedPems(identity), hubId: identity.hubId };
   }
 
