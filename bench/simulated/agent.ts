@@ -36,6 +36,8 @@ export class SimulatedAgent extends EventEmitter<{ assigned: [string]; error: [u
   readonly #types: ServedType[];
   readonly #stopping = new AbortController();
   readonly #running: Promise<void>;
+  /** The latest stream has had its roster. */
+  #served = false;
   #stream: (Duplex & { cancel(): void }) | undefined;
   #channel: Channel<typeof HubMessageSchema, typeof AgentMessageSchema> | undefined;
 
@@ -55,35 +57,38 @@ export class SimulatedAgent extends EventEmitter<{ assigned: [string]; error: [u
     this.#stream?.resume();
   }
 
+  /** Lets a dial that is under way end first: grpc-js leaves the socket open when closed during a handshake. */
   stop(): Promise<void> {
     this.#stopping.abort();
     this.resumeReading();
-    this.#stream?.cancel();
+    if (this.#served) this.#stream?.cancel();
     return this.#running;
   }
 
   async #run(hub: Address, trust: Trust): Promise<void> {
     const { signal } = this.#stopping;
     for (let failures = 0; !signal.aborted;) {
-      if (await this.#attend(hub, trust)) failures = 0;
+      await this.#attend(hub, trust);
+      if (this.#served) failures = 0;
       await sleep(reconnectDelayMs(++failures), signal);
     }
   }
 
-  /** One stream, to its end. Returns whether the hub served it. */
-  async #attend(hub: Address, trust: Trust): Promise<boolean> {
+  /** One stream, to its end. */
+  async #attend(hub: Address, trust: Trust): Promise<void> {
     const { path, requestSerialize, responseDeserialize } = methodDefinition(GatewayService.method.sync);
     const client = dialHub(hub, trust);
     const call = client.makeBidiStreamRequest(path, requestSerialize, responseDeserialize);
-    let rostered = false;
+    this.#served = false;
     this.#stream = call as unknown as Duplex & { cancel(): void };
     this.#channel = new Channel(this.#stream, {
       incoming: HubMessageSchema,
       outgoing: AgentMessageSchema,
       maxIncomingBytes: MAX_HUB_MESSAGE_BYTES,
       onMessage: (message) => {
-        if (message.body.case === 'roster' && !rostered) this.rosteredStreams++;
-        rostered ||= message.body.case === 'roster';
+        if (this.#stopping.signal.aborted) return call.cancel();
+        if (message.body.case === 'roster' && !this.#served) this.rosteredStreams++;
+        this.#served ||= message.body.case === 'roster';
         this.#receive(message);
       },
       onFault: (error) => this.emit('error', error),
@@ -92,7 +97,6 @@ export class SimulatedAgent extends EventEmitter<{ assigned: [string]; error: [u
     this.#send({ case: 'hello', value: { protocolVersion: PROTOCOL_VERSION, agentVersion: SIMULATED, held } });
     await new Promise((resolve) => call.on('error', resolve).on('status', resolve));
     client.close();
-    return rostered;
   }
 
   #receive({ body }: HubMessage): void {
