@@ -8,6 +8,8 @@ import { messageOf } from './errors.ts';
 const CREDENTIALS_MAX_AGE_MS = 60_000;
 /** Below the API server's own idle limit, so that we close an idle connection first. */
 const IDLE_CONNECTION_MS = 50_000;
+/** The most that a burst leaves open. */
+const IDLE_CONNECTIONS = 64;
 const TCP_KEEPALIVE_MS = 10_000;
 
 export interface HttpRequest {
@@ -89,7 +91,12 @@ export class Transport {
       const { ca, cert, key, ...checks } = credentials.tls;
       const fingerprint = `${String(ca)}${String(cert)}`;
       let agent = this.#current?.fingerprint === fingerprint ? this.#current.agent : credentials.proxyAgent;
-      const pool = { keepAlive: true, keepAliveMsecs: TCP_KEEPALIVE_MS, timeout: IDLE_CONNECTION_MS };
+      const pool = {
+        keepAlive: true,
+        keepAliveMsecs: TCP_KEEPALIVE_MS,
+        timeout: IDLE_CONNECTION_MS,
+        maxFreeSockets: IDLE_CONNECTIONS,
+      };
       agent ??=
         this.#url.protocol === 'http:'
           ? new http.Agent(pool)

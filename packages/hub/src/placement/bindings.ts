@@ -1,10 +1,10 @@
 import { FINALIZER, PLACEMENT_BINDINGS, type BindingSpec, type Placement, type PlacementBinding } from '@skein/common';
 import { jsonEqual, nameKey, NAMESPACES } from '@skein/kube';
-import pLimit from 'p-limit';
 import { bindingName, newRecord } from '../stores.ts';
-import { WRITES_AT_ONCE, type Context } from './context.ts';
+import type { Context } from './context.ts';
 import { deleteRecord } from './finalizer.ts';
 import type { Plan, Target } from './plan.ts';
+import { writeAll } from './write-all.ts';
 
 /**
  * What each cluster is bound to. Deleting a binding removes nothing from its cluster: a chosen one is made again, and
@@ -22,7 +22,7 @@ export async function readBindings(
     deleted.length > 0 &&
     !(namespace && (await client.get(NAMESPACES, { name: namespace }))?.metadata.deletionTimestamp)
   ) {
-    await pLimit(WRITES_AT_ONCE).map(deleted, (binding) => deleteRecord(stores.bindings, binding));
+    await writeAll(deleted, (binding) => deleteRecord(stores.bindings, binding));
     for (const { spec } of deleted) if (spec.removal ?? spec.replacedBy) stored.delete(spec.clusterName);
   }
   const specs = new Map<string, BindingSpec>();
@@ -72,14 +72,13 @@ export async function storeBindings(
       spec: { ...spec, withdrawn, rewindFrom },
     });
   };
-  const limit = pLimit(WRITES_AT_ONCE);
   // First those that step down, so that a crash never leaves more clusters chosen than `count`.
   const { before = [], after = [] } = Object.groupBy(targets.values(), ({ role }) =>
     role === 'Chosen' ? 'after' : 'before',
   );
-  await limit.map(before, write);
-  await limit.map(after, write);
-  await limit.map(
+  await writeAll(before, write);
+  await writeAll(after, write);
+  await writeAll(
     stores
       .bindingsOf(key)
       .values()

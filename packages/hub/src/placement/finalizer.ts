@@ -1,8 +1,7 @@
 import { FINALIZER, GROUP, type Placement } from '@skein/common';
 import { CRDS, ignoreCodes, type Cache, type KubeClient, type KubeObject, type ResourceRef } from '@skein/kube';
-import pLimit from 'p-limit';
 import type { Stores } from '../stores.ts';
-import { WRITES_AT_ONCE } from './context.ts';
+import { writeAll } from './write-all.ts';
 
 export function hasFinalizer({ metadata }: KubeObject): boolean {
   return metadata.finalizers?.includes(FINALIZER) ?? false;
@@ -23,10 +22,9 @@ export async function deleteRecord<T extends KubeObject>(cache: Cache<T>, record
 }
 
 export async function deleteRecords(stores: Stores, key: string): Promise<void> {
-  const limit = pLimit(WRITES_AT_ONCE);
-  await limit.map(stores.works.indexed(key), (work) => deleteRecord(stores.works, work));
-  await limit.map(stores.bindings.indexed(key), (binding) => deleteRecord(stores.bindings, binding));
-  await limit.map(stores.snapshots.indexed(key), (snapshot) => deleteRecord(stores.snapshots, snapshot));
+  await writeAll(stores.works.indexed(key), (work) => deleteRecord(stores.works, work));
+  await writeAll(stores.bindings.indexed(key), (binding) => deleteRecord(stores.bindings, binding));
+  await writeAll(stores.snapshots.indexed(key), (snapshot) => deleteRecord(stores.snapshots, snapshot));
 }
 
 /** Deleting a CRD deletes every object of its kind, but says nothing of what should run on members. */

@@ -1,10 +1,10 @@
 import type { Placement, PlacementStatus, Reason } from '@skein/common';
 import { findCondition, jsonEqual, WorkQueue, type EventRecorder, type Outcome } from '@skein/kube';
-import pLimit from 'p-limit';
 import type { Fault } from '../fault.ts';
 import type { Pace } from '../pace.ts';
-import { WRITES_AT_ONCE, type Context } from '../placement/context.ts';
+import type { Context } from '../placement/context.ts';
 import type { Plan, Plans } from '../placement/plan.ts';
+import { writeAll } from '../placement/write-all.ts';
 import { expiredSnapshots } from '../snapshot/next-revision.ts';
 import { assess } from './assess.ts';
 import { placementStatus, readiness, withConditions } from './placement-status.ts';
@@ -135,7 +135,7 @@ export class Recorder {
     const { context, plans } = this.#options;
     const isCurrent = (record: TargetRecord): boolean =>
       plans.get(plan.key)?.targets.get(record.target.cluster)?.spec.snapshotName === record.target.spec.snapshotName;
-    await pLimit(WRITES_AT_ONCE).map(records, (record) => recordBinding(context, record, () => isCurrent(record)));
+    await writeAll(records, (record) => recordBinding(context, record, () => isCurrent(record)));
   }
 
   async #writeWorks(plan: Plan, records: TargetRecord[]): Promise<void> {
@@ -152,9 +152,8 @@ export class Recorder {
       }
     }
     // What is left is outdated or has been tampered with. It goes first, since it may hold a name that is needed.
-    const limit = pLimit(WRITES_AT_ONCE);
-    await limit.map([...stored.values()].flat(), (work) => works.delete(work));
-    await limit.map(writes, (write) => write());
+    await writeAll([...stored.values()].flat(), (work) => works.delete(work));
+    await writeAll(writes, (write) => write());
   }
 
   async #writeStatus(placement: Placement, status: PlacementStatus): Promise<void> {
@@ -175,9 +174,8 @@ export class Recorder {
     const sealed = stores.snapshots
       .indexed(key)
       .filter((snapshot) => digester.isSealed(snapshot) && snapshot.spec.revision <= (latest?.spec.revision ?? 0));
-    await pLimit(WRITES_AT_ONCE).map(
-      expiredSnapshots(sealed, placement.spec.revisionHistoryLimit ?? 10, inUse),
-      (snapshot) => stores.snapshots.delete(snapshot),
+    await writeAll(expiredSnapshots(sealed, placement.spec.revisionHistoryLimit ?? 10, inUse), (snapshot) =>
+      stores.snapshots.delete(snapshot),
     );
   }
 }
