@@ -1,4 +1,4 @@
-import type { Placement } from '@skein/common';
+import { objectKey, type Placement } from '@skein/common';
 import { isApiError, jsonEqual, messageOf, nameKey, WorkQueue, type KubeObject, type Outcome } from '@skein/kube';
 import { HOOK_RETRY_MS, HookMemo } from '../select/hook-memo.ts';
 import type { Manifest } from '../select/manifest.ts';
@@ -85,7 +85,7 @@ export class PlacementController implements Plans {
 
   reselect(key: string): void {
     const state = this.#states.get(key);
-    if (state) state.dirty = true;
+    if (state) Object.assign(state, { dirty: true, edited: undefined });
     this.replan(key);
   }
 
@@ -119,12 +119,16 @@ export class PlacementController implements Plans {
         state.selected !== undefined && isAffected(state.selected.selection, placement, object, manifest);
       // A selection that is under way may have read the object before this change.
       if (
-        affected ||
         state.selecting ||
         !state.selected ||
         state.selected.placement.metadata.generation !== placement.metadata.generation
       )
         this.reselect(key);
+      else if (affected) {
+        state.dirty = true;
+        state.edited?.add(objectKey(object));
+        this.replan(key);
+      }
       matters ||= affected;
     }
     return matters;

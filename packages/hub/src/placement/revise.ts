@@ -1,5 +1,6 @@
 import { ANNOTATIONS, type Placement } from '@skein/common';
 import { nameKey } from '@skein/kube';
+import { amend, type AmendInput } from '../select/amend.ts';
 import { select } from '../select/select.ts';
 import { nextRevision } from '../snapshot/next-revision.ts';
 import type { Context } from './context.ts';
@@ -16,22 +17,34 @@ export async function refreshSelection(
   placement: Placement,
 ): Promise<boolean> {
   const before = state.selected;
-  if (before && !state.dirty && before.placement.metadata.generation === placement.metadata.generation) return true;
+  const sameSpec = before?.placement.metadata.generation === placement.metadata.generation;
+  if (before && sameSpec && !state.dirty) return true;
+  const { edited, hooks } = state;
   state.dirty = false;
+  state.edited = new Set();
   state.selecting = true;
+  let amended;
   let selection;
   try {
+    const read: AmendInput['read'] = (key, apiVersion) => {
+      const object = index.find(key, apiVersion)?.object;
+      return object && { object, manifest: index.manifest(object) };
+    };
+    if (before && sameSpec && edited)
+      amended = await amend({ placement, selection: before.selection, edited, hooks, read });
     const lastRevision = (): ReturnType<typeof state.history.latestManifests> => state.history.latestManifests();
     const known = before?.selection.objects;
-    selection = await index.read(nameKey(placement.metadata), (source) =>
-      select({ placement, source, hooks: state.hooks, digester, known, lastRevision }),
-    );
+    selection =
+      amended ??
+      (await index.read(nameKey(placement.metadata), (source) =>
+        select({ placement, source, hooks, digester, known, lastRevision }),
+      ));
   } finally {
     state.selecting = false;
-    state.dirty ||= !selection;
+    if (!selection) Object.assign(state, { dirty: true, edited: undefined });
   }
   if (!selection) return false;
-  const draft = state.history.draft(selection.manifests, placement.spec.overrides);
+  const draft = state.history.draft(selection.manifests, placement.spec.overrides, amended && edited);
   if (draft.digest !== before?.draft.digest)
     state.changes = { firstAtMs: state.changes?.firstAtMs ?? Date.now(), lastAtMs: Date.now() };
   state.selected = { selection, placement, draft };

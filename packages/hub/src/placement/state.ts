@@ -13,6 +13,8 @@ export interface PlacementState {
   selected?: { selection: Selection; placement: Placement; draft: Content };
   /** Something that it may select has changed since. */
   dirty: boolean;
+  /** Set while nothing has changed since but these objects. */
+  edited?: Set<string> | undefined;
   selecting: boolean;
   /** The first and last change that no revision has yet. */
   changes?: { firstAtMs: number; lastAtMs: number };

@@ -13,7 +13,7 @@ import type { Manifest } from '../select/manifest.ts';
 import { newRecord } from '../stores.ts';
 import { extendAncestry, mergeAncestries } from './ancestry.ts';
 import type { ShardStore } from './shard-store.ts';
-import { groupIntoShards, type Shard } from './shard.ts';
+import { groupIntoShards, replaceInShards, type Shard } from './shard.ts';
 
 const FORMAT = 1;
 const SHARDS_AT_ONCE = 8;
@@ -68,10 +68,21 @@ export class History {
     );
   }
 
-  /** Shards the content that a revision would have now. */
-  draft(manifests: ReadonlyMap<string, Manifest>, overrides: readonly Override[] | undefined): Content {
+  /** Shards the content that a revision would have now. With `edited`, it is the last draft but for those keys' content. */
+  draft(
+    manifests: ReadonlyMap<string, Manifest>,
+    overrides: readonly Override[] | undefined,
+    edited?: ReadonlySet<string>,
+  ): Content {
     const { digester } = this.#options;
-    this.#drafted = groupIntoShards(this.#key, manifests, digester, this.#drafted);
+    this.#drafted = edited
+      ? replaceInShards(
+          this.#key,
+          [...edited].flatMap((key) => manifests.get(key) ?? []),
+          digester,
+          this.#drafted,
+        )
+      : groupIntoShards(this.#key, manifests, digester, this.#drafted);
     for (const shard of this.#drafted) if (!this.#shards.has(shard.name)) this.#shards.set(shard.name, shard);
     const shards = this.#drafted.map(({ bucket, name }) => ({ bucket, name }));
     const text = overrides?.length ? canonicalJson(overrides) : undefined;

@@ -7,7 +7,7 @@ import { bindingName } from '../stores.ts';
 import { extendAncestry } from './ancestry.ts';
 import { expiredSnapshots, nextRevision } from './next-revision.ts';
 import { decodeShard, encodeShard } from './shard-codec.ts';
-import { groupIntoShards, inBucket, keyBits, SHARD_OBJECTS } from './shard.ts';
+import { groupIntoShards, inBucket, keyBits, replaceInShards, SHARD_OBJECTS } from './shard.ts';
 
 const digester = new Digester(Buffer.from('key'));
 const manifest = (name: string, data: unknown = 1) =>
@@ -40,6 +40,18 @@ test('among 5,000 objects, changing one rewrites one shard and adding one replac
       expect(before.difference(names(group([...many, manifest(`extra-${index}`)]))).size).toBeLessThanOrEqual(1);
     }),
     { seed: 5, numRuns: 15 },
+  );
+});
+
+test('replacing edited manifests gives the shards that grouping afresh does', async () => {
+  const list = many.slice(0, 500);
+  await fc.assert(
+    fc.property(fc.uniqueArray(fc.nat(499), { maxLength: 20 }), (indexes) => {
+      const next = list.map((each, index) => (indexes.includes(index) ? manifest(`item-${index}`, index % 3) : each));
+      const edited = indexes.map((index) => next[index]);
+      expect(replaceInShards('shop/web', edited, digester, group(list))).toEqual(group(next));
+    }),
+    { seed: 5, numRuns: 20 },
   );
 });
 

@@ -93,3 +93,20 @@ export function groupIntoShards(
   );
   return shards;
 }
+
+/** What {@link groupIntoShards} gives when these manifests take the place of those with their keys. */
+export function replaceInShards(
+  placementKey: string,
+  edited: readonly Manifest[],
+  digester: Digester,
+  previous: readonly Shard[],
+): Shard[] {
+  const byBucket = new Map(previous.map((shard) => [shard.bucket, shard]));
+  const edits = Map.groupBy(edited, ({ key }) => inBucket(byBucket, keyBits(key)));
+  return previous.map((shard) => {
+    const own = edits.get(shard)?.filter((manifest) => !shard.manifests.includes(manifest));
+    if (!own?.length) return shard;
+    const manifests = shard.manifests.map((manifest) => own.find(({ key }) => key === manifest.key) ?? manifest);
+    return toShard(placementKey, shard.bucket, manifests, digester);
+  });
+}

@@ -1,0 +1,52 @@
+import { groupKindOfKey, type Placement } from '@skein/common';
+import { jsonEqual, type KubeObject } from '@skein/kube';
+import type { HookMemo } from './hook-memo.ts';
+import type { Manifest } from './manifest.ts';
+import { selects } from './scope.ts';
+import type { Selected, Selection } from './selection.ts';
+
+export interface AmendInput {
+  placement: Placement;
+  /** Made for this generation of the placement. */
+  selection: Selection;
+  /** The keys of the objects that have changed since. Nothing else has. */
+  edited: ReadonlySet<string>;
+  hooks: HookMemo;
+  /** The object as it is now, and its content unless it is never placed. */
+  read: (key: string, apiVersion: string) => { object: KubeObject; manifest: Manifest | undefined } | undefined;
+}
+
+/** The edited object's new entry, if it is still selected by itself and needs what it needed before. */
+async function reselectOne(input: AmendInput, key: string): Promise<Selected | undefined> {
+  const { placement, selection, hooks, read } = input;
+  const known = selection.objects.get(key);
+  const { object, manifest: source } = (known && read(key, known.source.apiVersion)) ?? {};
+  if (!known || !object || source?.apiVersion !== known.source.apiVersion) return undefined;
+  // A Namespace's labels decide whether its contents come too.
+  if (groupKindOfKey(key) === '/Namespace' || !selects(placement, object, selection.wholeNamespaces)) return undefined;
+  if (source.digest === known.source.digest) return known;
+  if (placement.spec.includeDependencies === false) return { source };
+  const { value } = await hooks.ask(groupKindOfKey(key), `dependencies ${source.digest}`, (interpreter) =>
+    interpreter.dependencies(object),
+  );
+  return value && jsonEqual(value.is, known.dependencies) ? { source, dependencies: value.is } : undefined;
+}
+
+/**
+ * What `select` would give, without a look at the objects that were not edited. `undefined` whenever the edits may change
+ * which objects are selected, or the last selection was not a plain one.
+ */
+export async function amend(input: AmendInput): Promise<Selection | undefined> {
+  const { placement, selection, edited } = input;
+  const { manifests, objects, faults, incomplete } = selection;
+  if (faults.length > 0 || incomplete || manifests.size !== objects.size) return undefined;
+  if (placement.spec.replicas?.mode === 'Divide') return undefined;
+  const amended = { ...selection, manifests: new Map(manifests), objects: new Map(objects) };
+  for (const key of edited) {
+    const selected = await reselectOne(input, key);
+    if (!selected) return undefined;
+    amended.objects.set(key, selected);
+    amended.manifests.set(key, selected.source);
+  }
+  return amended;
+}
