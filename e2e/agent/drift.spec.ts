@@ -1,9 +1,31 @@
 import { expect, test } from '@jest/globals';
 import { CONFIG_MAPS, DEPLOYMENTS, Reflector, SECRETS, sleep } from '@skein/kube';
 import {
-  apply, configMap, consistently, crd, deployment, eventually, expectCondition, expectGone, expectObject, find, newNamespace, patch, placement, read, remove, useFleet,
+  apply,
+  configMap,
+  consistently,
+  crd,
+  deployment,
+  eventually,
+  expectCondition,
+  expectGone,
+  expectObject,
+  find,
+  newNamespace,
+  patch,
+  placement,
+  read,
+  remove,
+  useFleet,
 } from '../support/index.ts';
-import { agentMetric, container, expectAgentQuiet, expectManifest, place, removePlacementsAfterEach } from './member-state.ts';
+import {
+  agentMetric,
+  container,
+  expectAgentQuiet,
+  expectManifest,
+  place,
+  removePlacementsAfterEach,
+} from './member-state.ts';
 import { startWebhook } from './webhook.ts';
 
 const fleet = useFleet({ members: 1 });
@@ -11,7 +33,12 @@ removePlacementsAfterEach(fleet);
 
 const east = () => fleet.member('east');
 const driftSeen = () => agentMetric(east(), /^skein_agent_drift_detected_total/);
-const secret = (namespace: string, password: string) => ({ apiVersion: 'v1', kind: 'Secret', metadata: { namespace, name: 'login' }, stringData: { password } });
+const secret = (namespace: string, password: string) => ({
+  apiVersion: 'v1',
+  kind: 'Secret',
+  metadata: { namespace, name: 'login' },
+  stringData: { password },
+});
 
 async function sharedNamespace() {
   const name = await newNamespace(fleet.hub);
@@ -33,15 +60,25 @@ test("the member's defaults and a webhook's container are not drift, and later c
       : { patch: [{ op: 'add', path: '/spec/template/spec/containers/0', value: { name: 'proxy', image: 'proxy' } }] },
   );
   const web = deployment(namespace);
-  await eventually(async () => (await east().client.create(DEPLOYMENTS, web, { dryRun: true })).spec.template.spec.containers.length === 2);
-  const gadget = { apiVersion: 'defaults.example.com/v1', kind: 'Gadget', metadata: { namespace, name: 'g' }, spec: { parts: [{ name: 'a' }] } };
+  await eventually(
+    async () =>
+      (await east().client.create(DEPLOYMENTS, web, { dryRun: true })).spec.template.spec.containers.length === 2,
+  );
+  const gadget = {
+    apiVersion: 'defaults.example.com/v1',
+    kind: 'Gadget',
+    metadata: { namespace, name: 'g' },
+    spec: { parts: [{ name: 'a' }] },
+  };
   const seen = await driftSeen();
   await place(fleet, [web, gadget]);
 
   await patch(fleet.hub, gadget, { spec: { parts: [{ name: 'b' }] } });
   await patch(fleet.hub, web, container({ image: 'example.com/app:2' }));
   await expectObject(east(), gadget, { spec: { parts: [{ name: 'b', size: 3 }] } });
-  await expectObject(east(), web, { spec: { template: { spec: { containers: [{ name: 'proxy' }, { image: 'example.com/app:2' }] } } } });
+  await expectObject(east(), web, {
+    spec: { template: { spec: { containers: [{ name: 'proxy' }, { image: 'example.com/app:2' }] } } },
+  });
   await expectAgentQuiet(east());
   expect(await driftSeen()).toBe(seen);
   await stop();
@@ -52,7 +89,12 @@ test('replicas belong to an autoscaler on the member for as long as it exists', 
   const web = deployment(namespace, 'web', { replicas: 2 });
   await place(fleet, [web], { statusReporting: { toWork: true } });
   const scaleTargetRef = { apiVersion: 'apps/v1', kind: 'Deployment', name: 'web' };
-  const scaler = { apiVersion: 'autoscaling/v2', kind: 'HorizontalPodAutoscaler', metadata: { namespace, name: 'web' }, spec: { scaleTargetRef, maxReplicas: 9 } };
+  const scaler = {
+    apiVersion: 'autoscaling/v2',
+    kind: 'HorizontalPodAutoscaler',
+    metadata: { namespace, name: 'web' },
+    spec: { scaleTargetRef, maxReplicas: 9 },
+  };
   await apply(east(), scaler);
   await expectAgentQuiet(east());
   await patch(east(), web, { spec: { replicas: 5 } }, 'scale');
@@ -60,7 +102,13 @@ test('replicas belong to an autoscaler on the member for as long as it exists', 
   const seen = new Set<number>();
   const note = (replicas: number) => void seen.add(replicas);
   const keep = (object: any) => object.spec.replicas as number;
-  const watch = new Reflector(east().client, DEPLOYMENTS, { namespace, keep, onList: (all) => all.forEach(note), onPut: note, onDelete: note });
+  const watch = new Reflector(east().client, DEPLOYMENTS, {
+    namespace,
+    keep,
+    onList: (all) => all.forEach(note),
+    onPut: note,
+    onDelete: note,
+  });
   await eventually(() => seen.size > 0);
   await patch(fleet.hub, web, container({ image: 'example.com/app:2' }));
   await expectObject(east(), web, container({ image: 'example.com/app:2' }));
@@ -74,7 +122,9 @@ test('replicas belong to an autoscaler on the member for as long as it exists', 
 
 test('ignored fields are set at creation, and then belong to the member', async () => {
   const settings = configMap(await newNamespace(fleet.hub), 'settings', { mine: '1', theirs: '1', untouched: '1' });
-  await place(fleet, [settings], { sync: { ignoreFields: [{ kind: 'ConfigMap', paths: ['/data/theirs', '/data/untouched'] }] } });
+  await place(fleet, [settings], {
+    sync: { ignoreFields: [{ kind: 'ConfigMap', paths: ['/data/theirs', '/data/untouched'] }] },
+  });
   await patch(east(), settings, { data: { theirs: 'member' } });
   await patch(fleet.hub, settings, { data: { mine: '2', theirs: '2', untouched: '2' } });
   await expectObject(east(), settings, { data: { mine: '2', theirs: 'member', untouched: '1' } });
@@ -82,7 +132,12 @@ test('ignored fields are set at creation, and then belong to the member', async 
 
 test('what the member adds is kept, and only what the hub removes goes', async () => {
   const namespace = await newNamespace(fleet.hub);
-  const account = (name: string, more: object) => ({ apiVersion: 'v1', kind: 'ServiceAccount', metadata: { namespace, name, labels: { a: '1', b: '1' } }, ...more });
+  const account = (name: string, more: object) => ({
+    apiVersion: 'v1',
+    kind: 'ServiceAccount',
+    metadata: { namespace, name, labels: { a: '1', b: '1' } },
+    ...more,
+  });
   const [bare, pulling] = [account('bare', {}), account('pulling', { imagePullSecrets: [{ name: 'hub' }] })];
   await place(fleet, [bare, pulling]);
   await patch(east(), bare, { metadata: { labels: { local: '1' } }, imagePullSecrets: [{ name: 'local' }] });
@@ -100,7 +155,10 @@ test('what the member adds is kept, and only what the hub removes goes', async (
 
 test('restores a stripped label, a reordered list and a deleted object', async () => {
   const web = deployment(await newNamespace(fleet.hub));
-  const env = [{ name: 'A', value: '1' }, { name: 'B', value: '$(A)' }];
+  const env = [
+    { name: 'A', value: '1' },
+    { name: 'B', value: '$(A)' },
+  ];
   web.spec.template.spec.containers[0].env = env;
   await place(fleet, [web]);
   const { uid, labels } = (await read(east(), web)).metadata;
@@ -138,7 +196,13 @@ test('backs off from a controller that keeps reverting a field, and names it', a
   let fighting = true;
   const rival = (async () => {
     for (; fighting; await sleep(20)) {
-      await east().client.patch(CONFIG_MAPS, settings.metadata, 'merge', { data: { colour: 'red' } }, { fieldManager: 'rival' });
+      await east().client.patch(
+        CONFIG_MAPS,
+        settings.metadata,
+        'merge',
+        { data: { colour: 'red' } },
+        { fieldManager: 'rival' },
+      );
     }
   })();
   await expectManifest(fleet, settings, {
@@ -155,9 +219,13 @@ test('under Report drift is shown, with Secrets masked, until it is undone or th
   const namespace = await newNamespace(fleet.hub);
   const [settings, login] = [configMap(namespace), secret(namespace, 'hunter2')];
   const placed = await place(fleet, [settings, login], { sync: { whenDrifted: 'Report' } });
-  const colour = (value: string) => east().client.patch(CONFIG_MAPS, settings.metadata, 'merge', { data: { colour: value } }, { fieldManager: 'pat' });
+  const colour = (value: string) =>
+    east().client.patch(CONFIG_MAPS, settings.metadata, 'merge', { data: { colour: value } }, { fieldManager: 'pat' });
   const drifted = (found: string, firstSeen: unknown = expect.stringMatching(/^20/)) =>
-    expectManifest(fleet, settings, { state: 'Drifted', drift: [{ path: '/data/colour', wanted: '"blue"', found: `"${found}"`, manager: 'pat', firstSeen }] });
+    expectManifest(fleet, settings, {
+      state: 'Drifted',
+      drift: [{ path: '/data/colour', wanted: '"blue"', found: `"${found}"`, manager: 'pat', firstSeen }],
+    });
 
   await colour('red');
   const { drift } = await drifted('red');
@@ -183,7 +251,8 @@ test('under Report drift is shown, with Secrets masked, until it is undone or th
 test('a held object is neither repaired, changed nor deleted until the hold is lifted', async () => {
   const settings = configMap(await newNamespace(fleet.hub));
   const placed = await place(fleet, [settings]);
-  const hold = (value: string | null, data = {}) => patch(east(), settings, { metadata: { annotations: { 'skein.dev/hold': value } }, data });
+  const hold = (value: string | null, data = {}) =>
+    patch(east(), settings, { metadata: { annotations: { 'skein.dev/hold': value } }, data });
   await hold('true', { colour: 'hotfix' });
   await patch(fleet.hub, settings, { data: { colour: 'green' } });
   await expectCondition(fleet.hub, placed, 'Synchronized', { status: 'False', reason: 'Held' });
@@ -212,7 +281,10 @@ test('a webhook that hangs delays no other kind, and its refusal never quotes a 
   await expectManifest(fleet, web, { state: 'Applied' });
 
   answer.resolve();
-  const { message } = await expectManifest(fleet, login, { state: 'ApplyFailed', message: expect.stringContaining('test.example.com') });
+  const { message } = await expectManifest(fleet, login, {
+    state: 'ApplyFailed',
+    message: expect.stringContaining('test.example.com'),
+  });
   expect(message + east().agent.log()).not.toMatch(/hunter|aHVudGVy/);
   await stop();
   await expectManifest(fleet, login, { state: 'Applied' });

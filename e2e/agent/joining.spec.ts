@@ -5,7 +5,17 @@ import { connect, type AddressInfo } from 'node:net';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { createAgentProcess } from '@skein/sandbox';
 import {
-  apply, configMap, eventually, expectObject, newNamespace, patch, placement, PROGRAMS, read, startTestFleet, useFleet,
+  apply,
+  configMap,
+  eventually,
+  expectObject,
+  newNamespace,
+  patch,
+  placement,
+  PROGRAMS,
+  read,
+  startTestFleet,
+  useFleet,
   type Fleet,
 } from '../support/index.ts';
 import { expectAgentQuiet, expectManifest, place } from './member-state.ts';
@@ -69,7 +79,11 @@ test("a second hub's agent joins through HTTPS_PROXY, and reports a conflict ins
     await place(fleet, [settings]);
     const before = await read(east(), settings);
     await apply(other.hub, { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } });
-    await apply(other.hub, configMap(namespace, 'settings', { colour: 'red' }), placement(namespace, 'app', { sync: { whenAlreadyExists: 'Adopt' } }));
+    await apply(
+      other.hub,
+      configMap(namespace, 'settings', { colour: 'red' }),
+      placement(namespace, 'app', { sync: { whenAlreadyExists: 'Adopt' } }),
+    );
     await expectManifest(other, settings, { state: 'Conflict', message: expect.stringContaining('another Skein hub') });
     await expectAgentQuiet({ ...east(), agent });
     expect(await read(east(), settings)).toEqual(before);

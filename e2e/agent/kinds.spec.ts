@@ -4,7 +4,18 @@ import { expect, test } from '@jest/globals';
 import { DEPLOYMENTS } from '@skein/kube';
 import { parseAllDocuments } from 'yaml';
 import {
-  apply, clusterPlacement, configMap, crd, deployment, eventually, expectCondition, expectObject, newNamespace, patch, read, useFleet,
+  apply,
+  clusterPlacement,
+  configMap,
+  crd,
+  deployment,
+  eventually,
+  expectCondition,
+  expectObject,
+  newNamespace,
+  patch,
+  read,
+  useFleet,
   type AnyObject,
 } from '../support/index.ts';
 import { agentMetric, container, expectAgentQuiet, place } from './member-state.ts';
@@ -48,7 +59,12 @@ test('odd names, keys, characters, sizes and integers arrive as written, and are
     keys: JSON.parse('{"__proto__": 1, "constructor": 2, "a/b~c": 3, "": 4, "<<": {"a": 5}}'),
     empties: [{}, [], '', null],
   };
-  const thing = { apiVersion: 'odd.example.com/v1', kind: 'Thing', metadata: { namespace, name: 'x'.repeat(253) }, spec };
+  const thing = {
+    apiVersion: 'odd.example.com/v1',
+    kind: 'Thing',
+    metadata: { namespace, name: 'x'.repeat(253) },
+    spec,
+  };
   const role = { apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'Role', metadata: { namespace, name: 'a b?c#d:é' } };
   const large = configMap(namespace, 'large', { text: randomBytes(786_000).toString('base64') });
   const annotated = configMap(namespace, 'annotated');

@@ -15,17 +15,17 @@ import {
 /** Waits until the hub's Work says this of the object on a member. */
 export function expectManifest(fleet: Fleet, object: Reference, expected: Record<string, unknown>, cluster = 'east') {
   const { namespace, name } = object.metadata;
-  return eventually(
-    async () => {
-      const works = await fleet.hub.client.list<Work>(WORKS, { namespace, labelSelector: `skein.dev/cluster=${cluster}` });
-      const found = works
-        .flatMap((work) => work.status?.manifests ?? [])
-        .filter((manifest) => manifest.kind === object.kind && manifest.name === name);
-      expect(found).toMatchObject([expected]);
-      return found[0] as ManifestStatus;
-    },
-    { timeoutMs: 45_000 },
-  );
+  return eventually(async () => {
+    const works = await fleet.hub.client.list<Work>(WORKS, {
+      namespace,
+      labelSelector: `skein.dev/cluster=${cluster}`,
+    });
+    const found = works
+      .flatMap((work) => work.status?.manifests ?? [])
+      .filter((manifest) => manifest.kind === object.kind && manifest.name === name);
+    expect(found).toMatchObject([expected]);
+    return found[0] as ManifestStatus;
+  });
 }
 
 /** Applies the objects and a Placement of their namespace, and waits until members have them. */

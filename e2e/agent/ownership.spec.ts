@@ -3,10 +3,34 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { PODS } from '@skein/kube';
 import {
-  apply, configMap, consistently, deployment, eventually, expectCondition, expectGone, expectObject, find, helm, job, memberCluster, newNamespace, patch, placement, read, remove, scratchDirectory, useFleet,
+  apply,
+  configMap,
+  deployment,
+  eventually,
+  expectCondition,
+  expectGone,
+  expectObject,
+  find,
+  helm,
+  job,
+  memberCluster,
+  newNamespace,
+  patch,
+  placement,
+  read,
+  remove,
+  scratchDirectory,
+  useFleet,
   type Reference,
 } from '../support/index.ts';
-import { agentMetric, container, expectAgentQuiet, expectManifest, place, removePlacementsAfterEach } from './member-state.ts';
+import {
+  agentMetric,
+  container,
+  expectAgentQuiet,
+  expectManifest,
+  place,
+  removePlacementsAfterEach,
+} from './member-state.ts';
 
 const fleet = useFleet({ members: 1, controllers: 'workloads' });
 removePlacementsAfterEach(fleet);
@@ -74,7 +98,10 @@ test('a dry run reports the differences, and neither writes, adopts nor removes'
   const before = await read(east(), existing);
   const placed = placement(namespace, 'app', { sync: { dryRun: true, whenAlreadyExists: 'Adopt' } });
   await apply(fleet.hub, existing, absent, placed);
-  await expectManifest(fleet, existing, { state: 'DryRun', drift: [{ path: '/data/colour', wanted: '"blue"', found: '"red"' }] });
+  await expectManifest(fleet, existing, {
+    state: 'DryRun',
+    drift: [{ path: '/data/colour', wanted: '"blue"', found: '"red"' }],
+  });
   await expectManifest(fleet, absent, { state: 'DryRun', message: expect.stringContaining('would be created') });
   await withdraw(placed);
   expect([await read(east(), existing), await find(east(), absent)]).toEqual([before, undefined]);
@@ -89,9 +116,16 @@ test('an immutable field is named; Recreate replaces the object, but never with 
   await expectManifest(fleet, task, { state: 'ImmutableField', message: expect.stringContaining('spec.template') });
 
   await patch(fleet.hub, placed, { spec: override({ imagePullPolicy: 'Sometimes' }) });
-  await expectManifest(fleet, task, { message: expect.stringContaining('imagePullPolicy') });
+  await eventually(() =>
+    expect(
+      east()
+        .agent.log()
+        .match(/spec\.template cannot be changed/g),
+    ).toHaveLength(2),
+  );
   await patch(fleet.hub, placed, { spec: { sync: { whenImmutable: 'Recreate' } } });
-  await consistently(async () => (await uidOf(task)) === uid, { forMs: 1000 });
+  await expectManifest(fleet, task, { state: 'ApplyFailed', message: expect.stringContaining('imagePullPolicy') });
+  expect(await uidOf(task)).toBe(uid);
 
   await patch(fleet.hub, placed, { spec: override({ image: 'example.com/app:3' }) });
   expect((await expectObject(east(), task, container({ image: 'example.com/app:3' }))).metadata.uid).not.toBe(uid);
@@ -124,7 +158,10 @@ test('a shared object stays until its last placement goes, and the incumbent win
   const settings = configMap(namespace);
   const first = await place(fleet, [settings]);
   const uid = await uidOf(settings);
-  const second = placement(namespace, 'second', { ...only('settings'), overrides: [{ patch: { data: { colour: 'red' } } }] });
+  const second = placement(namespace, 'second', {
+    ...only('settings'),
+    overrides: [{ patch: { data: { colour: 'red' } } }],
+  });
   await apply(fleet.hub, second);
   await expectCondition(fleet.hub, second, 'Synchronized', { status: 'False', reason: 'Conflict' });
   expect((await read(east(), settings)).data.colour).toBe('blue');
@@ -146,20 +183,46 @@ test('Keep releases objects, which are resumed without recreation and deleted as
 
   const placed = await place(fleet, [configMap(settings.metadata.namespace ?? '')]);
   const { metadata, data } = await read(east(), settings);
-  expect([metadata.uid, Object.keys(metadata.labels ?? {}), data]).toEqual([uid, ['skein.dev/hub'], { colour: 'blue' }]);
+  expect([metadata.uid, Object.keys(metadata.labels ?? {}), data]).toEqual([
+    uid,
+    ['skein.dev/hub'],
+    { colour: 'blue' },
+  ]);
   await withdraw(placed);
   expect(await find(east(), settings)).toBeUndefined();
 });
 
 test('claims and namespaces outlive their placement unless annotated, and so does what is annotated Keep', async () => {
   const namespace = await newNamespace(fleet.hub);
-  const metadata = (name: string, fate?: string) => ({ namespace, name, annotations: fate ? { 'skein.dev/when-removed': fate } : {} });
+  const metadata = (name: string, fate?: string) => ({
+    namespace,
+    name,
+    annotations: fate ? { 'skein.dev/when-removed': fate } : {},
+  });
   const spec = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
-  const claim = (name: string, fate?: string) => ({ apiVersion: 'v1', kind: 'PersistentVolumeClaim', metadata: metadata(name, fate), spec });
-  const objects = [claim('data'), claim('cache', 'Delete'), { ...configMap(namespace), metadata: metadata('kept', 'Keep') }];
+  const claim = (name: string, fate?: string) => ({
+    apiVersion: 'v1',
+    kind: 'PersistentVolumeClaim',
+    metadata: metadata(name, fate),
+    spec,
+  });
+  const objects = [
+    claim('data'),
+    claim('cache', 'Delete'),
+    { ...configMap(namespace), metadata: metadata('kept', 'Keep') },
+  ];
   await withdraw(await place(fleet, objects));
-  const remaining = await Promise.all([...objects, { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } }].map((object) => find(east(), object)));
-  expect(remaining.map((live) => live !== undefined && !live.metadata.deletionTimestamp)).toEqual([true, false, true, true]);
+  const remaining = await Promise.all(
+    [...objects, { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } }].map((object) =>
+      find(east(), object),
+    ),
+  );
+  expect(remaining.map((live) => live !== undefined && !live.metadata.deletionTimestamp)).toEqual([
+    true,
+    false,
+    true,
+    true,
+  ]);
 });
 
 test('an object that someone recreated before it was pruned is left alone', async () => {

@@ -1,7 +1,20 @@
 import { expect, test } from '@jest/globals';
 import { CONFIG_MAPS } from '@skein/kube';
 import {
-  apply, configMap, deployment, eventually, expectCondition, expectGone, expectNoWrites, expectObject, find, newNamespace, patch, placement, remove, useFleet,
+  apply,
+  configMap,
+  deployment,
+  eventually,
+  expectCondition,
+  expectGone,
+  expectNoWrites,
+  expectObject,
+  find,
+  newNamespace,
+  patch,
+  placement,
+  remove,
+  useFleet,
   type AnyObject,
 } from '../support/index.ts';
 import { agentMetric, expectAgentQuiet, expectManifest, place } from './member-state.ts';
@@ -9,7 +22,8 @@ import { agentMetric, expectAgentQuiet, expectManifest, place } from './member-s
 const lease = ['--lease-duration=3s', '--lease-renew-deadline=2s', '--lease-renew-period=500ms'];
 const fleet = useFleet({ members: 1, hubArgs: lease });
 const east = () => fleet.member('east');
-const names = async (namespace: string) => (await east().client.list(CONFIG_MAPS, { namespace })).map(({ metadata }) => metadata.name);
+const names = async (namespace: string) =>
+  (await east().client.list(CONFIG_MAPS, { namespace })).map(({ metadata }) => metadata.name);
 
 async function createMany(namespace: string, count: number): Promise<AnyObject[]> {
   const objects = Array.from({ length: count }, (_, i) => configMap(namespace, `item-${i}`));
@@ -50,8 +64,19 @@ test('with narrowed RBAC it watches each namespace, and reports what it is forbi
   const apiVersion = 'rbac.authorization.k8s.io/v1';
   const grant = (namespace: string, resource: string) => [
     { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } },
-    { apiVersion, kind: 'Role', metadata: { namespace, name: 'agent' }, rules: [{ apiGroups: ['', 'apps'], resources: [resource], verbs: ['*'] }] },
-    { apiVersion, kind: 'RoleBinding', metadata: { namespace, name: 'agent' }, roleRef: { kind: 'Role', name: 'agent' }, subjects: [{ kind: 'User', name: 'narrow' }] },
+    {
+      apiVersion,
+      kind: 'Role',
+      metadata: { namespace, name: 'agent' },
+      rules: [{ apiGroups: ['', 'apps'], resources: [resource], verbs: ['*'] }],
+    },
+    {
+      apiVersion,
+      kind: 'RoleBinding',
+      metadata: { namespace, name: 'agent' },
+      roleRef: { kind: 'Role', name: 'agent' },
+      subjects: [{ kind: 'User', name: 'narrow' }],
+    },
   ];
   await apply(east(), ...grant('skein-agent', 'secrets'), ...grant(allowed, '*'));
   east().agent.args.push('--kubeconfig', await east().kubeconfigFor('narrow'));
@@ -77,7 +102,10 @@ test('killing the hub and the agent in every order writes nothing to a member wi
   await createMany(namespace, 1000);
   const marker = configMap(namespace, 'marker');
   const placed = await place(fleet, [marker]);
-  const versions = async () => (await east().client.list(CONFIG_MAPS, { namespace })).map(({ metadata }) => `${metadata.uid} ${metadata.resourceVersion}`);
+  const versions = async () =>
+    (await east().client.list(CONFIG_MAPS, { namespace })).map(
+      ({ metadata }) => `${metadata.uid} ${metadata.resourceVersion}`,
+    );
   await eventually(async () => expect(await versions()).toHaveLength(1001));
   await expectAgentQuiet(east());
   const before = await versions();

@@ -57,6 +57,7 @@ export class Member {
     this.#applier = new Applier({ client, inventory, observer, autoscalers, types, hub, namespace, log });
     this.#readers = [types, pods, observer, autoscalers, this.probe];
     this.#log = log;
+    this.probe.info.follow(({ apiServerError }) => apiServerError || this.#applier.retryNow());
   }
 
   async stop(): Promise<void> {

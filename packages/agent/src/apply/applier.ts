@@ -1,26 +1,26 @@
 import { groupKindOfKey, parseObjectKey } from '@skein/common';
-import { backoffMs, jsonEqual, WorkQueue, type Discovery, type Outcome } from '@skein/kube';
+import { backoffMs, jsonEqual, type Discovery, type Outcome } from '@skein/kube';
 import type { Entry } from '../inventory/model.ts';
 import type { ApplyContext } from './context.ts';
+import { Lanes } from './lanes.ts';
 import { Order } from './order.ts';
 import { reconcile } from './reconcile.ts';
 
-const WRITES_AT_ONCE = 16;
 const FIRST_POLL_MS = 250;
 const LONGEST_POLL_MS = 30_000;
 
-/** The only writer to the member. Each kind has a queue of its own, so a slow webhook delays no other kind. */
+/** The only writer to the member. */
 export class Applier {
   readonly #context: ApplyContext;
-  readonly #queues = new Map<string, WorkQueue>();
+  readonly #lanes: Lanes;
   readonly #order = new Order((key) => this.#add(key));
   /** Types whose absence has been logged. */
   readonly #missing = new Set<string>();
-  #stopped = false;
 
   constructor(context: ApplyContext) {
     const { inventory, types } = context;
     this.#context = context;
+    this.#lanes = new Lanes((key) => this.#handle(key), context.log);
     inventory.due.listen((key) => this.#add(key));
     inventory.claimed.listen(({ key, claim: { standing, placement } }) => {
       if (standing === 'Wanted') this.#order.expect(key, placement, 'apply');
@@ -35,25 +35,22 @@ export class Applier {
     }
   }
 
-  async stop(): Promise<void> {
-    this.#stopped = true;
-    await Promise.all([...this.#queues.values()].map((queue) => queue.stop()));
+  /** Ends the back-off of every object that waits, for when their common cause may be gone. */
+  retryNow(): void {
+    for (const entry of this.#context.inventory.entries.values()) {
+      if (!entry.tries) continue;
+      entry.tries = 0;
+      this.#add(entry.key);
+    }
+  }
+
+  stop(): Promise<void> {
+    return this.#lanes.stop();
   }
 
   #add(key: string): void {
     // Everything is added at the first discovery.
-    if (this.#stopped || !this.#context.types.discovery) return;
-    const groupKind = groupKindOfKey(key);
-    const queue =
-      this.#queues.get(groupKind) ??
-      new WorkQueue({
-        name: 'apply',
-        reconcile: (due) => this.#handle(due),
-        concurrency: WRITES_AT_ONCE,
-        log: this.#context.log,
-      });
-    this.#queues.set(groupKind, queue);
-    queue.add(key);
+    if (this.#context.types.discovery) this.#lanes.add(key);
   }
 
   #typesChanged(before: Discovery | undefined, after: Discovery): void {
@@ -77,6 +74,7 @@ export class Applier {
     const again = entry ? await reconcile(this.#context, entry) : [];
     // A claim that arrived meanwhile has not been tried.
     if (entry?.claims.every((claim) => claims?.includes(claim)) ?? true) this.#order.tried(key);
+    if (!this.#context.inventory.entries.has(key)) this.#lanes.forget(key);
     if (!entry) return undefined;
     this.#logMissingType(entry);
     entry.tries = again.includes('poll') ? (entry.tries ?? 0) + 1 : 0;

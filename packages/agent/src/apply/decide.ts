@@ -31,7 +31,7 @@ export const APPLIED: Result = { state: 'Applied' };
 
 function whenAbsent({ record, digest, sync, resting, runs, mayHaveFinished }: Situation): Action | Result {
   if (record?.finished !== undefined) {
-    if (record.runs === undefined || record.runs === runs) return APPLIED;
+    if (record.runs === runs) return APPLIED;
     if (sync.whenImmutable === 'Recreate') return 'create';
     const message = 'it has already run with another template: rename it, or set sync.whenImmutable to Recreate';
     return { state: 'ImmutableField', message };
@@ -87,6 +87,10 @@ export function decide(situation: Situation): Action | Result {
   }
   if (!recorded && live.hub !== hub) return whenNotOurs(live, situation);
   if (written && record.owned === live.owned) return APPLIED;
+  if (!current && !recorded && record?.uid !== undefined) {
+    // Taking it over now would get it deleted, if the hub has dropped it meanwhile.
+    return { state: 'Pending', message: 'someone has recreated it on the member; waiting for the hub' };
+  }
   if (!current && live.digest !== undefined && live.digest !== digest && live.digest !== record?.digest) {
     return { state: 'Pending', message: 'the member has content that the agent did not store; waiting for the hub' };
   }

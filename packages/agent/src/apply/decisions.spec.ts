@@ -59,6 +59,7 @@ describe('decide', () => {
     ['an object that another hub released', { live: { ...foreign, releasedBy: 'g' } }, 'AlreadyExists'],
     ['a write that was not recorded', { record: undefined }, 'compare'],
     ['unknown content while the hub is away', { live: { digest: 'z', owned: 'x' }, current: false }, 'Pending'],
+    ['a recreated copy while the hub is away', { live: { uid: 'v' }, current: false }, 'Pending'],
     ['a finished Job that is gone', { live: null, record: finished, runs: 'r', digest: 'e' }, 'Applied'],
     ['a finished Job with a new template', { live: null, record: finished, runs: 'q' }, 'ImmutableField'],
     ['a Job that vanished unseen', { live: null, mayHaveFinished: true }, 'ApplyFailed'],

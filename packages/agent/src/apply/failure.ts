@@ -1,5 +1,5 @@
 import { groupKindOfKey, listSome, truncate } from '@skein/common';
-import { isApiError, messageOf, type ApiError } from '@skein/kube';
+import { isApiError, isRecord, messageOf, type ApiError } from '@skein/kube';
 import type { Result } from '../inventory/model.ts';
 
 const IMMUTABLE =
@@ -7,7 +7,7 @@ const IMMUTABLE =
 const DENIED_BY_RBAC = /cannot \w+ resource "|attempting to grant RBAC permissions/;
 const MESSAGE_LENGTH = 700;
 
-/** The fields that cannot change, when nothing else is wrong with the manifest. */
+/** The fields that an error says cannot change. The manifest may be invalid as well. */
 export function immutableFields(error: unknown): string[] | undefined {
   const causes = isApiError(error, 422) ? (error.details.causes ?? []) : [];
   // The value comes first in a message, and may hold any words.
@@ -34,7 +34,14 @@ function outline(error: ApiError): string {
 
 /** A failed request in words for users. */
 export function explainFailure(key: string, error: unknown): Result {
-  if (!isApiError(error)) return { state: 'ApplyFailed', message: truncate(messageOf(error), MESSAGE_LENGTH) };
+  if (!isApiError(error)) {
+    // An outage says nothing about the manifest. A refusal to store the agent's state will not pass by itself.
+    const refused = isRecord(error) && isApiError(error['cause']);
+    return { state: refused ? 'ApplyFailed' : 'Pending', message: truncate(messageOf(error), MESSAGE_LENGTH) };
+  }
+  if (error.code === 409 && error.reason === 'Conflict') {
+    return { state: 'Pending', message: 'it changes on the member faster than it can be written; trying again' };
+  }
   const secret = groupKindOfKey(key) === '/Secret';
   if (error.code === 403 && DENIED_BY_RBAC.test(error.message) && !error.message.startsWith('admission webhook')) {
     const cause = truncate(error.message.replaceAll(/\s+/g, ' '), MESSAGE_LENGTH);

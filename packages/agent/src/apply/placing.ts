@@ -82,11 +82,17 @@ export class Placing {
   }
 
   async #read(): Promise<void> {
-    const { entry, lens, resource, manifest } = this.#intent;
+    const { entry, claim, lens, resource, manifest } = this.#intent;
     const { seenAt } = entry;
     this.#object = await this.#context.client.get(resource, manifest.metadata);
     this.#live = this.#object && this.#context.observer.answered(entry, lens, this.#object, 'read');
-    if (!this.#object && entry.seenAt === seenAt) entry.live = undefined;
+    if (this.#object) return;
+    if (entry.seenAt === seenAt) entry.live = undefined;
+    const { lastRun: run, record } = entry;
+    if (record?.uid === undefined && run?.digest === claim.digest) {
+      const recorded = { uid: run.uid, digest: run.digest, runs: runDigest(manifest), finished: run.observed };
+      this.#context.inventory.setRecord(entry, recorded);
+    }
   }
 
   #decide(): Action | Result {
@@ -125,8 +131,6 @@ export class Placing {
     // Stored first, so that whatever happens next, the agent knows to look for the object.
     await inventory.stored(entry.key);
     if (!entry.claims.includes(claim)) return { again: 0 };
-    // Somewhere for the observer to note a finish that comes before our answer does.
-    if (runsOnce) entry.record ??= {};
     entry.version = undefined;
     const object = withMarks(manifest, { hub, digest: claim.digest, adopted: false });
     this.#commit(await createInNamespace(this.#target, object), false);
@@ -221,9 +225,8 @@ export class Placing {
     if (!entry.claims.includes(claim)) return { again: 0 };
     await deleteObject(this.#target, { ...manifest, metadata: { ...manifest.metadata, uid: live.uid } });
     log.info('deleted, to recreate it', { object: describeObject(entry.key), fields });
-    inventory.setRecord(entry, { runs: runDigest(manifest), uid: live.uid });
+    inventory.setRecord(entry, {});
     entry.live = undefined;
-    entry.sawDeletion = true;
     return { again: 0 };
   }
 
@@ -233,7 +236,7 @@ export class Placing {
     const { entry, claim, manifest, lens } = this.#intent;
     const before = entry.record;
     const live = observer.answered(entry, lens, object, 'written');
-    const sameObject = before?.uid === undefined || before.uid === live.uid;
+    if (entry.lastRun?.uid !== live.uid) entry.lastRun = undefined;
     inventory.setRecord(entry, {
       uid: live.uid,
       placement: claim.placement,
@@ -241,7 +244,7 @@ export class Placing {
       owned: owned ?? live.owned,
       adopted: adopted || undefined,
       runs: runDigest(manifest),
-      finished: (sameObject ? before?.finished : undefined) ?? (live.finished ? live.observed : undefined),
+      finished: (before?.uid === live.uid ? before.finished : undefined) ?? entry.lastRun?.observed,
       pullSecrets: pullSecretsOf(manifest),
     });
     return live;

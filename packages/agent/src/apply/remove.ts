@@ -7,6 +7,8 @@ import { fateOf } from './fate.ts';
 import { release } from './handover.ts';
 import type { Target } from './write.ts';
 
+const ABSENT_TYPE_TRIES = 4;
+
 const waiting = (message: string): Verdict => ({ result: { state: 'Leftover', message }, again: 'poll' });
 
 /** Deletes exactly this object. Returns whether it is gone, rather than waiting for finalizers or a grace period. */
@@ -29,6 +31,7 @@ export async function remove(context: ApplyContext, entry: Entry, claims: Claim[
     const verdict = await removeObject(context, entry, claims.filter(writes), () => entry.claims === all);
     if (verdict) return verdict;
     inventory.setRecord(entry, undefined);
+    entry.lastRun = undefined;
   }
   // A dry run deletes nothing, not even what the placement wrote before it became one.
   const stranded = !shared && entry.record?.uid !== undefined;
@@ -52,8 +55,13 @@ async function removeObject(
   if (!types.discovery) return { again: 'poll' };
   const [resource] = types.discovery.versions(groupKindOfKey(key));
   if (!resource) {
-    const unknown = types.discovery.groupFailed(id.group);
-    return unknown ? waiting(`it cannot be removed while discovery of ${id.group} fails on the member`) : undefined;
+    if (types.discovery.groupFailed(id.group)) {
+      return waiting(`it cannot be removed while discovery of ${id.group} fails on the member`);
+    }
+    // Its objects went with the type, unless an API server that is starting has only not listed it yet.
+    if (entry.record?.uid === undefined || (entry.tries ?? 0) >= ABSENT_TYPE_TRIES) return undefined;
+    types.refresh();
+    return { again: 'poll' };
   }
   // An object that the agent was never allowed to read is not one that it wrote.
   const live = await client.get(resource, id).catch(ignoreCodes(...(entry.record ? [] : [403])));

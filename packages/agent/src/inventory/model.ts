@@ -68,6 +68,8 @@ export interface Entry {
   seenAt?: number;
   /** The watch showed it being deleted, so its last status is known. */
   sawDeletion?: boolean;
+  /** The last finished Job or Pod seen under this name. It can finish and go before its creation is recorded. */
+  lastRun?: Pick<Live, 'uid' | 'digest' | 'observed'> | undefined;
   pods?: PodProblem[] | undefined;
   /** Tries in a row that have left something to wait for. */
   tries?: number;

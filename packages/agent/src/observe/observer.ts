@@ -144,8 +144,8 @@ export class Observer {
     entry.version = version;
     entry.seenAt = ++this.#clock;
     entry.sawDeletion = false;
-    const ours = record !== undefined && (record.uid === undefined ? live.hub === hub : record.uid === live.uid);
-    if (ours && live.finished && record.finished === undefined) {
+    if (live.finished && live.hub === hub) entry.lastRun = live;
+    if (live.finished && record?.uid === live.uid && record.finished === undefined) {
       inventory.setRecord(entry, { ...record, finished: live.observed });
       inventory.flushSoon();
     }
