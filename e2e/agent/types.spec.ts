@@ -171,7 +171,8 @@ test.each(['east', 'hub'])(
     await patch(fleet.hub, settings, { data: { colour: 'green' } });
     await expectObject(east(), settings, { data: { colour: 'green' } });
 
-    await patch(plane, service, { spec: { service: null, insecureSkipTLSVerify: null } });
+    // The API server registers the CRD's own service again.
+    await remove(plane, service);
     await expectType(group, { hub: 'Present', overall: 'PresentInAllClusters' });
     await expectManifest(fleet, one, { state: 'Applied' });
     await expectObject(east(), one, { metadata: { uid } });

@@ -94,6 +94,6 @@ export function decide(situation: Situation): Action | Result {
   if (!current && live.digest !== undefined && live.digest !== digest && live.digest !== record?.digest) {
     return { state: 'Pending', message: 'the member has content that the agent did not store; waiting for the hub' };
   }
-  if (written) return sync.whenDrifted === 'Report' || resting ? 'compare' : 'repair';
+  if (written) return sync.whenDrifted === 'Report' || resting || record.owned === undefined ? 'compare' : 'repair';
   return live.digest === digest ? 'compare' : 'update';
 }

@@ -19,6 +19,9 @@ import { deleteObject } from './remove.ts';
 import type { Resolved } from './resolve.ts';
 import { createInNamespace, overwrite, type Target } from './write.ts';
 
+/** Recorded in place of a digest for an object first seen with drift. Nothing matches it. */
+const DRIFTED = '';
+
 export interface Intent extends Resolved {
   entry: Entry;
   claim: Claim;
@@ -199,7 +202,7 @@ export class Placing {
     }
     const fighting = sync.whenDrifted === 'Repair';
     if (fighting && restLeftMs(entry.fight, Date.now()) === 0) return this.#write(live, 'repair');
-    if (entry.record?.uid !== live.uid || entry.record.digest !== claim.digest) this.#commit(object, adopted, '');
+    if (entry.record?.uid !== live.uid || entry.record.digest !== claim.digest) this.#commit(object, adopted, DRIFTED);
     if (claim.result?.state !== 'Drifted') metrics().driftSeen.inc();
     return { result: driftResult(drift, fighting) };
   }

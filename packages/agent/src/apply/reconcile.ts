@@ -127,6 +127,10 @@ async function place(
   const policies = holdings.map(({ policy }) => policy);
   const lens = lensFor(manifest, policies, await autoscalers.replicasPath(entry.key, resource));
   if (!entry.lens || !jsonEqual(lens, entry.lens)) {
+    // The record was taken over other fields, so a mismatch would not mean drift.
+    if (entry.lens && entry.record && !jsonEqual(lens.yielded, entry.lens.yielded)) {
+      inventory.setRecord(entry, { ...entry.record, owned: undefined });
+    }
     entry.lens = lens;
     entry.live = undefined;
   }

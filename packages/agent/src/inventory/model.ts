@@ -42,8 +42,8 @@ export interface ApplyRecord {
   placement?: string;
   /** Of the manifest. */
   digest?: string;
-  /** Of the values that the write came to own. */
-  owned?: string;
+  /** Of the values that the write came to own. Unset when only a dry run can tell whether they are intact. */
+  owned?: string | undefined;
   adopted?: boolean | undefined;
   /** For a Job or Pod: a digest of what it runs, and its last status once it has finished. */
   runs?: string | undefined;
