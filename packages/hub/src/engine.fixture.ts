@@ -1,6 +1,7 @@
 // For specs that run the engine on one API server: a client whose watches can fall behind, and an agent's part.
 import type { IncomingMessage } from 'node:http';
 import { duplexPair, Transform } from 'node:stream';
+import type { MessageInitShape } from '@bufbuild/protobuf';
 import {
   AgentMessageSchema,
   Channel,
@@ -44,6 +45,8 @@ export class ScriptedAgent {
   readonly deleted: string[] = [];
   /** By placement, the keys that it holds. */
   readonly claims = new Map<string, Set<string>>();
+  /** By key, the manifest last sent. */
+  readonly digests = new Map<string, string>();
   /** While true, it reports each manifest as pending. */
   stalled = false;
   readonly #channel: Channel<typeof HubMessageSchema, typeof AgentMessageSchema>;
@@ -62,6 +65,11 @@ export class ScriptedAgent {
     engine.attach(theirs, { clusterName, certificateExpiresAt: new Date(), caPems: [], end: () => {} });
     this.#channel.send({ body: { case: 'hello', value: { protocolVersion: PROTOCOL_VERSION } } });
     this.#channel.send({ body: { case: 'reports', value: { complete: true } } });
+  }
+
+  /** Sends what a sound agent would not. */
+  say(message: MessageInitShape<typeof AgentMessageSchema>): void {
+    this.#channel.send(message);
   }
 
   #receive({ body }: HubMessage): void {
@@ -86,6 +94,7 @@ export class ScriptedAgent {
     );
     const keys = new Set([...(this.claims.get(placement) ?? []), ...wanted.keys()]);
     this.claims.set(placement, keys);
+    for (const [key, digest] of wanted) this.digests.set(key, digest);
     this.#assignments.set(placement, assignment);
     const observedJson = Buffer.from(JSON.stringify(ROLLED_OUT));
     const objects = [...keys].map((key) => {

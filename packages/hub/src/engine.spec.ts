@@ -18,10 +18,12 @@ import {
   NAMESPACES,
   resourcePath,
   silentLog,
+  sleep,
   type KubeObject,
   type ResourceRef,
 } from '@skein/kube';
 import { eventually, startControlPlane, type ControlPlane } from '@skein/sandbox';
+import * as fc from 'fast-check';
 import { Digester } from './digester.ts';
 import { LaggingClient, ScriptedAgent } from './engine.fixture.ts';
 import { Engine } from './engine.ts';
@@ -214,5 +216,36 @@ test('an object that nests too deeply is refused alone, and members keep what th
     message: expect.stringMatching(/Thing .*deep.*nests more than 500 levels/),
   });
   await eventually(() => expect(east.claims.get(`${namespace}/app`)?.size).toBe(2));
+  expect(east.deleted).toEqual([]);
+});
+
+test("whatever one agent reports, another cluster's placements go on", async () => {
+  await putWeb('a');
+  await putPlacement('both', ['a'], {});
+  await putPlacement('sound', ['a'], EAST);
+  await readyOf('both', { status: 'True' });
+  const text = fc.oneof(
+    fc.string({ unit: 'grapheme' }),
+    fc.constantFrom('', '/', '__proto__', '///', 'apps/Deployment/../..'),
+  );
+  const observed = fc.oneof(
+    fc.jsonValue(),
+    fc.record({ status: fc.jsonValue(), metadata: fc.jsonValue(), spec: fc.jsonValue() }),
+  );
+  const report = fc.record({
+    placement: fc.oneof(text, fc.constant(`${namespace}/both`)),
+    key: fc.oneof(text, fc.constant(`apps/Deployment/${namespace}/web`)),
+    digest: fc.oneof(text, fc.constant(west.digests.get(`apps/Deployment/${namespace}/web`))),
+    state: fc.oneof(text, fc.constantFrom('Applied', 'Leftover', 'Drifted', 'Held')),
+    message: text,
+    gone: fc.boolean(),
+    observedJson: observed.map((value) => Buffer.from(JSON.stringify(value))),
+  });
+  for (const objects of await fc.sample(fc.array(report), { seed: 9, numRuns: 200 })) {
+    west.say({ body: { case: 'reports', value: { objects } } });
+    await sleep(5);
+  }
+  await putWeb('a', 'web:2');
+  await eventually(async () => (await readyOf('sound', { status: 'True' }))?.status?.revision === 2);
   expect(east.deleted).toEqual([]);
 });

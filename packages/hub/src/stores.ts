@@ -97,11 +97,11 @@ export class Stores {
     if (this.clusters.all().length <= SMALL_FLEET) await this.#catchUp.of(this.clusters, undefined, since);
   }
 
-  /** Resolves when the placements that reach this namespace are known as of `since`. */
+  /** Resolves when the placements of this namespace, or of all, and the ClusterPlacements are known as of `since`. */
   async catchUpPlacements(namespace: string | undefined, since: number): Promise<void> {
     await Promise.all([
       this.#catchUp.of(this.clusterPlacements, undefined, since),
-      namespace && this.#catchUp.of(this.placements, namespace, since),
+      this.#catchUp.of(this.placements, namespace, since),
     ]);
   }
 

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import type { ClientRequest } from 'node:http';
 import { request } from 'node:https';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, jest, test } from '@jest/globals';
+import * as fc from 'fast-check';
 import {
   binaryPath,
   consistently,
@@ -15,6 +16,7 @@ import {
 import { Cache, type CacheOptions } from './cache.ts';
 import { KubeClient, resourcePath } from './client.ts';
 import { loadEndpoint } from './credentials.ts';
+import { matchesLabels } from './label-selector.ts';
 import { ensureNamespace } from './namespace.ts';
 import type { KubeObject, ResourceRef } from './object.ts';
 import { CONFIG_MAPS, SECRETS } from './resources.ts';
@@ -251,4 +253,50 @@ describe('a write through the cache', () => {
     await cache.delete(stale);
     expect(cache.get(stale.metadata)?.metadata.deletionTimestamp).toBeDefined();
   });
+});
+
+test('a listener that throws costs no other change and no other listener', async () => {
+  await Promise.all([put('a'), put('b')]);
+  const cache = new Cache(client, CONFIG_MAPS, { namespace });
+  const seen: unknown[] = [];
+  caches.push(cache);
+  cache.onChange(() => {
+    throw new Error('a fault in one listener');
+  });
+  cache.onChange((current) => seen.push(current?.metadata.name));
+  await eventually(() => expect(seen).toEqual(['a', 'b']));
+});
+
+test("selectors match what the API server's own do", async () => {
+  const word = fc.constantFrom('a', 'b', 'constructor', 'toString');
+  const value = fc.constantFrom('x', 'y', '');
+  const labels = fc.dictionary(word, value, { maxKeys: 3, noNullPrototype: true });
+  const matchExpressions = fc.array(
+    fc.record({
+      key: word,
+      operator: fc.constantFrom('In', 'NotIn', 'Exists', 'DoesNotExist'),
+      values: fc.array(value, { minLength: 1, maxLength: 2 }),
+    }),
+    { maxLength: 2 },
+  );
+  const stored = await Promise.all(
+    (await fc.sample(labels, { seed: 3, numRuns: 20 })).map((each, i) => put(`object-${i}`, each)),
+  );
+  const names = (objects: KubeObject[]) => objects.map(({ metadata }) => metadata.name).sort();
+  const property = fc.asyncProperty(
+    fc.record({ matchLabels: fc.oneof(fc.constant({}), labels), matchExpressions }),
+    async (selector) => {
+      const labelSelector = [
+        ...Object.entries(selector.matchLabels).map((pair) => pair.join('=')),
+        ...selector.matchExpressions.map(({ key, operator, values }) =>
+          operator.includes('Exist')
+            ? `${operator === 'Exists' ? '' : '!'}${key}`
+            : `${key} ${operator.toLowerCase()} (${[...new Set(values)].sort().join()})`,
+        ),
+      ].join();
+      const matching = stored.filter(({ metadata }) => matchesLabels(selector, metadata.labels));
+      expect(names(matching)).toEqual(names(await plane.client.list(CONFIG_MAPS, { namespace, labelSelector })));
+    },
+  );
+  await fc.assert(property, { seed: 3, numRuns: 200 });
 });

@@ -1,9 +1,10 @@
 import { groupKindOfKey, parseObjectKey } from '@skein/common';
 import { sleep } from '@skein/kube';
-import pLimit from 'p-limit';
-import { WRITES_AT_ONCE, type Context } from '../placement/context.ts';
+import type { Context } from '../placement/context.ts';
 
 const RETRY_MS = 1000;
+/** Past this many namespaces, all are read at once. The agent names the keys, so it must not set the number of reads. */
+const FEW_NAMESPACES = 8;
 
 /**
  * A leftover may look unwanted only because the hub has seen a later change before an earlier one. So before it is
@@ -48,13 +49,12 @@ export class Confirmations {
   async #read(keys: readonly string[]): Promise<void> {
     const { stores, index } = this.#context;
     const since = performance.now();
-    const byNamespace = Map.groupBy(keys, (key) => parseObjectKey(key).namespace);
-    await stores.clusters.refresh({ name: this.#cluster });
-    await pLimit(WRITES_AT_ONCE).map(byNamespace, ([namespace, here]) =>
-      Promise.all([
-        stores.catchUpPlacements(namespace, since),
-        ...new Set(here.map(groupKindOfKey)).values().map((type) => index.catchUp(type, namespace, since)),
-      ]),
-    );
+    const namespaces = new Set(keys.map((key) => parseObjectKey(key).namespace));
+    const types = [...new Set(keys.map(groupKindOfKey))];
+    const reads = (namespaces.size > FEW_NAMESPACES ? [undefined] : [...namespaces]).flatMap((namespace) => [
+      stores.catchUpPlacements(namespace, since),
+      ...types.map((type) => index.catchUp(type, namespace, since)),
+    ]);
+    await Promise.all([stores.clusters.refresh({ name: this.#cluster }), ...reads]);
   }
 }

@@ -1,6 +1,6 @@
 import { MANIFEST_STATES, truncate, type ManifestState, type ManifestStatus, type ObjectReport } from '@skein/common';
 import type { Verdict } from '@skein/interpreter';
-import { isRecord, parseJson } from '@skein/kube';
+import { isRecord, nestsDeeperThan, parseJson } from '@skein/kube';
 
 const MAX_OBSERVED_BYTES = 2 * 1024 * 1024;
 const MAX_NESTING = 200;
@@ -36,15 +36,10 @@ export function isWritten(report: Pick<Report, 'state'> | undefined): boolean {
   return report?.state === 'Applied' || report?.state === 'Drifted';
 }
 
-function nestsTooDeep(value: unknown, depth: number = 0): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return depth > MAX_NESTING || Object.values(value).some((item) => nestsTooDeep(item, depth + 1));
-}
-
 function readObserved(bytes: Uint8Array): Report['observed'] {
   if (bytes.length === 0 || bytes.length > MAX_OBSERVED_BYTES) return undefined;
   const observed = parseJson<unknown>(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString());
-  return isRecord(observed) && !nestsTooDeep(observed) ? observed : undefined;
+  return isRecord(observed) && !nestsDeeperThan(observed, MAX_NESTING) ? observed : undefined;
 }
 
 function bounded(text: string, max: number): string | undefined {

@@ -25,3 +25,19 @@ it.each([
 ])('says what is wrong with %j', async (content, cause) => {
   await expect(parse(content)).rejects.toThrow(cause);
 });
+
+it('reads a file with any damage as whole objects, or refuses it without quoting it', async () => {
+  const junk = fc.oneof(
+    fc.string({ unit: 'binary', maxLength: 3 }),
+    fc.constantFrom('\n', '"', '{', '}', 'null', '[]'),
+  );
+  const outcome = (at: number, cut: number, put: string) =>
+    parse(text.slice(0, at) + put + text.slice(at + cut)).then(
+      (archive) => archive.objects.map(({ metadata }) => typeof metadata.name).join(),
+      (error: Error) => error.message,
+    );
+  const property = fc.asyncProperty(fc.nat(text.length), fc.nat(20), junk, async (...damage) => {
+    expect(await outcome(...damage)).toMatch(/^(string,string$|FILE(?!.*hunter2))/);
+  });
+  await fc.assert(property, { seed: 1, numRuns: 1000 });
+});
