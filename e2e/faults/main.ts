@@ -43,21 +43,24 @@ const run = new FaultRun(fleet, seed);
 const { ledger, injector } = run;
 const seconds = (sinceMs: number): string => `${((Date.now() - sinceMs) / 1000).toFixed(1)} s`;
 const startedAt = Date.now();
-try {
+
+async function runAll(): Promise<void> {
   await run.populate();
   while (injector.total < faults) {
     await run.disturb(Math.min(injector.total + round, faults));
     const calmAt = Date.now();
     await run.converge();
-    console.log(
-      `${seconds(startedAt)}: ${injector.total} faults, converged in ${seconds(calmAt)}, ${ledger.violations.length} violations`,
-    );
+    const found = `${ledger.violations.length} violations`;
+    console.log(`${seconds(startedAt)}: ${injector.total} faults, converged in ${seconds(calmAt)}, ${found}`);
   }
   await run.goQuiet(QUIET_MS);
   await run.converge();
-} catch (error) {
-  ledger.fail(messageOf(error));
 }
+
+const interrupted = new Promise((_, reject) => {
+  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => reject(new Error('the run was interrupted')));
+});
+await Promise.race([runAll(), interrupted]).catch((error: unknown) => ledger.fail(messageOf(error)));
 await run.stop();
 
 for (const counts of [injector.counts, run.changes, Object.entries(ledger.checked)])
@@ -67,6 +70,7 @@ console.log(
 );
 if (ledger.violations.length > 0) {
   console.error([...ledger.violations, `logs and the trace are in ${await saveEvidence(fleet, run)}`].join('\n'));
-  process.exitCode = 1;
 }
 await fleet.stop();
+// A run that failed may still be waiting for something.
+process.exit(ledger.violations.length > 0 ? 1 : 0);

@@ -36,6 +36,7 @@ export async function startFaultFleet(memberCount: number): Promise<Fleet> {
   const fleet = await startFleet({
     programs: PROGRAMS,
     proxied: true,
+    fsync: true,
     members,
     hubArgs,
     hubPlane: { controllers: 'none' },
