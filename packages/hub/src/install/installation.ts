@@ -15,6 +15,7 @@ import {
 } from '@skein/kube';
 import { Gauge } from 'prom-client';
 import { decodeIdentity, IDENTITY_SECRET, identitySecret, newIdentity, type Identity } from '../identity/identity.ts';
+import { INTERPRETERS_CRD } from '../interpreters/deletions.ts';
 import { installCrd, wantedCrds, whenEstablished } from './crds.ts';
 import { ensureHubNamespace } from './namespace.ts';
 
@@ -132,6 +133,8 @@ export class Installation {
       await this.#crds.create(wanted);
       return void this.#log.warn('a CRD was deleted, and has been put back', { name });
     }
+    // Interpreters are put back from memory, which a new term would lose.
+    if (name === INTERPRETERS_CRD) return;
     if (this.#uids.has(name) && this.#uids.get(name) !== live.metadata.uid) await whenEstablished(this.#client, name);
     if (this.#isRecreated(name, live)) this.#replace(`the CRD ${name} was recreated`);
   }

@@ -13,6 +13,7 @@ import {
   type Log,
   type Outcome,
 } from '@skein/kube';
+import { Deletions } from './deletions.ts';
 import { FAILURE_LIFETIME_MS, HookFailures } from './failures.ts';
 
 /** The least time between two looks at one interpreter, so that a flapping hook is not a stream of writes. */
@@ -67,6 +68,7 @@ export class InterpreterController {
   readonly #log: Log;
   readonly #crds: Cache<KeptCrd>;
   readonly #definitions: Cache<ResourceInterpreter>;
+  readonly #deletions: Deletions;
   /** Names whose present spec has no problems, so that scripts are not loaded at every look. */
   readonly #valid = new Set<string>();
   #queue: WorkQueue | undefined;
@@ -85,7 +87,7 @@ export class InterpreterController {
       onChange(groupKind);
     });
     this.#definitions = new Cache<ResourceInterpreter>(client, RESOURCE_INTERPRETERS, { log });
-    this.#definitions.onChange((current, previous) => {
+    const redefine = (current: ResourceInterpreter | undefined, previous: ResourceInterpreter | undefined): void => {
       const name = (current ?? previous)?.metadata.name ?? '';
       this.#queue?.add(name);
       if (jsonEqual(current?.spec, previous?.spec)) return;
@@ -94,6 +96,17 @@ export class InterpreterController {
       this.#valid.delete(name);
       const targets = [current, previous].flatMap((version) => (version ? groupKindOf(version.spec.target) : []));
       for (const groupKind of new Set(targets)) onChange(groupKind);
+    };
+    this.#deletions = new Deletions({
+      client,
+      log,
+      definitions: this.#definitions,
+      leading: () => this.#queue !== undefined,
+      onMeant: (previous) => redefine(undefined, previous),
+    });
+    this.#definitions.onChange((current, previous) => {
+      if (current) redefine(current, previous ?? this.#deletions.cancel(current.metadata.name));
+      else if (previous) this.#deletions.add(previous);
     });
   }
 
@@ -116,6 +129,7 @@ export class InterpreterController {
   stop(): void {
     this.#crds.stop();
     this.#definitions.stop();
+    this.#deletions.stop();
     void this.#queue?.stop();
     this.#interpreters.close();
   }
