@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import {
   AGENT_MANAGER,
   AGENT_NAMESPACE,
@@ -12,6 +13,9 @@ import {
 } from '@skein/common';
 import { Command } from 'commander';
 import { Agent, type AgentOptions } from './agent.ts';
+
+// On a machine with much memory V8 lets garbage grow to several times the live heap before it collects.
+setFlagsFromString('--heap-growing-percent=30');
 
 function dnsLabel(text: string): string {
   if (CLUSTER_NAME_PATTERN.test(text)) return text;
