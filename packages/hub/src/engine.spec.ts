@@ -154,6 +154,15 @@ describe('when one watch is behind another', () => {
     expect((await readyOf('old', {}))?.status).toMatchObject({ revision: 2, availableClusters: 0 });
   });
 
+  test('a placement is not Ready without a cluster that was labelled before its last edit', async () => {
+    await labelEast({ region: 'us' });
+    lag('memberclusters');
+    west.stalled = true;
+    await put(MEMBER_CLUSTERS, 'west', { region: 'us' }, { spec: {} });
+    await putPlacement('old', ['a'], { selector: { matchLabels: { region: 'us' } } });
+    expect((await readyOf('old', {}))?.status?.scheduledClusters).toBe(2);
+  });
+
   test('a Deployment does not read as rolled out without a cluster that was added before its edit', async () => {
     lag('placements');
     west.stalled = true;

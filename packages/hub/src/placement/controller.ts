@@ -8,7 +8,7 @@ import type { Context } from './context.ts';
 import { deleteRecords, hasFinalizer, isDeletedWithItsKind, setFinalizer } from './finalizer.ts';
 import { makePlan } from './make-plan.ts';
 import { awaitsMembers, type Plan, type Plans } from './plan.ts';
-import { refreshSelection } from './revise.ts';
+import { catchUpWith, refreshSelection } from './revise.ts';
 import type { PlacementState } from './state.ts';
 
 /** Records whose placement is missing are kept this long, since a restore may bring it after them. */
@@ -185,10 +185,7 @@ export class PlacementController implements Plans {
     if (!(await refreshSelection(this.#context, state, placement)) || !state.selected) return undefined;
     const planned = before?.placement.metadata.generation ?? placement.status?.observedGeneration;
     if (planned !== placement.metadata.generation && !placement.metadata.deletionTimestamp) {
-      // What is said of this generation must cover the objects that were applied before it.
-      const [{ index }, since] = [this.#context, performance.now()];
-      const types = [...state.selected.selection.types.keys()];
-      await Promise.all(types.map((type) => index.catchUp(type, placement.metadata.namespace, since)));
+      await catchUpWith(this.#context, placement, state.selected.selection);
       if (!(await refreshSelection(this.#context, state, placement))) return undefined;
     }
     const clusterChanges = this.#clusterChanges;

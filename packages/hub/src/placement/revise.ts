@@ -1,7 +1,9 @@
 import { ANNOTATIONS, type Placement } from '@skein/common';
-import { nameKey } from '@skein/kube';
+import { groupKindOf, nameKey } from '@skein/kube';
 import { amend, type AmendInput } from '../select/amend.ts';
+import { selectableTypes } from '../select/scope.ts';
 import { select } from '../select/select.ts';
+import type { Selection } from '../select/selection.ts';
 import { nextRevision } from '../snapshot/next-revision.ts';
 import type { Context } from './context.ts';
 import type { PlacementState } from './state.ts';
@@ -9,6 +11,8 @@ import type { PlacementState } from './state.ts';
 /** With a rollout, changes settle first, so that one `kubectl apply` is one revision. */
 const SETTLE_MS = 2000;
 const SETTLE_AT_MOST_MS = 30_000;
+/** Of a placement that can select more types than this, only those that it has objects of are read again. */
+const FEW_TYPES = 8;
 
 /** Selects again if anything has changed. False while a first list is due; the index calls back. */
 export async function refreshSelection(
@@ -49,6 +53,19 @@ export async function refreshSelection(
     state.changes = { firstAtMs: state.changes?.firstAtMs ?? Date.now(), lastAtMs: Date.now() };
   state.selected = { selection, placement, draft };
   return true;
+}
+
+/** Reads what was written before a placement's edit, since all that is said of the new generation must cover it. */
+export async function catchUpWith(
+  { index, stores }: Context,
+  placement: Placement,
+  selection: Selection,
+): Promise<void> {
+  const since = performance.now();
+  const selectable = index.discovery ? selectableTypes(placement, index.discovery).map(groupKindOf) : [];
+  const types = new Set([...selection.types.keys(), ...(selectable.length <= FEW_TYPES ? selectable : [])]);
+  const reads = [...types].map((type) => index.catchUp(type, placement.metadata.namespace, since));
+  await Promise.all([stores.catchUpClusters(since), ...reads]);
 }
 
 export interface Revised {
