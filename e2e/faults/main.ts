@@ -8,8 +8,8 @@ import type { Fleet } from '@skein/sandbox';
 import { kubectl } from '../support/commands.ts';
 import { FaultRun, startFaultFleet } from './run.ts';
 
-const USAGE = 'usage: npm run faults -- [--faults 1000] [--seed 1] [--members 3] [--round 100]';
-const DEFAULTS = { faults: 1000, seed: 1, members: 3, round: 100 };
+const USAGE = 'usage: npm run faults -- [--faults 1000] [--seed 1] [--members 3] [--round 200]';
+const DEFAULTS = { faults: 1000, seed: 1, members: 3, round: 200 };
 const QUIET_MS = 5000;
 
 function readOptions(): typeof DEFAULTS {
@@ -50,7 +50,7 @@ async function runAll(): Promise<void> {
     await run.disturb(Math.min(injector.total + round, faults));
     const calmAt = Date.now();
     await run.converge();
-    const found = `${ledger.violations.length} violations`;
+    const found = `${ledger.violations.length} violations. The last wait: ${run.lastObstacle}`;
     console.log(`${seconds(startedAt)}: ${injector.total} faults, converged in ${seconds(calmAt)}, ${found}`);
   }
   await run.goQuiet(QUIET_MS);

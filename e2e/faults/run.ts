@@ -55,6 +55,8 @@ export class FaultRun {
   /** Every change and fault, with its time. */
   readonly traceFile: string;
   intent: Intent;
+  /** What the fleet was last waited for. */
+  lastObstacle = 'nothing';
   readonly #fleet: Fleet;
   readonly #dice: Dice;
   #step = 0;
@@ -143,6 +145,7 @@ export class FaultRun {
   async #until(goal: string, obstacles: () => Promise<string[]>, timeoutMs: number): Promise<void> {
     const check = async () => {
       const found = await obstacles().catch((error: unknown) => [messageOf(error)]);
+      this.lastObstacle = found[0] ?? this.lastObstacle;
       if (found.length > 0) throw new Error(`the fleet does not ${goal}:\n${found.join('\n')}`);
     };
     await eventually(check, { timeoutMs, intervalMs: 500 });
