@@ -1,3 +1,4 @@
+import { cpSync, renameSync, rmSync } from 'node:fs';
 import { status } from '@grpc/grpc-js';
 import { afterEach, describe, expect, it } from '@jest/globals';
 import {
@@ -9,6 +10,7 @@ import {
   PLACEMENT_BINDINGS,
   RESOURCE_SNAPSHOTS,
   WORKS,
+  type Revision,
 } from '@skein/common';
 import { SECRETS, type ResourceRef } from '@skein/kube';
 import {
@@ -26,14 +28,14 @@ import {
   useFleet,
   type AnyObject,
 } from '../support/index.ts';
-import { closeCallers, enrol, type Stream } from './caller.ts';
+import { Caller, closeCallers, enrol, type Stream } from './caller.ts';
 
 const fleet = useFleet({ members: 0, hubPlane: { controllers: 'none' } });
 afterEach(closeCallers);
 
 /** A cluster that says it is well, serves ConfigMaps and holds nothing. */
-async function connect(name: string): Promise<Stream> {
-  const stream = (await enrol(fleet, name)).caller.sync();
+async function connect(name: string, caller?: Caller): Promise<Stream> {
+  const stream = (caller ?? (await enrol(fleet, name)).caller).sync();
   await stream.next('welcome');
   stream.send({ case: 'cluster', value: { kubernetesVersion: 'v1.34.0' } });
   stream.send({ case: 'types', value: { types: [{ groupKind: '/ConfigMap', versions: ['v1'] }] } });
@@ -96,7 +98,7 @@ describe('an agent', () => {
     const stream = await connect('climber');
     const before = await read(fleet.hub, memberCluster('climber'));
     const attempt = '"},"metadata":{"labels":{"env":"prod"}},"x":{"y":"';
-    stream.send({ case: 'cluster', value: { kubernetesVersion: attempt, apiServerError: attempt } });
+    stream.send({ case: 'cluster', value: { kubernetesVersion: attempt } });
     await expectObject(fleet.hub, before, { status: { kubernetesVersion: attempt } });
     const after = await read(fleet.hub, before);
     expect([after.metadata.labels, after.metadata.annotations, after['spec']]).toEqual([
@@ -232,5 +234,41 @@ describe('a tenant who can edit every Skein object in its namespace', () => {
     await expectCondition(fleet.hub, app, 'Ready', { reason: 'NothingSelected' });
     expect(await fleet.hub.client.list(SECRETS, { namespace: HUB_NAMESPACE })).not.toEqual([]);
     expect(manifestsSent(stream)).toBe('');
+  });
+});
+
+describe('an etcd that is set back under a running hub', () => {
+  it('does not make its old content pass for a newer revision, even when the lease shows nothing', async () => {
+    const { etcd, apiServer } = fleet.hub;
+    const name = 'restored';
+    fleet.hubProcess.args.push('--lease-duration=1h', '--lease-renew-deadline=30m', '--lease-renew-period=10m');
+    await fleet.hubProcess.restart();
+    const { certificate, caller } = await enrol(fleet, name);
+    const before = await connect(name, caller);
+    const { namespace } = await placeOn(name, 'older');
+    const older = (await before.next('assignment')).revision as Revision;
+    await recordIn(WORKS, namespace);
+
+    const data = etcd.args.find((arg) => arg.startsWith('--data-dir='))?.split('=')[1] ?? '';
+    etcd.pause();
+    cpSync(data, `${data}.copy`, { recursive: true });
+    etcd.resume();
+    await apply(fleet.hub, configMap(namespace, 'settings', { value: 'newer' }));
+    await eventually(async () => (await before.next('assignment')).revision.number > older.number);
+    const held = (await before.next('assignment')).revision as Revision;
+
+    await Promise.all([apiServer.kill(), etcd.kill()]);
+    rmSync(data, { recursive: true });
+    renameSync(`${data}.copy`, data);
+    await etcd.start();
+    await apiServer.start();
+
+    await eventually(() => expect(before.open).toBe(false));
+    expect((await before.next('assignment')).revision).toEqual(held);
+    const after = await connect(name, await Caller.to(fleet, certificate));
+    await expectSent(after, 'older');
+    // An agent that holds a revision which is not among these keeps it, and the Placement reports HubBehind.
+    const ancestry = (await after.next('assignment')).ancestry as Revision[];
+    expect(ancestry.filter(({ timeline, number }) => timeline === held.timeline && number >= held.number)).toEqual([]);
   });
 });

@@ -59,10 +59,10 @@ export class Hub implements Service {
   async #runTerms(context: TermContext, signal: AbortSignal): Promise<void> {
     const { installation, leadership } = context;
     while (!signal.aborted) {
-      const replaced = installation.replaced;
+      const replaced = AbortSignal.any([installation.replaced, leadership.rollback]);
       this.#term = new Term(context);
       await this.#term.run(AbortSignal.any([signal, replaced]));
-      if (!signal.aborted) this.#log.info('starting afresh', { cause: replaced.reason, role: leadership.role });
+      if (!signal.aborted) this.#log.warn('starting afresh', { cause: replaced.reason, role: leadership.role });
     }
   }
 }

@@ -25,7 +25,7 @@ export interface TermContext {
 
 /**
  * All that runs on one installation: caches from the start, and the rest once this replica leads. When the
- * installation is replaced, as by a restore, nothing in memory can be trusted, and a new term begins.
+ * installation or the store is replaced, as by a restore, nothing in memory can be trusted, and a new term begins.
  */
 export class Term {
   readonly #context: TermContext;
@@ -67,13 +67,13 @@ export class Term {
     const { leadership, listener } = this.#context;
     const unsubscribe = leadership.onChange(() => this.#route());
     const aborted = new Promise((resolve) => (signal.aborted ? resolve(0) : signal.addEventListener('abort', resolve)));
+    // At once and first: no write may slip through, nor report the loss of the streams as the clusters' fault.
+    signal.addEventListener('abort', () => this.#client.forbidWrites());
     this.#route();
     await Promise.race([aborted, leadership.lost, this.#serve().then(() => aborted)]);
 
     this.#ended = true;
     unsubscribe();
-    // First, so that nothing reports the loss of the streams as the clusters' fault.
-    this.#client.forbidWrites();
     const stopped = Promise.all(this.#parts.map(async (part) => part.stop()));
     listener.route(undefined);
     await Promise.race([stopped, sleep(WIND_DOWN_MS)]);

@@ -97,3 +97,19 @@ it("waits for as long as the holder's lease says, also when it is deleted", asyn
   leader.link.restore();
   await eventually(() => expect(follower.election.held?.spec?.holderIdentity).toBe(leader.link.address));
 });
+
+it('notices a lease that has gone back in time before it confirms it', async () => {
+  let rollbacks = 0;
+  const { election, expectRole } = await candidate({
+    ...PATIENT,
+    renewPeriodMs: 60_000,
+    onRollback: () => rollbacks++,
+  });
+  await expectRole('leading');
+  await plane.client.patch(LEASES, lease, 'merge', { metadata: { labels: { edited: 'yes' } } });
+  await election.confirm();
+  expect(rollbacks).toBe(0);
+  await plane.client.patch(LEASES, lease, 'merge', { spec: { renewTime: '2020-01-01T00:00:00.000000Z' } });
+  await election.confirm();
+  expect(rollbacks).toBe(1);
+});

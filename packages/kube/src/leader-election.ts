@@ -32,6 +32,8 @@ export interface LeaderElectionOptions {
   holderIsGone?: (lease: Lease) => boolean;
   /** The role or the holder changed. */
   onChange: () => void;
+  /** Our Lease is older than we last wrote it: the store has been restored from a backup. */
+  onRollback?: () => void;
   log?: Log;
 }
 
@@ -54,6 +56,9 @@ export class LeaderElection {
   #renewed: { monotonic: number; wall: number } | undefined;
   #deadline: NodeJS.Timeout | undefined;
   #announced = '';
+  #wake = new AbortController();
+  /** Callers of `confirm`, oldest first. */
+  readonly #confirming: (() => void)[] = [];
 
   constructor(client: KubeClient, options: LeaderElectionOptions) {
     this.#client = client;
@@ -67,6 +72,11 @@ export class LeaderElection {
     return ageMs < this.#options.renewDeadlineMs ? 'leading' : 'paused';
   }
 
+  /** When the last successful renewal was sent, or 0. */
+  get renewedAtMs(): number {
+    return this.#renewed?.wall ?? 0;
+  }
+
   /** The Lease, while someone holds it. */
   get held(): Lease | undefined {
     return this.#lease?.spec?.holderIdentity ? this.#lease : undefined;
@@ -76,9 +86,12 @@ export class LeaderElection {
   async run(signal: AbortSignal): Promise<void> {
     const { renewPeriodMs, log = silentLog } = this.#options;
     let failures = 0;
+    signal.addEventListener('abort', () => this.#wake.abort());
     try {
       while (!signal.aborted) {
         let lost = false;
+        const asked = this.#confirming.length;
+        this.#wake = new AbortController();
         try {
           lost = await this.#step();
           failures = 0;
@@ -92,11 +105,19 @@ export class LeaderElection {
         this.#announce();
         if (lost) throw new Error(`lost the lease to ${this.held?.spec?.holderIdentity ?? 'another process'}`);
         const settled = this.#renewed && failures === 0;
-        await sleep(settled ? renewPeriodMs : Math.min(renewPeriodMs, FOLLOWER_POLL_MS), signal);
+        if (settled) for (const confirmed of this.#confirming.splice(0, asked)) confirmed();
+        if (settled) await sleep(renewPeriodMs, this.#wake.signal);
+        else await sleep(Math.min(renewPeriodMs, FOLLOWER_POLL_MS), signal);
       }
     } finally {
       clearTimeout(this.#deadline);
     }
+  }
+
+  /** Resolves when a renewal that began after this call has succeeded. */
+  confirm(): Promise<void> {
+    this.#wake.abort();
+    return new Promise((resolve) => this.#confirming.push(resolve));
   }
 
   /** Lets another process lead at once. Call it after `run` has ended and all acting has stopped. */
@@ -110,11 +131,12 @@ export class LeaderElection {
 
   /** Returns whether the Lease was lost. */
   async #step(): Promise<boolean> {
-    const { identity, holderIsGone } = this.#options;
+    const { identity, holderIsGone, onRollback } = this.#options;
     if (!this.#renewed || !this.#readable) this.#observe(await this.#read());
     const lease = this.#lease;
     const ours = lease?.spec?.holderIdentity === identity;
     if (this.#renewed && lease && !ours) return true;
+    if (this.#renewed && Date.parse(lease?.spec?.renewTime ?? '') < this.#renewed.wall) onRollback?.();
     const free = performance.now() >= this.#vacantAt || (lease !== undefined && holderIsGone?.(lease));
     if (this.#renewed || ours || free) await this.#claim(ours);
     return false;

@@ -10,7 +10,13 @@ it('sends a write only while it leads, and reads at any time', async () => {
   const server = createServer((request, response) => response.end(`${seen.push(request.method)}`));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const resumed = Promise.withResolvers<void>();
-  const fence = { role: 'paused' as Role, whenLeading: () => resumed.promise };
+  const fence = {
+    role: 'paused' as Role,
+    whenLeading: () => resumed.promise,
+    confirm: () => Promise.resolve(),
+    rolledBack: () => {},
+    renewedAtMs: 0,
+  };
   const endpoint = {
     server: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     namespace: 'default',

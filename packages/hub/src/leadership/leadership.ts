@@ -4,6 +4,7 @@ import { formatAddress, GROUP, HUB_LEASE, HUB_NAMESPACE, parseAddress, type Addr
 import { lazily, LeaderElection, messageOf, sleep, type KubeClient, type Log, type Role } from '@skein/kube';
 import { Gauge } from 'prom-client';
 import type { HubFlags } from '../flags.ts';
+import type { Fence } from './fenced-client.ts';
 import { reachableAddress, seatOf } from './seat.ts';
 
 const ADDRESS = `${GROUP}/peer-address`;
@@ -15,7 +16,7 @@ const leading = lazily(
 );
 
 /** This replica's part in the election, and where to find the leader when it is another. */
-export class Leadership {
+export class Leadership implements Fence {
   readonly #election: LeaderElection;
   readonly #log: Log;
   readonly #address: string;
@@ -23,6 +24,7 @@ export class Leadership {
   readonly #resigned = new AbortController();
   readonly #lost = Promise.withResolvers<never>();
   #nextLead = Promise.withResolvers<void>();
+  #rollback = new AbortController();
   #campaign: Promise<void> | undefined;
 
   constructor(client: KubeClient, log: Log, flags: HubFlags, listening: Address) {
@@ -38,6 +40,7 @@ export class Leadership {
       renewPeriodMs: flags.leaseRenewPeriod,
       holderIsGone: (lease) => lease.metadata.annotations?.[SEAT] === seat,
       onChange: () => this.#changed(),
+      onRollback: () => this.rolledBack(),
       log,
     });
     leading().set({ name: HUB_LEASE }, 0);
@@ -45,6 +48,10 @@ export class Leadership {
 
   get role(): Role {
     return this.#election.role;
+  }
+
+  get renewedAtMs(): number {
+    return this.#election.renewedAtMs;
   }
 
   /** Rejects when another replica has taken our lease. */
@@ -61,6 +68,21 @@ export class Leadership {
       // Someone edited the lease. Its next renewal puts the address right.
       return undefined;
     }
+  }
+
+  /** Aborts, with the cause, when the store is next found to have gone back in time. */
+  get rollback(): AbortSignal {
+    return this.#rollback.signal;
+  }
+
+  rolledBack(): void {
+    const rollback = this.#rollback;
+    this.#rollback = new AbortController();
+    rollback.abort('the API server has lost recent writes, as after a restore of etcd');
+  }
+
+  confirm(): Promise<void> {
+    return this.#election.confirm();
   }
 
   /** Enters the election, if it has not yet. */
