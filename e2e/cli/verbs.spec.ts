@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { describe, expect, test } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { VERSION } from '@skein/common';
 import { stringifyJson } from '@skein/kube';
 import { parseAllDocuments } from 'yaml';
@@ -101,8 +101,11 @@ describe('render and diff', () => {
   ];
   let namespace: string;
 
+  beforeAll(async () => void (namespace = await place(spec, objects)));
+  // No controller here makes the Deployment healthy, so a drain would wait for its replicas forever.
+  afterAll(() => remove(fleet.hub, placement(namespace)));
+
   test('render gives what the member holds, with Secret values masked', async () => {
-    namespace = await place(spec, objects);
     const [settings, login, web] = documents((await run(namespace, 'render --cluster-name north')).stdout);
     expect(settings?.['data']).toEqual({ colour: 'blue', size: 'L', region: 'eu' });
     expect(login?.['data']).toEqual({ password: '***' });
@@ -382,6 +385,9 @@ describe('clusters', () => {
       code: 1,
       stderr: expect.stringMatching(/Timed out.*--force/),
     });
+    await eventually(async () =>
+      expect(await kubectl(fleet, `get works -n ${namespace} -o name`)).not.toContain('north'),
+    );
     expect(await skein.try(fleet, 'leave north --force --yes')).toMatchObject({
       code: 0,
       stderr: expect.stringMatching(new RegExp(`stay behind.*ConfigMap ${namespace}/settings`, 's')),

@@ -45,6 +45,14 @@ function parseJsonStream(text: string, name: string): Located<unknown>[] | undef
   return depth === 0 ? values : undefined;
 }
 
+/** What pasting brings along, for which the parser's own words name only a symptom. */
+const SLIPS: [sign: RegExp, cause: string][] = [
+  [/^\s*```/, 'this is a Markdown fence: remove it'],
+  [/^\s*\/[/*]/, 'JSON has no comments, and those of YAML begin with #'],
+  [/(^ *|:|-)\u00a0/, 'this line has a no-break space where a plain one belongs'],
+  [/\{\{/, 'this looks like a template: render it first, as with "helm template"'],
+];
+
 function parseYaml(text: string, name: string): Located<unknown>[] {
   const lineCounter = new LineCounter();
   const at = (offset: number): string => `${name}:${lineCounter.linePos(offset).line}`;
@@ -59,7 +67,10 @@ function parseYaml(text: string, name: string): Located<unknown>[] {
   });
   return documents.flatMap((document) => {
     const [error] = document.errors;
-    if (error) throw invalid(`${at(error.pos[0])}: ${error.message}`);
+    if (error) {
+      const line = text.split('\n')[lineCounter.linePos(error.pos[0]).line - 1] ?? '';
+      throw invalid(`${at(error.pos[0])}: ${SLIPS.find(([sign]) => sign.test(line))?.[1] ?? error.message}`);
+    }
     const where = at(document.contents?.range[0] ?? document.range[0]);
     try {
       const value: unknown = document.toJS({ maxAliasCount: MAX_ALIASES });

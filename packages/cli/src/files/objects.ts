@@ -16,10 +16,13 @@ function toObjects({ value, where }: Located<unknown>): Located<KubeObject>[] {
       toObjects({ value: isRecord(item) ? { ...type, ...item } : item, where: `${where}: items[${i}]` }),
     );
   }
+  if (Array.isArray(items) && metadata === undefined)
+    throw invalid(`${where}: this has items, so its kind should be List`);
   const name = isRecord(metadata) ? metadata['name'] : undefined;
   for (const [field, given] of Object.entries({ apiVersion, kind, 'metadata.name': name })) {
     if (given === undefined || given === null || given === '') throw invalid(`${where}: ${field} is missing`);
     if (typeof given !== 'string') throw invalid(`${where}: ${field} must be text: put it in quotes`);
+    if (/\p{Cc}/u.test(given)) throw invalid(`${where}: ${field} has a control character: ${JSON.stringify(given)}`);
   }
   return [{ value: value as KubeObject, where }];
 }

@@ -1,24 +1,28 @@
 import {
-  compareText,
   describeObject,
   describePlacement,
   keyOfId,
   LABELS,
   listSome,
   MEMBER_CLUSTERS,
+  objectKey,
+  RESOURCE_SNAPSHOTS,
   WORKS,
+  type PlacementBinding,
+  type ResourceSnapshot,
   type Work,
 } from '@skein/common';
 import { editMember } from '../../fleet/edit.ts';
 import { memberStanding } from '../../fleet/fleet-view.ts';
-import { directReader, type Reader } from '../../fleet/reader.ts';
+import { directReader } from '../../fleet/reader.ts';
 import { ownerOf, readMember } from '../../fleet/records.ts';
+import { Shards } from '../../fleet/shards.ts';
 import { confirm } from '../../shell/confirm.ts';
 import type { Hub } from '../../shell/connection.ts';
 import { AnswerIsNo, invalid } from '../../shell/exit.ts';
 import { note, noteLines, print, warn } from '../../shell/output.ts';
 import { table } from '../../shell/table.ts';
-import { waitUntilGone } from './residents.ts';
+import { holdsObjects, readResidents, waitUntilGone } from './residents.ts';
 
 export interface LeaveOptions {
   deleteWorkloads?: boolean;
@@ -27,16 +31,40 @@ export interface LeaveOptions {
   timeout: number;
 }
 
-async function readPlacedObjects(reader: Reader, cluster: string): Promise<string[][]> {
-  const works = await reader.list<Work>(WORKS, { labelSelector: `${LABELS.cluster}=${cluster}` });
-  return works
-    .flatMap((work) =>
-      (work.status?.manifests ?? []).map((manifest) => [
-        describePlacement(ownerOf(work)),
-        describeObject(keyOfId(manifest)),
-      ]),
-    )
-    .sort((a, b) => compareText(a.join(), b.join()));
+/** The keys of a binding's objects. Once its withdrawal has begun it has no Works, and its revision must tell. */
+async function objectKeys(
+  { client }: Hub,
+  shards: Shards,
+  binding: PlacementBinding,
+  works: readonly Work[],
+): Promise<string[]> {
+  const reported = works.flatMap(({ status }) => status?.manifests?.map(keyOfId) ?? []);
+  const name = binding.spec.snapshotName;
+  if (reported.length > 0 || !name) return reported;
+  const snapshot = await client.get<ResourceSnapshot>(RESOURCE_SNAPSHOTS, {
+    namespace: binding.metadata.namespace,
+    name,
+  });
+  const contents = await Promise.all(snapshot?.spec.shards.map((shard) => shards.objects(shard.name)) ?? []);
+  return contents.flat().map(objectKey);
+}
+
+/** A row for each object on the cluster: its placement, and its name. */
+async function readPlacedObjects(hub: Hub, cluster: string): Promise<string[][]> {
+  const reader = directReader(hub.client);
+  const [bindings, works] = await Promise.all([
+    readResidents(reader, cluster),
+    reader.list<Work>(WORKS, { labelSelector: `${LABELS.cluster}=${cluster}` }),
+  ]);
+  const [shards, owned] = [new Shards(hub.client), Map.groupBy(works, ownerOf)];
+  const rows: string[][] = [];
+  for (const binding of bindings.filter(holdsObjects)) {
+    // A list that cannot be read must not keep a dead cluster in the fleet.
+    const keys = await objectKeys(hub, shards, binding, owned.get(ownerOf(binding)) ?? []).catch(() => []);
+    const objects = keys.length > 0 ? keys.map(describeObject).sort() : ['whatever it has placed'];
+    for (const object of objects) rows.push([describePlacement(ownerOf(binding)), object]);
+  }
+  return rows;
 }
 
 function fate(name: string, { force, deleteWorkloads }: LeaveOptions): string {
@@ -50,7 +78,7 @@ export async function leave(hub: Hub, name: string, options: LeaveOptions): Prom
     throw invalid('--force does not wait for the cluster, so it cannot delete workloads: give only one of the two');
   }
   const reader = directReader(hub.client);
-  const [member, objects] = await Promise.all([readMember(reader, name), readPlacedObjects(reader, name)]);
+  const [member, objects] = await Promise.all([readMember(reader, name), readPlacedObjects(hub, name)]);
   note(objects.length > 0 ? fate(name, options) : `Nothing is placed on ${name}.`);
   if (objects.length > 0) noteLines(table(['PLACEMENT', 'OBJECT'], objects));
   if (!options.force && objects.length > 0 && memberStanding(member).severity !== 'good') {

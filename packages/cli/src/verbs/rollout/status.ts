@@ -1,5 +1,5 @@
 import { counted, describePlacement, type Placement } from '@skein/common';
-import { findCondition, messageOf } from '@skein/kube';
+import { findCondition, messageOf, sleep } from '@skein/kube';
 import { leaderWarnings } from '../../fleet/leader.ts';
 import { placementView, unobserved } from '../../fleet/placement-view.ts';
 import { LiveReader } from '../../fleet/reader.ts';
@@ -15,6 +15,9 @@ import type { Line } from '../../shell/table.ts';
 import { oneLine, paint } from '../../shell/terminal.ts';
 import { adviceFor } from '../why/wording.ts';
 import { stageLines } from './stages.ts';
+
+/** A change to an object leaves the placement's generation alone. The hub gets this long to notice one made just now. */
+const NOTICE_MS = 1000;
 
 /** A status that is about an earlier spec, or from before an undo, says nothing. */
 export function outcomeOf(placement: Placement): 'done' | 'stalled' | 'going' {
@@ -48,6 +51,7 @@ export async function rolloutStatus(
   const why = `"kubectl skein why ${placementWords(key)}" says more.`;
   const reader = new LiveReader(client);
   const screen = new Screen(process.stderr);
+  if (outcomeOf(await readPlacement(reader, key)) !== 'going') await sleep(NOTICE_MS);
   for await (const _ of reader.looks(deadline(options.timeout))) {
     const [placement, warnings] = await Promise.all([readPlacement(reader, key), leaderWarnings(reader)]);
     if (reader.fault) warnings.push(`This may be out of date: ${messageOf(reader.fault)}`);
