@@ -1,12 +1,25 @@
 import { once } from 'node:events';
 import { request, type IncomingMessage } from 'node:http';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { HUB_INFO_CONFIG_MAP, HUB_NAMESPACE } from '@skein/common';
+import { createAuthority } from '@skein/common/pki';
 import type { Browser, Page } from 'playwright-core';
-import { eventually, skein, useControlPlane, type Running } from '../support/index.ts';
+import {
+  apply,
+  configMap,
+  eventually,
+  memberCluster,
+  patch,
+  remove,
+  skein,
+  useControlPlane,
+  type Running,
+} from '../support/index.ts';
 import { launchBrowser } from './browser.ts';
 import {
   bindingRecord,
   clusterName,
+  hubLease,
   memberRecord,
   placementRecords,
   prepareHub,
@@ -32,7 +45,7 @@ beforeAll(async () => {
     { name: '(rest)', phase: 'Waiting', clusters: 1, updated: 0, available: 0 },
   ];
   const drift = [{ path: '/data/colour', wanted: '"blue"', found: HOSTILE, manager: 'kubectl-edit' }];
-  await prepareHub(plane, 'shop', 'team');
+  await prepareHub(plane, 'shop', 'team', 'calm');
   await store(plane, [
     ...CLUSTERS.map((name) => memberRecord(name, isSilent(name))),
     ...placementRecords('shop', 'web', web),
@@ -66,6 +79,28 @@ describe('status of 500 clusters', () => {
       expect(output).not.toMatch(/[^\P{Cc}\n]/u);
     },
   );
+});
+
+test('check names certificates that run out, and versions that differ', async () => {
+  const { certificatePem } = await createAuthority('hub', 30 * 86_400_000);
+  await apply(plane, configMap(HUB_NAMESPACE, HUB_INFO_CONFIG_MAP, { version: '0.9.0', 'ca.crt': certificatePem }));
+  const status = { agentVersion: '0.10.0', certificateExpiresAt: '2020-01-01T00:00:00Z' };
+  await patch(plane, memberCluster('store-100'), { status }, 'status');
+  const { code, stdout } = await skein.try(plane, 'check');
+  expect(code).toBe(1);
+  expect(stdout).toMatch(/^versions +warn +The agents on store-100 are newer than the hub, 0.9.0/m);
+  expect(stdout).toMatch(/^hub-certificate +warn .*\nagent-certificates +fail +Expired on store-100\./m);
+});
+
+test('a Ready that no hub stands behind passes no rollout status, and comes with a warning', async () => {
+  const records = placementRecords('calm', 'app', {});
+  await store(plane, records);
+  await skein(plane, 'rollout status app -n calm --no-watch');
+  await patch(plane, hubLease(), { spec: { renewTime: '2020-01-01T00:00:00.000000Z' } });
+  expect(await skein.try(plane, 'rollout status app -n calm --no-watch')).toMatchObject({ code: 1, stdout: '' });
+  expect((await skein.try(plane, 'status -n calm')).stderr).toContain('No skein-hub has led since 2020-01-01');
+  await apply(plane, hubLease());
+  await remove(plane, ...records);
 });
 
 describe('ui', () => {

@@ -131,19 +131,22 @@ export async function store(plane: Cluster, objects: AnyObject[]): Promise<void>
   await Promise.all(Array.from({ length: WRITES_AT_ONCE }, writer));
 }
 
-/** The CRDs, the namespaces, and a lease that reads as held for a day. */
-export async function prepareHub(plane: Cluster, ...namespaces: string[]): Promise<void> {
+/** Reads as held for a day. */
+export function hubLease(): AnyObject {
   const renewTime = new Date().toISOString().replace('Z', '000Z');
-  const lease: AnyObject = {
+  return {
     apiVersion: 'coordination.k8s.io/v1',
     kind: 'Lease',
     metadata: { namespace: HUB_NAMESPACE, name: HUB_LEASE },
     spec: { holderIdentity: 'hub-1', renewTime, leaseDurationSeconds: 86_400 },
   };
+}
+
+export async function prepareHub(plane: Cluster, ...namespaces: string[]): Promise<void> {
   const spaces = [HUB_NAMESPACE, ...namespaces].map((name) => ({
     apiVersion: 'v1',
     kind: 'Namespace',
     metadata: { name },
   }));
-  await apply(plane, ...customResourceDefinitions(), ...spaces, lease);
+  await apply(plane, ...customResourceDefinitions(), ...spaces, hubLease());
 }

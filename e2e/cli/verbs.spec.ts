@@ -7,6 +7,7 @@ import { parseAllDocuments } from 'yaml';
 import {
   apply,
   applyYaml,
+  clusterPlacement,
   configMap,
   deployment,
   eventually,
@@ -195,6 +196,23 @@ describe('render and diff', () => {
       stderr: expect.stringContaining('forbidden'),
     });
   });
+});
+
+test('a ClusterPlacement answers for the contents of its namespace', async () => {
+  const namespace = await newNamespace(fleet.hub);
+  const base = clusterPlacement('base', {
+    resources: [{ kind: 'Namespace', name: namespace }],
+    clusters: { names: ['east'] },
+  });
+  await apply(fleet.hub, configMap(namespace), base);
+  await skein(fleet, 'rollout status clusterplacement/base');
+  expect((await run(namespace, 'status cm/settings')).stdout).toMatch(/^east +clusterplacement\/base +Available/m);
+  expect(documents((await run(namespace, 'render')).stdout).map(({ kind }) => kind)).toEqual([
+    'ConfigMap',
+    'Namespace',
+  ]);
+  await remove(fleet.hub, base);
+  await expectGone(fleet.hub, base);
 });
 
 describe('rollout', () => {

@@ -56,7 +56,7 @@ export function registerRollout(program: Command): void {
 
   verb('status', false, rolloutStatus)
     .description('follow a rollout stage by stage; exit with 0 once it is done, 1 if it stalls')
-    .option('-w, --watch', 'wait for the end (the default)', true)
+    .option('-w, --watch', 'wait for the end', true)
     .option('--no-watch', 'look once, and exit with 1 unless it is done')
     .addOption(timeoutFlag('0'))
     .addHelpText('after', examples({ 'As a step of a pipeline': 'rollout status placement/web --timeout 15m' }));
