@@ -7,8 +7,8 @@ import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 
 const NEEDED_NODE_MAJOR = 24;
-/** V8 sizes its young generation by the machine's memory, which costs each process tens of MiB. */
-const V8_FLAGS = ['--max-semi-space-size=1'];
+/** Left alone, V8 sizes its young generation by the machine's memory, and lets the old one grow to four times its use. */
+const V8_FLAGS = ['--max-semi-space-size=2', '--heap-growing-percent=50'];
 const FORWARDED_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'];
 /** Set for the child that `supervise` starts. */
 const SUPERVISED = 'SKEIN_SUPERVISED';

@@ -23,7 +23,7 @@ const command = new Command('npm run bench:scale --')
   .addOption(sizeFlag('--clusters <count>', 'clusters of each Placement', 100))
   .addOption(sizeFlag('--objects <count>', 'Deployments of each Placement', 5))
   .addOption(sizeFlag('--samples <count>', 'new Placements, and changes with and without a stalled agent', 5))
-  .addOption(sizeFlag('--rest <seconds>', 'how long to count writes at rest', 45))
+  .addOption(sizeFlag('--rest <seconds>', 'how long to count writes at rest', 40))
   .option('--kill', 'restart the hub with SIGKILL instead of SIGTERM')
   .addOption(profilesFlag())
   .parse();

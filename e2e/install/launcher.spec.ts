@@ -40,7 +40,7 @@ describe.each([
     expect([code, stderr]).toEqual([3, '']);
     expect(JSON.parse(stdout)).toMatchObject({
       args: ['--inspect', 'a b'],
-      flags: [expect.stringContaining('semi-space')],
+      flags: [expect.stringContaining('semi-space'), expect.stringContaining('heap-growing')],
     });
   });
 
