@@ -86,6 +86,12 @@ spec:
                   items:
                     description: A Job.
                     type: string
+                earlierRuns:
+                  description: Jobs and Pods that were created anew on the hub. Each is sent once the cluster has let go of the last.
+                  type: array
+                  items:
+                    description: A Job or Pod.
+                    type: string
                 removal:
                   type: string
                   description: The hub has decided to take the objects off this cluster, under this policy.

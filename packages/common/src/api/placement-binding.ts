@@ -34,6 +34,12 @@ const spec = object('What the placement wants on this cluster.', {
   finishedElsewhere: optional(
     list('Jobs that finished on a cluster that this one replaced. They do not run again.', text('A Job.')),
   ),
+  earlierRuns: optional(
+    list(
+      'Jobs and Pods that were created anew on the hub. Each is sent once the cluster has let go of the last.',
+      text('A Job or Pod.'),
+    ),
+  ),
   removal: optional(
     oneOf('The hub has decided to take the objects off this cluster, under this policy.', ['Delete', 'Keep']),
   ),

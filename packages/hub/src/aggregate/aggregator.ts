@@ -139,6 +139,9 @@ export class Aggregator {
     try {
       // A placement that has no plan yet may select it too, and the status must cover that one's clusters.
       if (reaching.length > planned.length && this.#mayHaveUnplannedHolder(key)) return { afterMs: DEFER_CHECK_MS };
+      // Members' reports are of an earlier run of this Job or Pod. The plan that knows better is on its way.
+      const uid = context.index.find(key)?.object.metadata.uid;
+      if (uid && selecting.some(({ runs }) => (runs.get(key) ?? uid) !== uid)) return undefined;
       const mayDefer = pace.busy && Date.now() - deferredAt < DEFER_AT_MOST_MS;
       const result = await aggregateObject(context, {
         key,

@@ -19,6 +19,8 @@ export interface Sharer {
   previous: Works;
   /** Whether the object that it was last sent is healthy. A Job is when it has finished, however. */
   isDone: (key: string) => boolean;
+  /** Whether it has yet to be sent a Job that was created anew. */
+  awaitsRerun?: (key: string) => boolean;
 }
 
 /** Shares out every divided object of the revisions in use, by the hub's present counts. */
@@ -52,7 +54,7 @@ export function divideObjects(
         .filter(({ omits }) => omits.length === 0 || overridesOf(omits, object()).length === 0)
         .map(({ name, weight }) => [name, weight]),
     );
-    const previous = previousShares(key, sharers);
+    const previous = previousShares(key, sharers.every(({ awaitsRerun }) => awaitsRerun?.(key)) ? [] : sharers);
     // An object that is off the hub, or refused, keeps the total that it had.
     const total = selection.divided.get(key)?.replicas ?? Math.max(0, ...previous.values().map(({ of }) => of));
     if (weights.size > 0 && weights.values().every((weight) => weight === 0)) {

@@ -19,6 +19,8 @@ export interface GenerateInput {
   /** `undefined` leaves a divided object out. */
   shareOf: (key: string) => Share | undefined;
   finishedElsewhere: readonly string[];
+  /** Left out for now, although the cluster is to get them. */
+  heldBack?: readonly string[];
   previous: Works;
   hooks: HookMemo;
   digester: Digester;
@@ -38,12 +40,12 @@ const NONE = new Map<string, Difference>();
 
 /** One cluster's Works for a revision. Throws a SkeinError when the cluster cannot have this revision at all. */
 export async function generateWorks(input: GenerateInput): Promise<Generated> {
-  const { revision, cluster, previous, finishedElsewhere, digester } = input;
+  const { revision, cluster, previous, finishedElsewhere, heldBack = [], digester } = input;
   const overrides = overridesFor(revision.overrides, cluster);
   const common =
-    overrides.length + finishedElsewhere.length === 0
+    overrides.length + finishedElsewhere.length + heldBack.length === 0
       ? ''
-      : shortHash(canonicalJson([overrides, finishedElsewhere]), 24);
+      : shortHash(canonicalJson([overrides, finishedElsewhere, heldBack]), 24);
   const works = new Map<string, WorkContent>();
   const faults: Fault[] = [];
   for (const shard of revision.shards) {
@@ -94,6 +96,8 @@ async function differenceOf(
   const object = parseJson<KubeObject>(manifest.json);
   const overrides = overridesOf(all, object);
   const share = manifest.divided ? input.shareOf(key) : undefined;
+  // Without a basis, an omission is a passing one, and aggregation still waits for the cluster.
+  if (input.heldBack?.includes(key)) return { key, basis: '', omit: true, ...share };
   const leftOut = input.finishedElsewhere.includes(key) || (manifest.divided && !share);
   if (overrides.length === 0 && !share && !leftOut) return undefined;
 

@@ -9,6 +9,7 @@ import { readBindings, storeBindings } from './bindings.ts';
 import type { Context } from './context.ts';
 import { MemberFacts } from './member-facts.ts';
 import { roleOf, type Plan } from './plan.ts';
+import { trackRuns } from './reruns.ts';
 import { revise } from './revise.ts';
 import type { PlacementState } from './state.ts';
 import { buildTargets } from './targets.ts';
@@ -67,7 +68,8 @@ export async function makePlan(
     previous: before ? before.rollout?.status : placement.status?.rollout,
     nowMs,
   });
-  const targets = await buildTargets(context, state, { placement, selection, specs, bind, facts });
+  const runs = trackRuns(selection, before, facts);
+  const targets = await buildTargets(context, state, { placement, selection, specs, bind, runs, facts });
 
   const [latest] = snapshots;
   await history.revision(latest?.metadata.name);
@@ -90,6 +92,7 @@ export async function makePlan(
     schedule: scheduled,
     rollout,
     targets,
+    runs: runs.known,
     changedAtMs,
   };
   return { plan, wakeAtMs: Math.min(settlesAtMs ?? Infinity, failoverAtMs, rollout?.wakeAtMs ?? Infinity) };

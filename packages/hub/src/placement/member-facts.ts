@@ -54,6 +54,18 @@ export class MemberFacts {
     );
   }
 
+  /** False only when the cluster was never sent anything, or has said that it does not have the object. */
+  mayHold(cluster: string, key: string): boolean {
+    if (!this.#plan) return true;
+    const target = this.#plan.targets.get(cluster);
+    if (target?.spec.snapshotName === undefined) return false;
+    const holding = this.#context.fleet.get(cluster)?.holdings.get(this.#key);
+    const { outcome, assignmentDigest } = holding?.receipt ?? {};
+    const inStep =
+      this.isLive(cluster) && outcome === Receipt_Outcome.ACCEPTED && assignmentDigest === target.assignment?.digest;
+    return !inStep || findRendered(target.works, key) !== undefined || holding?.reports.has(key) === true;
+  }
+
   /** Whether the object last sent is healthy or, for a Job, has finished. */
   isDone(cluster: string, key: string): boolean {
     const member = this.#context.fleet.get(cluster);

@@ -46,6 +46,8 @@ export interface Plan {
   schedule: Schedule;
   rollout: RolloutStep | undefined;
   targets: ReadonlyMap<string, Target>;
+  /** By key: the hub's UID of each Job and Pod that clusters may have. */
+  runs: ReadonlyMap<string, string>;
   /** When this leader saw the change that made the latest revision. */
   changedAtMs: number | undefined;
 }
@@ -53,7 +55,9 @@ export interface Plan {
 /** Whether the next step depends on what members report. */
 export function awaitsMembers({ targets, rollout, latest }: Plan): boolean {
   if (rollout && rollout.status.stableSnapshotName !== latest?.metadata.name) return true;
-  return targets.values().some(({ role, holding }) => role !== 'Chosen' || holding.size > 0);
+  return targets
+    .values()
+    .some(({ role, holding, spec }) => role !== 'Chosen' || holding.size > 0 || spec.earlierRuns !== undefined);
 }
 
 /** The published plans, for the stages that follow. */

@@ -12,6 +12,7 @@ import type { Revision } from '../snapshot/history.ts';
 import type { Context } from './context.ts';
 import type { MemberFacts } from './member-facts.ts';
 import { roleOf, type Target } from './plan.ts';
+import { earlierRuns, type Runs } from './reruns.ts';
 import type { PlacementState } from './state.ts';
 
 export interface TargetsInput {
@@ -20,6 +21,7 @@ export interface TargetsInput {
   specs: ReadonlyMap<string, BindingSpec>;
   /** The snapshot that each of some clusters should move to. */
   bind: ReadonlyMap<string, string>;
+  runs: Runs;
   facts: MemberFacts;
 }
 
@@ -49,7 +51,7 @@ export async function buildTargets(
   state: PlacementState,
   input: TargetsInput,
 ): Promise<Map<string, Target>> {
-  const { placement, selection, specs, bind, facts } = input;
+  const { placement, selection, specs, bind, runs, facts } = input;
   const { stores, digester, interpreter } = context;
   const { history, hooks, plan } = state;
   const key = nameKey(placement.metadata);
@@ -88,6 +90,8 @@ export async function buildTargets(
       revision: await history.revision(bind.get(name) ?? spec.snapshotName),
       previous: plan?.targets.get(name)?.works ?? recorded?.get(name) ?? new Map<string, WorkContent>(),
       isDone: (object: string): boolean => facts.isDone(name, object),
+      awaitsRerun: (object: string): boolean =>
+        runs.renewed.includes(object) || spec.earlierRuns?.includes(object) === true,
     });
   }
 
@@ -95,14 +99,17 @@ export async function buildTargets(
   for (const { spec, cluster, previous } of sharers) {
     const { name } = cluster;
     const faults: Fault[] = [...division.faults];
-    const finishedElsewhere = spec.finishedElsewhere?.filter((job) => selection.manifests.has(job)) ?? [];
+    const finishedElsewhere =
+      spec.finishedElsewhere?.filter((job) => selection.manifests.has(job) && !runs.renewed.includes(job)) ?? [];
     const holding = new Set(
       division.shares.entries().flatMap(([object, shares]) => (shares.holding.has(name) ? [object] : [])),
     );
     const base = { cluster: name, role: roleOf(spec), faults, holding };
     const attempt = async (revision: Revision): Promise<Target> => {
       const shareOf = (object: string): Share | undefined => division.shares.get(object)?.byCluster.get(name);
+      const heldBack = earlierRuns(spec, revision, selection, runs, facts);
       const generated = await generateWorks({
+        heldBack,
         revision,
         cluster,
         namespaced: Boolean(placement.metadata.namespace),
@@ -123,6 +130,7 @@ export async function buildTargets(
         ...spec,
         snapshotName,
         boundAt,
+        earlierRuns: heldBack.length > 0 ? heldBack : undefined,
         finishedElsewhere: finishedElsewhere.length > 0 ? finishedElsewhere : undefined,
       };
       const { works } = generated;

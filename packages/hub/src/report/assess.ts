@@ -121,7 +121,11 @@ export function assess(plan: Plan, target: Target, member: Member): Assessment {
     receipt?.outcome === Receipt_Outcome.ACCEPTED
       ? undefined
       : { reason: 'Pending', cluster, message: 'waiting for the agent to accept the revision' };
-  const unavailable = worstOf([unhealthy, unconfirmed]);
+  const [object] = target.spec.earlierRuns ?? [];
+  const rerun: Problem | undefined = object
+    ? { reason: 'Pending', cluster, object, message: 'created anew, and waiting to replace its earlier run' }
+    : undefined;
+  const unavailable = worstOf([unhealthy, unconfirmed, rerun]);
   const broken = unavailable !== undefined && (isStalling(unavailable.reason) || unavailable.reason === 'TypeMissing');
   // Just after a restart, reports are in before their health is judged.
   const unknown = unheard || (member.settling && tally.unjudged > 0);
@@ -132,6 +136,7 @@ export function assess(plan: Plan, target: Target, member: Member): Assessment {
       autoscaledProblem(plan, holding, cluster),
       unapplied,
       unconfirmed,
+      rerun,
       leftoverProblem(holding, cluster, false),
       replacedProblem(plan, target),
     ]),

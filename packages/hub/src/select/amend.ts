@@ -1,7 +1,7 @@
 import { groupKindOfKey, type Placement } from '@skein/common';
 import { jsonEqual, type KubeObject } from '@skein/kube';
 import type { HookMemo } from './hook-memo.ts';
-import type { Manifest } from './manifest.ts';
+import { isSameSource, type Manifest } from './manifest.ts';
 import { selects } from './scope.ts';
 import type { Selected, Selection } from './selection.ts';
 
@@ -24,7 +24,7 @@ async function reselectOne(input: AmendInput, key: string): Promise<Selected | u
   if (!known || !object || source?.apiVersion !== known.source.apiVersion) return undefined;
   // A Namespace's labels decide whether its contents come too.
   if (groupKindOfKey(key) === '/Namespace' || !selects(placement, object, selection.wholeNamespaces)) return undefined;
-  if (source.digest === known.source.digest) return known;
+  if (isSameSource(source, known.source)) return known;
   if (placement.spec.includeDependencies === false) return { source };
   const { value } = await hooks.ask(groupKindOfKey(key), `dependencies ${source.digest}`, (interpreter) =>
     interpreter.dependencies(object),

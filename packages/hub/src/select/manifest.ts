@@ -10,6 +10,13 @@ export interface Manifest {
   json: string;
   /** Its replica count is a placeholder, and each cluster gets a share. */
   divided: boolean;
+  /** For the hub's own Job or Pod: its UID. No part of the content, since a restore changes it. */
+  run?: string | undefined;
+}
+
+/** Whether a hub object is as it was: the same content and, if it runs once, the same run. */
+export function isSameSource(a: Manifest, b: Manifest | undefined): boolean {
+  return a.digest === b?.digest && a.run === b.run;
 }
 
 export function toManifest(object: KubeObject, digester: Digester, divided: boolean = false): Manifest {

@@ -128,6 +128,7 @@ export class ObjectIndex {
       whyNeverPlaced(object) || isTooDeep(object)
         ? undefined
         : toManifest(prepareManifest(object, interpreter.statusPaths(groupKindOf(object))), digester);
+    if (manifest && ['batch/Job', '/Pod'].includes(groupKindOf(object))) manifest.run = object.metadata.uid;
     this.#manifests.set(object, manifest);
     return manifest;
   }

@@ -4,7 +4,7 @@ import { groupKindOf, groupOf, parseJson, type KubeObject, type ServedResource }
 import type { Digester } from '../digester.ts';
 import { askDivisible, autoscalerTarget, refuseDivision } from './divisible.ts';
 import type { Answer, HookMemo } from './hook-memo.ts';
-import { isTooDeep, MAX_NESTING, type Manifest } from './manifest.ts';
+import { isSameSource, isTooDeep, MAX_NESTING, type Manifest } from './manifest.ts';
 import {
   bringsContentsOf,
   reaches,
@@ -116,7 +116,7 @@ class SelectionPass {
     if (!source && isTooDeep(object)) this.#tooDeep.add(objectKey(object));
     if (!source || this.#selection.manifests.has(source.key)) return;
     const known = this.#input.known?.get(source.key);
-    const selected = known?.source.digest === source.digest ? known : { source };
+    const selected = known && isSameSource(source, known.source) ? known : { source };
     this.#selection.objects.set(source.key, selected);
     this.#selection.manifests.set(source.key, selected.source);
     this.#found.push({ object, selected });

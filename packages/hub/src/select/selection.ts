@@ -3,7 +3,7 @@ import type { Dependency } from '@skein/interpreter';
 import { groupKindOf, matchesLabels, type KubeObject } from '@skein/kube';
 import type { Fault } from '../fault.ts';
 import type { Divisible } from './divisible.ts';
-import { isTooDeep, type Manifest } from './manifest.ts';
+import { isSameSource, isTooDeep, type Manifest } from './manifest.ts';
 import { reaches, selects, takesContents } from './scope.ts';
 
 /** What is known of one hub object, kept for as long as its content is the same. */
@@ -52,7 +52,7 @@ export function isAffected(
   if (!reaches(placement, object)) return false;
   const key = objectKey(object);
   const known = selection.objects.get(key)?.source;
-  if (known) return known.apiVersion === object.apiVersion && known.digest !== manifest()?.digest;
+  if (known) return known.apiVersion === object.apiVersion && !isSameSource(known, manifest());
   if (selection.manifests.has(key)) return true;
   const wanted =
     selects(placement, object, selection.wholeNamespaces) ||
