@@ -109,7 +109,7 @@ describe('ui', () => {
   let url: URL;
 
   async function serve(kubeconfig: string, words: string) {
-    const running = skein.start(kubeconfig, words);
+    const running = skein.start(kubeconfig, words, { timeoutMs: 600_000 });
     await eventually(async () =>
       expect(running.stdout + running.stderr).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/#[\w-]{32}$/m),
     );

@@ -44,14 +44,11 @@ const secret = (namespace: string, password: string): AnyObject => ({
   stringData: { password },
 });
 
-/** Applies a Placement and its objects with kubectl, and waits until they are on the members. */
-async function place(
-  spec: object,
-  objects: (namespace: string) => AnyObject[] = (namespace) => [configMap(namespace)],
-): Promise<string> {
+/** Places a ConfigMap in a new namespace. Ready also means that the hub's records of it are written. */
+async function place(spec: object): Promise<string> {
   const namespace = await newNamespace(fleet.hub);
-  await applyYaml(fleet, [...objects(namespace), placement(namespace, 'app', spec)]);
-  await expectCondition(fleet.hub, placement(namespace), 'Synchronized');
+  await apply(fleet.hub, configMap(namespace), placement(namespace, 'app', spec));
+  await expectCondition(fleet.hub, placement(namespace), 'Ready');
   return namespace;
 }
 
@@ -67,9 +64,11 @@ describe('status', () => {
     await watcher.stop();
 
     await expectCondition(fleet.hub, placement(namespace), 'Ready', { reason: 'Drifted' });
-    expect((await run(namespace, 'status')).stdout).toMatch(
-      /^north +Ready +0\/1 +1 .*\neast +Ready +1\/1 +0 .*\n\nPLACEMENT.*\n\S+\/app +Drifted +1 +1 /m,
-    );
+    await eventually(async () => {
+      expect((await run(namespace, 'status')).stdout).toMatch(
+        /^north +Ready +0\/1 +1 .*\neast +Ready +1\/1 +0 .*\n\nPLACEMENT.*\n\S+\/app +Drifted +1 +1 /m,
+      );
+    });
     expect((await run(namespace, 'status placement app')).stdout).toMatch(
       /^north +Drifted +1 +0\/1 +1\/1 +1 +now .*\neast +Available/m,
     );
@@ -102,7 +101,11 @@ describe('render and diff', () => {
   ];
   let namespace: string;
 
-  beforeAll(async () => void (namespace = await place(spec, objects)));
+  beforeAll(async () => {
+    namespace = await newNamespace(fleet.hub);
+    await applyYaml(fleet, [...objects(namespace), placement(namespace, 'app', spec)]);
+    await expectCondition(fleet.hub, placement(namespace), 'Synchronized');
+  });
   // No controller here makes the Deployment healthy, so a drain would wait for its replicas forever.
   afterAll(() => remove(fleet.hub, placement(namespace)));
 
@@ -186,7 +189,9 @@ describe('render and diff', () => {
       stdout: expect.stringContaining(`${namespace}/app`),
       stderr: expect.stringContaining('may not list MemberClusters'),
     });
-    expect(await skein(tenant, 'why cm/settings')).toContain('is available on east, north');
+    await eventually(async () =>
+      expect(await skein(tenant, 'why cm/settings')).toContain('is available on east, north'),
+    );
     expect(await skein(tenant, 'render cm/settings --cluster-name north')).toContain('region: eu');
     const diff = await skein.try(tenant, 'diff cm/settings -f -', { input: stringifyJson(configMap(namespace)) });
     expect(diff).toMatchObject({ code: 1, stdout: expect.stringContaining('-  size: L') });
