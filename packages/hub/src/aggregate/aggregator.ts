@@ -179,9 +179,9 @@ export class Aggregator {
   }
 
   #publish(judgements: ReadonlyMap<Copy, Judgement | undefined>): void {
-    for (const [{ report, plan }, judgement] of judgements) {
+    for (const [{ report, plan, member }, judgement] of judgements) {
       if (!report || !judgement || report.run.judgement === judgement) continue;
-      report.run.judgement = judgement;
+      member.setJudgement(plan.key, report, judgement);
       this.#options.onJudged(plan.key);
     }
   }

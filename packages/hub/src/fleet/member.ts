@@ -1,5 +1,5 @@
 import type { ClusterInfo, ObjectReport, Orphans, Receipt } from '@skein/common';
-import { readReport, type Report } from './report.ts';
+import { readReport, type Judgement, type Report } from './report.ts';
 import type { TypeCatalog } from './type-catalog.ts';
 
 /** The most that the hub holds of one agent's reports. */
@@ -15,6 +15,8 @@ export type Liveness = 'Live' | 'Grace' | 'Unheard' | 'Silent';
 /** What one agent has said about one placement. */
 export class Holding {
   readonly reports = new Map<string, Report>();
+  /** Counts up whenever a report comes, goes or is judged. */
+  changes = 0;
   readonly leftovers = new Set<string>();
   /** Leftovers that stay for now, each with the other placement that is about to take it over. */
   readonly withheld = new Map<string, string>();
@@ -78,6 +80,7 @@ export class Member {
       throw new Error(`the agent's reports are over the limit of ${MAX_REPORT_BYTES} bytes`);
     this.#bytes = bytes;
     holding.reports.set(key, report);
+    holding.changes++;
     if (report.state === 'Leftover') holding.leftovers.add(key);
     else if (holding.leftovers.delete(key)) holding.withheld.delete(key);
     return report;
@@ -85,8 +88,16 @@ export class Member {
 
   forget(placement: string, key: string): void {
     const holding = this.holdings.get(placement);
-    this.#bytes -= holding?.reports.get(key)?.bytes ?? 0;
-    for (const each of holding ? [holding.reports, holding.leftovers, holding.withheld] : []) each.delete(key);
+    if (!holding) return;
+    this.#bytes -= holding.reports.get(key)?.bytes ?? 0;
+    for (const each of [holding.reports, holding.leftovers, holding.withheld]) each.delete(key);
+    holding.changes++;
+  }
+
+  setJudgement(placement: string, report: Report, judgement: Judgement): void {
+    const holding = this.holdings.get(placement);
+    report.run.judgement = judgement;
+    if (holding) holding.changes++;
   }
 
   /** Why it is not live. */

@@ -47,7 +47,8 @@ function standingOf(key: string, report: Report | undefined): Standing {
   return { ...base, reason, message: judgement?.verdict.message };
 }
 
-const tallies = new WeakMap<Holding, WeakMap<WorkContent, WorkTally>>();
+/** Each tally, with the holding's count of changes when it was last found right. */
+const tallies = new WeakMap<Holding, WeakMap<WorkContent, { tally: WorkTally; changes: number }>>();
 
 /** The same object for as long as nothing in it changes. Without a holding, every manifest is pending. */
 export function tallyWork(work: WorkContent, holding: Holding | undefined): WorkTally {
@@ -56,12 +57,12 @@ export function tallyWork(work: WorkContent, holding: Holding | undefined): Work
     return report?.digest === work.manifests.get(key)?.digest ? report : undefined;
   };
   const cached = holding && tallies.get(holding)?.get(work);
-  if (
-    cached?.standings.every(
-      ({ key, report, judgement }) => reportOf(key) === report && report?.run.judgement === judgement,
-    )
-  )
-    return cached;
+  const stands = ({ key, report, judgement }: Standing): boolean =>
+    reportOf(key) === report && report?.run.judgement === judgement;
+  if (cached && (cached.changes === holding.changes || cached.tally.standings.every(stands))) {
+    cached.changes = holding.changes;
+    return cached.tally;
+  }
 
   const standings = Array.from(work.manifests.keys(), (key) => standingOf(key, reportOf(key)));
   const count = (test: (standing: Standing) => boolean): number =>
@@ -75,7 +76,8 @@ export function tallyWork(work: WorkContent, holding: Holding | undefined): Work
     unjudged: count(({ report, judgement }) => isWritten(report) && !judgement),
     open: standings.filter(({ reason }) => reason !== undefined),
   };
-  if (holding) tallies.set(holding, (tallies.get(holding) ?? new WeakMap<WorkContent, WorkTally>()).set(work, tally));
+  if (holding)
+    tallies.set(holding, (tallies.get(holding) ?? new WeakMap()).set(work, { tally, changes: holding.changes }));
   return tally;
 }
 

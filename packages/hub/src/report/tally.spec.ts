@@ -1,0 +1,38 @@
+import { create } from '@bufbuild/protobuf';
+import { expect, test } from '@jest/globals';
+import { ObjectReportSchema } from '@skein/common';
+import { Digester } from '../digester.ts';
+import { Member } from '../fleet/member.ts';
+import { renderWork } from '../generate/work-content.ts';
+import { toManifest } from '../select/manifest.ts';
+import { toShard } from '../snapshot/shard.ts';
+import { tallyWork } from './tally.ts';
+
+const placement = 'shop/web';
+const digester = new Digester(Buffer.from('key'));
+const manifest = toManifest(
+  { apiVersion: 'v1', kind: 'ConfigMap', metadata: { namespace: 'shop', name: 'a' } },
+  digester,
+);
+const work = renderWork(toShard(placement, '', [manifest], digester), new Map(), digester);
+
+test('a tally follows each report that comes, is judged or goes, and is otherwise reused', () => {
+  const member = new Member('east', 'Live', 0);
+  const tally = () => tallyWork(work, member.holding(placement));
+  const take = (key: string) =>
+    member.take(create(ObjectReportSchema, { placement, key, digest: manifest.digest, state: 'Applied' }))!;
+  expect(tally()).toMatchObject({ synchronized: 0, available: 0 });
+
+  const report = take(manifest.key);
+  expect(tally()).toMatchObject({ synchronized: 1, available: 0 });
+
+  member.setJudgement(placement, report, { of: report, epoch: 0, verdict: { health: 'Healthy' } });
+  const healthy = tally();
+  expect(healthy).toMatchObject({ synchronized: 1, available: 1 });
+
+  take('/ConfigMap/shop/of-another-work');
+  expect(tally()).toBe(healthy);
+
+  member.forget(placement, manifest.key);
+  expect(tally()).toMatchObject({ synchronized: 0, available: 0 });
+});
