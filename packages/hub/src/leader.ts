@@ -172,12 +172,13 @@ export class Leader {
   #planChanged(key: string, plan: Plan | undefined, before: Plan | undefined): void {
     for (const cluster of new Set([...(plan?.targets.keys() ?? []), ...(before?.targets.keys() ?? [])])) {
       const sender = this.#sessions.get(cluster)?.sender;
-      if (plan?.targets.has(cluster) !== before?.targets.has(cluster)) sender?.checkRoster();
+      if (plan?.targets.has(cluster) !== before?.targets.has(cluster)) sender?.checkRoster(key);
       sender?.offer(key);
     }
     // A leftover may have been waiting to see what this placement wants.
     for (const { sender } of this.#sessions.values()) {
-      if (!before || !plan) sender?.checkRoster();
+      if (!before) sender?.checkRoster(key);
+      else if (!plan) sender?.checkRoster();
       else if (sender?.withholds) sender.wake();
     }
     for (const object of affectedObjects(plan, before)) {

@@ -51,9 +51,9 @@ export class Sender {
     this.wake();
   }
 
-  /** The cluster's set of placements may have changed. */
-  checkRoster(): void {
-    this.#rosterDue = true;
+  /** This placement may have come to the cluster or left it. Without one, any may have. */
+  checkRoster(placement?: string): void {
+    this.#rosterDue ||= placement === undefined || this.#roster?.includes(placement) !== this.#isRostered(placement);
     this.wake();
   }
 
@@ -119,15 +119,19 @@ export class Sender {
     return cluster !== undefined && admitsNamespace(cluster, placement.split('/')[0] || undefined);
   }
 
-  *#rosterChange(): Generator<HubMessageInit> {
+  #isRostered(key: string): boolean {
     const { context, plans, member } = this.#options;
+    const bound = plans.get(key)?.targets.has(member.name) ?? context.stores.binding(key, member.name) !== undefined;
+    return bound && context.stores.placement(key) !== undefined && this.#admits(key);
+  }
+
+  *#rosterChange(): Generator<HubMessageInit> {
+    const { context, member } = this.#options;
     this.#rosterDue = false;
-    const bound = (key: string): boolean =>
-      plans.get(key)?.targets.has(member.name) ?? context.stores.binding(key, member.name) !== undefined;
     const placements = context.stores
       .allPlacements()
       .map(({ metadata }) => nameKey(metadata))
-      .filter((key) => bound(key) && this.#admits(key))
+      .filter((key) => this.#isRostered(key))
       .sort();
     if (jsonEqual(placements, this.#roster)) return;
     const before = new Set(this.#roster);
