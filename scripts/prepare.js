@@ -1,6 +1,6 @@
 // npm runs this before it packs Skein, and when it installs Skein from git. The package needs dist/, so build that.
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, unlinkSync } from 'node:fs';
+import { cpSync, existsSync, mkdtempSync, readdirSync, realpathSync, renameSync, rmSync, unlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -13,19 +13,21 @@ const inFreshClone = basename(root).startsWith('git-clone');
 /** pnpm runs it after each install in a checkout too, the one below included. */
 const afterPnpmInstall = installer.startsWith('pnpm/') && command !== 'pack' && command !== 'publish';
 
-if (inFreshClone && existsSync(join(root, 'dist'))) undoGlobalLink();
-else if (!afterPnpmInstall) build();
+if (inFreshClone) undoGlobalLink();
+if (!afterPnpmInstall && !(inFreshClone && existsSync(join(root, 'dist')))) build();
 
 /**
- * Under `npm install --global`, the install in the clone is global too, and leaves a link to the clone where the
- * package is about to be unpacked. npm then deletes the clone, and the package with it.
+ * Under `npm install --global`, npm's install in the clone is global too. It moves aside the folder that the outer
+ * install is filling and links the clone there, which it later deletes. Put the folder back.
  */
 function undoGlobalLink() {
-  const prefix = process.env.npm_config_global_prefix;
-  const target = prefix && join(prefix, 'lib', 'node_modules', 'skein');
-  if (!target || !existsSync(target) || realpathSync(target) !== realpathSync(root)) return;
+  const modules = join(process.env.npm_config_global_prefix ?? '/', 'lib', 'node_modules');
+  const target = join(modules, 'skein');
+  if (!existsSync(target) || realpathSync(target) !== realpathSync(root)) return;
+  const [movedAside] = readdirSync(modules).filter((name) => /^\.skein-\w{8}$/.test(name));
+  if (!movedAside) return;
   unlinkSync(target);
-  mkdirSync(target);
+  renameSync(join(modules, movedAside), target);
 }
 
 /** In a copy: npm may have filled node_modules in its own way, which pnpm would tear down while npm still uses it. */
