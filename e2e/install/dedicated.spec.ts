@@ -84,6 +84,13 @@ beforeAll(async () => {
   await untilReady(await pods.run('Deployment', 'skein-hub'));
   const path = await kubeconfig('admin');
   hub = { kubeconfig: path, client: await KubeClient.connect({ kubeconfig: path, fieldManager: 'test' }) };
+
+  // The namespace controller waits some seconds before it acts, so this starts early.
+  const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'brief' } };
+  await apply(hub, namespace);
+  await kubectl(hub, '-n brief create secret generic marker --from-literal=key=hidden-marker');
+  await kubectl(hub, '-n brief create configmap marker --from-literal=key=plain-marker');
+  await remove(hub, namespace);
 }, 240_000);
 
 afterAll(() => {
@@ -119,6 +126,11 @@ describe('kubectl skein kubeconfig', () => {
       atob(parse(readFileSync(alice, 'utf8')).users[0].user['client-certificate-data']),
     );
     expect(Math.round((certificate.validToDate.getTime() - Date.now()) / 3_600_000)).toBe(2);
+  });
+
+  test('keeps a name exactly as it was written', async () => {
+    const odd = await kubeconfig('odd', '--user CORP\\zoë"x" --group #ops');
+    expect(await whoAmI(odd)).toMatchObject({ username: 'CORP\\zoë"x"', groups: ['#ops', 'system:authenticated'] });
   });
 
   test('signs a service account in, from the hosting cluster or from the hub', async () => {
@@ -253,11 +265,6 @@ describe('the API server', () => {
   });
 
   test('stores Secrets encrypted, and has the controller that empties a deleted namespace', async () => {
-    const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'brief' } };
-    await apply(hub, namespace);
-    await kubectl(hub, '-n brief create secret generic marker --from-literal=key=hidden-marker');
-    await kubectl(hub, '-n brief create configmap marker --from-literal=key=plain-marker');
-    await remove(hub, namespace);
     const logs = globSync(join(dirname(etcd.process.logFile), 'data/data/member/wal/*.wal')).map((path) =>
       readFileSync(path),
     );
