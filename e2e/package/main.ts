@@ -77,7 +77,7 @@ async function checkDemo(bin: string): Promise<void> {
   const demo = startCommand(join(bin, 'kubectl-skein'), ['demo'], { cwd: bin, env, ...SLOW });
   await eventually(() => !demo.running || demo.stdout.includes('The demo is ready'), SLOW);
   assert.ok(demo.running, demo.stderr);
-  assert.match(demo.stdout, /web\s+6\/6/);
+  assert.match(demo.stdout, /^web +6\//m, 'the hub counts two ready replicas on each of three members');
   const processes = descendants(demo.pid);
   process.kill(-demo.pid, 'SIGINT');
   assert.equal((await demo.result).code, 0, demo.stderr);
