@@ -25,6 +25,7 @@ import {
   expectManifest,
   place,
   removePlacementsAfterEach,
+  sharedNamespace,
 } from './member-state.ts';
 import { startWebhook } from './webhook.ts';
 
@@ -40,14 +41,8 @@ const secret = (namespace: string, password: string) => ({
   stringData: { password },
 });
 
-async function sharedNamespace() {
-  const name = await newNamespace(fleet.hub);
-  await apply(east(), { apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
-  return name;
-}
-
 test("the member's defaults and a webhook's container are not drift, and later changes arrive", async () => {
-  const namespace = await sharedNamespace();
+  const namespace = await sharedNamespace(fleet);
   const schema = (size: object) => {
     const parts = { type: 'array', items: { type: 'object', properties: { name: { type: 'string' }, size } } };
     return { schema: { type: 'object', properties: { spec: { type: 'object', properties: { parts } } } } };
@@ -95,8 +90,11 @@ test('replicas belong to an autoscaler on the member for as long as it exists', 
     metadata: { namespace, name: 'web' },
     spec: { scaleTargetRef, maxReplicas: 9 },
   };
+  // The agent asks by a dry run when it has seen the autoscaler.
+  const patches = () => agentMetric(east(), /^rest_client_requests_total\{method="PATCH"/);
+  const earlier = await patches();
   await apply(east(), scaler);
-  await expectAgentQuiet(east());
+  await eventually(async () => (await patches()) > earlier);
   await patch(east(), web, { spec: { replicas: 5 } }, 'scale');
 
   const seen = new Set<number>();
@@ -268,7 +266,7 @@ test('a held object is neither repaired, changed nor deleted until the hold is l
 });
 
 test('a webhook that hangs delays no other kind, and its refusal never quotes a Secret', async () => {
-  const namespace = await sharedNamespace();
+  const namespace = await sharedNamespace(fleet);
   const answer = Promise.withResolvers<void>();
   const stop = await startWebhook(east(), namespace, 'secrets', async ({ metadata, data }) => {
     if (metadata.name === 'login') await answer.promise;

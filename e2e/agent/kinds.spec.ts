@@ -34,6 +34,7 @@ test('every built-in kind is written once for each change, and nothing done to i
   const placed = clusterPlacement('kinds', { resources });
   await apply(fleet.hub, placed);
   await expectCondition(fleet.hub, placed, 'Synchronized');
+  for (const object of objects) await expectObject(east(), object);
   await expectObject(east(), deployment('kinds', 'a'), { status: { readyReplicas: 1 } });
   await expectAgentQuiet(east());
   expect(await applied()).toBe(objects.length);

@@ -5,6 +5,7 @@ import {
   apply,
   eventually,
   expectCondition,
+  newNamespace,
   placement,
   type AnyObject,
   type Fleet,
@@ -34,6 +35,13 @@ export async function place(fleet: Fleet, objects: Reference[], spec: object = {
   await apply(fleet.hub, ...objects, placed);
   await expectCondition(fleet.hub, placed, 'Synchronized');
   return placed;
+}
+
+/** A new namespace that members have already, for objects that are there before Skein. */
+export async function sharedNamespace(fleet: Fleet): Promise<string> {
+  const name = await newNamespace(fleet.hub);
+  for (const member of fleet.members) await apply(member, { apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
+  return name;
 }
 
 /** The sum of the agent's series that match. */

@@ -30,6 +30,7 @@ import {
   expectManifest,
   place,
   removePlacementsAfterEach,
+  sharedNamespace,
 } from './member-state.ts';
 
 const fleet = useFleet({ members: 1, controllers: 'workloads' });
@@ -39,19 +40,13 @@ const east = () => fleet.member('east');
 const uidOf = async (object: Reference) => (await read(east(), object)).metadata.uid;
 const only = (name: string) => ({ resources: [{ kind: 'ConfigMap', name }] });
 
-async function sharedNamespace() {
-  const name = await newNamespace(fleet.hub);
-  await apply(east(), { apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
-  return name;
-}
-
 async function withdraw(placed: Reference) {
   await remove(fleet.hub, placed);
   await expectGone(fleet.hub, placed);
 }
 
 test('an object that was there first is refused, adopted only if the same, or adopted, and never deleted', async () => {
-  const namespace = await sharedNamespace();
+  const namespace = await sharedNamespace(fleet);
   const [same, other] = [configMap(namespace, 'same'), configMap(namespace, 'other')];
   await apply(east(), same, configMap(namespace, 'other', { colour: 'red' }));
   const before = await read(east(), other);
@@ -72,7 +67,7 @@ test('an object that was there first is refused, adopted only if the same, or ad
 });
 
 test('adopting what Helm installed restarts no pod, and a variable dropped later goes', async () => {
-  const namespace = await sharedNamespace();
+  const namespace = await sharedNamespace(fleet);
   const web = deployment(namespace);
   const kept = { name: 'KEPT', value: '1' };
   web.spec.template.spec.containers[0].env = [kept, { name: 'DROPPED', value: '1' }];
@@ -92,7 +87,7 @@ test('adopting what Helm installed restarts no pod, and a variable dropped later
 });
 
 test('a dry run reports the differences, and neither writes, adopts nor removes', async () => {
-  const namespace = await sharedNamespace();
+  const namespace = await sharedNamespace(fleet);
   const [existing, absent] = [configMap(namespace, 'existing'), configMap(namespace, 'absent')];
   await apply(east(), configMap(namespace, 'existing', { colour: 'red' }));
   const before = await read(east(), existing);

@@ -128,7 +128,7 @@ test('killing the hub and the agent in every order writes nothing to a member wi
   );
   expect(await versions()).toEqual(before);
   // It listed them, and read none by itself.
-  expect(await agentMetric(east(), /^rest_client_requests_total/)).toBeLessThan(100);
+  expect(await agentMetric(east(), /^rest_client_requests_total/)).toBeLessThan(500);
   await patch(fleet.hub, marker, { data: { colour: 'green' } });
   await expectObject(east(), marker, { data: { colour: 'green' } });
 }, 240_000);

@@ -3,9 +3,10 @@ import { randomBytes } from 'node:crypto';
 import { create } from '@bufbuild/protobuf';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from '@jest/globals';
 import { AGENT_MANAGER, objectKey, RemovalSchema } from '@skein/common';
-import { CONFIG_MAPS, ensureNamespace, KubeClient, SECRETS, silentLog, type KubeObject } from '@skein/kube';
+import { CONFIG_MAPS, CRDS, ensureNamespace, KubeClient, SECRETS, silentLog, type KubeObject } from '@skein/kube';
 import { consistently, countWrites, eventually, startControlPlane, type ControlPlane } from '@skein/sandbox';
 import { configMap, offer, type OfferOptions } from './assignments.fixture.ts';
+import { reportOf } from './link/report.ts';
 import { Member } from './member.ts';
 
 let plane: ControlPlane;
@@ -29,8 +30,8 @@ beforeEach(async () => {
 });
 afterEach(() => Promise.all([...running].map(stop)));
 
-async function start(hubId = 'hub-1') {
-  const member = await Member.load({ client, namespace: home, hubId, log: silentLog });
+async function start(hubId = 'hub-1', as = client) {
+  const member = await Member.load({ client: as, namespace: home, hubId, log: silentLog });
   running.add(member);
   return member;
 }
@@ -171,4 +172,95 @@ test('refuses its own namespace, and a namespaced manifest of a cluster-wide typ
   await expectState(member, inHome, 'Forbidden');
   await expectState(member, role, 'ApplyFailed');
   expect(await live(inHome)).toBeUndefined();
+});
+
+test("yields a custom resource's replicas by its scale path, also across a restart, and reports a held one's status", async () => {
+  const group = `${namespace}.example.com`;
+  const resource = { apiVersion: `${group}/v1`, kind: 'Pool', plural: 'pools', namespaced: true };
+  const pool = (size: number, image: string) => ({
+    apiVersion: resource.apiVersion,
+    kind: 'Pool',
+    metadata: { namespace, name: 'a' },
+    spec: { size, image },
+  });
+  let member = await start();
+  member.assignments.assign(...offer([pool(2, 'old')]));
+  await expectState(member, pool(2, 'old'), 'TypeMissing');
+  const version = {
+    name: 'v1',
+    served: true,
+    storage: true,
+    subresources: { scale: { specReplicasPath: '.spec.size', statusReplicasPath: '.status.size' } },
+    schema: { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } },
+  };
+  const spec = { group, scope: 'Namespaced', names: { kind: 'Pool', plural: 'pools' }, versions: [version] };
+  await plane.client.create(CRDS, {
+    apiVersion: CRDS.apiVersion,
+    kind: CRDS.kind,
+    metadata: { name: `pools.${group}` },
+    spec,
+  });
+  await expectState(member, pool(2, 'old'), 'Applied');
+
+  const report = () => {
+    const entry = member.inventory.entries.get(objectKey(pool(2, 'old')))!;
+    const { state, autoscaled, observedJson } = reportOf(entry, entry.claims[0]!);
+    return { state, autoscaled, observed: JSON.parse(Buffer.from(observedJson ?? []).toString() || '{}') };
+  };
+  const scalers = {
+    apiVersion: 'autoscaling/v2',
+    kind: 'HorizontalPodAutoscaler',
+    plural: 'horizontalpodautoscalers',
+    namespaced: true,
+  };
+  const scaleTargetRef = { apiVersion: resource.apiVersion, kind: 'Pool', name: 'a' };
+  await plane.client.create(scalers, {
+    apiVersion: scalers.apiVersion,
+    kind: scalers.kind,
+    metadata: { namespace, name: 'a' },
+    spec: { scaleTargetRef, maxReplicas: 9 },
+  });
+  await eventually(() => report().autoscaled);
+  const change = (patch: object) => plane.client.patch(resource, { namespace, name: 'a' }, 'merge', patch);
+  await change({ spec: { size: 5 } });
+  await place(member, [pool(3, 'new')], { number: 2 });
+  expect(await plane.client.get(resource, { namespace, name: 'a' })).toMatchObject({ spec: { size: 5, image: 'new' } });
+
+  await stop(member);
+  const writes = await countWrites(plane.client);
+  member = await start();
+  await expectState(member, pool(3, 'new'), 'Applied');
+  await member.inventory.flush();
+  expect(Object.keys(await writes()).filter((write) => /secrets|pools/.test(write))).toEqual([]);
+
+  await change({ metadata: { annotations: { 'skein.dev/hold': 'true' } }, status: { size: 4 } });
+  await eventually(() =>
+    expect(report()).toMatchObject({ state: 'Held', observed: { spec: { size: 5 }, status: { size: 4 } } }),
+  );
+});
+
+test('repairs by polling a type that it may write but not watch', async () => {
+  const group = 'rbac.authorization.k8s.io';
+  const grant = (kind: string, fields: object) =>
+    plane.client.create(
+      { apiVersion: `${group}/v1`, kind, plural: `${kind.toLowerCase()}s`, namespaced: false },
+      { apiVersion: `${group}/v1`, kind, metadata: { name: 'blind' }, ...fields },
+    );
+  const rule = (resource: string, verbs: string[]) => ({ apiGroups: [''], resources: [resource], verbs });
+  await grant('ClusterRole', { rules: [rule('secrets', ['*']), rule('configmaps', ['get', 'create', 'patch'])] });
+  await grant('ClusterRoleBinding', {
+    roleRef: { kind: 'ClusterRole', name: 'blind' },
+    subjects: [{ kind: 'User', name: 'blind' }],
+  });
+  await ensureNamespace(client, namespace);
+  const blind = await KubeClient.connect({
+    kubeconfig: await plane.kubeconfigFor('blind'),
+    fieldManager: AGENT_MANAGER,
+  });
+  const member = await eventually(() => start('hub-1', blind));
+  await place(member, [settings('a')]);
+  await edit(settings(), { data: { value: 'edited' } });
+  await eventually(async () => expect((await live(settings())).data.value).toBe('a'));
+  await stop(member);
+  blind.close();
 });

@@ -64,7 +64,9 @@ export class Applier {
       }
       if (changed.get(groupKind)) this.#add(key);
     }
-    for (const [groupKind, didChange] of changed) if (didChange) this.#missing.delete(groupKind);
+    for (const type of this.#missing) {
+      if (!jsonEqual(before?.versions(type), after.versions(type))) this.#missing.delete(type);
+    }
   }
 
   async #handle(key: string): Promise<Outcome> {

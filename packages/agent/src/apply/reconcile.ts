@@ -127,8 +127,9 @@ async function place(
   const policies = holdings.map(({ policy }) => policy);
   const lens = lensFor(manifest, policies, await autoscalers.replicasPath(entry.key, resource));
   if (!entry.lens || !jsonEqual(lens, entry.lens)) {
-    // The record was taken over other fields, so a mismatch would not mean drift.
-    if (entry.lens && entry.record && !jsonEqual(lens.yielded, entry.lens.yielded)) {
+    // The record was taken over other fields, so a mismatch would not mean drift. Before the first result the
+    // lens is only provisional: after a restart, autoscalers are not known at once.
+    if (claim.result && entry.record && !jsonEqual(lens.yielded, entry.lens?.yielded ?? lens.yielded)) {
       inventory.setRecord(entry, { ...entry.record, owned: undefined });
     }
     entry.lens = lens;
