@@ -50,7 +50,7 @@ async function runAll(): Promise<void> {
     await run.disturb(Math.min(injector.total + round, faults));
     const calmAt = Date.now();
     await run.converge();
-    const found = `${ledger.violations.length} violations. The last wait: ${run.lastObstacle}`;
+    const found = `${ledger.violations.length} violations. The last wait: ${run.lastObstacle.slice(0, 100)}`;
     console.log(`${seconds(startedAt)}: ${injector.total} faults, converged in ${seconds(calmAt)}, ${found}`);
   }
   await run.goQuiet(QUIET_MS);
