@@ -9,17 +9,24 @@ const shared = {
   },
 };
 
+const endToEnd = {
+  ...shared,
+  globalSetup: '<rootDir>/e2e/support/global-setup.js',
+  testEnvironment: '<rootDir>/e2e/support/environment.js',
+};
+
 export default {
   testTimeout: 120_000,
   globalSetup: '<rootDir>/scripts/jest-setup.js',
   projects: [
     { ...shared, displayName: 'unit', testMatch: ['<rootDir>/packages/**/*.spec.ts'] },
     {
-      ...shared,
+      ...endToEnd,
       displayName: 'e2e',
       testMatch: ['<rootDir>/e2e/**/*.spec.ts'],
-      globalSetup: '<rootDir>/e2e/support/global-setup.js',
-      testEnvironment: '<rootDir>/e2e/support/environment.js',
+      testPathIgnorePatterns: ['/node_modules/', '/e2e/browser/'],
     },
+    // These need Chromium, which `npm test` does not.
+    { ...endToEnd, displayName: 'browser', testMatch: ['<rootDir>/e2e/browser/*.spec.ts'] },
   ],
 };
