@@ -32,6 +32,7 @@ export class Term {
   readonly #client: FencedClient;
   readonly #clusters: Cache<MemberCluster>;
   readonly #engine: Engine;
+  readonly #info: InfoPublisher;
   readonly #parts: { stop(): Promise<void> | void }[] = [];
   #gateway: Gateway | undefined;
   #warm = false;
@@ -52,14 +53,16 @@ export class Term {
       statusKinds: flags.statusKinds?.length ? flags.statusKinds : undefined,
       shardGraceMs: flags.shardGrace,
     });
-    this.#parts.push(this.#engine, this.#clusters);
+    this.#info = new InfoPublisher(this.#client, log, installation);
+    this.#parts.push(this.#engine, this.#clusters, this.#info);
   }
 
   notReady(): string | undefined {
     const { role } = this.#context.leadership;
     if (!this.#warm || this.#ended) return 'reading from the API server';
-    if (role === 'unknown' || role === 'paused') return 'cannot read or renew the lease';
-    return role === 'leading' && !this.#gateway ? 'taking the lead' : undefined;
+    if (role === 'unknown' || role === 'paused') return 'waiting to read or renew the lease';
+    if (role === 'leading' && !this.#gateway) return 'taking the lead';
+    return this.#info.published ? undefined : "waiting for the leader to publish the hub's CA";
   }
 
   /** Resolves after the signal has aborted and all has stopped. Rejects at once when the lease is lost. */
@@ -89,11 +92,11 @@ export class Term {
     await leadership.whenLeading();
     if (this.#ended) return;
 
-    const info = new InfoPublisher(client, log, installation, flags.advertise || undefined);
+    const published = this.#info.lead(flags.advertise || undefined);
     const membership = new Membership({ client, log, clusters, installation, flags });
     const gateway = new Gateway({ log, clusters, installation, membership, engine, flags });
-    this.#parts.push(info, membership, gateway, new ClusterProfiles(client, log, clusters));
-    await Promise.all([info.published, membership.whenSynced(), gateway.whenCertified(), clusters.relist()]);
+    this.#parts.push(membership, gateway, new ClusterProfiles(client, log, clusters));
+    await Promise.all([published, membership.whenSynced(), gateway.whenCertified(), clusters.relist()]);
     if (this.#ended) return;
     await engine.lead();
     this.#gateway = gateway;

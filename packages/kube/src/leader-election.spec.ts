@@ -113,3 +113,10 @@ it('notices a lease that has gone back in time before it confirms it', async () 
   await election.confirm();
   expect(rollbacks).toBe(1);
 });
+
+it('is never a follower on its way to a free lease', async () => {
+  const { election } = await candidate(PATIENT);
+  const roles = new Set<string>();
+  while (!roles.add(election.role).has('leading')) await new Promise(setImmediate);
+  expect(roles).not.toContain('following');
+});

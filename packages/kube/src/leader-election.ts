@@ -38,7 +38,7 @@ export interface LeaderElectionOptions {
 }
 
 /**
- * `unknown`: the Lease cannot be read. `paused`: we held it and could not renew it in time. A paused leader must not
+ * `unknown`: the Lease cannot be read, or our first try for it is under way. `paused`: we held it and could not renew it in time. A paused leader must not
  * act, and leads again if it turns out that nobody took over.
  */
 export type Role = 'unknown' | 'following' | 'leading' | 'paused';
@@ -50,6 +50,8 @@ export class LeaderElection {
   /** As last read or written. Undefined when there is none. */
   #lease: Lease | undefined;
   #readable = false;
+  /** It has found the Lease taken. Until then it may be about to lead, and is no follower. */
+  #hasWaited = false;
   /** When a follower may take over, on the monotonic clock. */
   #vacantAt = 0;
   /** When the last successful renewal was sent. The wall clock counts too: only it runs while a machine sleeps. */
@@ -67,7 +69,7 @@ export class LeaderElection {
 
   /** Read from the clock each time, so it is right even just after the process was frozen. */
   get role(): Role {
-    if (!this.#renewed) return this.#readable ? 'following' : 'unknown';
+    if (!this.#renewed) return this.#readable && this.#hasWaited ? 'following' : 'unknown';
     const ageMs = Math.max(performance.now() - this.#renewed.monotonic, Date.now() - this.#renewed.wall);
     return ageMs < this.#options.renewDeadlineMs ? 'leading' : 'paused';
   }
@@ -139,6 +141,7 @@ export class LeaderElection {
     if (this.#renewed && Date.parse(lease?.spec?.renewTime ?? '') < this.#renewed.wall) onRollback?.();
     const free = performance.now() >= this.#vacantAt || (lease !== undefined && holderIsGone?.(lease));
     if (this.#renewed || ours || free) await this.#claim(ours);
+    else this.#hasWaited = true;
     return false;
   }
 
