@@ -296,6 +296,22 @@ describe('a ResourceInterpreter', () => {
     await remove(fleet.hub, app, interpreter);
   });
 
+  test('that cannot aggregate leaves no readiness behind, and goes quiet', async () => {
+    const [widget, app] = [custom('Widget', { size: 1 }), placement(namespace)];
+    await apply(fleet.hub, app, widget);
+    for (const member of [east(), west()]) await report(member, widget, ready());
+    await expectCondition(fleet.hub, widget, 'Ready');
+    const broken = interpreterNamed('widgets', {
+      target: { apiVersion: 'example.com/v1', kind: 'Widget' },
+      lua: { aggregateStatus: 'function AggregateStatus() error("no") end' },
+    });
+    await apply(fleet.hub, broken);
+    await expectCondition(fleet.hub, widget, 'Ready', { status: 'Unknown', reason: 'InterpreterFailed' });
+    await expectQuiet(fleet.hub, QUIET);
+    await remove(fleet.hub, broken);
+    await expectCondition(fleet.hub, widget, 'Ready');
+  });
+
   test('that runs away harms only its own kind, says so, and recovers when mended', async () => {
     const scripted = (body: string) =>
       interpreterNamed('spinners', {

@@ -60,6 +60,8 @@ export interface Interpreter {
   health(object: KubeObject): Promise<Verdict>;
   /** The whole hub object as it should be. */
   aggregate(aggregation: Aggregation): Promise<KubeObject>;
+  /** The hub object as it should be while `aggregate` fails: as it is, but with no good news left True. */
+  doubt(object: KubeObject): KubeObject;
   /** `undefined` for a kind that has no replicas. For a Job, its parallelism. */
   replicas(object: KubeObject): Promise<Replicas | undefined>;
   reviseReplicas(object: KubeObject, replicas: number): Promise<KubeObject>;

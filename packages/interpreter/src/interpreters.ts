@@ -1,6 +1,7 @@
 import { compareText, type InterpreterSpec } from '@skein/common';
 import { getAt, groupKindOf, type KubeObject } from '@skein/kube';
 import { aggregate } from './aggregation/aggregate.ts';
+import { doubtStatus } from './aggregation/hook-result.ts';
 import { statusAtPaths } from './aggregation/member-status.ts';
 import { hasObserved } from './aggregation/generation.ts';
 import type { Aggregation, Dependency, Interpreter, Replicas, Scale, StatusShape, Verdict } from './contract.ts';
@@ -89,6 +90,10 @@ export class Interpreters implements Interpreter {
 
   aggregate(aggregation: Aggregation): Promise<KubeObject> {
     return aggregate(aggregation, this.kindOf(aggregation.object));
+  }
+
+  doubt(object: KubeObject): KubeObject {
+    return doubtStatus(object, this.kindOf(object).paths);
   }
 
   async replicas(object: KubeObject): Promise<Replicas | undefined> {

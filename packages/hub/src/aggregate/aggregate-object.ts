@@ -128,8 +128,13 @@ export async function aggregateObject(
     return 'Uncertain';
   }
 
+  let hookFailure: SkeinError | undefined;
   try {
-    const aggregate = await interpreter.aggregate(aggregation);
+    const aggregate = await interpreter.aggregate(aggregation).catch((error: unknown) => {
+      if (!(error instanceof SkeinError)) throw error;
+      hookFailure = error;
+      return interpreter.doubt(object);
+    });
     const paths = changedPaths(target, aggregate);
     if (paths.length > 0) {
       // The hub's schema may drop or refuse part of a status. Sending the same again would change nothing.
@@ -150,10 +155,10 @@ export async function aggregateObject(
       }
     }
   } catch (error) {
-    if (error instanceof SkeinError) return fail('InterpreterFailed', error.message);
     memory.fault = lastFault;
     throw error;
   }
+  if (hookFailure) return fail('InterpreterFailed', hookFailure.message);
   if (done) memory.doneAt = cache.get(object.metadata)?.metadata.generation;
   else delete memory.doneAt;
   if (

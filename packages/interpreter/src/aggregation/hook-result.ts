@@ -1,7 +1,7 @@
 // A hook sees only the statuses that arrived. These functions keep what it makes of them from claiming too much.
-import { jsonEqual, type Condition } from '@skein/kube';
+import { getAt, jsonEqual, timestamp, type Condition, type KubeObject } from '@skein/kube';
 import type { MemberView, StatusItem } from '../contract.ts';
-import { conditionsOf, isCondition, type Fields } from '../fields.ts';
+import { conditionsOf, isCondition, withValueAt, type Fields } from '../fields.ts';
 import { isAbnormal, progressConditions, settleTimes, timesOf, withProgress } from './conditions.ts';
 import { describeWait, type Fleet } from './fleet.ts';
 
@@ -22,6 +22,10 @@ export function toStatusItem(view: MemberView, status: unknown): StatusItem {
   };
 }
 
+function isGoodNews({ type, status }: Condition): boolean {
+  return status === 'True' && !isAbnormal(type);
+}
+
 /** Hooks often stamp conditions with the present time, which alone must not be a reason to write. */
 function keepTimes(condition: Condition, previous: Fields): Condition {
   const fields = ['type', 'status', 'reason', 'message'] as const;
@@ -36,7 +40,7 @@ export function temperHookResult(status: Fields, fleet: Fleet, openConditions: b
   const unheard = fleet.members.filter((member) => !member.settled || !member.status);
   const waiting = !fleet.whole || unheard.length > 0;
   const tempered = listed.flatMap((condition) =>
-    waiting && condition.status === 'True' && !isAbnormal(condition.type)
+    waiting && isGoodNews(condition)
       ? settleTimes([{ ...condition, status: 'Unknown', ...describeWait(fleet, unheard) }], fleet.previous)
       : keepTimes(condition, fleet.previous),
   );
@@ -56,4 +60,21 @@ export function shownToHook(status: Fields, fleet: Fleet): Fields {
   const heard = fleet.members.some((member) => member.status);
   const shown = { ...(heard ? status : { observedGeneration: status['observedGeneration'] }), conditions };
   return jsonEqual(shown, status) ? status : shown;
+}
+
+const DOUBT = {
+  status: 'Unknown',
+  reason: 'InterpreterFailed',
+  message: "The kind's ResourceInterpreter fails; its Placement says why",
+} as const;
+
+export function doubtStatus(object: KubeObject, paths: readonly string[]): KubeObject {
+  return paths.reduce((result, path) => {
+    const conditions = conditionsOf(getAt(object, path));
+    if (!conditions.some(isGoodNews)) return result;
+    const doubted = conditions.map((condition) =>
+      isGoodNews(condition) ? { ...condition, ...DOUBT, lastTransitionTime: timestamp() } : condition,
+    );
+    return withValueAt(result, `${path}/conditions`, doubted);
+  }, object);
 }
