@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { FINALIZER, HUB_NAMESPACE } from '@skein/common';
-import { NAMESPACES, SECRETS } from '@skein/kube';
+import { NAMESPACES, SECRETS, timestamp } from '@skein/kube';
 import {
   apply,
   configMap,
@@ -12,6 +12,7 @@ import {
   expectObject,
   expectQuiet,
   find,
+  job,
   newNamespace,
   patch,
   placement,
@@ -191,6 +192,48 @@ test('an object that changes placement is never recreated, even when its new pla
   await remove(fleet.hub, a);
   await expectGone(fleet.hub, a);
   expect(await across(fleet, settings, uid)).toEqual(uids);
+});
+
+test('a Job that is created anew on the hub runs again, also on a cluster that was away, and is not Complete before', async () => {
+  const namespace = await newNamespace(fleet.hub);
+  const [task, app] = [
+    job(namespace),
+    placement(namespace, 'app', { resources: [{ kind: 'Job' }], rollout: { maxUnavailable: 2 } }),
+  ];
+  const finish = (name: string) => {
+    const now = timestamp();
+    const conditions = ['SuccessCriteriaMet', 'Complete'].map((type) => ({
+      type,
+      status: 'True',
+      lastTransitionTime: now,
+    }));
+    return patch(
+      fleet.member(name),
+      task,
+      { status: { startTime: now, completionTime: now, succeeded: 1, conditions } },
+      'status',
+    );
+  };
+  await apply(fleet.hub, task, app);
+  await expectOn(fleet, task, BOTH);
+  await Promise.all(BOTH.map(finish));
+  await expectCondition(fleet.hub, task, 'Complete');
+  const first = await across(fleet, task, uid);
+  const expectNewRun = (name: string) =>
+    eventually(async () => expect(uid(await read(fleet.member(name), task))).not.toBe(first[name]));
+
+  await fleet.member('west').agent.stop();
+  await remove(fleet.hub, task);
+  await apply(fleet.hub, task);
+  await expectNewRun('east');
+  await finish('east');
+  await expectObject(fleet.hub, task, { status: { succeeded: 1 } });
+  expect((await read(fleet.hub, task)).status.completionTime).toBeUndefined();
+  await fleet.member('west').agent.start();
+  await expectNewRun('west');
+  await finish('west');
+  await expectCondition(fleet.hub, task, 'Complete');
+  await expectCondition(fleet.hub, app, 'Ready');
 });
 
 test("deleting a tenant's namespace withdraws its placements", async () => {
