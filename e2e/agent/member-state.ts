@@ -50,7 +50,7 @@ export async function agentMetric({ agent }: Pick<Member, 'agent'>, series: RegE
   return lines.filter((line) => series.test(line)).reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
 }
 
-export const AGENT_WRITES = /^rest_client_requests_total\{method="(POST|PUT|PATCH|DELETE)"/;
+const AGENT_WRITES = /^rest_client_requests_total\{method="(POST|PUT|PATCH|DELETE)"/;
 
 /** Waits until the agent sends nothing but reads, whatever the member's controllers do. A loop never gets there. */
 export async function expectAgentQuiet(member: Member): Promise<void> {

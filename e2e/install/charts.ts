@@ -7,7 +7,7 @@ import { apply, crd, helm, kubectl, resourceOf, ROOT, type ControlPlane } from '
 
 export type Chart = 'skein-hub' | 'skein-agent';
 
-export const NAMESPACE_OF = { 'skein-hub': 'skein-system', 'skein-agent': 'skein-agent' } as const;
+const NAMESPACE_OF = { 'skein-hub': 'skein-system', 'skein-agent': 'skein-agent' } as const;
 export const OPTIONAL_PARTS = { networkPolicy: { enabled: true }, serviceMonitor: { enabled: true } };
 
 /** A namespace that enforces the restricted pod standard, in a cluster that serves ServiceMonitors. */

@@ -6,7 +6,7 @@ import * as x509 from '@peculiar/x509';
 
 const ALGORITHM = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
 /** Certificates start this far in the past, for clocks that differ. */
-export const CLOCK_SKEW_MS = 5 * 60_000;
+const CLOCK_SKEW_MS = 5 * 60_000;
 
 export interface KeyedCertificate {
   certificatePem: string;
@@ -31,7 +31,7 @@ export function generateKeyPem(): string {
 }
 
 /** The DER public key of a private key. */
-export function publicKeyOf(keyPem: string): Buffer {
+function publicKeyOf(keyPem: string): Buffer {
   return createPublicKey(keyPem).export({ type: 'spki', format: 'der' });
 }
 

@@ -17,7 +17,7 @@ export interface CacheOptions<T extends KubeObject> extends Omit<ListOptions, 's
 /** `current` is undefined after a deletion, `previous` for a new object. */
 export type CacheListener<T> = (current: T | undefined, previous: T | undefined) => void;
 
-export function withoutManagedFields<T extends KubeObject>(object: T): T {
+function withoutManagedFields<T extends KubeObject>(object: T): T {
   delete object.metadata.managedFields;
   return object;
 }

@@ -56,7 +56,7 @@ function* compare(wanted: unknown, found: unknown, steps: string[]): Generator<D
 }
 
 /** Who set the field. A removed field has no owner, so the last other writer is named. */
-export function managerOf(live: KubeObject, { steps, found }: Pick<Difference, 'steps' | 'found'>): string {
+function managerOf(live: KubeObject, { steps, found }: Pick<Difference, 'steps' | 'found'>): string {
   const others = (live.metadata.managedFields ?? [])
     .filter(({ manager, subresource }) => manager !== AGENT_MANAGER && subresource !== 'status')
     .sort((a, b) => compareText(b.time ?? '', a.time ?? ''));

@@ -4,13 +4,13 @@ import { isRecord, jsonEqual, ownField, parseJson, type ManagedFieldsEntry } fro
 
 export type FieldSet = Record<string, unknown>;
 
-export function isLeaf(set: FieldSet): boolean {
+function isLeaf(set: FieldSet): boolean {
   for (const key in set) if (key !== '.') return false;
   return true;
 }
 
 /** Returns a way to find the part of `set` for each item of a list. */
-export function itemFinder(set: FieldSet): (item: unknown) => FieldSet | undefined {
+function itemFinder(set: FieldSet): (item: unknown) => FieldSet | undefined {
   const members = Object.keys(set)
     .filter((key) => key.startsWith('k:') || key.startsWith('v:'))
     .map((key) => ({ keyed: key.startsWith('k:'), id: parseJson<unknown>(key.slice(2)), set: set[key] as FieldSet }));

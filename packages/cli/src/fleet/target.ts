@@ -58,7 +58,7 @@ export async function resolveType({ client }: Hub, word: string): Promise<Resour
   throw invalid(`the hub has no type "${word}": "kubectl api-resources" lists those that it has`);
 }
 
-export function objectTarget(resource: ResourceRef, namespace: string | undefined, name: string): ObjectTarget {
+function objectTarget(resource: ResourceRef, namespace: string | undefined, name: string): ObjectTarget {
   const at = resource.namespaced ? { namespace, name } : { name };
   return { type: 'object', key: objectKey({ ...resource, metadata: at }), resource, at };
 }

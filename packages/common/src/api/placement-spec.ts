@@ -16,7 +16,7 @@ import {
 import { clusterSelector, clusterSelectorFields, resourceSelector, resourceSelectorFields } from './selectors.ts';
 import { syncPolicy } from './sync-policy.ts';
 
-export const placedResource = options('Objects that match every part given.', {
+const placedResource = options('Objects that match every part given.', {
   ...resourceSelectorFields,
   namespaceOnly: toggle('In a ClusterPlacement: place a selected Namespace without its contents.'),
 });

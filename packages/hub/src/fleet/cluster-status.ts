@@ -36,7 +36,7 @@ export function lastContactOf(cluster: MemberCluster | undefined, member: Member
   return cluster?.status?.lastContact ?? (everReady ? timestamp(member.silentSinceMs) : undefined);
 }
 
-export function clusterStatus(cluster: MemberCluster, member: Member): Status {
+function clusterStatus(cluster: MemberCluster, member: Member): Status {
   const stored = cluster.status ?? {};
   const joined: Condition = cluster.metadata.annotations?.[ANNOTATIONS.enrolment]
     ? { type: 'Joined', status: 'True', reason: 'Joined', message: 'its agent has a certificate' }

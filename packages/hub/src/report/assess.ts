@@ -23,7 +23,7 @@ const DEFAULT_MESSAGES: Record<string, string> = {
   Progressing: 'waiting for it to become healthy',
 };
 
-export function problemOf(standing: Standing | undefined, cluster: string): Problem | undefined {
+function problemOf(standing: Standing | undefined, cluster: string): Problem | undefined {
   if (!standing?.reason) return undefined;
   const { reason, key, message } = standing;
   return { reason, cluster, object: key, message: message ?? DEFAULT_MESSAGES[reason] ?? reason };

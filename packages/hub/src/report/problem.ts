@@ -61,9 +61,7 @@ export function worstOf<T extends { reason: Reason | undefined }>(problems: read
 }
 
 /** The worst problem in one sentence, with every cluster that has the same. */
-export function describeWorst(
-  problems: readonly (Problem | undefined)[],
-): { reason: Reason; message: string } | undefined {
+function describeWorst(problems: readonly (Problem | undefined)[]): { reason: Reason; message: string } | undefined {
   const worst = worstOf(problems);
   if (!worst) return undefined;
   const { reason, object } = worst;

@@ -8,7 +8,7 @@ const CLUSTERS_LISTED = 1000;
 type Status = NonNullable<ResourceType['status']>;
 
 /** By `group/Kind`: the versions of each type that some placement selects or names. */
-export function typesInUse(
+function typesInUse(
   plans: readonly Plan[],
   discovery: Discovery,
   members: readonly Member[],
@@ -51,7 +51,7 @@ function hubPresence(groupKind: string, wanted: string[], discovery: Discovery):
   return served.length > 0 ? 'VersionNotServed' : 'NotPresent';
 }
 
-export function typeStatus(
+function typeStatus(
   groupKind: string,
   wanted: ReadonlySet<string>,
   discovery: Discovery,
