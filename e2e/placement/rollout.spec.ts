@@ -109,8 +109,10 @@ test('a fix reaches every broken cluster at once, whatever its stage and maxUnav
 test('a cluster that is relabelled into a waiting stage gets the last good revision', async () => {
   const clusters = { selector: { matchLabels: { env: 'prod' } } };
   const { web, app, setImage } = await rolledOut({ clusters, rollout: { stages: [canary] } });
-  await patch(fleet.hub, app, { spec: { rollout: { stages: [{ ...canary, approval: 'Manual' }] } } });
+  await patch(fleet.hub, app, { spec: { rollout: { stages: [{ ...canary, soak: '1h' }] } } });
   await setImage('app:2');
+  await expectReason(fleet, app, 'Soaking', 'revision 2 is soaking in stage canary');
+  await patch(fleet.hub, app, { spec: { rollout: { stages: [{ ...canary, approval: 'Manual' }] } } });
   await expectReason(fleet, app, 'AwaitingApproval', 'revision 2');
   await patch(fleet.hub, memberCluster('north'), { metadata: { labels: { env: 'prod' } } });
   await expectAcross(fleet, web, image, { ...everywhere('app:1'), east: 'app:2' });

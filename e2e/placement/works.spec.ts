@@ -18,6 +18,7 @@ import {
   placement,
   read,
   remove,
+  skein,
   useFleet,
   writesDuring,
 } from '../support/index.ts';
@@ -241,4 +242,15 @@ test("deleting a tenant's namespace withdraws its placements", async () => {
   await fleet.hub.client.delete(NAMESPACES, { name: namespace });
   await expectGone(fleet.hub, app);
   expect(await find(fleet.member('east'), settings)).toBeUndefined();
+});
+
+// Last, since west does not come back.
+test('leave --force abandons the dead cluster that blocks a deletion', async () => {
+  const { settings, app } = await placed();
+  await fleet.member('west').agent.kill();
+  await remove(fleet.hub, app);
+  await expectReason(fleet, app, 'Withdrawing', 'kubectl skein leave --force west');
+  await skein(fleet.hub, 'leave --force west --yes');
+  await expectGone(fleet.hub, app);
+  expect(await holders(fleet, settings)).toEqual(['west']);
 });

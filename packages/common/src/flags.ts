@@ -20,10 +20,14 @@ export function formatAddress({ host, port }: Address): string {
   return `${host.includes(':') ? `[${host}]` : host}:${port}`;
 }
 
-/** A flag that a variable can also set: `--grpc-listen` is `SKEIN_GRPC_LISTEN`. `fallback` is parsed like any value. */
+/** Lets a variable set the option too: `--grpc-listen` is `SKEIN_GRPC_LISTEN`. */
+export function withVariable(option: Option): Option {
+  return option.env(`SKEIN_${option.name().toUpperCase().replaceAll('-', '_')}`);
+}
+
+/** A flag that a variable can also set. `fallback` is parsed like any value. */
 export function flag<T>(syntax: string, description: string, parse?: (text: string) => T, fallback?: string): Option {
-  const option = new Option(syntax, description);
-  option.env(`SKEIN_${option.name().toUpperCase().replaceAll('-', '_')}`);
+  const option = withVariable(new Option(syntax, description));
   if (fallback !== undefined) option.default(parse ? parse(fallback) : fallback, fallback);
   if (!parse) return option;
   return option.argParser((text: string) => {

@@ -1,4 +1,4 @@
-import { formatAddress, parseAddress } from '@skein/common';
+import { formatAddress, parseAddress, withVariable } from '@skein/common';
 import { Option, type Command } from 'commander';
 import { connect } from '../../shell/connection.ts';
 import { collect, durationFlag, examples, outputFlag, parsedBy, yesFlag } from '../../shell/flags.ts';
@@ -12,7 +12,7 @@ export function registerToken(program: Command): void {
     .description('create, list and delete the tokens that clusters join with')
     .addHelpText('after', examples({ 'Let a cluster join as east': 'token create --cluster-name east' }));
 
-  token
+  const create = token
     .command('create')
     .description('make a join token, and print the command that installs an agent with it')
     .option(
@@ -37,6 +37,7 @@ export function registerToken(program: Command): void {
       }),
     )
     .action(async (options: CreateOptions, command: Command) => createToken((await connect(command)).client, options));
+  for (const option of create.options) withVariable(option);
 
   token
     .command('list')
