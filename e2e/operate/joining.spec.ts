@@ -58,7 +58,7 @@ async function restartHub(...args: string[]) {
 
 describe('a token', () => {
   it('from the plugin joins one cluster, with its labels, and is stored only as a hash', async () => {
-    const printed = await skein(fleet, 'token create --cluster-name 123 --label env=prod');
+    const printed = await skein(fleet, 'token create --label env=prod', { env: { SKEIN_CLUSTER_NAME: '123' } });
     expect(printed).toMatch(/^helm install skein-agent \S*deploy\/charts\/skein-agent .*\n$/);
     expect(printed).toContain(`--set hub.address=${fleet.hubProcess.grpcAddress} --set-string clusterName=123`);
     const token = /token=(\S+)/.exec(printed)?.[1] ?? '';

@@ -15,20 +15,6 @@ export function registerToken(program: Command): void {
   const create = token
     .command('create')
     .description('make a join token, and print the command that installs an agent with it')
-    .option(
-      '--cluster-name <NAME>',
-      'the only name that it can join as; needed for a name in use',
-      parsedBy(parseClusterName),
-    )
-    .option('--label <KEY=VALUE>', 'a label for the clusters that join with it (repeatable)', collect)
-    .addOption(durationFlag('--ttl <DURATION>', 'how long it can be used', '1h'))
-    .addOption(new Option('--uses <COUNT>', 'how many joins it allows').argParser(parsedBy(parseUses)).default(1))
-    .option(
-      '--hub-address <HOST:PORT>',
-      "the address to print (default: the hub's --advertise)",
-      parsedBy((text) => formatAddress(parseAddress(text))),
-    )
-    .addOption(outputFlag('token'))
     .addHelpText(
       'after',
       examples({
@@ -37,7 +23,19 @@ export function registerToken(program: Command): void {
       }),
     )
     .action(async (options: CreateOptions, command: Command) => createToken((await connect(command)).client, options));
-  for (const option of create.options) withVariable(option);
+  for (const option of [
+    new Option('--cluster-name <NAME>', 'the only name that it can join as; needed for a name in use').argParser(
+      parsedBy(parseClusterName),
+    ),
+    new Option('--label <KEY=VALUE>', 'a label for the clusters that join with it (repeatable)').argParser(collect),
+    durationFlag('--ttl <DURATION>', 'how long it can be used', '1h'),
+    new Option('--uses <COUNT>', 'how many joins it allows').argParser(parsedBy(parseUses)).default(1),
+    new Option('--hub-address <HOST:PORT>', "the address to print (default: the hub's --advertise)").argParser(
+      parsedBy((text) => formatAddress(parseAddress(text))),
+    ),
+    outputFlag('token'),
+  ])
+    create.addOption(withVariable(option));
 
   token
     .command('list')
