@@ -1,6 +1,6 @@
 // Scripts are written for Karmada's Lua 5.1 and run on Lua 5.4. Where no library function can make up the difference,
 // their text is rewritten, keeping every line where it was. `library.lua` supplies what the rewritten text calls.
-import luaparse, { type Node } from 'luaparse';
+import luaparse, { type Node, type TableConstructorExpression } from 'luaparse';
 
 type Edit = [start: number, end: number, text: string];
 
@@ -14,6 +14,13 @@ function wrap(node: object, before: string, after: string): Edit[] {
     [start, start, before],
     [end, end, after],
   ];
+}
+
+/** The key as a string literal, if it is a name or plain quoted text. */
+function constantKey(field: TableConstructorExpression['fields'][number]): string[] {
+  if (field.type === 'TableKeyString') return [`"${field.key.name}"`];
+  if (field.type !== 'TableKey' || field.key.type !== 'StringLiteral') return [];
+  return /^["'][^\\]*$/.test(field.key.raw) ? [field.key.raw] : [];
 }
 
 function editsFor(node: Node, strictEscapes: boolean): Edit[] {
@@ -39,8 +46,8 @@ function editsFor(node: Node, strictEscapes: boolean): Edit[] {
         .flatMap((operand) => wrap(operand, ' __text(', ')'));
     // pairs() gives keys in the order in which they were added.
     case 'TableConstructorExpression': {
-      const names = node.fields.flatMap((field) => (field.type === 'TableKeyString' ? `,"${field.key.name}"` : []));
-      return wrap(node, ' __ordered(', `${names.join('')})`);
+      const keys = node.fields.flatMap(constantKey).map((key) => `,${key}`);
+      return wrap(node, ' __ordered(', `${keys.join('')})`);
     }
     case 'TableCallExpression':
       return wrap(node.arguments, '(', ')');

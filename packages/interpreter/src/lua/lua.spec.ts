@@ -37,6 +37,7 @@ test.each<[string, unknown]>([
   ['os.date("!%Y-%m-%dT%H:%M:%SZ", os.time({ year = 2030, month = 1, day = 2, hour = 3 }))', '2030-01-02T03:00:00Z'],
   ['os.date("%H", 3600) .. os.date("*t", 0).year .. type(os.time())', '011970number'],
   ['kube.resourceAdd("512Mi", nil, "0.5Gi")', '1Gi'],
+  ['kube.resourceAdd("3072m") .. " " .. kube.getResourceQuantity("3072m")', '3072m 3.072'],
   ['kube.getResourceQuantity("1500m") + kube.getResourceQuantity(nil)', 1.5],
   ['kube.accuratePodRequirements({ spec = { containers = { { resources = {} } } } }) == nil', true],
   ['kube.getPodDependencies({ spec = { serviceAccountName = "a" } })[1].namespace', 'default'],
@@ -52,6 +53,13 @@ test('pairs gives keys in the order in which they were added', async () => {
     for key in pairs(t) do if key == "m" then goto skip end keys[#keys + 1] = key ::skip:: end
     return keys`;
   expect(await run(body)).toEqual([1, 2, 'z', 'a', 'k']);
+});
+
+test('pairs gives quoted and bare keys of a constructor as they were written', async () => {
+  const body = `local keys = {}
+    for key in pairs({ ["z"] = 1, y = 1, ['a-"b"'] = 1, [""] = 1 }) do keys[#keys + 1] = key end
+    return keys`;
+  expect(await run(body)).toEqual(['z', 'y', 'a-"b"', '']);
 });
 
 test('sorting keeps equal items in their order', async () => {
