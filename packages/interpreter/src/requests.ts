@@ -62,8 +62,9 @@ export async function answerRequest(interpreters: Interpreters, request: unknown
   const known =
     OPERATIONS.find((name) => name === operation) ?? refuse(`operation must be one of ${OPERATIONS.join(', ')}`);
   const given = readObject(rest['object']);
-  const object = { ...given, metadata: given.metadata ?? {} };
-  const { hooks, builtIn } = interpreters.kindOf(object);
+  const { hooks, builtIn } = interpreters.kindOf(given);
+  // Skein's own rules count on metadata. A hook may test for its absence.
+  const object = hooks[known] ? given : { ...given, metadata: given.metadata ?? {} };
   switch (known) {
     case 'InterpretStatus':
       return { rawStatus: (await interpreters.status(object)) ?? null };

@@ -2,7 +2,8 @@
 import { compareText, objectKey } from '@skein/common';
 import { canonicalJson, isRecord, type KubeObject } from '@skein/kube';
 import type { Dependency, Replicas } from '../contract.ts';
-import { fieldsOf, omitEmpty, recordsOf, textOf, type Fields } from '../fields.ts';
+import { fieldsOf, omitEmpty, textOf, type Fields } from '../fields.ts';
+import { toNodeClaim } from '../pods/node-claim.ts';
 import { formatQuantity, parseQuantity } from '../pods/quantity.ts';
 
 const MOST_DEPENDENCIES = 1000;
@@ -35,13 +36,6 @@ function toQuantities(resources: unknown): Fields | undefined {
   const entries = Object.entries(fieldsOf(resources));
   if (entries.length === 0) return undefined;
   return Object.fromEntries(entries.map(([name, quantity]) => [name, formatQuantity(parseQuantity(quantity))]));
-}
-
-/** A toleration's empty texts are the same as absent ones. */
-function toNodeClaim({ hardNodeAffinity, nodeSelector, tolerations }: Fields): Fields {
-  const withoutBlanks = (fields: Fields): Fields =>
-    Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== ''));
-  return omitEmpty({ hardNodeAffinity, nodeSelector, tolerations: recordsOf(tolerations).map(withoutBlanks) });
 }
 
 export function toReplicas(count: unknown, requirements: unknown): Replicas {

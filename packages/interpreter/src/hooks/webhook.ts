@@ -98,7 +98,7 @@ export function webhookHooks({ clientConfig, operations, timeoutSeconds = 10 }: 
   let endpoint: Endpoint | undefined;
   const ask = async (operation: Operation, object: KubeObject, more?: Fields): Promise<Fields> => {
     const uid = randomUUID();
-    const { name, namespace } = object.metadata;
+    const { name, namespace } = fieldsOf(object.metadata);
     const kind = { group: groupOf(object.apiVersion), version: versionOf(object.apiVersion), kind: object.kind };
     const body = stringifyJson({ ...ENVELOPE, request: { uid, kind, name, namespace, operation, object, ...more } });
     endpoint ??= endpointOf(clientConfig);

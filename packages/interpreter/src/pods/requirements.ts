@@ -1,5 +1,6 @@
 import { getAt } from '@skein/kube';
 import { fieldsOf, omitEmpty, recordsOf, type Fields } from '../fields.ts';
+import { toNodeClaim } from './node-claim.ts';
 import { divideRoundingUp, formatQuantity, ONE, parseQuantity } from './quantity.ts';
 
 type Amounts = Map<string, bigint>;
@@ -42,9 +43,9 @@ function nonEmpty(fields: Fields): Fields | undefined {
 /** What one pod of a template asks of a node. A limit with no request stands for one. */
 export function podRequirements(template: Fields): Fields | undefined {
   const spec = fieldsOf(template['spec']);
-  const nodeClaim = omitEmpty({
+  const nodeClaim = toNodeClaim({
     hardNodeAffinity: getAt(spec, '/affinity/nodeAffinity/requiredDuringSchedulingIgnoredDuringExecution'),
-    nodeSelector: nonEmpty(fieldsOf(spec['nodeSelector'])),
+    nodeSelector: spec['nodeSelector'],
     tolerations: spec['tolerations'],
   });
   const resourceRequest = effective(spec, (container) => ({
