@@ -9,6 +9,8 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 const NEEDED_NODE_MAJOR = 24;
 /** Left alone, V8 sizes its young generation by the machine's memory, and lets the old one grow to four times its use. */
 const V8_FLAGS = ['--max-semi-space-size=2', '--heap-growing-percent=50'];
+/** glibc gives each thread a pool of its own, and those of V8's helpers cost an agent about 6 MiB. */
+const AGENT_ENV = { MALLOC_ARENA_MAX: '1' };
 const FORWARDED_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'];
 /** Set for the child that `supervise` starts. */
 const SUPERVISED = 'SKEIN_SUPERVISED';
@@ -26,10 +28,11 @@ export async function launch(program) {
         `Install Skein again and allow the install script of the package "node", or use Node ${NEEDED_NODE_MAJOR} or later.`,
     );
   }
+  const env = { ...(program === 'skein-agent' ? AGENT_ENV : {}), ...process.env };
   if (process.execve && process.platform !== 'win32') {
-    process.execve(node, [node, ...V8_FLAGS, bundle, ...process.argv.slice(2)], process.env);
+    process.execve(node, [node, ...V8_FLAGS, bundle, ...process.argv.slice(2)], env);
   }
-  return supervise(program, node);
+  return supervise(program, node, env);
 }
 
 /** The `node` dependency fetches its binary in an install script, so it may have none. */
@@ -40,10 +43,10 @@ function pinnedNode() {
 }
 
 /** Where a process cannot replace itself, it stands in for a child: signals go down, and the way it ended comes up. */
-function supervise(program, node) {
+function supervise(program, node, env) {
   const child = spawn(node, [...V8_FLAGS, ...process.argv.slice(1)], {
     stdio: ['inherit', 'inherit', 'inherit', 'ipc'],
-    env: { ...process.env, [SUPERVISED]: '1' },
+    env: { ...env, [SUPERVISED]: '1' },
   });
   const forward = (signal) => child.kill(signal);
   for (const signal of FORWARDED_SIGNALS) process.on(signal, forward);
