@@ -7,6 +7,7 @@ import { untilQuiet } from '../measure/quiet.ts';
 import { Sightings } from '../measure/sightings.ts';
 import { timeMs } from '../measure/timing.ts';
 import { countCpu } from '../measure/usage.ts';
+import type { SimulatedAgent } from '../simulated/agent.ts';
 import type { Estate } from './estate.ts';
 
 export interface Restart {
@@ -33,14 +34,17 @@ export async function restartHub(estate: Estate, how: 'stop' | 'kill'): Promise<
   let cpu = countCpu({});
 
   const inStepMs = await timeMs(async () => {
+    note('restart: stopping the hub');
     await hubProcess[how]();
+    note('restart: it has stopped');
     for (const { member } of agents) member.replicasOf = (key) => (key.endsWith('/web-0') ? replicas : REPLICAS);
     await hubProcess.start({ wait: false });
     cpu = countCpu({ 'skein-hub': [hubProcess], 'kube-apiserver': [hub.apiServer], 'simulated agents': [process] });
-    await waitFor('every agent to be back', async () =>
-      agents.every((agent) => agent.rosteredStreams !== streams.get(agent)),
-    );
-    note('restart: every agent is back');
+    const isBack = (agent: SimulatedAgent): boolean => agent.rosteredStreams !== streams.get(agent);
+    await waitFor('an agent to be back', async () => agents.some(isBack));
+    note(`restart: the first agent is back; CPU so far: ${cpuBreakdown(cpu())}`);
+    await waitFor('every agent to be back', async () => agents.every(isBack));
+    note(`restart: every agent is back; CPU so far: ${cpuBreakdown(cpu())}`);
     const keys = apps.map((namespace) => `${namespace}/web-0`);
     await deployments.all(keys, ({ ready }) => ready === replicas * sizes.clusters);
     await waitFor("the hub's queues to empty", async () => sumOf(await scrape(hubProcess), 'workqueue_depth') === 0);

@@ -13,6 +13,9 @@ import { Stores } from './stores.ts';
 
 export type { AgentPeer };
 
+/** An engine this young has only just listed its Works. */
+const JUST_STARTED_MS = 60_000;
+
 export interface EngineOptions extends LeaderOptions {
   client: KubeClient;
   log: Log;
@@ -25,6 +28,7 @@ export class Engine {
   readonly #options: EngineOptions;
   readonly #context: Omit<Context, 'fleet'>;
   readonly #interpreters: InterpreterController;
+  readonly #startedAt = performance.now();
   #leader: Leader | undefined;
   #stopped = false;
 
@@ -64,10 +68,15 @@ export class Engine {
     );
   }
 
-  /** Lists again first: a watch may be behind what the last leader wrote. */
+  /**
+   * Lists again first: a watch may be behind what the last leader wrote. Works are the longest list, and trail what was
+   * sent in any case, so a recent list of them will do.
+   */
   async lead(): Promise<void> {
+    const { clusters, works } = this.#context.stores;
     await this.whenWarm();
-    await Promise.all([this.#context.stores.clusters, ...this.#caches].map((cache) => cache.relist()));
+    const recent = performance.now() - this.#startedAt < JUST_STARTED_MS ? works : undefined;
+    await Promise.all([clusters, ...this.#caches].filter((cache) => cache !== recent).map((cache) => cache.relist()));
     if (this.#stopped) return;
     this.#interpreters.lead();
     this.#leader = new Leader(this.#context, this.#options);

@@ -17,6 +17,9 @@ const TRAIL_MS = 100;
 /** During a burst, a status that only shows progress waits at most this long. */
 const DEFER_AT_MOST_MS = 30_000;
 const DEFER_CHECK_MS = 250;
+/** While more clusters than this are yet to connect, an object is not aggregated afresh for each that does. */
+const CROWD = 100;
+const CROWD_REST_MS = 2000;
 
 export interface AggregatorOptions {
   context: Context;
@@ -103,13 +106,15 @@ export class Aggregator {
   #queueOf(key: string): WorkQueue | undefined {
     const groupKind = groupKindOfKey(key);
     if (!this.#queues.has(groupKind) && !this.#stopped) {
-      const { log } = this.#options.context;
+      const { context, pace } = this.#options;
+      const { log, fleet } = context;
       this.#queues.set(
         groupKind,
         new WorkQueue({
           name: 'aggregate',
           reconcile: (each) => this.#reconcile(each),
           concurrency: WRITES_AT_ONCE,
+          restMs: () => (pace.busy && fleet.absent > CROWD ? CROWD_REST_MS : 0),
           baseDelayMs: 10,
           maxDelayMs: 5000,
           log,

@@ -25,6 +25,11 @@ export class Fleet {
     return [...this.#members.values()];
   }
 
+  /** How many members are not live. */
+  get absent(): number {
+    return this.#members.size - this.#live;
+  }
+
   add(cluster: MemberCluster): Member {
     const { name } = cluster.metadata;
     const known = this.#members.get(name);
