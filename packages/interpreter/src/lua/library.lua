@@ -54,9 +54,14 @@ local function ordered(target, ...)
   return setmetatable(target, ORDERED)
 end
 
+local function checkTable(name, value)
+  if type(value) == 'table' then return end
+  error("bad argument #1 to '" .. name .. "' (table expected, got " .. type(value) .. ')', 3)
+end
+
 -- Numbers ascending, then keys that came with the input by name, then keys in the order in which they were added.
 local function orderedPairs(target)
-  if type(target) ~= 'table' then error("bad argument #1 to 'pairs' (table expected, got " .. type(target) .. ')', 2) end
+  checkTable('pairs', target)
   local rank, keys = ranks[target] or {}, {}
   for key in next, target do keys[#keys + 1] = key end
   table.sort(keys, function(a, b)
@@ -89,14 +94,53 @@ local function format(template, ...)
   end))
 end
 
-local function gsub(subject, pattern, replacement, most)
-  local replace = text(replacement)
-  if type(replacement) == 'function' then replace = function(...) return text((replacement(...))) end end
-  if type(replacement) == 'table' then replace = function(key) return text(replacement[key]) end end
-  return string.gsub(text(subject), text(pattern), replace, whole(most))
+-- Gives each match's start, end and captures. Unlike in 5.4, an empty match may come right after another match.
+local function matches(subject, pattern)
+  local from, anchored = 1, string.sub(pattern, 1, 1) == '^'
+  return function()
+    local found = from and { string.find(subject, pattern, from) } or {}
+    local first, last = found[1], found[2]
+    from = first and not anchored and math.max(first, last) + 1
+    if first then return first, last, #found > 2 and { table.unpack(found, 3) } or { string.sub(subject, first, last) } end
+  end
 end
 
-local function gmatch(subject, pattern) return string.gmatch(text(subject), text(pattern)) end
+local function gmatch(subject, pattern)
+  local nextMatch = matches(text(subject), text(pattern))
+  return function()
+    local first, _, captures = nextMatch()
+    if first then return table.unpack(captures) end
+  end
+end
+
+local function substitute(replacement, match, captures)
+  if type(replacement) == 'function' then return replacement(table.unpack(captures)) or match end
+  if type(replacement) == 'table' then return replacement[captures[1]] or match end
+  -- Before any other character, % stands for itself.
+  return (string.gsub(text(replacement), '%%([%d%%])', function(mark)
+    if mark == '%' then return mark end
+    return mark == '0' and match or captures[tonumber(mark)] or error('invalid capture index %' .. mark, 0)
+  end))
+end
+
+local function gsub(subject, pattern, replacement, most)
+  subject, most = text(subject), whole(most) or math.huge
+  local parts, from, count = {}, 1, 0
+  for first, last, captures in matches(subject, text(pattern)) do
+    if count >= most then break end
+    parts[#parts + 1] = string.sub(subject, from, first - 1)
+    parts[#parts + 1] = text(substitute(replacement, string.sub(subject, first, last), captures))
+    from, count = last + 1, count + 1
+  end
+  return table.concat(parts) .. string.sub(subject, from), count
+end
+
+-- Text in arithmetic counts as a double, where 5.4 would make it an integer that wraps around.
+for _, event in ipairs({ '__add', '__sub', '__mul', '__mod', '__unm' }) do
+  local apply = getmetatable('')[event]
+  local function operand(value) return type(value) == 'string' and double(tonumber(value)) or value end
+  getmetatable('')[event] = function(a, b) return apply(operand(a), operand(b)) end
+end
 
 local strings = {
   byte = function(subject, from, to) return string.byte(text(subject), whole(from), whole(to)) end,
@@ -202,7 +246,11 @@ local base = {
     local metatable = type(value) == 'table' and getmetatable(value) or nil
     if metatable ~= ORDERED then return metatable end
   end,
-  ipairs = ipairs,
+  ipairs = function(list)
+    -- 5.4 would take text for an empty list.
+    checkTable('ipairs', list)
+    return ipairs(list)
+  end,
   next = next,
   pairs = orderedPairs,
   pcall = pcall,

@@ -19,16 +19,24 @@ test.each<[string, unknown]>([
   ['tostring(1e15)', '1000000000000000'],
   ['tostring(1/3)', '0.3333333333333333'],
   ['tostring(0.00001) .. " " .. 1e21', '1e-05 1e+21'],
+  ['999999.5 .. " " .. 2500000.25 .. " " .. 1e19', '999999.5 2.50000025e+06 1e+19'],
   ['tostring(1/0) .. tostring(5 % 0)', '+InfNaN'],
   ['4294967296 * 4294967296 > 0', true],
   ['0x10 + 010', 26],
   ['"2" * "3" .. ""', '6'],
+  ['"4294967296" * "4294967296" > 0 and -"2" .. " " .. "7" % "0" .. " " .. "7" - 1', '-2 NaN 6'],
+  ['(pcall(function() return "seven" + 1 end))', false],
   ['tonumber("1.0") .. tostring(tonumber("1Gi")) .. tostring(tonumber(nil)) .. tonumber("ff", 16)', '1nilnil255'],
   ['string.format("%d %5.2f %s %03d%% %x", 7/2, 1/3, 4/2, 5, 255)', '3  0.33 2 005% ff'],
   ['("%s-%s"):format(8/2, true)', '4-true'],
   ['table.concat({ 1, 4/2, "x" }, ",")', '1,2,x'],
   ['string.sub("abcdef", 1, 7/2) .. string.len(10/1) .. string.rep("-", 2)', 'abc2--'],
   ['(string.gsub("a b", "%a", function() return 2/1 end))', '2 2'],
+  ['{ ("x=1;y"):gsub("[^;]*", "<%0>") }', ['<x=1><>;<y><>', 4]],
+  ['{ ("aaa"):gsub("^a", "b") }', ['baa', 1]],
+  ['{ ("k=v k=w k=x"):gsub("(%a)=(%a)", "%2%%%-%1", 2) }', ['v%%-k w%%-k k=x', 2]],
+  ['(("a b c"):gsub("%a", { a = 4/2, b = false }))', '2 b c'],
+  ['(pcall(string.gsub, "a", "a", "%2"))', false],
   ['math.max("10", 9) + math.pow(2, 3) + math.mod(7, 4) + table.getn({ 1, 2 })', 23],
   ['math.floor(7/2) .. math.ceil(7/2)', '34'],
   ['select("#", unpack({ 1, 2, 3 }))', 3],
@@ -44,6 +52,19 @@ test.each<[string, unknown]>([
   ['io == nil and os.execute == nil and os.getenv == nil and load == nil and dofile == nil and debug == nil', true],
 ])('%s is %j', async (expression, expected) => {
   expect(await run(`return ${expression}`)).toEqual(expected);
+});
+
+test('gmatch gives an empty match also right after another match', async () => {
+  const body = 'local found = {} for part in ("x;;y"):gmatch(x) do found[#found + 1] = part end return found';
+  expect(await run(body, '[^;]*')).toEqual(['x', '', '', 'y', '']);
+  expect(await run(body, '([^;]+)')).toEqual(['x', 'y']);
+  expect(await run(body, '^.')).toEqual(['x']);
+});
+
+test.each(['pairs', 'ipairs'])('%s refuses text', async (name) => {
+  await expect(run(`for _ in ${name}(x) do end`, 'Ready')).rejects.toThrow(
+    `script:1: bad argument #1 to '${name}' (table expected, got string)`,
+  );
 });
 
 test('pairs gives keys in the order in which they were added', async () => {

@@ -24,10 +24,10 @@ export function toLua(value: unknown): string {
     .join(',')}}`;
 }
 
-/** A number as Karmada's Lua prints it: the shortest text that reads back the same. */
+/** A number that is no 64-bit integer, as Karmada's Lua prints it: the shortest digits that read back the same. */
 export function numberText(value: number): string {
   const size = Math.abs(value);
-  const text = size < 1e-4 || size >= 1e21 ? value.toExponential() : `${value}`;
+  const text = size < 1e-4 || size >= 1e6 ? value.toExponential() : `${value}`;
   return text.replace(/e([-+])(\d)$/, 'e$10$2');
 }
 
