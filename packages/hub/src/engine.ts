@@ -13,9 +13,6 @@ import { Stores } from './stores.ts';
 
 export type { AgentPeer };
 
-/** An engine this young has only just listed its Works. */
-const JUST_STARTED_MS = 60_000;
-
 export interface EngineOptions extends LeaderOptions {
   client: KubeClient;
   log: Log;
@@ -28,7 +25,6 @@ export class Engine {
   readonly #options: EngineOptions;
   readonly #context: Omit<Context, 'fleet'>;
   readonly #interpreters: InterpreterController;
-  readonly #startedAt = performance.now();
   #leader: Leader | undefined;
   #stopped = false;
 
@@ -69,14 +65,13 @@ export class Engine {
   }
 
   /**
-   * Lists again first: a watch may be behind what the last leader wrote. Works are the longest list, and trail what was
-   * sent in any case, so a recent list of them will do.
+   * Lists again first: a watch may be behind what the last leader wrote. Works, the longest list, are left to their
+   * watch: they only record what was sent, and a write over a stale one is refused.
    */
   async lead(): Promise<void> {
     const { clusters, works } = this.#context.stores;
     await this.whenWarm();
-    const recent = performance.now() - this.#startedAt < JUST_STARTED_MS ? works : undefined;
-    await Promise.all([clusters, ...this.#caches].filter((cache) => cache !== recent).map((cache) => cache.relist()));
+    await Promise.all([clusters, ...this.#caches].filter((cache) => cache !== works).map((cache) => cache.relist()));
     if (this.#stopped) return;
     this.#interpreters.lead();
     this.#leader = new Leader(this.#context, this.#options);

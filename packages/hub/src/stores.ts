@@ -69,9 +69,10 @@ export class Stores {
     this.clusters = clusters;
     this.placements = new Cache(client, PLACEMENTS, { log, index: ({ metadata }) => metadata.namespace });
     this.clusterPlacements = new Cache(client, CLUSTER_PLACEMENTS, { log });
-    this.snapshots = new Cache<ResourceSnapshot>(client, RESOURCE_SNAPSHOTS, { log, index: placementOfRecord });
-    this.bindings = new Cache<PlacementBinding>(client, PLACEMENT_BINDINGS, { log, index: placementOfRecord });
-    this.works = new Cache<Work>(client, WORKS, { log, index: placementOfRecord });
+    const records = { log, index: placementOfRecord, quickStart: true };
+    this.snapshots = new Cache<ResourceSnapshot>(client, RESOURCE_SNAPSHOTS, records);
+    this.bindings = new Cache<PlacementBinding>(client, PLACEMENT_BINDINGS, records);
+    this.works = new Cache<Work>(client, WORKS, records);
     this.types = new Cache(client, RESOURCE_TYPES, { log });
   }
 

@@ -42,7 +42,7 @@ export class Term {
     const { flags, log, endpoint, installation, leadership } = context;
     this.#context = context;
     this.#client = new FencedClient(endpoint, HUB_MANAGER, leadership);
-    this.#clusters = new Cache<MemberCluster>(this.#client, MEMBER_CLUSTERS, { log });
+    this.#clusters = new Cache<MemberCluster>(this.#client, MEMBER_CLUSTERS, { log, quickStart: true });
     this.#engine = new Engine({
       client: this.#client,
       log,
@@ -96,7 +96,7 @@ export class Term {
     const membership = new Membership({ client, log, clusters, installation, flags });
     const gateway = new Gateway({ log, clusters, installation, membership, engine, flags });
     this.#parts.push(membership, gateway, new ClusterProfiles(client, log, clusters));
-    await Promise.all([published, membership.whenSynced(), gateway.whenCertified(), clusters.relist()]);
+    await Promise.all([published, membership.whenSynced(), gateway.whenCertified()]);
     if (this.#ended) return;
     await engine.lead();
     this.#gateway = gateway;

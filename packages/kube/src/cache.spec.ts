@@ -97,6 +97,21 @@ describe('watching', () => {
     expect(cache.get({ namespace, name: 'b' })?.['data']).toEqual(data);
   });
 
+  test("starts quickly from the API server's cache, in pages, and is current from then on", async () => {
+    const names = Array.from({ length: 260 }, (_, index) => `map-${String(index).padStart(3, '0')}`);
+    for (let at = 0; at < names.length; at += 20) await Promise.all(names.slice(at, at + 20).map((name) => put(name)));
+    const opened = jest.spyOn(client, 'open');
+    const firstPages = () =>
+      opened.mock.calls
+        .map(([, , options]) => options?.query)
+        .filter((query) => !query?.['watch'] && !query?.['continue']);
+    const { cache, expectNames } = watch({ quickStart: true });
+    await expectNames(...names);
+    await cache.relist();
+    expect(firstPages().map((query) => query?.['resourceVersionMatch'])).toEqual(['NotOlderThan', undefined]);
+    expect(cache.all()).toHaveLength(names.length);
+  });
+
   test('resumes without a list when the server ends a watch', async () => {
     const [opened, listed] = [jest.spyOn(client, 'open'), jest.spyOn(client, 'pages')];
     const { expectNames } = watch({ watchTimeoutSeconds: 1 });

@@ -4,7 +4,9 @@ import type { Log } from './log.ts';
 import { nameKey, type KubeObject, type ObjectName, type ResourceRef } from './object.ts';
 import { Reflector } from './reflector.ts';
 
-export interface CacheOptions<T extends KubeObject> extends Omit<ListOptions, 'signal'> {
+export interface CacheOptions<T extends KubeObject> extends Omit<ListOptions, 'signal' | 'mayBeStale'> {
+  /** Start from a list that is cheap and may be old. Call {@link Cache.relist} before absence is to mean anything. */
+  quickStart?: boolean;
   /** Reduces an object before it is stored. Default: drops `managedFields`. */
   keep?: (object: T) => T;
   /** Groups objects for {@link Cache.indexed}. */

@@ -55,6 +55,8 @@ export interface ListOptions {
   fieldSelector?: string | undefined;
   /** Ask for metadata alone, which is far smaller for types such as CRDs. */
   metadataOnly?: boolean;
+  /** Let the API server answer from its cache, which costs it far less and may be behind by any amount. */
+  mayBeStale?: boolean;
   signal?: AbortSignal | undefined;
 }
 
@@ -167,13 +169,15 @@ export class KubeClient {
   ): AsyncGenerator<Page<T>> {
     const { namespace, labelSelector, fieldSelector, signal } = options;
     const as = options.metadataOnly ? ';as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json' : '';
+    // Version 0 would do the same, but in one page of any size.
+    const start = options.mayBeStale ? { resourceVersion: 1, resourceVersionMatch: 'NotOlderThan' } : {};
     let next: string | undefined;
     do {
       const page = await this.request<{
         items?: T[] | null;
         metadata?: { resourceVersion?: string; continue?: string };
       }>('GET', resourcePath(resource, { namespace }), {
-        query: { labelSelector, fieldSelector, limit: PAGE_SIZE, continue: next },
+        query: { labelSelector, fieldSelector, limit: PAGE_SIZE, ...(next ? { continue: next } : start) },
         accept: `application/json${as}`,
         signal,
       });

@@ -5,7 +5,9 @@ import type { KubeObject, ResourceRef } from './object.ts';
 import { backoffMs, sleep } from './timing.ts';
 import { watch } from './watch.ts';
 
-export interface ReflectorOptions<T extends KubeObject, Kept = T> extends Omit<ListOptions, 'signal'> {
+export interface ReflectorOptions<T extends KubeObject, Kept = T> extends Omit<ListOptions, 'signal' | 'mayBeStale'> {
+  /** The first list may be an old one, which the watch then brings up to date. Any later list is current. */
+  quickStart?: boolean | undefined;
   /** Reduces each object as it arrives, so that a long list is never held whole. */
   keep: (object: T) => Kept;
   /** A list is about to be requested. */
@@ -31,16 +33,19 @@ export class Reflector<T extends KubeObject = KubeObject, Kept = T> {
   #attempt = new AbortController();
   #resourceVersion: string | undefined;
   #failures = 0;
+  #mayBeStale: boolean;
 
   constructor(client: KubeClient, resource: ResourceRef, options: ReflectorOptions<T, Kept>) {
     this.#client = client;
     this.#resource = resource;
     this.#options = options;
+    this.#mayBeStale = options.quickStart ?? false;
     void this.#run();
   }
 
   /** Drops the watch, or the wait before the next try, and lists again now. */
   relist(): void {
+    this.#mayBeStale = false;
     this.#resourceVersion = undefined;
     this.#attempt.abort();
   }
@@ -68,8 +73,10 @@ export class Reflector<T extends KubeObject = KubeObject, Kept = T> {
   async #list(signal: AbortSignal): Promise<void> {
     const items: Kept[] = [];
     let resourceVersion = '';
+    const mayBeStale = this.#mayBeStale;
+    this.#mayBeStale = false;
     this.#options.onListing?.();
-    for await (const page of this.#client.pages<T>(this.#resource, { ...this.#options, signal })) {
+    for await (const page of this.#client.pages<T>(this.#resource, { ...this.#options, mayBeStale, signal })) {
       for (const item of page.items) items.push(this.#options.keep(item));
       resourceVersion = page.resourceVersion;
     }
