@@ -54,6 +54,9 @@ test('leads by keyboard from the grid to drift and why, and shows text as text',
 
 test('filters, follows changes, and has a light and a dark theme', async () => {
   const { page } = await open(url);
+  await page.getByText('Problems only').click();
+  await eventually(async () => expect(await page.locator('tbody td').count()).toBe(61));
+  await page.getByText('Problems only').click();
   await page.getByPlaceholder('Filter').fill('team/ store-00');
   await page.getByLabel('team/api on store-001: Waiting for stage').waitFor();
   await eventually(async () => expect(await page.locator('tbody td').count()).toBe(10));
