@@ -1,7 +1,7 @@
 // The agent's work on a real API server, with the spec as its hub, for states that a real hub cannot be steered into.
 import { randomBytes } from 'node:crypto';
 import { create } from '@bufbuild/protobuf';
-import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, jest, test } from '@jest/globals';
 import { AGENT_MANAGER, objectKey, RemovalSchema } from '@skein/common';
 import { CONFIG_MAPS, CRDS, ensureNamespace, KubeClient, SECRETS, silentLog, type KubeObject } from '@skein/kube';
 import { consistently, countWrites, eventually, startControlPlane, type ControlPlane } from '@skein/sandbox';
@@ -263,4 +263,109 @@ test('repairs by polling a type that it may write but not watch', async () => {
   await eventually(async () => expect((await live(settings())).data.value).toBe('a'));
   await stop(member);
   blind.close();
+});
+
+test('repairs with the last good manifest while a newer one is refused, also after a restart', async () => {
+  const first = await start();
+  await place(first, [settings('good')]);
+  first.assignments.assign(...offer([{ ...settings(), data: { 'not a key': '' } }], { number: 2 }));
+  await expectState(first, settings(), 'ApplyFailed');
+  await edit(settings(), { data: { value: 'edited' } });
+  await eventually(async () => expect((await live(settings())).data).toEqual({ value: 'good' }));
+  await stop(first);
+
+  await plane.client.delete(CONFIG_MAPS, settings().metadata);
+  const second = await start();
+  await eventually(async () => expect((await live(settings())).data).toEqual({ value: 'good' }));
+  await expectState(second, settings(), 'ApplyFailed');
+  await place(second, [settings('fixed')], { number: 3 });
+  expect(second.inventory.entries.get(objectKey(settings()))?.record?.json).toBeUndefined();
+});
+
+test('keeps the time at which drift was first seen across a restart', async () => {
+  const driftOf = (member: Member) => member.inventory.claimOf(objectKey(settings()), 'shop/app')?.result?.drift;
+  const first = await start();
+  await place(first, [settings()], { sync: { whenDrifted: 'Report' } });
+  await edit(settings(), { data: { value: 'edited' } });
+  await expectState(first, settings(), 'Drifted');
+  const seen = driftOf(first);
+  await stop(first);
+  await eventually(() => Date.now() > Date.parse(seen![0].firstSeen) + 1000);
+  const second = await start();
+  await expectState(second, settings(), 'Drifted');
+  expect(driftOf(second)).toEqual(seen);
+});
+
+test('Recreate never deletes for a change that was made on the member', async () => {
+  const member = await start();
+  await place(member, [settings()], { sync: { whenImmutable: 'Recreate' } });
+  const edited = await edit(settings(), { data: { value: 'edited' }, immutable: true });
+  await expectState(member, settings(), 'ImmutableField');
+  expect(await live(settings())).toEqual(edited);
+});
+
+describe('a Job does not run twice', () => {
+  const JOBS = { apiVersion: 'batch/v1', kind: 'Job', plural: 'jobs', namespaced: true };
+  const recreate = { sync: { whenImmutable: 'Recreate' } } as const;
+  const task = (image = 'task:1', labels = {}) => ({
+    apiVersion: 'batch/v1',
+    kind: 'Job',
+    metadata: { namespace, name: 'task' },
+    spec: {
+      ttlSecondsAfterFinished: 0,
+      template: { metadata: { labels }, spec: { restartPolicy: 'Never', containers: [{ name: 'app', image }] } },
+    },
+  });
+  const finish = async (member: Member) => {
+    const now = new Date().toISOString();
+    const conditions = ['SuccessCriteriaMet', 'Complete'].map((type) => ({ type, status: 'True' }));
+    const status = { conditions, startTime: now, completionTime: now, succeeded: 1 };
+    await plane.client.patch(JOBS, task().metadata, 'merge', { status }, { subresource: 'status' });
+    await eventually(() => member.inventory.entries.get(objectKey(task()))?.record?.finished !== undefined);
+  };
+  const liveTask = () => plane.client.get(JOBS, task().metadata);
+
+  test('when its refused replacement is undone after a restart', async () => {
+    const first = await start();
+    await place(first, [task()], recreate);
+    await finish(first);
+    await plane.client.delete(JOBS, task().metadata);
+    first.assignments.assign(...offer([task('')], { ...recreate, number: 2 }));
+    await expectState(first, task(), 'ApplyFailed');
+    await stop(first);
+    await place(await start(), [task()], { ...recreate, number: 3 });
+    expect(await liveTask()).toBeUndefined();
+  });
+
+  test("when only its pod's labels have changed while the agent's state was lost", async () => {
+    const first = await start();
+    await place(first, [task()], recreate);
+    await finish(first);
+    await stop(first);
+    const before = await liveTask();
+    for (const { metadata } of await stateSecrets()) await plane.client.delete(SECRETS, metadata);
+    const second = await start();
+    second.assignments.assign(...offer([task('task:1', { chart: '2' })], recreate));
+    await expectState(second, task(), 'ImmutableField');
+    expect(await liveTask()).toEqual(before);
+  });
+
+  test('when the agent is killed as it creates it, and the member cleans it up meanwhile', async () => {
+    await ensureNamespace(client, namespace);
+    let crash: (() => Promise<void>) | undefined;
+    const apply = client.apply.bind(client);
+    const spy = jest.spyOn(client, 'apply').mockImplementation(async (...args) => {
+      if (args[0].kind === 'Job') crash = await rememberState();
+      return apply(...args);
+    });
+    const first = await start();
+    await place(first, [task()]).finally(() => spy.mockRestore());
+    await stop(first);
+    await crash!();
+    await plane.client.delete(JOBS, task().metadata);
+    const second = await start();
+    second.assignments.assign(...offer([task()]));
+    await expectState(second, task(), 'ApplyFailed');
+    expect(await liveTask()).toBeUndefined();
+  });
 });

@@ -55,14 +55,17 @@ export class Applier {
 
   #typesChanged(before: Discovery | undefined, after: Discovery): void {
     const changed = new Map<string, boolean>();
-    for (const key of this.#context.inventory.entries.keys()) {
+    for (const [key, entry] of this.#context.inventory.entries) {
       const groupKind = groupKindOfKey(key);
       if (!changed.has(groupKind)) {
         const view = (discovery?: Discovery): unknown =>
           discovery && [discovery.versions(groupKind), discovery.groupFailed(parseObjectKey(key).group)];
         changed.set(groupKind, !jsonEqual(view(before), view(after)));
       }
-      if (changed.get(groupKind)) this.#add(key);
+      if (!changed.get(groupKind)) continue;
+      // Tries from before say nothing of how long the type has been absent.
+      entry.tries = 0;
+      this.#add(key);
     }
     for (const type of this.#missing) {
       if (!jsonEqual(before?.versions(type), after.versions(type))) this.#missing.delete(type);

@@ -18,6 +18,8 @@ export interface Situation {
   runs: string | undefined;
   /** It may have finished and been cleaned up while the agent was not watching. */
   mayHaveFinished: boolean;
+  /** The agent ended while it created the object, long enough ago for that. */
+  mayHaveRun?: boolean;
 }
 
 /**
@@ -29,7 +31,15 @@ export type Action = 'create' | 'restore' | 'update' | 'repair' | 'compare' | 'r
 
 export const APPLIED: Result = { state: 'Applied' };
 
-function whenAbsent({ record, digest, sync, resting, runs, mayHaveFinished }: Situation): Action | Result {
+const UNKNOWN_OUTCOME: Result = {
+  state: 'ApplyFailed',
+  message:
+    'it was cleaned up while the agent was not watching, so its outcome is unknown and it is not run again: ' +
+    'to run it, delete it on the hub and create it anew',
+};
+
+function whenAbsent({ record, digest, sync, resting, runs, mayHaveFinished, mayHaveRun }: Situation): Action | Result {
+  if (mayHaveRun && record?.runs === runs) return UNKNOWN_OUTCOME;
   if (record?.finished !== undefined) {
     if (record.runs === runs) return APPLIED;
     if (sync.whenImmutable === 'Recreate') return 'create';
@@ -37,12 +47,7 @@ function whenAbsent({ record, digest, sync, resting, runs, mayHaveFinished }: Si
     return { state: 'ImmutableField', message };
   }
   if (record?.uid === undefined) return 'create';
-  if (mayHaveFinished && record.runs === runs) {
-    const message =
-      'it was cleaned up while the agent was not watching, so its outcome is unknown and it is not run again: ' +
-      'to run it, delete it on the hub and create it anew';
-    return { state: 'ApplyFailed', message };
-  }
+  if (mayHaveFinished && record.runs === runs) return UNKNOWN_OUTCOME;
   if (record.digest !== digest) return 'create';
   if (sync.whenDrifted === 'Repair' && !resting) return 'restore';
   const message = resting

@@ -161,6 +161,16 @@ describe('failures', () => {
     expect(explainFailure('/ConfigMap/shop/s', error).message).toContain('hunter2');
   });
 
+  test.each([
+    [503, 'the server is currently unable to handle the request', 'Pending'],
+    [429, 'too many requests', 'Pending'],
+    [500, 'etcdserver: leader changed', 'Pending'],
+    [500, 'etcdserver: request is too large', 'ApplyFailed'],
+    [503, 'admission webhook "x.io" denied the request', 'ApplyFailed'],
+  ])('an outage is no refusal: %d %s', (code, message, state) => {
+    expect(explainFailure('/Pod/shop/p', new ApiError({ code, message })).state).toBe(state);
+  });
+
   test("only RBAC's refusal is Forbidden", () => {
     const stateOf = (message: string) => explainFailure('/Pod/shop/p', new ApiError({ code: 403, message })).state;
     expect(stateOf('pods "p" is forbidden: User "a" cannot patch resource "pods"')).toBe('Forbidden');

@@ -32,6 +32,15 @@ function outline(error: ApiError): string {
   return `${parts.join('; ')} (the rest is hidden, since it may quote the Secret)`;
 }
 
+/** A webhook may refuse with any code. */
+function isOutage({ code, message }: ApiError): boolean {
+  if (message.startsWith('admission webhook')) return false;
+  return (
+    [401, 429, 502, 503, 504].includes(code) ||
+    (code === 500 && /^(rpc error: .*)?etcdserver: (?!request is too large)/.test(message))
+  );
+}
+
 /** A failed request in words for users. */
 export function explainFailure(key: string, error: unknown): Result {
   if (!isApiError(error)) {
@@ -42,6 +51,8 @@ export function explainFailure(key: string, error: unknown): Result {
   if (error.code === 409 && error.reason === 'Conflict') {
     return { state: 'Pending', message: 'it changes on the member faster than it can be written; trying again' };
   }
+  if (isOutage(error))
+    return { state: 'Pending', message: `the member's API server answers ${error.code}; trying again` };
   const secret = groupKindOfKey(key) === '/Secret';
   if (error.code === 403 && DENIED_BY_RBAC.test(error.message) && !error.message.startsWith('admission webhook')) {
     const cause = truncate(error.message.replaceAll(/\s+/g, ' '), MESSAGE_LENGTH);

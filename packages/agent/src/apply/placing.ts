@@ -5,7 +5,7 @@ import { withYielded, type Lens } from '../fields/lens.ts';
 import { withMarks } from '../fields/marks.ts';
 import { ownedDigest } from '../fields/owned.ts';
 import { pullSecretsOf, withMemberPullSecrets } from '../fields/pull-secrets.ts';
-import { cleansItselfUp, runDigest } from '../fields/run-once.ts';
+import { cleanUpDelayMs, runDigest } from '../fields/run-once.ts';
 import type { Claim, Entry, Result } from '../inventory/model.ts';
 import { metrics } from '../metrics.ts';
 import type { Live } from '../observe/live.ts';
@@ -29,13 +29,17 @@ export interface Intent extends Resolved {
   sync: AgentPolicy['sync'];
   /** No newer manifest can exist than the claim's. */
   current: boolean;
+  /** Set when `claim` is only the last good content of this one, which the member refuses. */
+  standsInFor?: Claim;
+}
+
+function somePaths({ drift }: Drift): string {
+  const paths = drift.map(({ path }) => path);
+  return listSome(paths, 3);
 }
 
 function driftResult(drift: Drift, fighting: boolean): Result {
-  const paths = listSome(
-    drift.drift.map(({ path }) => path),
-    3,
-  );
+  const paths = somePaths(drift);
   const managers = listSome([...new Set(drift.drift.map(({ manager }) => manager).filter(Boolean))], 3) || 'someone';
   const message = fighting
     ? `${managers} keeps changing ${paths}, so it is repaired less and less often: stop that, or add the field to sync.ignoreFields`
@@ -76,6 +80,8 @@ export class Placing {
       step = this.#decide();
     }
     const verdict = typeof step === 'string' ? await this.#act(step) : { result: step };
+    if (verdict.result === APPLIED && entry.record?.driftSeen)
+      this.#context.inventory.setRecord(entry, { ...entry.record, driftSeen: undefined });
     const restMs = verdict.result?.state === 'Drifted' ? restLeftMs(entry.fight, Date.now()) : 0;
     const watched = entry.live ? entry.live.hub === this.#context.hub : entry.record?.finished !== undefined;
     const waits = !watched || verdict.result?.state === 'Pending';
@@ -100,6 +106,7 @@ export class Placing {
 
   #decide(): Action | Result {
     const { entry, claim, manifest, sync, current } = this.#intent;
+    const cleanUpMs = cleanUpDelayMs(manifest) ?? Infinity;
     return decide({
       live: this.#live,
       record: entry.record,
@@ -109,7 +116,8 @@ export class Placing {
       current,
       resting: restLeftMs(entry.fight, Date.now()) > 0,
       runs: runDigest(manifest),
-      mayHaveFinished: cleansItselfUp(manifest) && !entry.sawDeletion,
+      mayHaveFinished: cleanUpMs < Infinity && !entry.sawDeletion,
+      mayHaveRun: Date.now() - (entry.record?.sentAtMs ?? Infinity) >= cleanUpMs,
     });
   }
 
@@ -128,18 +136,27 @@ export class Placing {
 
   async #create(action: Action): Promise<Verdict> {
     const { inventory, hub } = this.#context;
-    const { entry, claim, manifest } = this.#intent;
-    const runsOnce = runDigest(manifest) !== undefined;
-    if (entry.record) inventory.setRecord(entry, {});
-    // Stored first, so that whatever happens next, the agent knows to look for the object.
-    await inventory.stored(entry.key);
-    if (!entry.claims.includes(claim)) return { again: 0 };
-    entry.version = undefined;
-    const object = withMarks(manifest, { hub, digest: claim.digest, adopted: false });
-    this.#commit(await createInNamespace(this.#target, object), false);
+    const { entry, claim, manifest, standsInFor } = this.#intent;
+    const runs = runDigest(manifest);
+    // If the creation fails, what is known of the last object still holds: above all, that it has run.
+    const unsent = entry.record && { ...entry.record, uid: undefined, sentAtMs: undefined };
+    // A manifest that was refused is most likely refused again, which must not cost a write of the state each time.
+    const refused = claim.result?.state === 'ApplyFailed' || claim.result?.state === 'Forbidden';
+    const sent = cleanUpDelayMs(manifest) === undefined || refused ? unsent : { runs, sentAtMs: Date.now() };
+    inventory.setRecord(entry, sent);
+    try {
+      // Stored first, so that whatever happens next, the agent knows to look for the object.
+      await inventory.stored(entry.key);
+      if (!entry.claims.includes(standsInFor ?? claim)) return { again: 0 };
+      entry.version = undefined;
+      const object = withMarks(manifest, { hub, digest: claim.digest, adopted: false });
+      this.#commit(await createInNamespace(this.#target, object), false);
+    } finally {
+      if (entry.record?.sentAtMs !== undefined) inventory.setRecord(entry, unsent);
+    }
     metrics().applies.inc({ result: 'success' });
-    if (runsOnce) inventory.flushSoon();
-    if (action === 'restore') this.#repaired();
+    if (runs !== undefined) inventory.flushSoon();
+    if (action === 'restore' || standsInFor) this.#repaired();
     return { result: APPLIED };
   }
 
@@ -183,14 +200,13 @@ export class Placing {
     const object = this.#object as KubeObject;
     const adopted = this.#wasAdopted(live);
     const wanted = await this.#send(live, adopted, true);
-    const drift = driftBetween(wanted, object, { earlier: claim.result?.drift, owned: action === 'compare' });
+    const drift = driftBetween(wanted, object, {
+      earlier: entry.record?.driftSeen ?? claim.result?.drift,
+      owned: action === 'compare',
+    });
     if (action === 'adopt-if-same') {
       if (drift.drift.length === 0) return this.#write(live, 'adopt');
-      const paths = listSome(
-        drift.drift.map(({ path }) => path),
-        3,
-      );
-      const message = `the member already has it, with another ${paths}: make them the same, or set sync.whenAlreadyExists to Adopt`;
+      const message = `the member already has it, with another ${somePaths(drift)}: make them the same, or set sync.whenAlreadyExists to Adopt`;
       return { result: { state: 'AlreadyExists', message, ...drift } };
     }
     if (drift.drift.length === 0) {
@@ -203,6 +219,8 @@ export class Placing {
     const fighting = sync.whenDrifted === 'Repair';
     if (fighting && restLeftMs(entry.fight, Date.now()) === 0) return this.#write(live, 'repair');
     if (entry.record?.uid !== live.uid || entry.record.digest !== claim.digest) this.#commit(object, adopted, DRIFTED);
+    const driftSeen = drift.drift.map(({ path, firstSeen }) => ({ path, firstSeen }));
+    if (!fighting) this.#context.inventory.setRecord(entry, { ...entry.record, driftSeen });
     if (claim.result?.state !== 'Drifted') metrics().driftSeen.inc();
     return { result: driftResult(drift, fighting) };
   }
@@ -212,13 +230,16 @@ export class Placing {
     const { entry, claim, manifest, resource, sync } = this.#intent;
     const refuse = (advice: string): Verdict => ({ result: immutableResult(fields, advice) });
     if (action === 'adopt' || action === 'adopt-if-same') return refuse('to replace it, delete it on the member');
+    // Only a change on the hub may delete, or a controller that makes this change each time would have it deleted forever.
+    if (action === 'repair') return refuse('it was changed on the member; to restore it, delete it there');
     if (sync.whenImmutable !== 'Recreate' || action === 'compare') {
       return refuse('undo the change, or set sync.whenImmutable to Recreate');
     }
     if (holdsData(entry.key) && manifest.metadata.annotations?.[ANNOTATIONS.whenRemoved] !== 'Delete') {
       return refuse(`it holds data, and is recreated only if annotated ${ANNOTATIONS.whenRemoved}: Delete`);
     }
-    if (live.finished && entry.record?.runs === runDigest(manifest))
+    const ran = entry.record?.uid === live.uid ? entry.record.runs : undefined;
+    if (live.finished && (ran === undefined || ran === runDigest(manifest)))
       return refuse('it has finished, and is not run again');
     // Validation and admission come before the name is checked, so 409 means that the replacement would be accepted.
     const replacement = withMarks(manifest, { hub, digest: claim.digest, adopted: false });
@@ -249,6 +270,7 @@ export class Placing {
       runs: runDigest(manifest),
       finished: (before?.uid === live.uid ? before.finished : undefined) ?? entry.lastRun?.observed,
       pullSecrets: pullSecretsOf(manifest),
+      json: entry.claims.some(({ digest }) => digest === claim.digest) ? undefined : claim.json,
     });
     return live;
   }

@@ -1,11 +1,13 @@
-import { describeObject, groupKindOfKey, parseObjectKey } from '@skein/common';
+import { describeObject, groupKindOfKey, parseObjectKey, type ManifestState } from '@skein/common';
 import { isApiError, jsonEqual, type Discovery } from '@skein/kube';
 import { lensFor } from '../fields/lens.ts';
+import { runDigest } from '../fields/run-once.ts';
 import type { Claim, Entry, Holding, Result } from '../inventory/model.ts';
 import { metrics } from '../metrics.ts';
 import type { ApplyContext, Verdict } from './context.ts';
 import { dryRun } from './dry-run.ts';
 import { explainFailure } from './failure.ts';
+import { restLeftMs } from './fight.ts';
 import { Placing } from './placing.ts';
 import { remove } from './remove.ts';
 import { resolve } from './resolve.ts';
@@ -18,6 +20,8 @@ const BLIND_POLL_MS = 10_000;
 const CRD_TRIES = 4;
 const STALE_TRIES = 4;
 const CRD_KEYS = 'apiextensions.k8s.io/CustomResourceDefinition//';
+
+const REFUSED: readonly (ManifestState | undefined)[] = ['ApplyFailed', 'ImmutableField', 'Forbidden'];
 
 type Again = Verdict['again'];
 
@@ -49,15 +53,12 @@ export async function reconcile(context: ApplyContext, entry: Entry): Promise<Ag
     const agreeing = [chosen, ...writing.filter((claim) => claim !== chosen && claim.digest === chosen.digest)];
     for (const claim of writing)
       if (!agreeing.includes(claim)) setResult(context, entry, claim, outvoted(claim, chosen));
-    await settle(agreeing, () =>
-      place(
-        context,
-        entry,
-        chosen,
-        agreeing.flatMap((claim) => holdingOf(claim) ?? []),
-        discovery,
-      ),
-    );
+    const holdings = agreeing.flatMap((claim) => holdingOf(claim) ?? []);
+    await settle(agreeing, () => place(context, entry, chosen, holdings, discovery));
+    if (REFUSED.includes(chosen.result?.state))
+      again.push(
+        (await attempt(context, entry, [chosen], () => keepLastGood(context, entry, chosen, discovery))).again,
+      );
   }
   for (const claim of wanted.filter((other) => !writing.includes(other))) {
     await settle([claim], () => rehearse(context, entry, claim, discovery));
@@ -96,10 +97,41 @@ function setResult({ inventory, log }: ApplyContext, entry: Entry, claim: Claim,
   inventory.reportChanged.emit(entry.key);
 }
 
+/** By a holding's works, which each assignment replaces. */
+const crdGroups = new WeakMap<Holding['works'], Set<string>>();
+
 /** Whether the placement also brings a CRD of the object's group. */
-function bringsCrd(key: string, holding: Holding): boolean {
-  const suffix = `.${parseObjectKey(key).group}`;
-  return holding.keys.values().some((other) => other.startsWith(CRD_KEYS) && other.endsWith(suffix));
+function bringsCrd(key: string, { keys, works }: Holding): boolean {
+  const crds = keys.values().filter((other) => other.startsWith(CRD_KEYS));
+  const groups = crdGroups.get(works) ?? new Set(crds.map((crd) => crd.slice(crd.indexOf('.', CRD_KEYS.length) + 1)));
+  crdGroups.set(works, groups);
+  return groups.has(parseObjectKey(key).group);
+}
+
+/** While the member refuses a newer manifest, drift is repaired with the last one that it took. */
+async function keepLastGood(
+  context: ApplyContext,
+  entry: Entry,
+  refused: Claim,
+  discovery: Discovery,
+): Promise<Verdict> {
+  const { key, lens, record: { digest, json } = {} } = entry;
+  const sync = context.inventory.holdings.get(refused.placement)?.policy.sync;
+  if (!json || !digest || digest === refused.digest || !lens || sync?.whenDrifted !== 'Repair') return {};
+  const resolved = resolve(key, json, discovery, context.namespace);
+  if ('state' in resolved || runDigest(resolved.manifest) !== undefined) return {};
+  const restMs = restLeftMs(entry.fight, Date.now());
+  if (restMs > 0) return { again: restMs };
+  await new Placing(context, {
+    ...resolved,
+    entry,
+    lens,
+    claim: { ...refused, digest, json },
+    standsInFor: refused,
+    sync: { ...sync, whenAlreadyExists: 'Refuse', whenImmutable: 'Report' },
+    current: false,
+  }).run(false);
+  return {};
 }
 
 async function place(

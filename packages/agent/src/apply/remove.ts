@@ -5,6 +5,7 @@ import { metrics } from '../metrics.ts';
 import type { ApplyContext, Verdict } from './context.ts';
 import { fateOf } from './fate.ts';
 import { release } from './handover.ts';
+import { isInNamespace } from './resolve.ts';
 import type { Target } from './write.ts';
 
 const ABSENT_TYPE_TRIES = 4;
@@ -51,7 +52,7 @@ async function removeObject(
 ): Promise<Verdict | undefined> {
   const { key } = entry;
   const id = parseObjectKey(key);
-  if (id.namespace === namespace || key === `/Namespace//${namespace}`) return undefined;
+  if (isInNamespace(key, namespace)) return undefined;
   if (!types.discovery) return { again: 'poll' };
   const [resource] = types.discovery.versions(groupKindOfKey(key));
   if (!resource) {

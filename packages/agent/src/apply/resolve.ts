@@ -1,4 +1,4 @@
-import { describeObject, objectKey } from '@skein/common';
+import { describeObject, objectKey, parseObjectKey } from '@skein/common';
 import { groupKindOf, groupOf, parseJson, versionOf } from '@skein/kube';
 import type { Discovery, KubeObject, ResourceRef } from '@skein/kube';
 import type { Result } from '../inventory/model.ts';
@@ -30,11 +30,16 @@ function missingType({ apiVersion, kind }: KubeObject, discovery: Discovery): Re
   return { state: 'TypeMissing', message };
 }
 
+/** Whether the object is in this namespace, or is the namespace. */
+export function isInNamespace(key: string, namespace: string): boolean {
+  return parseObjectKey(key).namespace === namespace || key === `/Namespace//${namespace}`;
+}
+
 /** The manifest and where to send it, or why it cannot be sent at all. */
 export function resolve(key: string, json: string, discovery: Discovery, ownNamespace: string): Resolved | Result {
   const manifest = parseManifest(key, json);
   if (!manifest) return { state: 'ApplyFailed', message: `the manifest that arrived is not ${describeObject(key)}` };
-  if (manifest.metadata.namespace === ownNamespace || key === `/Namespace//${ownNamespace}`) {
+  if (isInNamespace(key, ownNamespace)) {
     const message = `nothing is placed in ${ownNamespace}, the agent's own namespace: use another namespace`;
     return { state: 'Forbidden', message };
   }

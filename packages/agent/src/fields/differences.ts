@@ -66,7 +66,7 @@ function managerOf(live: KubeObject, { steps, found }: Pick<Difference, 'steps' 
 
 export interface DriftOptions {
   /** The last report, for the times at which fields were first seen to differ. */
-  earlier?: readonly DriftedField[] | undefined;
+  earlier?: readonly Pick<DriftedField, 'path' | 'firstSeen'>[] | undefined;
   /** Whether a missing ownership label counts. It does not for an object that is not ours yet. */
   owned: boolean;
 }

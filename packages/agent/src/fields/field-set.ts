@@ -35,7 +35,11 @@ export function project(value: unknown, set: FieldSet): unknown {
   if (!isRecord(value)) return value;
   const kept: Record<string, unknown> = {};
   for (const key in set) {
-    if (key.startsWith('f:')) kept[key] = project(ownField(value, key.slice(2)), set[key] as FieldSet);
+    if (!key.startsWith('f:')) continue;
+    const inner = set[key] as FieldSet;
+    const part = project(ownField(value, key.slice(2)), inner);
+    // A map that has none of its fields left counts the same whether or not they are still in the set.
+    if (part !== undefined && (isLeaf(inner) || !jsonEqual(part, {}))) kept[key] = part;
   }
   return kept;
 }

@@ -52,6 +52,15 @@ describe('the digest of owned fields', () => {
     await fc.assert(property, { seed });
   });
 
+  test('ignores a yielded field that is the only one of its map', () => {
+    const withBanner = (owned: boolean) =>
+      edited((o) => {
+        o.data = { banner: String(owned) };
+        if (owned) o.metadata.managedFields[0].fieldsV1['f:data'] = { 'f:banner': {} };
+      });
+    expect(ownedDigest(withBanner(false), ['/data/banner'])).toBe(ownedDigest(withBanner(true), ['/data/banner']));
+  });
+
   test('ignores a yielded field, whoever owns it', () => {
     const scaled = edited((o) => {
       o.spec.replicas = 5;

@@ -9,9 +9,10 @@ export function runDigest(manifest: KubeObject): string | undefined {
   return kind === '/Pod' ? digestOf(manifest['spec']) : undefined;
 }
 
-/** Whether the member deletes it by itself once it has finished. */
-export function cleansItselfUp(manifest: KubeObject): boolean {
-  return groupKindOf(manifest) === 'batch/Job' && getAt(manifest, '/spec/ttlSecondsAfterFinished') !== undefined;
+/** How long after it has finished the member deletes it by itself, if it does. */
+export function cleanUpDelayMs(manifest: KubeObject): number | undefined {
+  const seconds = groupKindOf(manifest) === 'batch/Job' && getAt(manifest, '/spec/ttlSecondsAfterFinished');
+  return typeof seconds === 'number' ? seconds * 1000 : undefined;
 }
 
 export function hasFinished(live: KubeObject): boolean {

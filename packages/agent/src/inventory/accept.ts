@@ -135,7 +135,8 @@ export function accept(inventory: Inventory, assignment: Assignment, staged: Sta
   holding.unknownToHub = undefined;
   inventory.saveHolding(holding, works);
   if (policyChanged || !holding.current) {
-    for (const key of holding.keys) inventory.due.emit(key);
+    for (const key of holding.keys)
+      if (policyChanged || wanted(key)?.result?.state !== 'Applied') inventory.due.emit(key);
   }
   holding.current = true;
   if (policyChanged) inventory.flushSoon();

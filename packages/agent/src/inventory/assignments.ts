@@ -27,8 +27,9 @@ export class Assignments {
   constructor(inventory: Inventory, log: Log) {
     this.#inventory = inventory;
     this.#log = log;
-    inventory.claimEnded.listen(({ placement }) => {
-      this.#listOrphansSoon();
+    inventory.claimEnded.listen(({ placement, key }) => {
+      // A last claim is dropped only once it is Removing, and so no orphan.
+      if (inventory.entries.has(key)) this.#listOrphansSoon();
       queueMicrotask(() => this.#releaseIfEmpty(placement));
     });
     this.#listOrphans();

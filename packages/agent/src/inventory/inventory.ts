@@ -52,6 +52,12 @@ export class Inventory {
   setClaim(key: string, claim: Claim): void {
     const entry = this.entries.get(key) ?? { key, claims: [], fresh: true };
     const at = entry.claims.findIndex(({ placement }) => placement === claim.placement);
+    const replaced =
+      claim.standing === 'Wanted' && entry.claims[at]?.standing === 'Wanted' ? entry.claims[at] : undefined;
+    if (replaced && replaced.digest === entry.record?.digest && replaced.digest !== claim.digest)
+      entry.record = { ...entry.record, json: replaced.json };
+    // The hub has heard nothing of the replaced content, and would take its report of the one before for this one's.
+    if (replaced && !replaced.result && !replaced.unconfirmed) claim.result = { state: 'Pending' };
     entry.claims = at < 0 ? [...entry.claims, claim] : entry.claims.with(at, claim);
     entry.tries = 0;
     this.entries.set(key, entry);
@@ -59,6 +65,7 @@ export class Inventory {
     if (claim.standing === 'Orphan') this.#ended(key, claim);
     else this.holdings.get(claim.placement)?.keys.add(key);
     this.claimed.emit({ key, claim });
+    if (replaced && claim.result) this.reportChanged.emit(key);
   }
 
   /** Does nothing if the claim has been replaced meanwhile. */
@@ -111,8 +118,8 @@ export class Inventory {
     this.claimEnded.emit({ placement, key });
   }
 
-  #touch({ key, claims }: Entry): void {
-    const bytes = claims.reduce((sum, { json }) => sum + json.length + 256, 256);
+  #touch({ key, claims, record }: Entry): void {
+    const bytes = claims.reduce((sum, { json }) => sum + json.length + 256, 256 + (record?.json?.length ?? 0));
     this.#store.touch(storeKeys.object(key), bytes);
     metrics().objects.set(this.entries.size);
   }

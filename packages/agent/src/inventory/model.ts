@@ -50,6 +50,12 @@ export interface ApplyRecord {
   finished?: string | undefined;
   /** For a ServiceAccount: the pull secrets that came from the hub. */
   pullSecrets?: string[] | undefined;
+  /** The manifest, while a newer one has yet to be written. */
+  json?: string | undefined;
+  /** For a Job that cleans itself up: when it was about to be created, until the answer is known. */
+  sentAtMs?: number | undefined;
+  /** Under `Report`, so that a restart keeps the times. */
+  driftSeen?: Pick<DriftedField, 'path' | 'firstSeen'>[] | undefined;
 }
 
 /** One object. Only `claims` and `record` are stored. */

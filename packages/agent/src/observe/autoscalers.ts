@@ -47,6 +47,8 @@ export class Autoscalers {
       client,
       AUTOSCALERS,
       {
+        // Taking an autoscaled object for a plain one would scale it down.
+        waitsOutErrors: true,
         keep: toScaler,
         onPut: ({ name, target }) => this.#set(name, target),
         onDelete: ({ name }) => this.#set(name, undefined),

@@ -29,10 +29,17 @@ export interface Live {
   unready: string | undefined;
 }
 
+/** Cuts a pointer at its first list, since one item of a list cannot be reported without the others. */
+function outsideLists(object: KubeObject, pointer: string): string {
+  for (let end = pointer.indexOf('/', 1); end > 0; end = pointer.indexOf('/', end + 1))
+    if (Array.isArray(getAt(object, pointer.slice(0, end)))) return pointer.slice(0, end);
+  return pointer;
+}
+
 function observedJson(object: KubeObject, lens: Lens): string {
   const part = { metadata: { generation: object.metadata.generation }, status: object['status'] };
   if (groupKindOf(object) !== '/Secret') {
-    for (const pointer of [...lens.statusPaths, ...lens.yielded]) {
+    for (const pointer of [...lens.statusPaths, ...lens.yielded].map((each) => outsideLists(object, each))) {
       const value = getAt(object, pointer);
       if (value !== undefined && getAt(part, pointer) === undefined) setAt(part, pointer, value);
     }

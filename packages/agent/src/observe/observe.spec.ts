@@ -31,6 +31,12 @@ test('orders resource versions as numbers, and never others', () => {
   ]);
 });
 
+test('reports a yielded field inside a list with its whole list', () => {
+  const spec = { containers: [{ name: 'a' }, { name: 'b', image: 'b:2' }] };
+  const lens = { yielded: ['/spec/containers/1/image'], statusPaths: [], autoscaled: false };
+  expect(JSON.parse(summarize({ ...pod('x', {}), spec }, lens, undefined).observed).spec).toEqual(spec);
+});
+
 test("reports yielded fields, but never a Secret's", () => {
   const lens = { yielded: ['/data/token'], statusPaths: ['/data'], autoscaled: false };
   const observed = (kind: string) =>

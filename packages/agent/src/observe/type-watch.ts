@@ -16,6 +16,8 @@ const FAILURES_UNTIL_BLIND = 5;
 /** A `namespace` of `undefined` means all of them. */
 export interface TypeWatchHandlers<Kept> {
   labelSelector?: string;
+  /** Server errors never make it blind, for when a guess would do more harm than a wait. */
+  waitsOutErrors?: boolean;
   keep: (object: KubeObject) => Kept;
   /** Returns what to call with the list that is about to be requested. */
   onListing: (namespace: string | undefined) => (items: Kept[]) => void;
@@ -112,6 +114,7 @@ export class TypeWatch<Kept> {
       for (const needed of this.#needs.keys()) this.#start(needed);
     } else if (isApiError(error) && scope.sight !== 'blind') {
       // An unreachable API server is reported for the whole cluster instead.
+      if (this.#handlers.waitsOutErrors && !isApiError(error, 403, 404, 405)) return;
       if (!isApiError(error, 403, 405) && ++scope.failures < FAILURES_UNTIL_BLIND) return;
       scope.sight = 'blind';
       this.#log.warn('cannot watch a type', { kind: this.#resource.kind, namespace, error: messageOf(error) });

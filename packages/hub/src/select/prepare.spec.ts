@@ -43,6 +43,16 @@ test('a Service keeps the node port that its user chose, and loses what the hub 
   expect(metadata).toEqual({ namespace: 'default', name: 'web' });
 });
 
+test('an object that was copied from a member loses its hold', async () => {
+  const annotations = { 'skein.dev/hold': 'true', 'skein.dev/adopted': 'true', 'skein.dev/when-removed': 'Keep' };
+  const { metadata } = await prepared({
+    apiVersion: 'v1',
+    kind: 'ConfigMap',
+    metadata: { name: 'hotfix', annotations },
+  });
+  expect(metadata.annotations).toEqual({ 'skein.dev/when-removed': 'Keep' });
+});
+
 test('a headless Service stays headless', async () => {
   expect(
     (await prepared({ apiVersion: 'v1', kind: 'Service', metadata: { name: 'db' }, spec: { clusterIP: 'None' } })).spec

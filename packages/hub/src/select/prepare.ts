@@ -1,3 +1,4 @@
+import { ANNOTATIONS, GROUP } from '@skein/common';
 import { cloneJson, getAt, groupKindOf, isRecord, joinPointer, setAt, type KubeObject } from '@skein/kube';
 
 const HUB_ANNOTATIONS = new Set([
@@ -13,6 +14,10 @@ const HUB_ANNOTATIONS = new Set([
   'volume.kubernetes.io/selected-node',
   'volume.kubernetes.io/storage-provisioner',
   'volume.beta.kubernetes.io/storage-provisioner',
+  // These come with an object that is copied from a member. Sent back, the first would hold it everywhere for good.
+  ANNOTATIONS.hold,
+  `${GROUP}/adopted`,
+  `${GROUP}/digest`,
 ]);
 
 const JOB_LABELS = ['controller-uid', 'batch.kubernetes.io/controller-uid', 'job-name', 'batch.kubernetes.io/job-name'];
