@@ -957,6 +957,10 @@ spec:
                             description: Since when all have been available.
                             format: date-time
                             type: string
+                          unavailableSince:
+                            description: "Of a complete stage: since when some cluster has not been available."
+                            format: date-time
+                            type: string
               default:
                 observedGeneration: -1
           required:

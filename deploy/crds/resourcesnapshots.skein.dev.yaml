@@ -114,6 +114,25 @@ spec:
                 overrides:
                   description: The placement's overrides, as JSON.
                   type: string
+                lastCounts:
+                  description: Objects that are no longer divided, as they were before this revision. An undo needs them.
+                  maxItems: 1000
+                  type: array
+                  items:
+                    description: The replica count of one object.
+                    type: object
+                    required:
+                      - key
+                      - replicas
+                    properties:
+                      key:
+                        description: The object, as group/Kind/namespace/name.
+                        maxLength: 1024
+                        type: string
+                      replicas:
+                        description: Its total over all clusters.
+                        minimum: 0
+                        type: integer
                 undoneTo:
                   description: The revision whose content this one brought back.
                   minimum: 0

@@ -16,6 +16,8 @@ import {
   patch,
   placement,
   read,
+  remove,
+  skein,
   useFleet,
 } from '../support/index.ts';
 import {
@@ -61,6 +63,24 @@ describe('divided replicas', () => {
     release();
     await expectAcross(fleet, web, replicas, { east: 1, west: 5 });
     await expectObject(fleet.hub, web, { status: { replicas: 6, availableReplicas: 6 } });
+  });
+
+  test('come back with their last count when a deletion, or a change of mode, is undone', async () => {
+    const namespace = await newNamespace(fleet.hub);
+    const [web, app] = [deployment(namespace, 'web', { replicas: 2 }), placement(namespace, 'app', divided)];
+    await apply(fleet.hub, web, app);
+    await expectCondition(fleet.hub, app, 'Ready');
+    await kubectl(fleet.hub, `-n ${namespace} scale deploy/web --replicas=4`);
+    await expectAcross(fleet, web, replicas, { east: 2, west: 2 });
+    await patch(fleet.hub, app, { spec: { replicas: { mode: 'Duplicate' } } });
+    await expectAcross(fleet, web, replicas, { east: 4, west: 4 });
+    await skein(fleet, `rollout undo app -n ${namespace}`);
+    await expectAcross(fleet, web, replicas, { east: 2, west: 2 });
+
+    await remove(fleet.hub, web);
+    await expectOn(fleet, web, []);
+    await skein(fleet, `rollout undo app -n ${namespace}`);
+    await expectAcross(fleet, web, replicas, { east: 2, west: 2 });
   });
 
   test("share out a Job's completions and parallelism, and a custom resource through its scale subresource", async () => {

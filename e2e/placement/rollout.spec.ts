@@ -94,6 +94,19 @@ test('a broken image stops at the canary and fails rollout status, and undo hold
   await expectAcross(fleet, web, image, everywhere('app:3'));
 });
 
+test('content that was undone can be tried again once the hub has been put back too, which needs no approval', async () => {
+  const { web, app, setImage } = await rolledOut({});
+  await setImage('app:2');
+  await expectAcross(fleet, web, image, everywhere('app:2'));
+  await annotate(app, ANNOTATIONS.undo, '2/1');
+  await expectReason(fleet, app, 'Ready', 'revision 3');
+  await patch(fleet.hub, app, { spec: { rollout: { stages: [{ ...canary, approval: 'Manual' }] } } });
+  await setImage('app:1');
+  await expectReason(fleet, app, 'Ready', 'revision 4');
+  await setImage('app:2');
+  await expectAcross(fleet, web, image, { ...everywhere('app:1'), east: 'app:2' });
+});
+
 test('a fix reaches every broken cluster at once, whatever its stage and maxUnavailable', async () => {
   const { namespace, web, app, setImage } = await rolledOut({ rollout: { stages: [canary], maxUnavailable: 2 } });
   for (const name of ['west', 'north']) fleet.member(name).node.set('Fail', { namespace, image: 'app:2' });

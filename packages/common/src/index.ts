@@ -7,7 +7,7 @@ export type * from './api/placement.ts';
 export * from './api/reasons.ts';
 export { OPERATIONS, resourceInterpreterSpec } from './api/resource-interpreter.ts';
 export type * from './api/resource-interpreter.ts';
-export type * from './api/resource-snapshot.ts';
+export * from './api/resource-snapshot.ts';
 export type * from './api/resource-type.ts';
 export type * from './api/selectors.ts';
 export type * from './api/sync-policy.ts';

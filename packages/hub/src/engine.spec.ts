@@ -13,6 +13,7 @@ import {
 } from '@skein/common';
 import {
   Cache,
+  CONFIG_MAPS,
   findCondition,
   loadEndpoint,
   NAMESPACES,
@@ -22,7 +23,7 @@ import {
   type KubeObject,
   type ResourceRef,
 } from '@skein/kube';
-import { eventually, startControlPlane, type ControlPlane } from '@skein/sandbox';
+import { consistently, eventually, startControlPlane, type ControlPlane } from '@skein/sandbox';
 import * as fc from 'fast-check';
 import { Digester } from './digester.ts';
 import { LaggingClient, ScriptedAgent } from './engine.fixture.ts';
@@ -171,6 +172,57 @@ describe('when one watch is behind another', () => {
     const status = async () => (await plane.client.get<any>(DEPLOYMENTS, { namespace, name: 'web' })).status;
     await eventually(async () => holds(west, 'new') || (await status()).observedGeneration === 2);
     expect((await status()).observedGeneration).toBe(1);
+  });
+});
+
+describe('a placement that cannot be planned says so, and holds up no other', () => {
+  const ADMISSION = 'admissionregistration.k8s.io/v1';
+  const admission = (kind: string, plural: string) => ({ apiVersion: ADMISSION, kind, plural, namespaced: false });
+
+  /** Makes the API server refuse these writes to records of the placement `broken`. */
+  async function refuse(resource: string, operation: string): Promise<void> {
+    const resourceRules = [
+      { apiGroups: ['skein.dev'], apiVersions: ['*'], resources: [resource], operations: [operation] },
+    ];
+    const marker = { apiGroups: [''], apiVersions: ['*'], resources: ['configmaps'], operations: ['CREATE'] };
+    const expression = `request.namespace != '${namespace}' || !object.metadata.name.startsWith('broken')`;
+    const spec = { matchConstraints: { resourceRules: [...resourceRules, marker] }, validations: [{ expression }] };
+    await put(admission('ValidatingAdmissionPolicy', 'validatingadmissionpolicies'), namespace, {}, { spec });
+    const binding = { spec: { policyName: namespace, validationActions: ['Deny'] } };
+    await put(
+      admission('ValidatingAdmissionPolicyBinding', 'validatingadmissionpolicybindings'),
+      namespace,
+      {},
+      binding,
+    );
+    const probe = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { namespace, name: 'broken' } };
+    await eventually(() => expect(plane.client.create(CONFIG_MAPS, probe, { dryRun: true })).rejects.toThrow('denied'));
+  }
+
+  test('when its finalizer is refused', async () => {
+    await refuse('placements', 'UPDATE');
+    await putPlacement('broken', ['b'], EAST);
+    await readyOf('broken', { reason: 'ApplyFailed', message: expect.stringContaining('denied') });
+    await putWeb('a');
+    await putPlacement('sound', ['a'], EAST);
+    await readyOf('sound', { status: 'True' });
+    await eventually(async () =>
+      expect((await plane.client.get<any>(DEPLOYMENTS, { namespace, name: 'web' })).status.readyReplicas).toBe(1),
+    );
+  });
+
+  test('when its snapshot is refused, and then keeps only what it selects from being removed', async () => {
+    await refuse('resourcesnapshots', 'CREATE');
+    await putPlacement('broken', ['a', 'b'], EAST);
+    await readyOf('broken', { reason: 'ApplyFailed' });
+    await putWeb('a');
+    await putPlacement('sound', ['a'], EAST);
+    await readyOf('sound', { status: 'True' });
+    await putWeb('b');
+    await readyOf('sound', { reason: 'NothingSelected' });
+    await consistently(async () => expect(east.deleted).toEqual([]));
+    await putWeb('c');
+    await eventually(() => expect(east.deleted).toEqual([`apps/Deployment/${namespace}/web`]));
   });
 });
 

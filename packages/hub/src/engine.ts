@@ -33,7 +33,7 @@ export class Engine {
     const { client, log, clusters } = options;
     const digester = new Digester(options.digestKey);
     const onChange = (groupKind: string): void => {
-      this.#context.index.forgetManifests();
+      this.#context.index.forgetManifests(groupKind);
       this.#leader?.interpretersChanged(groupKind);
     };
     const onSchemaChange = (groupKind: string): void => this.#leader?.schemaChanged(groupKind);

@@ -53,7 +53,7 @@ export class Leader {
       context,
       {
         onPlan: (key, plan, before) => this.#planChanged(key, plan, before),
-        onFailure: (key) => this.#recorder.add(key),
+        onFailure: (key) => this.#planFailed(key),
         whenRecorded: (plan) => this.#aggregator.flush(objectsOf(plan)).then(() => this.#recorder.whenIdle(plan.key)),
       },
       (tookMs) => (this.#editPace.busy ? Math.min(250 + 3 * tookMs, 3000) : pace.busy ? tookMs : 0),
@@ -116,7 +116,7 @@ export class Leader {
   }
 
   interpretersChanged(groupKind: string): void {
-    this.placements.interpretersChanged();
+    this.placements.interpretersChanged(groupKind);
     this.#aggregator.interpretersChanged(groupKind);
   }
 
@@ -167,6 +167,12 @@ export class Leader {
     if (!this.placements.get(placementKey)) return;
     this.placements.memberChanged(placementKey);
     this.#recorder.add(placementKey);
+  }
+
+  #planFailed(key: string): void {
+    // Its selection may be known by now, which is enough for the leftovers that it does not want.
+    for (const { sender } of this.#sessions.values()) if (sender?.withholds) sender.wake();
+    this.#recorder.add(key);
   }
 
   #planChanged(key: string, plan: Plan | undefined, before: Plan | undefined): void {

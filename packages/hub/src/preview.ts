@@ -67,10 +67,9 @@ async function selectAll(
       source,
       hooks,
       digester,
-      lastRevision: () => Promise.resolve(new Map()),
+      lastRevision: () => Promise.resolve({ manifests: new Map(), partial: false }),
     });
     if (selection) return selection;
-    if (due.size === 0) throw new SkeinError('InvalidInput', 'the hub does not serve Namespaces');
     await Promise.all(due.entries().map(async ([groupKind, type]) => listed.set(groupKind, await list(type))));
     due.clear();
   }

@@ -58,6 +58,7 @@ const stageStatus = object('One stage of the rollout.', {
   updated: count('Those bound to this revision.'),
   available: count('Those available at this revision.'),
   soakStartedAt: optional(time('Since when all have been available.')),
+  unavailableSince: optional(time('Of a complete stage: since when some cluster has not been available.')),
 });
 
 const rolloutStatus = object('The progress of the latest revision.', {

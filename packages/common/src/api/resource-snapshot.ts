@@ -11,6 +11,13 @@ const ancestor = object('The last revision of a timeline.', {
   revision: count('The revision.'),
 });
 
+const lastCount = object('The replica count of one object.', {
+  key: text('The object, as group/Kind/namespace/name.', { maxLength: 1024 }),
+  replicas: count('Its total over all clusters.'),
+});
+
+export const MAX_LAST_COUNTS = 1000;
+
 const spec = object(
   'The content of the revision.',
   {
@@ -26,6 +33,11 @@ const spec = object(
     objects: count('How many objects.'),
     shards: list('Where they are.', shard, { maxItems: 8192 }),
     overrides: optional(text("The placement's overrides, as JSON.")),
+    lastCounts: optional(
+      list('Objects that are no longer divided, as they were before this revision. An undo needs them.', lastCount, {
+        maxItems: MAX_LAST_COUNTS,
+      }),
+    ),
     undoneTo: optional(count('The revision whose content this one brought back.')),
     pinnedOver: optional(
       text("After an undo: no new revision is made while the hub's content has this digest.", { maxLength: 64 }),

@@ -1,5 +1,5 @@
 import { groupKindOfKey, objectKey, parseObjectKey } from '@skein/common';
-import { nameKey, WorkQueue, type EventRecorder, type KubeObject, type Outcome } from '@skein/kube';
+import { isApiError, nameKey, WorkQueue, type EventRecorder, type KubeObject, type Outcome } from '@skein/kube';
 import pLimit from 'p-limit';
 import type { Fault } from '../fault.ts';
 import type { Judgement } from '../fleet/report.ts';
@@ -141,12 +141,12 @@ export class Aggregator {
     this.#memories.set(key, memory);
     const deferredAt = this.#deferred.get(key) ?? Date.now();
     this.#deferred.delete(key);
+    // A placement that has no plan yet may select it too, and the status must cover that one's clusters.
+    if (reaching.length > planned.length && this.#mayHaveUnplannedHolder(key)) return { afterMs: DEFER_CHECK_MS };
+    // Members' reports are of an earlier run of this Job or Pod. The plan that knows better is on its way.
+    const uid = context.index.find(key)?.object.metadata.uid;
+    if (uid && selecting.some(({ runs }) => (runs.get(key) ?? uid) !== uid)) return undefined;
     try {
-      // A placement that has no plan yet may select it too, and the status must cover that one's clusters.
-      if (reaching.length > planned.length && this.#mayHaveUnplannedHolder(key)) return { afterMs: DEFER_CHECK_MS };
-      // Members' reports are of an earlier run of this Job or Pod. The plan that knows better is on its way.
-      const uid = context.index.find(key)?.object.metadata.uid;
-      if (uid && selecting.some(({ runs }) => (runs.get(key) ?? uid) !== uid)) return undefined;
       const mayDefer = pace.busy && Date.now() - deferredAt < DEFER_AT_MOST_MS;
       const result = await aggregateObject(context, {
         key,
@@ -160,10 +160,15 @@ export class Aggregator {
       });
       if (result === 'Deferred') this.#defer(key, deferredAt);
       if (result === 'Uncertain') {
-        // Withheld with the status, or a placement would be Ready before its object.
-        judgements.clear();
-        return { afterMs: (await this.#certainty.catchUp(key)) ? 0 : DEFER_CHECK_MS };
+        const caughtUp = await this.#certainty.catchUp(key);
+        // Withheld with the status, or a placement would be Ready before its object; but not for as long as another fails.
+        if (caughtUp || !this.#certainty.waitsForFailure(key)) judgements.clear();
+        return { afterMs: caughtUp ? 0 : DEFER_CHECK_MS };
       }
+    } catch (error) {
+      // A lost race is retried at once. Any other failure of a status write must not hold up a rollout.
+      if (isApiError(error, 409)) judgements.clear();
+      throw error;
     } finally {
       // Only now, so that a placement is never Ready before its objects say so.
       this.#publish(judgements);
@@ -179,7 +184,8 @@ export class Aggregator {
     const { context, plans } = this.#options;
     return context.stores.placementsReaching(parseObjectKey(key).namespace).some(({ metadata }) => {
       const placementKey = nameKey(metadata);
-      return !metadata.deletionTimestamp && !plans.get(placementKey) && !plans.failure(placementKey);
+      const awaited = !metadata.deletionTimestamp && !plans.get(placementKey) && !plans.failure(placementKey);
+      return awaited && plans.maySelect(placementKey, key);
     });
   }
 

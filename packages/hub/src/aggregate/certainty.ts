@@ -28,17 +28,13 @@ export class Certainty {
   }
 
   isCertain(key: string): boolean {
-    const { stores, index } = this.#context;
-    const object = index.find(key)?.object;
-    if (this.#editedAt.has(key)) return false;
-    if (object?.metadata.generation === undefined) return true;
-    return stores.placementsReaching(object.metadata.namespace).every((placement) => {
-      const placementKey = nameKey(placement.metadata);
-      if (placement.metadata.deletionTimestamp || !this.#plans.isStale(placementKey)) return true;
-      const selection = this.#plans.get(placementKey)?.selection;
-      if (selection?.objects.has(key)) return !this.#plans.isOutdated(placementKey);
-      return !selects(placement, object, selection?.wholeNamespaces ?? new Set());
-    });
+    return !this.#editedAt.has(key) && this.#awaited(key).length === 0;
+  }
+
+  /** Whether all that is missing are plans that cannot be made. */
+  waitsForFailure(key: string): boolean {
+    const awaited = this.#awaited(key);
+    return awaited.length > 0 && awaited.every((placementKey) => this.#plans.failure(placementKey) !== undefined);
   }
 
   /** Reads the placements and clusters, if that is what is missing. Returns whether it was. */
@@ -49,5 +45,20 @@ export class Certainty {
     await Promise.all([stores.catchUpPlacements(parseObjectKey(key).namespace, since), stores.catchUpClusters(since)]);
     if (this.#editedAt.get(key) === since) this.#editedAt.delete(key);
     return true;
+  }
+
+  /** The placements whose next plan may name more clusters for the object. */
+  #awaited(key: string): string[] {
+    const { stores, index } = this.#context;
+    const object = index.find(key)?.object;
+    if (object?.metadata.generation === undefined) return [];
+    const awaited = stores.placementsReaching(object.metadata.namespace).filter((placement) => {
+      const placementKey = nameKey(placement.metadata);
+      if (placement.metadata.deletionTimestamp || !this.#plans.isStale(placementKey)) return false;
+      const selection = this.#plans.get(placementKey)?.selection;
+      if (selection?.objects.has(key)) return this.#plans.isOutdated(placementKey);
+      return selects(placement, object, selection?.wholeNamespaces ?? new Set());
+    });
+    return awaited.map(({ metadata }) => nameKey(metadata));
   }
 }

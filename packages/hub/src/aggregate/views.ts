@@ -1,12 +1,14 @@
 import { compareText, type PlacementSpec } from '@skein/common';
 import type { MemberView } from '@skein/interpreter';
 import { getAt, isRecord, ownField, parseJson, setOwnField, type KubeObject } from '@skein/kube';
+import type { Fault } from '../fault.ts';
 import type { Fleet } from '../fleet/fleet.ts';
 import type { Member } from '../fleet/member.ts';
 import { isWritten, type Report } from '../fleet/report.ts';
 import type { Rendered } from '../generate/work-content.ts';
 import type { Plan, Target } from '../placement/plan.ts';
 import { isStalling } from '../report/problem.ts';
+import type { Selection } from '../select/selection.ts';
 import { inBucket, keyBits } from '../snapshot/shard.ts';
 
 /** One object on one cluster, for one placement. */
@@ -87,6 +89,15 @@ function wasSent({ plan, target, rendered, shareOf }: Copy, key: string, liveDig
   return rendered.source.digest === divided.manifest.digest && shareOf === divided.replicas && !target.holding.has(key);
 }
 
+const faultsByKey = new WeakMap<Selection, Map<string | undefined, Fault[]>>();
+
+/** A failing hook gives every object of its kind a fault, so they are not searched for each. */
+function faultsOf(selection: Selection, key: string): Fault[] {
+  const byKey = faultsByKey.get(selection) ?? Map.groupBy(selection.faults, (fault) => fault.key);
+  faultsByKey.set(selection, byKey);
+  return byKey.get(key) ?? [];
+}
+
 function failureOf(
   { plan, target, rendered, report }: Copy,
   key: string,
@@ -94,7 +105,7 @@ function failureOf(
   live: boolean,
 ): MemberView['failure'] {
   const fault = live
-    ? [...plan.selection.faults.filter((each) => each.key === key), ...(sent ? [] : target.faults)].find(
+    ? [...faultsOf(plan.selection, key), ...(sent ? [] : target.faults)].find(
         (each) => (each.key ?? key) === key && isStalling(each.reason),
       )
     : undefined;

@@ -35,6 +35,7 @@ function isAboutToTake(
     return (
       cluster !== undefined &&
       matchesCluster(other.spec.clusters, cluster.metadata) &&
+      plans.maySelect(otherKey, key) &&
       (!plan || index.find(key) !== undefined)
     );
   }

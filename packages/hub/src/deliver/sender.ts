@@ -103,9 +103,13 @@ export class Sender {
       if (target?.assignment && this.#admits(placement))
         yield* this.#outbox.messages(placement, target.assignment, target.works);
     }
-    for (const [placement, { leftovers }] of member.holdings) {
+    for (const [placement, { leftovers, reports }] of member.holdings) {
       if (leftovers.size > 0) yield* this.#removal(placement);
       else this.#removed.delete(placement);
+      if (reports.size > 0 || !member.complete || this.#isRostered(placement)) continue;
+      // Its receipt goes too, so a placement that returns must be sent again.
+      member.holdings.delete(placement);
+      this.#outbox.forget(placement);
     }
     const prune = context.stores.clusters.get({ name: member.name })?.metadata.annotations?.[ANNOTATIONS.prune];
     const asked = prune && prune === member.orphans?.digest ? prune : undefined;
@@ -126,7 +130,7 @@ export class Sender {
   }
 
   *#rosterChange(): Generator<HubMessageInit> {
-    const { context, member } = this.#options;
+    const { context } = this.#options;
     this.#rosterDue = false;
     const placements = context.stores
       .allPlacements()
@@ -137,10 +141,7 @@ export class Sender {
     const before = new Set(this.#roster);
     this.#roster = placements;
     for (const placement of placements) if (!before.delete(placement)) this.#offers.add(placement);
-    for (const placement of before) {
-      this.#outbox.forget(placement);
-      if (member.holdings.get(placement)?.reports.size === 0) member.holdings.delete(placement);
-    }
+    for (const placement of before) this.#outbox.forget(placement);
     yield { body: { case: 'roster', value: { placements } } };
   }
 

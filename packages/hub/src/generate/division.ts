@@ -1,4 +1,4 @@
-import { describeObject, matchesCluster, type Placement } from '@skein/common';
+import { describeObject, matchesCluster, MAX_LAST_COUNTS, type Placement, type ResourceSnapshot } from '@skein/common';
 import { getAt, parseJson, type KubeObject } from '@skein/kube';
 import type { Fault } from '../fault.ts';
 import { planJobShares, planShares, type Share, type Shares } from '../schedule/shares.ts';
@@ -23,12 +23,45 @@ export interface Sharer {
   awaitsRerun?: (key: string) => boolean;
 }
 
+export interface Division {
+  /** By key. An object whose total is not known has none. */
+  shares: Map<string, Shares>;
+  faults: Fault[];
+}
+
+/** The totals of the objects that clusters were sent shares of, and that the selection no longer divides. */
+export function lastCounts(selection: Selection, sent: readonly Works[]): ResourceSnapshot['spec']['lastCounts'] {
+  const totals = new Map<string, number>();
+  for (const { differences } of sent.values().flatMap((works) => works.values())) {
+    for (const { key, of } of differences.values())
+      if (of !== undefined && !selection.divided.has(key)) totals.set(key, of);
+  }
+  const counts = [...totals].slice(0, MAX_LAST_COUNTS).map(([key, replicas]) => ({ key, replicas }));
+  return counts.length > 0 ? counts : undefined;
+}
+
+/** The first divided object of a revision for which any share would be a guess, and a guess of none an outage. */
+export function unknownShare(
+  { shares }: Division,
+  { chosen, previous }: Sharer,
+  { shards }: Pick<Revision, 'shards'>,
+): string | undefined {
+  for (const shard of shards) {
+    // A cluster on its way out has no weight: only its Work says what it runs.
+    const unrecorded = !chosen && !previous.has(shard.bucket);
+    const manifest = dividedIn(shard).find(({ key }) => unrecorded || !shares.has(key));
+    if (manifest) return manifest.key;
+  }
+  return undefined;
+}
+
 /** Shares out every divided object of the revisions in use, by the hub's present counts. */
 export function divideObjects(
   placement: Placement,
   selection: Selection,
   sharers: readonly Sharer[],
-): { shares: Map<string, Shares>; faults: Fault[] } {
+  lastCount: (key: string) => number | undefined = () => undefined,
+): Division {
   const manifests = new Map<string, Manifest>();
   for (const revision of new Set(sharers.map((sharer) => sharer.revision))) {
     for (const shard of revision?.shards ?? [])
@@ -56,7 +89,10 @@ export function divideObjects(
     );
     const previous = previousShares(key, sharers.every(({ awaitsRerun }) => awaitsRerun?.(key)) ? [] : sharers);
     // An object that is off the hub, or refused, keeps the total that it had.
-    const total = selection.divided.get(key)?.replicas ?? Math.max(0, ...previous.values().map(({ of }) => of));
+    const total =
+      selection.divided.get(key)?.replicas ??
+      (previous.size > 0 ? Math.max(...previous.values().map(({ of }) => of)) : lastCount(key));
+    if (total === undefined) continue;
     if (weights.size > 0 && weights.values().every((weight) => weight === 0)) {
       faults.push({
         reason: 'DivisionRefused',

@@ -1,4 +1,4 @@
-import { objectKey, type Placement } from '@skein/common';
+import { groupKindOfKey, objectKey, type Placement } from '@skein/common';
 import { isApiError, jsonEqual, messageOf, nameKey, WorkQueue, type KubeObject, type Outcome } from '@skein/kube';
 import { HOOK_RETRY_MS, HookMemo } from '../select/hook-memo.ts';
 import type { Manifest } from '../select/manifest.ts';
@@ -69,6 +69,14 @@ export class PlacementController implements Plans {
     );
   }
 
+  maySelect(key: string, object: string): boolean {
+    const { selected, dirty, selecting } = this.#states.get(key) ?? {};
+    if (!selected || dirty || selecting) return true;
+    const [selectedFor, stored] = [selected.placement.metadata, this.#context.stores.placement(key)?.metadata];
+    if (selectedFor.uid !== stored?.uid || selectedFor.generation !== stored?.generation) return true;
+    return selected.selection.manifests.has(object) || selected.selection.objects.has(object);
+  }
+
   /** For when a cluster's labels or spec have changed, or it has come or gone. */
   clustersChanged(): void {
     this.#clusterChanges++;
@@ -134,13 +142,14 @@ export class PlacementController implements Plans {
     return matters;
   }
 
-  /** Forgets every answer of the interpreter. */
-  interpretersChanged(): void {
+  /** Forgets the interpreter's answers about one `group/Kind`. */
+  interpretersChanged(groupKind: string): void {
     for (const [key, state] of this.#states) {
-      state.hooks.clear();
-      for (const selected of state.selected?.selection.objects.values() ?? [])
-        Object.assign(selected, { dependencies: undefined, division: undefined });
-      this.reselect(key);
+      const { objects, types } = state.selected?.selection ?? {};
+      const own = [...(objects?.values() ?? [])].filter(({ source }) => groupKindOfKey(source.key) === groupKind);
+      state.hooks.forget(groupKind);
+      for (const selected of own) Object.assign(selected, { dependencies: undefined, division: undefined });
+      if (own.length > 0 || types?.has(groupKind) || state.selecting) this.reselect(key);
     }
   }
 
@@ -151,7 +160,7 @@ export class PlacementController implements Plans {
   async #reconcile(key: string): Promise<Outcome> {
     const { stores, client } = this.#context;
     const cache = stores.cacheOf(key);
-    let placement = stores.placement(key);
+    const placement = stores.placement(key);
     if (this.#states.get(key)?.uid !== placement?.metadata.uid) this.#forget(key);
     if (!placement) return this.#collectStrays(key);
     this.#straySince.delete(key);
@@ -163,11 +172,10 @@ export class PlacementController implements Plans {
       (!hasFinalizer(placement) || (!withdrawing && (await isDeletedWithItsKind(client, cache.resource, placement))))
     )
       return this.#finish(key);
-    if (!hasFinalizer(placement)) placement = await setFinalizer(cache, placement, true);
 
     const state = this.#stateOf(placement);
     try {
-      return await this.#plan(state, placement);
+      return await this.#plan(state, hasFinalizer(placement) ? placement : await setFinalizer(cache, placement, true));
     } catch (error) {
       // A lost race is retried at once, and says nothing about the placement.
       if (!isApiError(error, 409)) state.failure = messageOf(error);

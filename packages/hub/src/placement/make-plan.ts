@@ -49,12 +49,17 @@ export async function makePlan(
     bound,
     cluster,
     isLive: (name) => facts.isLive(name),
-    isAvailable: (name) => facts.health(name) === 'Available',
+    health: (name) => facts.health(name),
     isReleased: (name) => facts.isReleased(name),
     finishedJobs: (name) => facts.finishedJobs(name, selection.manifests.keys()),
     mayHoldShares: (name) => {
       const target = before?.targets.get(name);
-      return selection.divided.size > 0 && (target?.role !== 'Replaced' || target.holding.size > 0);
+      if (selection.divided.size === 0) return false;
+      if (target?.role !== 'Replaced') return true;
+      // Without an assignment its share is not on record.
+      return target.assignment
+        ? target.holding.size > 0
+        : scheduled.chosen.some((other) => facts.health(other) !== 'Available');
     },
   });
 

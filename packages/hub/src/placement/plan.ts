@@ -67,6 +67,8 @@ export interface Plans {
   isOutdated(placementKey: string): boolean;
   /** The same, or an object that it may select has. */
   isStale(placementKey: string): boolean;
+  /** False only when its selection is current, even if no plan could be made of it, and lacks the object. */
+  maySelect(placementKey: string, objectKey: string): boolean;
   /** Why the last try to make a plan failed. */
   failure(placementKey: string): string | undefined;
 }

@@ -1,8 +1,9 @@
 import { ANNOTATIONS, type Placement } from '@skein/common';
 import { groupKindOf, nameKey } from '@skein/kube';
+import { lastCounts } from '../generate/division.ts';
 import { amend, type AmendInput } from '../select/amend.ts';
 import { selectableTypes } from '../select/scope.ts';
-import { select } from '../select/select.ts';
+import { select, type LastRevision } from '../select/select.ts';
 import type { Selection } from '../select/selection.ts';
 import { nextRevision } from '../snapshot/next-revision.ts';
 import type { Context } from './context.ts';
@@ -36,7 +37,7 @@ export async function refreshSelection(
     };
     if (before && sameSpec && edited)
       amended = await amend({ placement, selection: before.selection, edited, hooks, read });
-    const lastRevision = (): ReturnType<typeof state.history.latestManifests> => state.history.latestManifests();
+    const lastRevision = (): Promise<LastRevision> => state.history.latestContent();
     const known = before?.selection.objects;
     selection =
       amended ??
@@ -84,7 +85,10 @@ export async function revise(state: PlacementState, placement: Placement): Promi
     const settlesAtMs = Math.min(changes.lastAtMs + SETTLE_MS, changes.firstAtMs + SETTLE_AT_MOST_MS);
     if (settlesAtMs > Date.now()) return { settlesAtMs };
   }
-  if (content) await history.commit(placement, content);
+  if (content) {
+    const sent = [...(state.plan?.targets.values() ?? [])].map(({ works }) => works);
+    await history.commit(placement, { ...content, lastCounts: lastCounts(selected.selection, sent) });
+  }
   delete state.changes;
   return content ? { changedAtMs: changes?.firstAtMs ?? Date.now() } : {};
 }

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { SkeinError, type BindingSpec, type Placement } from '@skein/common';
+import { describeObject, SkeinError, type BindingSpec, type Placement } from '@skein/common';
 import { nameKey, timestamp } from '@skein/kube';
 import type { Fault } from '../fault.ts';
 import { agentPolicy, toAssignment } from '../generate/assignment.ts';
-import { divideObjects } from '../generate/division.ts';
+import { divideObjects, unknownShare } from '../generate/division.ts';
 import { generateWorks } from '../generate/generate.ts';
 import { renderWork, type WorkContent, type Works } from '../generate/work-content.ts';
 import type { Share } from '../schedule/shares.ts';
@@ -95,8 +95,9 @@ export async function buildTargets(
     });
   }
 
-  const division = divideObjects(placement, selection, sharers);
-  for (const { spec, cluster, previous } of sharers) {
+  const division = divideObjects(placement, selection, sharers, (object) => history.lastCount(object));
+  for (const sharer of sharers) {
+    const { spec, cluster, previous } = sharer;
     const { name } = cluster;
     const faults: Fault[] = [...division.faults];
     const finishedElsewhere =
@@ -106,6 +107,11 @@ export async function buildTargets(
     );
     const base = { cluster: name, role: roleOf(spec), faults, holding };
     const attempt = async (revision: Revision): Promise<Target> => {
+      const unknown = unknownShare(division, sharer, revision);
+      if (unknown) {
+        const cause = 'its replica count is not on record: apply it on the hub, under replicas.mode Divide';
+        throw new SkeinError('DivisionRefused', `${describeObject(unknown)} cannot be divided, since ${cause}`);
+      }
       const shareOf = (object: string): Share | undefined => division.shares.get(object)?.byCluster.get(name);
       const heldBack = earlierRuns(spec, revision, selection, runs, facts);
       const generated = await generateWorks({

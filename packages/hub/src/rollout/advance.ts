@@ -1,6 +1,5 @@
 import {
   ANNOTATIONS,
-  parseDurationMs,
   type BindingSpec,
   type MemberCluster,
   type Placement,
@@ -53,19 +52,19 @@ export function advance(input: AdvanceInput): { bind: ReadonlyMap<string, string
     (running.length > 0 && bindings.every(({ boundAt }) => !boundAt)
       ? { snapshotName: '', stages: [], stableSnapshotName: running.at(-1)?.metadata.name }
       : undefined);
-  const stable = known.get(previous?.stableSnapshotName)?.metadata.name;
+  const passed = known.get(previous?.stableSnapshotName);
+  // A revision that only repeats the stable one before it has nothing to prove.
+  const stable = (passed && passed === snapshots[1] && passed.spec.digest === latest.spec.digest ? latest : passed)
+    ?.metadata.name;
   const clusters = bindings.map(({ clusterName: name, snapshotName, boundAt }): RolloutCluster => {
     const snapshot = known.get(snapshotName);
-    const health = input.health(name);
-    const overdue =
-      snapshotName !== stable && Date.parse(boundAt ?? '') + parseDurationMs(policy.progressDeadline ?? '10m') <= nowMs;
     return {
       name,
       labels: input.cluster(name)?.metadata.labels,
       snapshotName: snapshot?.metadata.name,
       boundAt,
       sameContent: snapshot?.spec.digest === latest.spec.digest,
-      health: health === 'Progressing' && overdue ? 'Failed' : health,
+      health: input.health(name),
     };
   });
   const rollout = stepRollout({

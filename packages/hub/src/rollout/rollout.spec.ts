@@ -82,6 +82,18 @@ test.each([
     [cluster('a'), cluster('b', { snapshotName: 'bad', health: 'Failed' })],
     ['a', 'b'],
   ],
+  [
+    'nor does one that an unfinished revision has kept unavailable past the deadline',
+    canary(),
+    [cluster('a'), cluster('b', { snapshotName: 'bad', health: 'Progressing', boundAt: '2020-01-01T00:00:00Z' })],
+    ['a', 'b'],
+  ],
+  [
+    'an old failure on every cluster does not lift maxUnavailable',
+    { maxUnavailable: 1 },
+    ['a', 'b', 'c'].map((name) => cluster(name, { health: 'Failed' })),
+    ['a'],
+  ],
   ['an empty stage with approval still gates', canary({ approval: 'Manual' }), [cluster('b')], []],
 ])('%s', (_, policy, clusters, expected) => {
   expect([...step(policy, clusters).bind.keys()]).toEqual(expected);
@@ -95,6 +107,16 @@ test('a soak starts again when the stage turns unavailable, but not when the lea
   expect(soaking.wakeAtMs).toBe(START + 600_000);
   expect(at(10, 'Available', at(5, 'Unheard', soaking)).bind.has('b')).toBe(true);
   expect(at(10, 'Available', at(5, 'Progressing', soaking)).bind.has('b')).toBe(false);
+});
+
+test('a stage that has passed rides out a restart of its pods, and halts when they stay down for a deadline', () => {
+  const at = (minutes: number, health: RolloutCluster['health'], last: any) =>
+    step(canary(), [updated('a', health), cluster('b')], { nowMs: START + minutes * 60_000, previous: last.status });
+  const phase = ({ status }: any) => status.stages[0].phase;
+  const restarting = at(30, 'Progressing', at(1, 'Available', { status: previous }));
+  expect([phase(restarting), restarting.wakeAtMs]).toEqual(['Complete', START + 40 * 60_000]);
+  expect(phase(at(40, 'Progressing', at(31, 'Available', restarting)))).toBe('Complete');
+  expect(phase(at(40, 'Progressing', at(31, 'Unheard', restarting)))).toBe('Halted');
 });
 
 test('halts at the deadline, and goes on if the cluster recovers', () => {

@@ -54,7 +54,7 @@ export function resolveMaxUnavailable(value: number | string | undefined, cluste
 function nextInStage({ policy, latest }: RolloutInput, members: readonly RolloutCluster[]): RolloutCluster[] {
   const waiting = members.filter(({ snapshotName }) => snapshotName !== latest);
   // Nothing runs on these, so an update takes nothing away.
-  const next = waiting.filter(({ snapshotName, health }) => snapshotName === undefined || health === 'Failed');
+  const next = waiting.filter(({ snapshotName }) => snapshotName === undefined);
   if (
     members.some(({ snapshotName, health }) => health === 'Unheard' || (health === 'Failed' && snapshotName === latest))
   )
@@ -73,32 +73,51 @@ function nextInStage({ policy, latest }: RolloutInput, members: readonly Rollout
   return next;
 }
 
+type StageState = Pick<StageStatus, 'phase' | 'soakStartedAt' | 'unavailableSince'>;
+
+function deadlineMs({ policy }: RolloutInput, since: string | undefined): number {
+  return Date.parse(since ?? '') + parseDurationMs(policy.progressDeadline ?? '10m');
+}
+
+/** A stage that has passed is opened again by a failure, or by a whole deadline of ill health: not by a pod that restarts. */
+function stillComplete(
+  input: RolloutInput,
+  before: StageStatus,
+  members: readonly RolloutCluster[],
+  step: RolloutStep,
+): StageState | undefined {
+  const some = (wanted: ClusterHealth): boolean => members.some(({ health }) => health === wanted);
+  if (some('Failed')) return undefined;
+  const kept = { phase: before.phase, soakStartedAt: before.soakStartedAt };
+  if (!some('Progressing')) return some('Unheard') ? { ...kept, unavailableSince: before.unavailableSince } : kept;
+  const unavailableSince = before.unavailableSince ?? timestamp(Math.ceil(input.nowMs / 1000) * 1000);
+  const dueMs = deadlineMs(input, unavailableSince);
+  if (dueMs <= input.nowMs) return undefined;
+  step.wakeAtMs = Math.min(step.wakeAtMs, dueMs);
+  return { ...kept, unavailableSince };
+}
+
 /** Where a stage stands once every earlier one is complete. */
 function judgeStage(
   input: RolloutInput,
   stage: Stage,
   members: readonly RolloutCluster[],
   step: RolloutStep,
-): Pick<StageStatus, 'phase' | 'soakStartedAt'> {
-  const { policy, latest, nowMs, previous } = input;
+): StageState {
+  const { latest, nowMs, previous } = input;
   const before =
     previous?.snapshotName === latest ? previous.stages.find(({ name }) => name === stage.name) : undefined;
   const updated = members.filter(({ snapshotName }) => snapshotName === latest);
   const allUpdated = updated.length === members.length;
-  const kept = before && { phase: before.phase, soakStartedAt: before.soakStartedAt };
-  // A stage that has passed is opened again by a failure, not by a pod that restarts.
-  if (
-    kept?.phase === 'Complete' &&
-    before?.clusters !== 0 &&
-    allUpdated &&
-    !updated.some(({ health }) => health === 'Failed')
-  )
-    return kept;
-  if (kept && kept.phase !== 'Complete' && members.some(({ health }) => health === 'Unheard')) return kept;
+  const passed = before?.phase === 'Complete' && before.clusters !== 0 && allUpdated;
+  const kept = passed ? stillComplete(input, before, members, step) : undefined;
+  if (kept) return kept;
+  if (before && before.phase !== 'Complete' && members.some(({ health }) => health === 'Unheard'))
+    return { phase: before.phase, soakStartedAt: before.soakStartedAt };
 
   const unavailable = updated.filter(({ health }) => health !== 'Available');
   for (const { name, boundAt, health } of unavailable) {
-    const dueMs = Date.parse(boundAt ?? '') + parseDurationMs(policy.progressDeadline ?? '10m');
+    const dueMs = deadlineMs(input, boundAt);
     if (dueMs > nowMs) step.wakeAtMs = Math.min(step.wakeAtMs, dueMs);
     else if (dueMs <= nowMs && health !== 'Unheard') step.overdue.push(name);
   }
@@ -133,14 +152,15 @@ export function stepRollout(input: RolloutInput): RolloutStep {
   for (const stage of stages) {
     const members = byStage.get(stage) ?? [];
     if (stage.name === REST && members.length === 0) continue;
-    const state: Pick<StageStatus, 'phase' | 'soakStartedAt'> =
+    const state: StageState =
       stable === latest ? { phase: 'Complete' } : open ? judgeStage(input, stage, members, step) : { phase: 'Waiting' };
     const allowed = stable === latest ? members : state.phase === 'Progressing' ? nextInStage(input, members) : [];
     for (const cluster of members) {
-      const { name, snapshotName, health } = cluster;
+      const { name, snapshotName, health, boundAt } = cluster;
       if (snapshotName === latest) continue;
       // A cluster that an unfinished revision broke gets the fix at once, whatever its stage.
-      const stuck = snapshotName !== undefined && snapshotName !== stable && health === 'Failed';
+      const broken = health === 'Failed' || (health === 'Progressing' && deadlineMs(input, boundAt) <= input.nowMs);
+      const stuck = snapshotName !== undefined && snapshotName !== stable && broken;
       if (!paused && (allowed.includes(cluster) || cluster.sameContent || stuck)) step.bind.set(name, latest);
       else if (snapshotName === undefined && stable !== undefined) step.bind.set(name, stable);
     }

@@ -1,5 +1,6 @@
 import type { BindingSpec, MemberCluster, Placement } from '@skein/common';
 import { roleOf } from '../placement/plan.ts';
+import type { ClusterHealth } from '../rollout/rollout.ts';
 import { admitsNamespace } from './eligibility.ts';
 import type { Schedule } from './schedule.ts';
 
@@ -9,7 +10,7 @@ export interface BindInput {
   bound: ReadonlyMap<string, BindingSpec>;
   cluster: (name: string) => MemberCluster | undefined;
   isLive: (cluster: string) => boolean;
-  isAvailable: (cluster: string) => boolean;
+  health: (cluster: string) => ClusterHealth;
   /** Whether it may still run divided replicas that run nowhere else. */
   mayHoldShares: (cluster: string) => boolean;
   /** Whether its agent has let go of everything. */
@@ -19,7 +20,7 @@ export interface BindInput {
 
 /** Whether a cluster that is no longer chosen must keep its objects for now. */
 function mustStay(
-  { placement, schedule, isLive, isAvailable, mayHoldShares }: BindInput,
+  { placement, schedule, isLive, health, mayHoldShares }: BindInput,
   name: string,
   replacedBy: readonly string[],
 ): boolean {
@@ -30,7 +31,11 @@ function mustStay(
   // An eviction needs somewhere to go. A placement that its owner has narrowed does not.
   const evicted = cause === 'Tainted' || cause === 'ClusterUnreachable';
   if (evicted && (schedule.shortBy > 0 || schedule.chosen.length === 0)) return true;
-  return !replacedBy.every(isAvailable) || (schedule.chosen.length > 0 && mayHoldShares(name));
+  if (schedule.chosen.length === 0) return false;
+  const isAvailable = (other: string): boolean => health(other) === 'Available';
+  // Its successor may have been chosen earlier, or be down.
+  const mayBeLastCopy = (isAvailable(name) || health(name) === 'Unheard') && !schedule.chosen.some(isAvailable);
+  return mayBeLastCopy || !replacedBy.every(isAvailable) || mayHoldShares(name);
 }
 
 /**

@@ -93,7 +93,7 @@ function bind(web: any, candidates: any[], facts = {}) {
       bound: new Map([['a', { clusterName: 'a', snapshotName: 's' }]]),
       cluster: (name) => candidates.find(({ cluster }) => cluster.metadata.name === name)?.cluster,
       isLive: () => true,
-      isAvailable: () => false,
+      health: () => 'Progressing',
       isReleased: () => false,
       mayHoldShares: () => false,
       finishedJobs: () => [],
@@ -103,6 +103,7 @@ function bind(web: any, candidates: any[], facts = {}) {
 }
 
 const drained = candidate('a', { chosen: true, spec: { taints: [{ key: 'drain', effect: 'NoExecute' }] } });
+const both = new Map(['a', 'b'].map((clusterName) => [clusterName, { clusterName, snapshotName: 's' }]));
 const one = { clusters: { count: 1 } };
 
 test.each([
@@ -113,7 +114,28 @@ test.each([
     {},
     { replacedBy: ['b'], removal: undefined },
   ],
-  ['goes once it is', one, [drained, candidate('b')], { isAvailable: () => true }, { removal: 'Delete' }],
+  ['goes once it is', one, [drained, candidate('b')], { health: () => 'Available' }, { removal: 'Delete' }],
+  [
+    'stays while it is the only one that works, though the other was chosen before',
+    {},
+    [drained, candidate('b', { chosen: true })],
+    { bound: both, health: (name) => (name === 'a' ? 'Available' : 'Unreachable') },
+    { replacedBy: [], removal: undefined },
+  ],
+  [
+    'stays while a new leader cannot tell',
+    {},
+    [drained, candidate('b', { chosen: true })],
+    { bound: both, health: () => 'Unheard' },
+    { removal: undefined },
+  ],
+  [
+    'goes when it works no better than the rest',
+    {},
+    [drained, candidate('b', { chosen: true })],
+    { bound: both },
+    { removal: 'Delete' },
+  ],
   ['stays when there is nowhere to go', one, [drained], {}, { replacedBy: [], removal: undefined }],
   [
     'goes under the final policy when its owner narrows the placement',

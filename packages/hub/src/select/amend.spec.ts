@@ -39,16 +39,16 @@ function objectIn(slot: number, { placed, uses, value }: { placed: boolean; uses
   };
 }
 
-async function selectFrom(objects: KubeObject[]) {
+async function selectFrom(objects: KubeObject[], { partial = false, unseen = '' } = {}) {
   const list = ({ kind }: { kind: string }) => objects.filter((object) => object.kind === kind);
   const selection = await select({
     placement,
     hooks,
     digester,
-    lastRevision: async () => new Map(),
+    lastRevision: async () => ({ manifests: new Map(), partial }),
     source: {
       discovery,
-      state: () => 'Known',
+      state: ({ kind }) => (kind === unseen ? 'Unknown' : 'Known'),
       list,
       get: (type, _, name) => list(type).find(({ metadata }) => metadata.name === name),
       knownAbsent: () => true,
@@ -93,4 +93,11 @@ test('an amended selection is the one that a full pass makes, and other edits ar
     { seed: 8, numRuns: 400 },
   );
   expect(Math.min(outcomes.amended, outcomes.declined)).toBeGreaterThan(30);
+});
+
+test('selects nothing when it can neither see a type nor read all of the last revision', async () => {
+  const objects = [objectIn(0, { placed: true, uses: 1, value: 0 })];
+  for (const half of [{ partial: true }, { unseen: 'ConfigMap' }])
+    expect((await selectFrom(objects, half)).manifests.size).toBe(1);
+  await expect(selectFrom(objects, { partial: true, unseen: 'ConfigMap' })).rejects.toThrow('cannot be read');
 });

@@ -18,6 +18,7 @@ interface Entry extends Answer<unknown> {
   /** Set while a call runs. */
   running?: Promise<void> | undefined;
   failedAt?: number;
+  groupKind: string;
   pass: number;
 }
 
@@ -45,8 +46,8 @@ export class HookMemo {
     this.#patience = undefined;
   }
 
-  clear(): void {
-    this.#entries.clear();
+  forget(groupKind: string): void {
+    for (const [id, entry] of this.#entries) if (entry.groupKind === groupKind) this.#entries.delete(id);
   }
 
   /** `id` names the question, with a digest of its input. */
@@ -57,11 +58,11 @@ export class HookMemo {
         (error: unknown) => ({ error: messageOf(error) }),
       );
     }
-    const entry = this.#entries.get(id) ?? { pass: 0 };
+    const entry = this.#entries.get(id) ?? { groupKind, pass: 0 };
     this.#entries.set(id, entry);
     entry.pass = this.#pass;
     if (!entry.value && !entry.running && Date.now() - (entry.failedAt ?? 0) >= HOOK_RETRY_MS) {
-      const running = this.#call(groupKind, entry, call);
+      const running = this.#call(entry, call);
       entry.running = running;
       if (!entry.error)
         await Promise.race([running, (this.#patience ??= delay(this.#patienceMs, undefined, { ref: false }))]);
@@ -70,7 +71,8 @@ export class HookMemo {
     return { value: entry.value, error: entry.error } as Answer<T>;
   }
 
-  async #call(groupKind: string, entry: Entry, call: (interpreter: Interpreter) => Promise<unknown>): Promise<void> {
+  async #call(entry: Entry, call: (interpreter: Interpreter) => Promise<unknown>): Promise<void> {
+    const { groupKind } = entry;
     const limit = this.#limits.get(groupKind) ?? pLimit(CALLS_PER_KIND);
     this.#limits.set(groupKind, limit);
     try {
@@ -81,5 +83,7 @@ export class HookMemo {
       entry.failedAt = Date.now();
     }
     entry.running = undefined;
+    // Passes that selected nothing may have gone by meanwhile, and the next must still find the answer.
+    entry.pass = this.#pass;
   }
 }

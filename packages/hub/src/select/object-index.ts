@@ -51,7 +51,8 @@ export class ObjectIndex {
   readonly #catchUp: CatchUp;
   /** By `group/Kind`, then by API version. */
   readonly #watches = new Map<string, Map<string, Watch>>();
-  #manifests = new WeakMap<KubeObject, Manifest | undefined>();
+  /** By `group/Kind`. */
+  readonly #manifests = new Map<string, WeakMap<KubeObject, Manifest | undefined>>();
 
   constructor(options: ObjectIndexOptions) {
     this.#options = options;
@@ -121,21 +122,22 @@ export class ObjectIndex {
   }
 
   manifest(object: KubeObject): Manifest | undefined {
-    const known = this.#manifests.get(object);
-    if (known || this.#manifests.has(object)) return known;
+    const groupKind = groupKindOf(object);
+    const known = this.#manifests.get(groupKind) ?? new WeakMap<KubeObject, Manifest | undefined>();
+    if (known.has(object)) return known.get(object);
     const { digester, interpreter } = this.#options;
     const manifest =
       whyNeverPlaced(object) || isTooDeep(object)
         ? undefined
-        : toManifest(prepareManifest(object, interpreter.statusPaths(groupKindOf(object))), digester);
-    if (manifest && ['batch/Job', '/Pod'].includes(groupKindOf(object))) manifest.run = object.metadata.uid;
-    this.#manifests.set(object, manifest);
+        : toManifest(prepareManifest(object, interpreter.statusPaths(groupKind)), digester);
+    if (manifest && ['batch/Job', '/Pod'].includes(groupKind)) manifest.run = object.metadata.uid;
+    this.#manifests.set(groupKind, known.set(object, manifest));
     return manifest;
   }
 
   /** For when an interpreter's status paths have changed. */
-  forgetManifests(): void {
-    this.#manifests = new WeakMap();
+  forgetManifests(groupKind: string): void {
+    this.#manifests.delete(groupKind);
   }
 
   stop(): void {

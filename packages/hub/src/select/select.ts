@@ -1,6 +1,6 @@
 import { describeObject, groupKindOfKey, listSome, objectKey, type Placement } from '@skein/common';
 import type { Dependency } from '@skein/interpreter';
-import { groupKindOf, groupOf, parseJson, type KubeObject, type ServedResource } from '@skein/kube';
+import { canonicalJson, groupKindOf, groupOf, parseJson, type KubeObject, type ServedResource } from '@skein/kube';
 import type { Digester } from '../digester.ts';
 import { askDivisible, autoscalerTarget, refuseDivision } from './divisible.ts';
 import type { Answer, HookMemo } from './hook-memo.ts';
@@ -17,6 +17,12 @@ import {
 import { matchesDependency, type Selected, type Selection } from './selection.ts';
 import type { ObjectSource } from './source.ts';
 
+export interface LastRevision {
+  manifests: ReadonlyMap<string, Manifest>;
+  /** Some of its shards cannot be read. */
+  partial: boolean;
+}
+
 export interface SelectInput {
   placement: Placement;
   source: ObjectSource;
@@ -25,7 +31,7 @@ export interface SelectInput {
   /** The last selection's objects, whose answers are reused. */
   known?: ReadonlyMap<string, Selected> | undefined;
   /** The content of the latest revision. What cannot be seen keeps it. */
-  lastRevision: () => Promise<ReadonlyMap<string, Manifest>>;
+  lastRevision: () => Promise<LastRevision>;
 }
 
 /**
@@ -54,6 +60,8 @@ class SelectionPass {
   readonly #seenTypes = new Set<string>();
   readonly #unseenTypes = new Set<string>();
   readonly #tooDeep = new Set<string>();
+  /** Dependencies by label that have been looked for. Many objects may name the same. */
+  readonly #queries = new Set<string>();
   #pending = false;
   #dependenciesUnknown = false;
 
@@ -65,13 +73,14 @@ class SelectionPass {
     const { placement, source } = this.#input;
     const selection = this.#selection;
     const types = selectableTypes(placement, source.discovery).filter((type) => this.#canSee(type));
-    if (this.#pending || !this.#findWholeNamespaces(types)) return undefined;
+    if (this.#pending) return undefined;
+    this.#findWholeNamespaces(types);
     for (const type of types) {
       for (const object of source.list(type, placement.metadata.namespace)) {
         if (selects(placement, object, selection.wholeNamespaces)) this.#add(object);
       }
     }
-    const last = await this.#input.lastRevision();
+    const { manifests: last, partial } = await this.#input.lastRevision();
     this.#carry(
       last,
       (manifest) =>
@@ -80,6 +89,8 @@ class SelectionPass {
     );
     if (placement.spec.includeDependencies !== false) await this.#followDependencies(last);
     if (this.#pending) return undefined;
+    if (partial && !this.#seesAll())
+      throw new Error('part of the last revision cannot be read, and some types or dependencies cannot be seen either');
     // What a refused object refers to is unknown too.
     if (this.#dependenciesUnknown || this.#tooDeep.size > 0) this.#carry(last, () => true);
     for (const key of this.#tooDeep) {
@@ -93,6 +104,12 @@ class SelectionPass {
     return selection;
   }
 
+  #seesAll(): boolean {
+    const { placement, source } = this.#input;
+    const unseen = this.#unseenTypes.size + this.#tooDeep.size + source.discovery.failed.length;
+    return unseen === 0 && !this.#dependenciesUnknown && unservedSelectors(placement, source.discovery).length === 0;
+  }
+
   #canSee(type: ServedResource): boolean {
     const state = this.#input.source.state(type);
     if (state === 'Pending') this.#pending = true;
@@ -100,15 +117,15 @@ class SelectionPass {
     return state === 'Known';
   }
 
-  #findWholeNamespaces(types: ServedResource[]): boolean {
+  #findWholeNamespaces(types: ServedResource[]): void {
     const { placement, source } = this.#input;
-    if (!takesContents(placement)) return true;
+    if (!takesContents(placement)) return;
     const type = types.find((candidate) => groupKindOf(candidate) === '/Namespace');
-    for (const namespace of type ? source.list(type, undefined) : []) {
+    if (!type) throw new Error('the hub cannot list Namespaces; restore its access to them');
+    for (const namespace of source.list(type, undefined)) {
       if (source.manifest(namespace) && bringsContentsOf(placement, namespace))
         this.#selection.wholeNamespaces.add(namespace.metadata.name);
     }
-    return type !== undefined;
   }
 
   #add(object: KubeObject): void {
@@ -177,6 +194,9 @@ class SelectionPass {
     const namespace = type.namespaced ? dependency.namespace : undefined;
     let objects: (KubeObject | undefined)[] = [];
     if (dependency.labelSelector) {
+      const query = canonicalJson([groupKind, dependency.namespace, dependency.labelSelector]);
+      if (this.#queries.has(query)) return true;
+      this.#queries.add(query);
       this.#selection.wantedByLabel.push(dependency);
       objects = source.list(type, namespace).filter((object) => matchesDependency(dependency, object));
     } else if (dependency.name) {

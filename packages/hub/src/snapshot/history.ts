@@ -10,6 +10,7 @@ import { canonicalJson, nameKey, parseJson, type Cache } from '@skein/kube';
 import pLimit from 'p-limit';
 import type { Digester } from '../digester.ts';
 import type { Manifest } from '../select/manifest.ts';
+import type { LastRevision } from '../select/select.ts';
 import { newRecord } from '../stores.ts';
 import { extendAncestry, mergeAncestries } from './ancestry.ts';
 import type { ShardStore } from './shard-store.ts';
@@ -28,7 +29,7 @@ export interface Revision {
 /** What a revision is made of. */
 export type Content = Pick<
   ResourceSnapshot['spec'],
-  'digest' | 'objects' | 'shards' | 'overrides' | 'undoneTo' | 'pinnedOver'
+  'digest' | 'objects' | 'shards' | 'overrides' | 'lastCounts' | 'undoneTo' | 'pinnedOver'
 >;
 
 export interface HistoryOptions {
@@ -144,14 +145,19 @@ export class History {
     return shard;
   }
 
-  /** The latest revision's manifests, as far as they can be read. */
-  async latestManifests(): Promise<Map<string, Manifest>> {
+  /** The count that an object had when it was last divided, if a later revision recorded that. */
+  lastCount(key: string): number | undefined {
+    const recorded = this.snapshots().flatMap(({ spec }) => spec.lastCounts ?? []);
+    return recorded.find((each) => each.key === key)?.replicas;
+  }
+
+  async latestContent(): Promise<LastRevision> {
     const manifests = new Map<string, Manifest>();
     const shards = await pLimit(SHARDS_AT_ONCE).map(this.snapshots()[0]?.spec.shards ?? [], (shard) =>
       this.shard(shard),
     );
     for (const shard of shards) for (const manifest of shard?.manifests ?? []) manifests.set(manifest.key, manifest);
-    return manifests;
+    return { manifests, partial: shards.includes(undefined) };
   }
 
   /** Frees the memory of every other revision. */

@@ -27,6 +27,8 @@ export function nextRevision(
     };
   }
   if (draft.digest !== latest.digest && draft.digest !== latest.pinnedOver) return draft;
+  // The hub's objects have been put back too. That ends the pin, or the undone content could never be tried again.
+  if (latest.pinnedOver && draft.digest === latest.digest) return draft;
   // Two snapshots with one number need a successor that descends from both.
   if (snapshots[1]?.spec.revision !== latest.revision) return undefined;
   const { digest, objects, shards, overrides, undoneTo, pinnedOver } = latest;
