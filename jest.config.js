@@ -17,6 +17,8 @@ const endToEnd = {
 
 export default {
   testTimeout: 120_000,
+  // A file spends about half its time waiting. More than two fleets at once would starve a small machine.
+  maxWorkers: 2,
   globalSetup: '<rootDir>/scripts/jest-setup.js',
   projects: [
     { ...shared, displayName: 'unit', testMatch: ['<rootDir>/packages/**/*.spec.ts'] },
