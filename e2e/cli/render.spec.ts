@@ -11,9 +11,11 @@ import {
   deployment,
   eventually,
   expectCondition,
+  expectGone,
   newNamespace,
   placement,
   read,
+  remove,
   ROOT,
   skein,
   useFleet,
@@ -158,6 +160,8 @@ test('a ClusterPlacement answers for the contents of its namespace', async () =>
     'ConfigMap',
     'Namespace',
   ]);
+  await remove(fleet.hub, base);
+  await expectGone(fleet.hub, base);
 });
 
 test('render divides a custom kind and follows its dependencies by an interpreter from a file', async () => {
