@@ -18,6 +18,8 @@ import type { Engine } from './engine.ts';
 
 export class LaggingClient extends KubeClient {
   readonly #held = new Map<string, Promise<void>>();
+  /** By plural: what a list must get past. */
+  readonly beforeList = new Map<string, () => Promise<void>>();
 
   /** The watches of this type stay open and say nothing, until the result is called. */
   lag(plural: string): () => void {
@@ -27,9 +29,11 @@ export class LaggingClient extends KubeClient {
   }
 
   override async open(method: string, path: string, options?: RequestOptions): Promise<IncomingMessage> {
+    const plural = path.split('/').at(-1) ?? '';
+    if (options?.query?.['limit']) await this.beforeList.get(plural)?.();
     const response = await super.open(method, path, options);
     if (!options?.query?.['watch']) return response;
-    const held = (): Promise<void> => this.#held.get(path.split('/').at(-1) ?? '') ?? Promise.resolve();
+    const held = (): Promise<void> => this.#held.get(plural) ?? Promise.resolve();
     const gate = new Transform({ transform: (chunk, _, done) => void held().then(() => done(null, chunk)) });
     return response.on('error', (error) => gate.destroy(error)).pipe(gate) as unknown as IncomingMessage;
   }

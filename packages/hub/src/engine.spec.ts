@@ -73,6 +73,13 @@ function readyOf(name: string, expected: Record<string, unknown>): Promise<Place
   });
 }
 
+async function lead(): Promise<void> {
+  const graces = { statusGraceMs: 60_000, shardGraceMs: 3_600_000 };
+  engine = new Engine({ client, log: silentLog, clusters, digestKey, hubId: 'hub', statusKinds: undefined, ...graces });
+  await engine.lead();
+  [east, west] = [new ScriptedAgent(engine, 'east'), new ScriptedAgent(engine, 'west')];
+}
+
 beforeAll(async () => {
   plane = await startControlPlane();
   await put(NAMESPACES, HUB_NAMESPACE, {});
@@ -81,10 +88,7 @@ beforeAll(async () => {
   for (const name of ['east', 'west']) await put(MEMBER_CLUSTERS, name, {}, { spec: {} });
   client = new LaggingClient(await loadEndpoint({ kubeconfig: plane.kubeconfig }), HUB_MANAGER);
   clusters = new Cache<MemberCluster>(client, MEMBER_CLUSTERS);
-  const graces = { statusGraceMs: 60_000, shardGraceMs: 3_600_000 };
-  engine = new Engine({ client, log: silentLog, clusters, digestKey, hubId: 'hub', statusKinds: undefined, ...graces });
-  await engine.lead();
-  [east, west] = [new ScriptedAgent(engine, 'east'), new ScriptedAgent(engine, 'west')];
+  await lead();
 }, 120_000);
 
 beforeEach(async () => {
@@ -95,6 +99,7 @@ beforeEach(async () => {
 
 afterEach(() => {
   for (const release of releases.splice(0)) release();
+  client.beforeList.clear();
   east.stalled = west.stalled = false;
 });
 
@@ -224,6 +229,33 @@ describe('a placement that cannot be planned says so, and holds up no other', ()
     await putWeb('c');
     await eventually(() => expect(east.deleted).toEqual([`apps/Deployment/${namespace}/web`]));
   });
+});
+
+test("an object's status stands when a new leader reads it late, and its placement's plan is later still", async () => {
+  const readWeb = () => plane.client.get(DEPLOYMENTS, { namespace, name: 'web' });
+  await putWeb('a');
+  await putPlacement('app', ['a'], EAST);
+  await readyOf('app', { status: 'True' });
+  const before = await readWeb();
+  await engine.stop();
+  client.beforeList.set('deployments', () => Promise.reject(new Error('the list fails')));
+  await lead();
+  await readyOf('app', { reason: 'TypeMissing' });
+
+  // The plan of a new generation waits for a list of the clusters.
+  const [asked, answer] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()];
+  releases.push(answer.resolve);
+  client.beforeList.set('memberclusters', () => {
+    asked.resolve();
+    return answer.promise;
+  });
+  await putPlacement('app', ['a', 'b'], EAST);
+  await asked.promise;
+  await new Promise<void>((resolve) => client.beforeList.set('deployments', async () => resolve()));
+  await consistently(async () => expect(await readWeb()).toEqual(before), { forMs: 1000 });
+  answer.resolve();
+  await readyOf('app', { status: 'True' });
+  expect(await readWeb()).toEqual(before);
 });
 
 test('a snapshot that lands late, beside the one that agents hold, is followed by one that knows both', async () => {

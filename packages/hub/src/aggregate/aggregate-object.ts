@@ -24,6 +24,8 @@ export interface AggregateInput {
   /** The plans that select the object. */
   plans: readonly Plan[];
   copies: readonly Copy[];
+  /** Those whose cluster has yet to report to this leader. */
+  unheard: ReadonlySet<Copy>;
   judgements: ReadonlyMap<Copy, Judgement | undefined>;
   memory: Memory;
   statusKinds: readonly string[] | undefined;
@@ -108,7 +110,7 @@ export async function aggregateObject(
       `${owner} writes its status on the hub, so Skein leaves it alone; read it with "kubectl skein status"`,
     );
   // After a restart, what the last leader published stands until each cluster is heard or its grace runs out.
-  if (wroteStatus(object) && copies.some(({ member }) => member.liveness === 'Unheard')) return 'Done';
+  if (wroteStatus(object) && copies.some((copy) => input.unheard.has(copy))) return 'Done';
 
   const aggregation = aggregationOf(context, input, reporting, copies, object);
   const { members } = aggregation;

@@ -132,6 +132,8 @@ export class Aggregator {
     const planned = reaching.filter((plan) => plan !== undefined);
     const certain = this.#certainty.isCertain(key);
     const copies = copiesOf(key, planned, context.fleet);
+    // Read with the copies: a cluster that is heard while they are judged has no report among them.
+    const unheard = new Set(copies.filter(({ member }) => member.liveness === 'Unheard'));
     const judgements = new Map<Copy, Judgement | undefined>();
     const epoch = this.#epochs.get(groupKindOfKey(key)) ?? 0;
     for (const copy of copies) judgements.set(copy, await judge(copy, context.interpreter, epoch));
@@ -141,8 +143,7 @@ export class Aggregator {
     this.#memories.set(key, memory);
     const deferredAt = this.#deferred.get(key) ?? Date.now();
     this.#deferred.delete(key);
-    // A placement that has no plan yet may select it too, and the status must cover that one's clusters.
-    if (reaching.length > planned.length && this.#mayHaveUnplannedHolder(key)) return { afterMs: DEFER_CHECK_MS };
+    if (reaching.length > selecting.length && this.#mayHaveUnplannedHolder(key)) return { afterMs: DEFER_CHECK_MS };
     // Members' reports are of an earlier run of this Job or Pod. The plan that knows better is on its way.
     const uid = context.index.find(key)?.object.metadata.uid;
     if (uid && selecting.some(({ runs }) => (runs.get(key) ?? uid) !== uid)) return undefined;
@@ -152,6 +153,7 @@ export class Aggregator {
         key,
         plans: selecting,
         copies,
+        unheard,
         judgements,
         memory,
         statusKinds,
@@ -180,12 +182,15 @@ export class Aggregator {
     return hookFails ? { afterMs: JUDGE_RETRY_MS } : undefined;
   }
 
+  /** The status must cover the clusters of a placement that has no plan yet, or one made while the object could not be read. */
   #mayHaveUnplannedHolder(key: string): boolean {
     const { context, plans } = this.#options;
     return context.stores.placementsReaching(parseObjectKey(key).namespace).some(({ metadata }) => {
       const placementKey = nameKey(metadata);
-      const awaited = !metadata.deletionTimestamp && !plans.get(placementKey) && !plans.failure(placementKey);
-      return awaited && plans.maySelect(placementKey, key);
+      if (metadata.deletionTimestamp || plans.failure(placementKey)) return false;
+      const selection = plans.get(placementKey)?.selection;
+      if (!selection) return plans.maySelect(placementKey, key);
+      return selection.manifests.has(key) && !selection.objects.has(key) && plans.isStale(placementKey);
     });
   }
 

@@ -20,7 +20,7 @@ import { whyNeverPlaced } from './placeable.ts';
 import { NEEDS_FIELD_MANAGERS, prepareManifest } from './prepare.ts';
 import type { ObjectSource } from './source.ts';
 
-/** A first list that takes longer stops holding up the placements that want other types too. */
+/** A first list that brings nothing for this long stops holding up the placements that want other types too. */
 const FIRST_LIST_PATIENCE_MS = 10_000;
 /** An unwanted watch stays this long: for the last status write, and in case it is wanted again. */
 const LINGER_MS = 10_000;
@@ -176,11 +176,13 @@ export class ObjectIndex {
       watch.failed = failed;
       if (changed && !cache.synced) onTypes(watch.users);
     };
-    const cache = new Cache(client, type, {
+    const cache: Cache = new Cache(client, type, {
       log,
       index: ({ metadata }) => metadata.namespace,
-      keep: (object) =>
-        NEEDS_FIELD_MANAGERS.has(groupKind) ? object : slimManagers(object, interpreter.statusPaths(groupKind)),
+      keep: (object) => {
+        if (!cache.synced) patience.refresh();
+        return NEEDS_FIELD_MANAGERS.has(groupKind) ? object : slimManagers(object, interpreter.statusPaths(groupKind));
+      },
       onError: (error) => setFailed(error !== undefined),
     });
     const watch: Watch = { type, cache, failed: false, users: new Set() };
