@@ -8,7 +8,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 
 const NEEDED_NODE_MAJOR = 24;
 /** Left alone, V8 sizes its young generation by the machine's memory, and lets the old one grow to four times its use. */
-const V8_FLAGS = ['--max-semi-space-size=2', '--heap-growing-percent=50'];
+const v8Flags = (program) => [`--max-semi-space-size=${program === 'skein-hub' ? 16 : 2}`, '--heap-growing-percent=50'];
 /** glibc gives each thread a pool of its own, and those of V8's helpers cost an agent about 6 MiB. */
 const AGENT_ENV = { MALLOC_ARENA_MAX: '1' };
 const FORWARDED_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'];
@@ -30,7 +30,7 @@ export async function launch(program) {
   }
   const env = { ...(program === 'skein-agent' ? AGENT_ENV : {}), ...process.env };
   if (process.execve && process.platform !== 'win32') {
-    process.execve(node, [node, ...V8_FLAGS, bundle, ...process.argv.slice(2)], env);
+    process.execve(node, [node, ...v8Flags(program), bundle, ...process.argv.slice(2)], env);
   }
   return supervise(program, node, env);
 }
@@ -44,7 +44,7 @@ function pinnedNode() {
 
 /** Where a process cannot replace itself, it stands in for a child: signals go down, and the way it ended comes up. */
 function supervise(program, node, env) {
-  const child = spawn(node, [...V8_FLAGS, ...process.argv.slice(1)], {
+  const child = spawn(node, [...v8Flags(program), ...process.argv.slice(1)], {
     stdio: ['inherit', 'inherit', 'inherit', 'ipc'],
     env: { ...env, [SUPERVISED]: '1' },
   });

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { groupKindOf, type KubeObject } from '@skein/kube';
 import manifest from '../../../package.json' with { type: 'json' };
 
@@ -59,7 +59,7 @@ export const TAINTS = { cordoned: `${GROUP}/cordoned`, drained: `${GROUP}/draine
 export const CLUSTER_NAME_PATTERN = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
 
 export function shortHash(text: string, length: number = 10): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, length);
+  return hash('sha256', text).slice(0, length);
 }
 
 /** A DNS label of at most 63 characters: the readable parts, cut to fit, then a hash of `identity`. */

@@ -1,14 +1,14 @@
-import { createHmac } from 'node:crypto';
+import { createHmac, createSecretKey, type KeyObject } from 'node:crypto';
 import { ANNOTATIONS } from '@skein/common';
 import { canonicalJson, type KubeObject } from '@skein/kube';
 
 /** Keyed digests. They cover Secret values, so without the key they must not be guessable. */
 export class Digester {
-  readonly #key: Buffer;
+  readonly #key: KeyObject;
   readonly #verified = new WeakMap<KubeObject, boolean>();
 
   constructor(key: Buffer) {
-    this.#key = key;
+    this.#key = createSecretKey(key);
   }
 
   digest(text: string): string {

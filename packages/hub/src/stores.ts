@@ -63,6 +63,8 @@ export class Stores {
   readonly works: Cache<Work>;
   readonly types: Cache<ResourceType>;
   readonly #catchUp: CatchUp;
+  /** By placement key and cluster: the bindings that have the name which the hub would give them. */
+  readonly #bound = new Map<string, Map<string, PlacementBinding>>();
 
   constructor(client: KubeClient, clusters: Cache<MemberCluster>, log: Log) {
     this.#catchUp = new CatchUp(client);
@@ -74,6 +76,10 @@ export class Stores {
     this.bindings = new Cache<PlacementBinding>(client, PLACEMENT_BINDINGS, records);
     this.works = new Cache<Work>(client, WORKS, records);
     this.types = new Cache(client, RESOURCE_TYPES, { log });
+    this.bindings.onChange((current, previous) => {
+      if (previous) this.#file(previous, undefined);
+      if (current) this.#file(current, current);
+    });
   }
 
   /** The caches that this made, and so must stop. */
@@ -112,18 +118,21 @@ export class Stores {
   }
 
   binding(placementKey: string, cluster: string): PlacementBinding | undefined {
-    const binding = this.bindings.get({
-      namespace: recordNamespace(placementKey),
-      name: bindingName(placementKey, cluster),
-    });
-    return binding?.spec.clusterName === cluster ? binding : undefined;
+    return this.#bound.get(placementKey)?.get(cluster);
   }
 
   /** By cluster. */
   bindingsOf(placementKey: string): Map<string, PlacementBinding> {
-    const own = this.bindings
-      .indexed(placementKey)
-      .filter(({ metadata, spec }) => metadata.name === bindingName(placementKey, spec.clusterName));
-    return new Map(own.map((binding) => [binding.spec.clusterName, binding]));
+    return new Map(this.#bound.get(placementKey));
+  }
+
+  #file(place: PlacementBinding, binding: PlacementBinding | undefined): void {
+    const [key, cluster] = [placementOfRecord(place), place.spec.clusterName];
+    if (key === undefined || place.metadata.name !== bindingName(key, cluster)) return;
+    const byCluster = this.#bound.get(key) ?? new Map<string, PlacementBinding>();
+    if (binding) byCluster.set(cluster, binding);
+    else byCluster.delete(cluster);
+    if (byCluster.size > 0) this.#bound.set(key, byCluster);
+    else this.#bound.delete(key);
   }
 }

@@ -87,7 +87,8 @@ export function ownField<T>(record: Readonly<Record<string, T>> | undefined, key
 
 /** Sets a field of users' data, even one named `__proto__`. */
 export function setOwnField(record: object, key: string, value: unknown): void {
-  Object.defineProperty(record, key, { value, enumerable: true, writable: true, configurable: true });
+  if (key !== '__proto__') (record as Record<string, unknown>)[key] = value;
+  else Object.defineProperty(record, key, { value, enumerable: true, writable: true, configurable: true });
 }
 
 export function cloneJson<T>(value: T): T {

@@ -2,10 +2,8 @@ import { isRecord, ownField, setOwnField } from './json.ts';
 
 /** The steps of a JSON Pointer (RFC 6901) such as `/spec/replicas`. */
 export function splitPointer(pointer: string): string[] {
-  return pointer
-    .split('/')
-    .slice(1)
-    .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+  const steps = pointer.split('/').slice(1);
+  return pointer.includes('~') ? steps.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~')) : steps;
 }
 
 export function joinPointer(steps: readonly (string | number)[]): string {

@@ -1,10 +1,23 @@
-import { Client, credentials } from '@grpc/grpc-js';
+import { Client, credentials, type ChannelCredentials } from '@grpc/grpc-js';
 import { formatAddress, HUB_SERVER_NAME, LINK_OPTIONS, type Address } from '@skein/common';
 
 export interface Trust {
-  caPems: string[];
-  keyPem?: string;
-  certificatePem?: string;
+  readonly caPems: readonly string[];
+  readonly keyPem?: string;
+  readonly certificatePem?: string;
+}
+
+/** Reading the keys costs more than the rest of a dial. */
+const prepared = new WeakMap<Trust, ChannelCredentials>();
+
+function credentialsFor(trust: Trust | 'unverified'): ChannelCredentials {
+  if (trust === 'unverified') return credentials.createSsl(null, null, null, { rejectUnauthorized: false });
+  const bytes = (pem: string | undefined): Buffer | null => (pem ? Buffer.from(pem) : null);
+  const tls =
+    prepared.get(trust) ??
+    credentials.createSsl(bytes(trust.caPems.join('\n')), bytes(trust.keyPem), bytes(trust.certificatePem));
+  prepared.set(trust, tls);
+  return tls;
 }
 
 /** The proxy to reach the hub through, by the usual meaning of `HTTPS_PROXY` and `NO_PROXY` in either case. */
@@ -27,12 +40,7 @@ export function dialHub(hub: Address, trust: Trust | 'unverified'): Client {
   const proxy = proxyFor(hub, process.env);
   // grpc-js takes its proxy only from the environment, and these variables before any other.
   if (proxy) Object.assign(process.env, { grpc_proxy: proxy.url, no_grpc_proxy: proxy.except || '.invalid' });
-  const bytes = (pem: string | undefined): Buffer | null => (pem ? Buffer.from(pem) : null);
-  const tls =
-    trust === 'unverified'
-      ? credentials.createSsl(null, null, null, { rejectUnauthorized: false })
-      : credentials.createSsl(bytes(trust.caPems.join('\n')), bytes(trust.keyPem), bytes(trust.certificatePem));
-  return new Client(`dns:${formatAddress(hub)}`, tls, {
+  return new Client(`dns:${formatAddress(hub)}`, credentialsFor(trust), {
     ...LINK_OPTIONS,
     'grpc.ssl_target_name_override': HUB_SERVER_NAME,
     'grpc.default_authority': HUB_SERVER_NAME,

@@ -1,7 +1,7 @@
 import type { Interpreter } from '@skein/interpreter';
 import { messageOf } from '@skein/kube';
 import type { Judgement } from '../fleet/report.ts';
-import { observedOf, type Copy } from './views.ts';
+import type { Copy } from './views.ts';
 
 export const JUDGE_RETRY_MS = 10_000;
 
@@ -17,7 +17,7 @@ export async function judge(copy: Copy, interpreter: Interpreter, epoch: number)
     known.epoch === epoch &&
     (known.retryAtMs ? known.retryAtMs > Date.now() : !withStatus || known.status !== undefined);
   if (fresh) return known;
-  const observed = observedOf(copy);
+  const observed = copy.observed();
   if (!observed)
     return {
       of: report,

@@ -1,11 +1,11 @@
 import { compareText, type PlacementSpec } from '@skein/common';
 import type { MemberView } from '@skein/interpreter';
 import { getAt, isRecord, ownField, parseJson, setOwnField, type KubeObject } from '@skein/kube';
-import type { Fault } from '../fault.ts';
 import type { Fleet } from '../fleet/fleet.ts';
 import type { Member } from '../fleet/member.ts';
 import { isWritten, type Report } from '../fleet/report.ts';
 import type { Rendered } from '../generate/work-content.ts';
+import { memoize } from '../memoize.ts';
 import type { Plan, Target } from '../placement/plan.ts';
 import { isStalling } from '../report/problem.ts';
 import type { Selection } from '../select/selection.ts';
@@ -23,6 +23,8 @@ export interface Copy {
   shareOf: number | undefined;
   /** Lazy, and shared between copies with the same content. */
   desired: () => KubeObject | undefined;
+  /** Lazy. The member's object: what it was sent, under what it reported. */
+  observed: () => KubeObject | undefined;
 }
 
 /** Every cluster that has the object or is to get it. Those that omit it are left out. */
@@ -45,15 +47,10 @@ export function copiesOf(key: string, plans: readonly Plan[], fleet: Fleet): Cop
         if (rendered && !parsed.has(rendered.digest)) parsed.set(rendered.digest, parseJson(rendered.json));
         return rendered && parsed.get(rendered.digest);
       };
-      copies.push({
-        plan,
-        target,
-        member,
-        rendered,
-        report: member.report(plan.key, key),
-        shareOf: difference?.of,
-        desired,
-      });
+      const report = member.report(plan.key, key);
+      let merged: KubeObject | undefined;
+      const observed = (): KubeObject | undefined => (merged ??= observedOf(desired(), report));
+      copies.push({ plan, target, member, rendered, report, shareOf: difference?.of, desired, observed });
     }
   }
   return copies;
@@ -66,10 +63,9 @@ function overlay(base: unknown, part: unknown): unknown {
   return result;
 }
 
-/** The member's object: what it was sent, under what it reported. An agent has no say in the object's identity. */
-export function observedOf({ desired, report }: Copy): KubeObject | undefined {
-  const base = report?.observed && desired();
-  if (!base) return undefined;
+/** An agent has no say in the object's identity. */
+function observedOf(base: KubeObject | undefined, report: Report | undefined): KubeObject | undefined {
+  if (!base || !report?.observed) return undefined;
   const generation = getAt(report.observed, '/metadata/generation');
   const { apiVersion, kind, metadata } = base;
   return {
@@ -89,14 +85,8 @@ function wasSent({ plan, target, rendered, shareOf }: Copy, key: string, liveDig
   return rendered.source.digest === divided.manifest.digest && shareOf === divided.replicas && !target.holding.has(key);
 }
 
-const faultsByKey = new WeakMap<Selection, Map<string | undefined, Fault[]>>();
-
 /** A failing hook gives every object of its kind a fault, so they are not searched for each. */
-function faultsOf(selection: Selection, key: string): Fault[] {
-  const byKey = faultsByKey.get(selection) ?? Map.groupBy(selection.faults, (fault) => fault.key);
-  faultsByKey.set(selection, byKey);
-  return byKey.get(key) ?? [];
-}
+const faultsByKey = memoize(({ faults }: Selection) => Map.groupBy(faults, (fault) => fault.key));
 
 function failureOf(
   { plan, target, rendered, report }: Copy,
@@ -105,7 +95,7 @@ function failureOf(
   live: boolean,
 ): MemberView['failure'] {
   const fault = live
-    ? [...faultsOf(plan.selection, key), ...(sent ? [] : target.faults)].find(
+    ? [...(faultsByKey(plan.selection).get(key) ?? []), ...(sent ? [] : target.faults)].find(
         (each) => (each.key ?? key) === key && isStalling(each.reason),
       )
     : undefined;
@@ -135,7 +125,7 @@ export function memberViews(
     const view = {
       clusterName: member.name,
       desired: copy.desired(),
-      observed: observedOf(copy),
+      observed: copy.observed(),
       current: sent && isWritten(report) && report?.digest === rendered?.digest,
       reachable: member.reachable,
       failure: member.reachable

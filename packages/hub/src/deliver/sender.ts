@@ -54,7 +54,9 @@ export class Sender {
   /** This placement may have come to the cluster or left it. Without one, any may have. */
   checkRoster(placement?: string): void {
     this.#rosterDue ||= placement === undefined || this.#roster?.includes(placement) !== this.#isRostered(placement);
-    this.wake();
+    const { holdings } = this.#options.member;
+    const holds = placement !== undefined && holdings.has(placement);
+    if (this.#rosterDue || holds || holdings.values().some(({ leftovers }) => leftovers.size > 0)) this.wake();
   }
 
   received({ placement, outcome, assignmentDigest }: Receipt): void {

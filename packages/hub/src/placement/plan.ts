@@ -2,6 +2,7 @@ import type { AssignmentSchema, BindingSpec, Placement, ResourceSnapshot } from 
 import type { MessageInitShape } from '@bufbuild/protobuf';
 import type { Fault } from '../fault.ts';
 import type { Works } from '../generate/work-content.ts';
+import { memoize } from '../memoize.ts';
 import type { RolloutStep } from '../rollout/rollout.ts';
 import type { Schedule } from '../schedule/schedule.ts';
 import type { Selection } from '../select/selection.ts';
@@ -53,12 +54,12 @@ export interface Plan {
 }
 
 /** Whether the next step depends on what members report. */
-export function awaitsMembers({ targets, rollout, latest }: Plan): boolean {
+export const awaitsMembers = memoize(({ targets, rollout, latest }: Plan): boolean => {
   if (rollout && rollout.status.stableSnapshotName !== latest?.metadata.name) return true;
   return targets
     .values()
     .some(({ role, holding, spec }) => role !== 'Chosen' || holding.size > 0 || spec.earlierRuns !== undefined);
-}
+});
 
 /** The published plans, for the stages that follow. */
 export interface Plans {

@@ -1,6 +1,7 @@
 import { counted, listSome, type Placement, type PlacementStatus, type Reason } from '@skein/common';
 import { stampConditions, type Condition } from '@skein/kube';
 import type { Fault } from '../fault.ts';
+import { memoize } from '../memoize.ts';
 import type { Plan, Target } from '../placement/plan.ts';
 import type { Schedule } from '../schedule/schedule.ts';
 import { replacedProblem, type Assessment } from './assess.ts';
@@ -20,7 +21,7 @@ export interface PlacementStatusInput {
   failure: Problem | undefined;
 }
 
-function rejectionsOf({ rejected }: Schedule): Pick<PlacementStatus, 'rejections' | 'rejectionsTruncated'> {
+const rejectionsOf = memoize(({ rejected }: Schedule): Pick<PlacementStatus, 'rejections' | 'rejectionsTruncated'> => {
   const groups = [...Map.groupBy(rejected, ([, { reason, message }]) => `${reason} ${message}`)].sort(([a], [b]) =>
     a < b ? -1 : 1,
   );
@@ -32,7 +33,7 @@ function rejectionsOf({ rejected }: Schedule): Pick<PlacementStatus, 'rejections
   });
   const cut = groups.length > CAUSES_LISTED || rejections.some(({ count }) => count > CLUSTERS_LISTED);
   return { rejections: rejections.length > 0 ? rejections : undefined, rejectionsTruncated: cut || undefined };
-}
+});
 
 export function schedulingProblem({ chosen, shortBy, rejected }: Schedule): Problem | undefined {
   if (chosen.length > 0 && shortBy === 0) return undefined;

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { compareText } from '@skein/common';
 import type { Digester } from '../digester.ts';
+import { memoize } from '../memoize.ts';
 import type { Manifest } from '../select/manifest.ts';
 
 /** A shard with more objects is split in two. */
@@ -41,13 +42,7 @@ export function toShard(placementKey: string, bucket: string, manifests: Manifes
   return { bucket, name: digester.digest(`${placementKey}\n${bucket}\n${content}`), manifests };
 }
 
-const hashes = new WeakMap<Manifest, number>();
-
-function hashOf(manifest: Manifest): number {
-  let value = hashes.get(manifest);
-  if (value === undefined) hashes.set(manifest, (value = keyHash(manifest.key)));
-  return value;
-}
+const hashOf = memoize(({ key }: Manifest): number => keyHash(key));
 
 /**
  * Groups manifests by the hash of their keys. The grouping depends on the keys alone, so a changed object changes one
