@@ -1,5 +1,6 @@
 import { jsonEqual } from '@skein/kube';
 import type { Plan, Target } from '../placement/plan.ts';
+import { editsBetween } from '../select/amend.ts';
 
 /** Every object that a plan selects or has sent. */
 export function objectsOf(plan: Plan | undefined): Set<string> {
@@ -44,12 +45,13 @@ function addChanged(keys: Set<string>, target: Target | undefined, other: Target
 /** The objects whose aggregate may differ between two plans of one placement. */
 export function affectedObjects(plan: Plan | undefined, before: Plan | undefined): Set<string> {
   if (!plan || !before || !jsonEqual(outline(plan), outline(before))) return objectsOf(plan).union(objectsOf(before));
-  const keys = new Set<string>();
+  const edited = plan.selection === before.selection ? [] : editsBetween(before.selection, plan.selection);
+  const keys = new Set(edited);
   for (const [one, other] of [
     [plan, before],
     [before, plan],
   ] as const) {
-    if (one.selection !== other.selection) {
+    if (!edited) {
       for (const [key, selected] of one.selection.objects)
         if (other.selection.objects.get(key) !== selected) keys.add(key);
     }

@@ -3,7 +3,7 @@ import { isApiError, nameKey, WorkQueue, type EventRecorder, type KubeObject, ty
 import pLimit from 'p-limit';
 import type { Fault } from '../fault.ts';
 import type { Judgement } from '../fleet/report.ts';
-import type { Pace } from '../pace.ts';
+import { progressWaitMs, type Pace } from '../pace.ts';
 import { WRITES_AT_ONCE, type Context } from '../placement/context.ts';
 import type { Plan, Plans } from '../placement/plan.ts';
 import { aggregateObject, type Memory } from './aggregate-object.ts';
@@ -14,8 +14,6 @@ import { copiesOf, type Copy } from './views.ts';
 
 /** A change on the hub is about to be answered by members, so its own aggregation waits this long for them. */
 const TRAIL_MS = 100;
-/** During a burst, a status that only shows progress waits at most this long. */
-const DEFER_AT_MOST_MS = 30_000;
 const DEFER_CHECK_MS = 250;
 /** While more clusters than this are yet to connect, an object is not aggregated afresh for each that does. */
 const CROWD = 100;
@@ -41,6 +39,8 @@ export class Aggregator {
   readonly #faults = new Map<string, Fault>();
   /** Key to the time of its first deferral. */
   readonly #deferred = new Map<string, number>();
+  /** The most that have waited at once, since none last did. */
+  #mostDeferred = 0;
   #deferTimer: NodeJS.Timeout | undefined;
   /** For each `group/Kind`, how often its meaning has changed. */
   readonly #epochs = new Map<string, number>();
@@ -148,7 +148,7 @@ export class Aggregator {
     const uid = context.index.find(key)?.object.metadata.uid;
     if (uid && selecting.some(({ runs }) => (runs.get(key) ?? uid) !== uid)) return undefined;
     try {
-      const mayDefer = pace.busy && Date.now() - deferredAt < DEFER_AT_MOST_MS;
+      const mayDefer = pace.busy && Date.now() - deferredAt < progressWaitMs(this.#mostDeferred);
       const result = await aggregateObject(context, {
         key,
         plans: selecting,
@@ -173,7 +173,7 @@ export class Aggregator {
       throw error;
     } finally {
       // Only now, so that a placement is never Ready before its objects say so.
-      this.#publish(judgements);
+      this.#publish(key, judgements);
       this.#noteFault(key, memory.fault, selecting);
     }
     if (copies.length + selecting.length === 0) this.#memories.delete(key);
@@ -194,10 +194,10 @@ export class Aggregator {
     });
   }
 
-  #publish(judgements: ReadonlyMap<Copy, Judgement | undefined>): void {
+  #publish(key: string, judgements: ReadonlyMap<Copy, Judgement | undefined>): void {
     for (const [{ report, plan, member }, judgement] of judgements) {
       if (!report || !judgement || report.run.judgement === judgement) continue;
-      member.setJudgement(plan.key, report, judgement);
+      member.setJudgement(plan.key, key, report, judgement);
       this.#options.onJudged(plan.key);
     }
   }
@@ -216,9 +216,12 @@ export class Aggregator {
 
   #defer(key: string, sinceMs: number): void {
     this.#deferred.set(key, sinceMs);
+    this.#mostDeferred = Math.max(this.#mostDeferred, this.#deferred.size);
     const check = (): void => {
       const { busy } = this.#options.pace;
-      for (const [each, since] of this.#deferred) if (!busy || Date.now() - since >= DEFER_AT_MOST_MS) this.add(each);
+      const dueMs = Date.now() - progressWaitMs(this.#mostDeferred);
+      for (const [each, since] of this.#deferred) if (!busy || since <= dueMs) this.add(each);
+      if (this.#deferred.size === 0) this.#mostDeferred = 0;
       this.#deferTimer = this.#deferred.size > 0 ? setTimeout(check, DEFER_CHECK_MS) : undefined;
     };
     this.#deferTimer ??= setTimeout(check, DEFER_CHECK_MS);

@@ -5,6 +5,7 @@ import type { TypeCatalog } from './type-catalog.ts';
 /** The most that the hub holds of one agent's reports. */
 const MAX_REPORT_BYTES = 256 * 1024 * 1024;
 const MAX_PLACEMENTS = 50_000;
+const RECENT_CHANGES = 8;
 
 /**
  * `Live`: connected, and all its reports are in. `Grace`: silent, but its last reports still count. `Unheard`: it was
@@ -15,12 +16,28 @@ export type Liveness = 'Live' | 'Grace' | 'Unheard' | 'Silent';
 /** What one agent has said about one placement. */
 export class Holding {
   readonly reports = new Map<string, Report>();
-  /** Counts up whenever a report comes, goes or is judged. */
-  changes = 0;
   readonly leftovers = new Set<string>();
   /** Leftovers that stay for now, each with the other placement that is about to take it over. */
   readonly withheld = new Map<string, string>();
   receipt: Pick<Receipt, 'assignmentDigest' | 'outcome' | 'heldRevision' | 'message'> | undefined;
+  #changes = 0;
+  readonly #recent: string[] = [];
+
+  /** Counts up whenever a report comes, goes or is judged. */
+  get changes(): number {
+    return this.#changes;
+  }
+
+  noteChange(key: string): void {
+    this.#changes++;
+    if (this.#recent.push(key) > RECENT_CHANGES) this.#recent.shift();
+  }
+
+  /** The keys that have changed since that count, unless they are too many to remember. */
+  changedSince(changes: number): string[] | undefined {
+    const from = this.#recent.length - (this.#changes - changes);
+    return from < 0 ? undefined : this.#recent.slice(from);
+  }
 }
 
 /** One member cluster, as the leader knows it. None of this is stored. */
@@ -80,7 +97,7 @@ export class Member {
       throw new Error(`the agent's reports are over the limit of ${MAX_REPORT_BYTES} bytes`);
     this.#bytes = bytes;
     holding.reports.set(key, report);
-    holding.changes++;
+    holding.noteChange(key);
     if (report.state === 'Leftover') holding.leftovers.add(key);
     else if (holding.leftovers.delete(key)) holding.withheld.delete(key);
     return report;
@@ -91,13 +108,12 @@ export class Member {
     if (!holding) return;
     this.#bytes -= holding.reports.get(key)?.bytes ?? 0;
     for (const each of [holding.reports, holding.leftovers, holding.withheld]) each.delete(key);
-    holding.changes++;
+    holding.noteChange(key);
   }
 
-  setJudgement(placement: string, report: Report, judgement: Judgement): void {
-    const holding = this.holdings.get(placement);
+  setJudgement(placement: string, key: string, report: Report, judgement: Judgement): void {
     report.run.judgement = judgement;
-    if (holding) holding.changes++;
+    this.holdings.get(placement)?.noteChange(key);
   }
 
   /** Why it is not live. */

@@ -1,7 +1,7 @@
 import type { Placement, PlacementStatus, Reason } from '@skein/common';
 import { findCondition, jsonEqual, WorkQueue, type EventRecorder, type Outcome } from '@skein/kube';
 import type { Fault } from '../fault.ts';
-import type { Pace } from '../pace.ts';
+import { worksWaitMs, type Pace } from '../pace.ts';
 import type { Context } from '../placement/context.ts';
 import type { Plan, Plans } from '../placement/plan.ts';
 import { writeAll } from '../placement/write-all.ts';
@@ -13,8 +13,6 @@ import { recordBinding, workWrite, type TargetRecord } from './record-target.ts'
 
 /** Records trail a change by this much, which leaves the processor to the change and often spares a write. */
 const TRAIL_MS = 100;
-/** During a burst, Works are written this often. */
-const BURST_WORKS_MS = 10_000;
 const BURST_CHECK_MS = 500;
 
 export interface RecorderOptions {
@@ -119,7 +117,8 @@ export class Recorder {
       await this.#writeStatus(placement, status);
     if (owedMs < TRAIL_MS) return { afterMs: TRAIL_MS - owedMs };
 
-    const worksWait = pace.busy && !(ready && !isReady(placement.status)) && owedMs < BURST_WORKS_MS;
+    const works = records.reduce((all, { target }) => all + target.works.size, 0);
+    const worksWait = pace.busy && !(ready && !isReady(placement.status)) && owedMs < worksWaitMs(works);
     const written = await Promise.allSettled([
       worksWait ? undefined : this.#writeWorks(plan, records),
       this.#writeBindings(plan, records),

@@ -26,7 +26,7 @@ test('a tally follows each report that comes, is judged or goes, and is otherwis
   const report = take(manifest.key);
   expect(tally()).toMatchObject({ synchronized: 1, available: 0 });
 
-  member.setJudgement(placement, report, { of: report, epoch: 0, verdict: { health: 'Healthy' } });
+  member.setJudgement(placement, manifest.key, report, { of: report, epoch: 0, verdict: { health: 'Healthy' } });
   const healthy = tally();
   expect(healthy).toMatchObject({ synchronized: 1, available: 1 });
 
@@ -34,5 +34,12 @@ test('a tally follows each report that comes, is judged or goes, and is otherwis
   expect(tally()).toBe(healthy);
 
   member.forget(placement, manifest.key);
+  for (let other = 0; other < 100; other++) take(`/ConfigMap/shop/other-${other}`);
   expect(tally()).toMatchObject({ synchronized: 0, available: 0 });
+
+  take(manifest.key);
+  take('/ConfigMap/shop/of-another-work');
+  expect(tally()).toMatchObject({ synchronized: 1 });
+  member.forget(placement, manifest.key);
+  expect(tally()).toMatchObject({ synchronized: 0 });
 });

@@ -59,7 +59,8 @@ export function tallyWork(work: WorkContent, holding: Holding | undefined): Work
   const cached = holding && tallies.get(holding)?.get(work);
   const stands = ({ key, report, judgement }: Standing): boolean =>
     reportOf(key) === report && report?.run.judgement === judgement;
-  if (cached && (cached.changes === holding.changes || cached.tally.standings.every(stands))) {
+  const untouched = cached && holding.changedSince(cached.changes)?.every((key) => !work.manifests.has(key));
+  if (cached && (untouched || cached.tally.standings.every(stands))) {
     cached.changes = holding.changes;
     return cached.tally;
   }

@@ -4,7 +4,7 @@ import { Interpreters } from '@skein/interpreter';
 import { CONFIG_MAPS, DEPLOYMENTS, Discovery, type KubeObject } from '@skein/kube';
 import * as fc from 'fast-check';
 import { Digester } from '../digester.ts';
-import { amend } from './amend.ts';
+import { amend, editsBetween } from './amend.ts';
 import { HookMemo } from './hook-memo.ts';
 import { toManifest } from './manifest.ts';
 import { select } from './select.ts';
@@ -88,6 +88,10 @@ test('an amended selection is the one that a full pass makes, and other edits ar
         outcomes[amended ? 'amended' : 'declined']++;
         const full = await selectFrom(objects);
         expect(amended ?? full).toEqual(full);
+        if (!amended) return;
+        const differing = [...amended.objects].filter(([key, selected]) => selection.objects.get(key) !== selected);
+        expect(editsBetween(selection, amended)).toEqual(expect.arrayContaining(differing.map(([key]) => key)));
+        expect(editsBetween(full, amended)).toBeUndefined();
       },
     ),
     { seed: 8, numRuns: 400 },

@@ -16,6 +16,8 @@ export interface AmendInput {
   read: (key: string, apiVersion: string) => { object: KubeObject; manifest: Manifest | undefined } | undefined;
 }
 
+const amendments = new WeakMap<Selection, { from: WeakRef<Selection>; edited: readonly string[] }>();
+
 /** The edited object's new entry, if it is still selected by itself and needs what it needed before. */
 async function reselectOne(input: AmendInput, key: string): Promise<Selected | undefined> {
   const { placement, selection, hooks, read } = input;
@@ -48,5 +50,12 @@ export async function amend(input: AmendInput): Promise<Selection | undefined> {
     amended.objects.set(key, selected);
     amended.manifests.set(key, selected.source);
   }
+  amendments.set(amended, { from: new WeakRef(selection), edited: [...edited] });
   return amended;
+}
+
+/** The only keys in which two selections can differ, if the second was amended from the first. */
+export function editsBetween(before: Selection, after: Selection): readonly string[] | undefined {
+  const amendment = amendments.get(after);
+  return amendment?.from.deref() === before ? amendment.edited : undefined;
 }
