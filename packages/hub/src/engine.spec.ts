@@ -14,6 +14,8 @@ import {
 import {
   Cache,
   CONFIG_MAPS,
+  CRDS,
+  discover,
   findCondition,
   loadEndpoint,
   NAMESPACES,
@@ -158,6 +160,28 @@ describe('when one watch is behind another', () => {
     await putWeb('a', 'web:2');
     await putPlacement('old', ['a', 'b'], EAST);
     expect((await readyOf('old', {}))?.status).toMatchObject({ revision: 2, availableClusters: 0 });
+  });
+
+  test('a placement is not Ready without an object whose type was made just before it', async () => {
+    lag('customresourcedefinitions');
+    lag('apiservices');
+    // The hub goes on looking for a while after the last CRD that it saw.
+    await sleep(2500);
+    const things = { apiVersion: 'late.example.com/v1', kind: 'Thing', plural: 'things', namespaced: true };
+    const versions = [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema: { type: 'object' } } }];
+    const names = { kind: 'Thing', plural: 'things' };
+    await put(
+      CRDS,
+      'things.late.example.com',
+      {},
+      { spec: { group: 'late.example.com', scope: 'Namespaced', names, versions } },
+    );
+    await eventually(async () => (await discover(plane.client)).find(things));
+    await put(things, 'one', {});
+    await put(PLACEMENTS, 'all', {}, { spec: { clusters: EAST } });
+    await readyOf('all', { status: 'True' });
+    expect(east.claims.get(`${namespace}/all`)).toContain(`late.example.com/Thing/${namespace}/one`);
+    await plane.client.delete(PLACEMENTS, { namespace, name: 'all' });
   });
 
   test('a placement is not Ready without a cluster that was labelled before its last edit', async () => {

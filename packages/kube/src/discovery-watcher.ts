@@ -22,6 +22,10 @@ export interface DiscoveryWatcherOptions {
   log?: Log;
 }
 
+function release(waiting: (() => void)[]): void {
+  for (const resolve of waiting) resolve();
+}
+
 /** Keeps discovery current by watching what changes it: CRDs and API services. */
 export class DiscoveryWatcher {
   readonly #client: KubeClient;
@@ -29,6 +33,9 @@ export class DiscoveryWatcher {
   readonly #queue: WorkQueue;
   readonly #reflectors: Reflector[];
   readonly #forbidden = new Set<string>();
+  /** Callers that wait for the next look. */
+  readonly #waiting: (() => void)[] = [];
+  #stopped = false;
   #current: Discovery | undefined;
   #followUntil = 0;
   #failing = false;
@@ -38,7 +45,10 @@ export class DiscoveryWatcher {
     this.#options = options;
     this.#queue = new WorkQueue({
       name: 'discovery',
-      reconcile: () => this.#look(),
+      reconcile: () => {
+        const waiting = this.#waiting.splice(0);
+        return this.#look().finally(() => release(waiting));
+      },
       maxDelayMs: 2000,
       restMs: () => 50,
       log: options.log,
@@ -74,7 +84,18 @@ export class DiscoveryWatcher {
     this.#queue.add('discovery');
   }
 
+  /** Resolves when a look that began after this call has ended, whether or not it worked. */
+  catchUp(): Promise<void> {
+    if (this.#stopped) return Promise.resolve();
+    return new Promise((resolve) => {
+      this.#waiting.push(resolve);
+      this.refresh();
+    });
+  }
+
   stop(): void {
+    this.#stopped = true;
+    release(this.#waiting.splice(0));
     for (const reflector of this.#reflectors) reflector.stop();
     void this.#queue.stop();
   }

@@ -66,7 +66,7 @@ export async function catchUpWith(
   const selectable = index.discovery ? selectableTypes(placement, index.discovery).map(groupKindOf) : [];
   const types = new Set([...selection.types.keys(), ...(selectable.length <= FEW_TYPES ? selectable : [])]);
   const reads = [...types].map((type) => index.catchUp(type, placement.metadata.namespace, since));
-  await Promise.all([stores.catchUpClusters(since), ...reads]);
+  await Promise.all([index.catchUpTypes(), stores.catchUpClusters(since), ...reads]);
 }
 
 export interface Revised {

@@ -44,6 +44,18 @@ export interface ObjectIndexOptions {
   onTypes: (placementKeys: Iterable<string> | undefined) => void;
 }
 
+/** One broken type must not hold up the others. */
+async function withPatience(read: Promise<unknown>): Promise<void> {
+  const patience = new AbortController();
+  try {
+    await Promise.race([read, sleep(FIRST_LIST_PATIENCE_MS, patience.signal)]);
+  } catch (error) {
+    if (!isApiError(error)) throw error;
+  } finally {
+    patience.abort();
+  }
+}
+
 /** Watches the hub's objects, of only those types that some placement reads. */
 export class ObjectIndex {
   readonly #options: ObjectIndexOptions;
@@ -103,15 +115,12 @@ export class ObjectIndex {
     const reads = [...(this.#watches.get(groupKind)?.values() ?? [])]
       .filter(({ cache }) => cache.synced)
       .map(({ cache, type }) => this.#catchUp.of(cache, type.namespaced ? namespace : undefined, since));
-    const patience = new AbortController();
-    try {
-      await Promise.race([Promise.all(reads), sleep(FIRST_LIST_PATIENCE_MS, patience.signal)]);
-    } catch (error) {
-      // One broken type must not hold up the others.
-      if (!isApiError(error)) throw error;
-    } finally {
-      patience.abort();
-    }
+    await withPatience(Promise.all(reads));
+  }
+
+  /** Resolves when the types that the hub serves now are known, unless it refuses or delays its answer. */
+  catchUpTypes(): Promise<void> {
+    return withPatience(this.#discovery.catchUp());
   }
 
   /** A watched object, in the given version if that is watched. */
