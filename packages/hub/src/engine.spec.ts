@@ -176,8 +176,8 @@ describe('when one watch is behind another', () => {
       {},
       { spec: { group: 'late.example.com', scope: 'Namespaced', names, versions } },
     );
-    await eventually(async () => (await discover(plane.client)).find(things));
-    await put(things, 'one', {});
+    await eventually(async () => expect((await discover(plane.client)).find(things)).toBeDefined());
+    await eventually(() => put(things, 'one', {}));
     await put(PLACEMENTS, 'all', {}, { spec: { clusters: EAST } });
     await readyOf('all', { status: 'True' });
     expect(east.claims.get(`${namespace}/all`)).toContain(`late.example.com/Thing/${namespace}/one`);
