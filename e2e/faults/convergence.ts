@@ -28,11 +28,15 @@ async function hubDifferences({ hub: { client } }: Fleet, intent: Intent): Promi
   const wants = wantsOf(intent);
   const found: string[] = [];
   for (const live of await client.list(TYPES.Deployment, OURS)) {
-    const placed = wants.some(({ object }) => object === nameKey(live.metadata));
+    const key = nameKey(live.metadata);
+    const selecting = [...intent.placements.values()].filter(({ name }) =>
+      intent.objects.get(key)?.groups.includes(name),
+    );
+    // One placement with no cluster keeps it from being done, wherever the others have put it.
+    const placed =
+      selecting.length > 0 && selecting.every((at) => wants.some(({ placement }) => placement === nameKey(at)));
     if (readsAsRolledOut(live) !== placed)
-      found.push(
-        `${nameKey(live.metadata)}, ${placed ? '' : 'not '}placed, has the status ${stringifyJson(live['status'])}`,
-      );
+      found.push(`${key}, ${placed ? '' : 'not '}placed in full, has the status ${stringifyJson(live['status'])}`);
   }
   const placements: KubeObject[] = [...(await client.list(PLACEMENTS)), ...(await client.list(CLUSTER_PLACEMENTS))];
   for (const live of placements) {
