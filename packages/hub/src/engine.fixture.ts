@@ -1,4 +1,4 @@
-// For specs that run the engine on one API server: a client whose watches can fall behind, and an agent's part.
+// For specs that run the engine on one API server: a client that can fall behind, and an agent's part.
 import type { IncomingMessage } from 'node:http';
 import { duplexPair, Transform } from 'node:stream';
 import type { MessageInitShape } from '@bufbuild/protobuf';
@@ -20,6 +20,8 @@ export class LaggingClient extends KubeClient {
   readonly #held = new Map<string, Promise<void>>();
   /** By plural: what a list must get past. */
   readonly beforeList = new Map<string, () => Promise<void>>();
+  /** What every request must get past, and then, as `ANSWER` or `EVENT`, what comes back. */
+  onTheWay: ((method: string, plural: string) => Promise<void> | undefined) | undefined;
 
   /** The watches of this type stay open and say nothing, until the result is called. */
   lag(plural: string): () => void {
@@ -31,9 +33,16 @@ export class LaggingClient extends KubeClient {
   override async open(method: string, path: string, options?: RequestOptions): Promise<IncomingMessage> {
     const plural = path.split('/').at(-1) ?? '';
     if (options?.query?.['limit']) await this.beforeList.get(plural)?.();
+    await this.onTheWay?.(method, plural);
     const response = await super.open(method, path, options);
-    if (!options?.query?.['watch']) return response;
-    const held = (): Promise<void> => this.#held.get(plural) ?? Promise.resolve();
+    if (!options?.query?.['watch']) {
+      await this.onTheWay?.('ANSWER', plural);
+      return response;
+    }
+    const held = async (): Promise<void> => {
+      await this.onTheWay?.('EVENT', plural);
+      await this.#held.get(plural);
+    };
     const gate = new Transform({ transform: (chunk, _, done) => void held().then(() => done(null, chunk)) });
     return response.on('error', (error) => gate.destroy(error)).pipe(gate) as unknown as IncomingMessage;
   }

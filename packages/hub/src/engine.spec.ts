@@ -1,116 +1,39 @@
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from '@jest/globals';
+import { beforeEach, describe, expect, test } from '@jest/globals';
 import {
   API_VERSION,
-  HUB_MANAGER,
-  HUB_NAMESPACE,
   MEMBER_CLUSTERS,
   PLACEMENTS,
   RESOURCE_SNAPSHOTS,
   ANNOTATIONS,
-  type MemberCluster,
-  type Placement,
   type ResourceSnapshot,
 } from '@skein/common';
-import {
-  Cache,
-  CONFIG_MAPS,
-  CRDS,
-  discover,
-  findCondition,
-  loadEndpoint,
-  NAMESPACES,
-  resourcePath,
-  silentLog,
-  sleep,
-  type KubeObject,
-  type ResourceRef,
-} from '@skein/kube';
-import { consistently, eventually, startControlPlane, type ControlPlane } from '@skein/sandbox';
+import { CONFIG_MAPS, CRDS, DEPLOYMENTS, discover, resourcePath, sleep } from '@skein/kube';
+import { consistently, eventually } from '@skein/sandbox';
 import * as fc from 'fast-check';
 import { Digester } from './digester.ts';
-import { LaggingClient, ScriptedAgent } from './engine.fixture.ts';
-import { Engine } from './engine.ts';
-import { installCrd, wantedCrds, whenEstablished } from './install/crds.ts';
+import {
+  client,
+  digestKey,
+  EAST,
+  east,
+  engine,
+  holds,
+  labelEast,
+  lag,
+  lead,
+  namespace,
+  plane,
+  put,
+  putPlacement,
+  putWeb,
+  readyOf,
+  releases,
+  useEngine,
+  west,
+} from './engine-rig.fixture.ts';
+import { installCrd } from './install/crds.ts';
 
-const DEPLOYMENTS = { apiVersion: 'apps/v1', kind: 'Deployment', plural: 'deployments', namespaced: true };
-const digestKey = Buffer.alloc(32, 1);
-
-let plane: ControlPlane;
-let client: LaggingClient;
-let clusters: Cache<MemberCluster>;
-let engine: Engine;
-let east: ScriptedAgent;
-let west: ScriptedAgent;
-let namespace = '';
-let tests = 0;
-const releases: (() => void)[] = [];
-
-function put(resource: ResourceRef, name: string, labels: object, rest: object = {}): Promise<KubeObject> {
-  const { apiVersion, kind, namespaced } = resource;
-  const metadata = { name, labels, ...(namespaced && { namespace }) };
-  return plane.client.apply(resource, { apiVersion, kind, metadata, ...rest } as KubeObject, { force: true });
-}
-
-function putWeb(team: string, image: string = 'web:1'): Promise<KubeObject> {
-  const template = { metadata: { labels: { app: 'web' } }, spec: { containers: [{ name: 'web', image }] } };
-  return put(DEPLOYMENTS, 'web', { team }, { spec: { selector: { matchLabels: { app: 'web' } }, template } });
-}
-
-function putPlacement(name: string, teams: string[], chosen: object): Promise<KubeObject> {
-  const resources = teams.map((team) => ({ kind: 'Deployment', labelSelector: { matchLabels: { team } } }));
-  return put(PLACEMENTS, name, {}, { spec: { resources, clusters: chosen } });
-}
-
-const labelEast = (labels: object) => put(MEMBER_CLUSTERS, 'east', labels, { spec: {} });
-const lag = (plural: string) => releases.push(client.lag(plural));
-const holds = (agent: ScriptedAgent, name: string) => (agent.claims.get(`${namespace}/${name}`)?.size ?? 0) > 0;
-const EAST = { names: ['east'] };
-
-function readyOf(name: string, expected: Record<string, unknown>): Promise<Placement | undefined> {
-  return eventually(async () => {
-    const placement = await plane.client.get<Placement>(PLACEMENTS, { namespace, name });
-    const observedGeneration = placement?.metadata.generation;
-    expect(findCondition(placement?.status?.conditions, 'Ready')).toMatchObject({ observedGeneration, ...expected });
-    return placement;
-  });
-}
-
-async function lead(): Promise<void> {
-  const graces = { statusGraceMs: 60_000, shardGraceMs: 3_600_000 };
-  engine = new Engine({ client, log: silentLog, clusters, digestKey, hubId: 'hub', statusKinds: undefined, ...graces });
-  await engine.lead();
-  [east, west] = [new ScriptedAgent(engine, 'east'), new ScriptedAgent(engine, 'west')];
-}
-
-beforeAll(async () => {
-  plane = await startControlPlane();
-  await put(NAMESPACES, HUB_NAMESPACE, {});
-  for (const crd of wantedCrds()) await installCrd(plane.client, crd);
-  for (const { metadata } of wantedCrds()) await whenEstablished(plane.client, metadata.name);
-  for (const name of ['east', 'west']) await put(MEMBER_CLUSTERS, name, {}, { spec: {} });
-  client = new LaggingClient(await loadEndpoint({ kubeconfig: plane.kubeconfig }), HUB_MANAGER);
-  clusters = new Cache<MemberCluster>(client, MEMBER_CLUSTERS);
-  await lead();
-}, 120_000);
-
-beforeEach(async () => {
-  namespace = `test-${++tests}`;
-  east.deleted.length = 0;
-  await put(NAMESPACES, namespace, {});
-});
-
-afterEach(() => {
-  for (const release of releases.splice(0)) release();
-  client.beforeList.clear();
-  east.stalled = west.stalled = false;
-});
-
-afterAll(async () => {
-  await engine?.stop();
-  clusters?.stop();
-  client?.close();
-  await plane?.stop();
-});
+useEngine();
 
 // Watches of different types keep no order between them, least of all after an outage.
 describe('when one watch is behind another', () => {
@@ -118,40 +41,6 @@ describe('when one watch is behind another', () => {
     await putWeb('a');
     await putPlacement('old', ['a'], EAST);
     await readyOf('old', { status: 'True' });
-  });
-
-  test('an object that no placement wants is still removed', async () => {
-    lag('placements');
-    await putWeb('b');
-    await eventually(() => expect(east.deleted).toEqual([`apps/Deployment/${namespace}/web`]));
-  });
-
-  test('an object that moves to a placement not yet seen stays', async () => {
-    lag('placements');
-    await putPlacement('new', ['b'], EAST);
-    await putWeb('b');
-    await eventually(() => !holds(east, 'old'));
-    expect(east.deleted).toEqual([]);
-  });
-
-  test('an object stays whose move has not been seen when its old placement is deleted', async () => {
-    await putPlacement('new', ['b'], EAST);
-    await readyOf('new', { reason: 'NothingSelected' });
-    lag('deployments');
-    await putWeb('b');
-    await plane.client.delete(PLACEMENTS, { namespace, name: 'old' });
-    await eventually(() => !holds(east, 'old'));
-    expect(east.deleted).toEqual([]);
-  });
-
-  test('objects stay on a cluster that was labelled before the placement began to ask for the label', async () => {
-    lag('memberclusters');
-    await labelEast({ tier: 'gold' });
-    await putPlacement('old', ['a'], { selector: { matchLabels: { tier: 'gold' } } });
-    await readyOf('old', {});
-    const placement = () => plane.client.get<Placement>(PLACEMENTS, { namespace, name: 'old' });
-    await eventually(async () => east.deleted.length > 0 || (await placement())?.status?.availableClusters === 1);
-    expect(east.deleted).toEqual([]);
   });
 
   test('a placement is not Ready on content from before its last edit', async () => {

@@ -171,7 +171,7 @@ export class Leader {
 
   #planFailed(key: string): void {
     // Its selection may be known by now, which is enough for the leftovers that it does not want.
-    for (const { sender } of this.#sessions.values()) if (sender?.withholds) sender.wake();
+    for (const { sender } of this.#sessions.values()) if (sender?.hasLeftovers) sender.wake();
     this.#recorder.add(key);
   }
 
@@ -185,7 +185,7 @@ export class Leader {
     for (const { sender } of this.#sessions.values()) {
       if (!before) sender?.checkRoster(key);
       else if (!plan) sender?.checkRoster();
-      else if (sender?.withholds) sender.wake();
+      else if (sender?.hasLeftovers) sender.wake();
     }
     for (const object of affectedObjects(plan, before)) {
       this.#pace.note();

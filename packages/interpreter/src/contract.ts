@@ -56,6 +56,8 @@ export interface Interpreter {
   statusPaths(groupKind: string): readonly string[];
   /** Whether answers for this `group/Kind` come from a script or webhook, and so may be slow or fail. */
   hasHooks(groupKind: string): boolean;
+  /** False when no object of this `group/Kind` can have dependencies. */
+  mayHaveDependencies(groupKind: string): boolean;
   status(object: KubeObject): Promise<unknown>;
   health(object: KubeObject): Promise<Verdict>;
   /** The whole hub object as it should be. */

@@ -4,6 +4,7 @@ import { aggregate } from './aggregation/aggregate.ts';
 import { doubtStatus } from './aggregation/hook-result.ts';
 import { statusAtPaths } from './aggregation/member-status.ts';
 import { hasObserved } from './aggregation/generation.ts';
+import { BUILT_IN } from './builtin/index.ts';
 import type { Aggregation, Dependency, Interpreter, Replicas, Scale, StatusShape, Verdict } from './contract.ts';
 import { DEFAULT_STATUS_PATHS, define, findProblems, type Definition } from './definition.ts';
 import { fieldsOf } from './fields.ts';
@@ -66,6 +67,10 @@ export class Interpreters implements Interpreter {
 
   hasHooks(groupKind: string): boolean {
     return this.#definitionsOf(groupKind).some(({ hooks }) => Object.keys(hooks).length > 0);
+  }
+
+  mayHaveDependencies(groupKind: string): boolean {
+    return BUILT_IN.get(groupKind)?.dependencies !== undefined || this.#definitionsOf(groupKind).length > 0;
   }
 
   async status(object: KubeObject): Promise<unknown> {

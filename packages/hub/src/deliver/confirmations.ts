@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { groupKindOfKey, parseObjectKey } from '@skein/common';
 import { sleep } from '@skein/kube';
 import type { Context } from '../placement/context.ts';
@@ -6,17 +7,21 @@ const RETRY_MS = 1000;
 /** Past this many namespaces, all are read at once. The agent names the keys, so it must not set the number of reads. */
 const FEW_NAMESPACES = 8;
 
+/** By key: what the hub knew of the cluster, the placements and the object when a read began. */
+type Grounds = Map<string, string>;
+
 /**
  * A leftover may look unwanted only because the hub has seen a later change before an earlier one. So before it is
- * removed from a cluster, all that could want it is read from the API server: the cluster, the object and the placements.
+ * removed from a cluster, all that could want it is read from the API server. If the hub knows the same after that read
+ * as before, it is what the API server held at one moment. If not, it reads again.
  */
 export class Confirmations {
   readonly #context: Context;
   readonly #cluster: string;
   readonly #onDone: () => void;
-  /** Keys for which a read has ended that began after they first looked unwanted. */
-  readonly #confirmed = new Set<string>();
-  #reading: Set<string> | undefined;
+  /** Keys that have looked unwanted since before a read that has ended. */
+  readonly #confirmed: Grounds = new Map();
+  #reading: Grounds | undefined;
 
   constructor(context: Context, cluster: string, onDone: () => void) {
     this.#context = context;
@@ -26,18 +31,38 @@ export class Confirmations {
 
   /** Given all that looks unwanted now, returns the part that may go, and starts reading for the rest. */
   sift(unwanted: ReadonlySet<string>): string[] {
-    for (const keys of [this.#confirmed, this.#reading ?? new Set<string>()])
-      for (const key of keys) if (!unwanted.has(key)) keys.delete(key);
-    const open = new Set(unwanted).difference(this.#confirmed);
-    if (open.size > 0 && !this.#reading) void this.#confirm(open);
-    return [...this.#confirmed];
+    const now = this.#groundsOf(unwanted);
+    for (const before of [this.#confirmed, this.#reading ?? new Map<string, string>()])
+      for (const [key, grounds] of before) if (now.get(key) !== grounds) before.delete(key);
+    for (const key of this.#confirmed.keys()) now.delete(key);
+    if (now.size > 0 && !this.#reading) void this.#confirm(now);
+    return [...this.#confirmed.keys()];
   }
 
-  async #confirm(keys: Set<string>): Promise<void> {
-    this.#reading = keys;
+  #groundsOf(keys: ReadonlySet<string>): Grounds {
+    const { stores, index } = this.#context;
+    const grounds: Grounds = new Map();
+    const { uid, generation, labels } = stores.clusters.get({ name: this.#cluster })?.metadata ?? {};
+    for (const [namespace, own] of Map.groupBy(keys, (key) => parseObjectKey(key).namespace)) {
+      const placements = stores
+        .placementsReaching(namespace)
+        .map(({ metadata }) => `${metadata.uid} ${metadata.generation}`);
+      const home = namespace && index.find(`/Namespace//${namespace}`)?.object.metadata.labels;
+      const shared = hash('sha256', JSON.stringify([uid, generation, labels, placements, home]));
+      for (const key of own) {
+        const object = index.find(key)?.object;
+        // No placement can want what is gone, however often they change.
+        grounds.set(key, index.knownAbsent(key) ? '' : `${shared} ${object && index.manifest(object)?.digest}`);
+      }
+    }
+    return grounds;
+  }
+
+  async #confirm(grounds: Grounds): Promise<void> {
+    this.#reading = grounds;
     try {
-      await this.#read([...keys]);
-      for (const key of keys) this.#confirmed.add(key);
+      await this.#read([...grounds.keys()]);
+      for (const entry of grounds) this.#confirmed.set(...entry);
     } catch {
       // The caches report the outage. Waiting is the safe mistake.
       await sleep(RETRY_MS);
@@ -50,7 +75,8 @@ export class Confirmations {
     const { stores, index } = this.#context;
     const since = performance.now();
     const namespaces = new Set(keys.map((key) => parseObjectKey(key).namespace));
-    const types = [...new Set(keys.map(groupKindOfKey))];
+    const bringing = keys.every((key) => index.knownAbsent(key)) ? [] : index.bringingTypes();
+    const types = [...new Set([...keys.map(groupKindOfKey), ...bringing])];
     const reads = (namespaces.size > FEW_NAMESPACES ? [undefined] : [...namespaces]).flatMap((namespace) => [
       stores.catchUpPlacements(namespace, since),
       ...types.map((type) => index.catchUp(type, namespace, since)),

@@ -40,9 +40,8 @@ export class Sender {
     this.wake();
   }
 
-  /** Whether some leftover waits for another placement. */
-  get withholds(): boolean {
-    return this.#options.member.holdings.values().some(({ withheld }) => withheld.size > 0);
+  get hasLeftovers(): boolean {
+    return this.#options.member.holdings.values().some(({ leftovers }) => leftovers.size > 0);
   }
 
   /** The placement's plan has changed. */
@@ -54,9 +53,8 @@ export class Sender {
   /** This placement may have come to the cluster or left it. Without one, any may have. */
   checkRoster(placement?: string): void {
     this.#rosterDue ||= placement === undefined || this.#roster?.includes(placement) !== this.#isRostered(placement);
-    const { holdings } = this.#options.member;
-    const holds = placement !== undefined && holdings.has(placement);
-    if (this.#rosterDue || holds || holdings.values().some(({ leftovers }) => leftovers.size > 0)) this.wake();
+    const holds = placement !== undefined && this.#options.member.holdings.has(placement);
+    if (this.#rosterDue || holds || this.hasLeftovers) this.wake();
   }
 
   received({ placement, outcome, assignmentDigest }: Receipt): void {
@@ -153,6 +151,8 @@ export class Sender {
     const target = plans.get(placement)?.targets.get(member.name);
     const digest = target?.assignment?.digest;
     if (
+      // Until then, reports from an earlier stream may say that it holds what it has lost.
+      !member.complete ||
       !target ||
       digest === undefined ||
       receipt?.assignmentDigest !== digest ||

@@ -71,10 +71,12 @@ export class PlacementController implements Plans {
 
   maySelect(key: string, object: string): boolean {
     const { selected, dirty, selecting } = this.#states.get(key) ?? {};
-    if (!selected || dirty || selecting) return true;
-    const [selectedFor, stored] = [selected.placement.metadata, this.#context.stores.placement(key)?.metadata];
-    if (selectedFor.uid !== stored?.uid || selectedFor.generation !== stored?.generation) return true;
-    return selected.selection.manifests.has(object) || selected.selection.objects.has(object);
+    if (selected?.selection.manifests.has(object) || selected?.selection.objects.has(object)) return true;
+    const { stores, index } = this.#context;
+    if (!selected) return true;
+    const [selectedFor, stored] = [selected.placement.metadata, stores.placement(key)?.metadata];
+    const sameSpec = selectedFor.uid === stored?.uid && selectedFor.generation === stored?.generation;
+    return (!sameSpec || dirty || selecting || selected.selection.incomplete) && !index.knownAbsent(object);
   }
 
   /** For when a cluster's labels or spec have changed, or it has come or gone. */

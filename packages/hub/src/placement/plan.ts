@@ -68,7 +68,7 @@ export interface Plans {
   isOutdated(placementKey: string): boolean;
   /** The same, or an object that it may select has. */
   isStale(placementKey: string): boolean;
-  /** False only when its selection is current, even if no plan could be made of it, and lacks the object. */
+  /** Whether its selection has the object, even if no plan could be made of it, or the next one might. */
   maySelect(placementKey: string, objectKey: string): boolean;
   /** Why the last try to make a plan failed. */
   failure(placementKey: string): string | undefined;

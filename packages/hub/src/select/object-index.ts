@@ -95,7 +95,7 @@ export class ObjectIndex {
       state: (type) => (use(type).cache.synced ? 'Known' : use(type).failed ? 'Unknown' : 'Pending'),
       list: (type, namespace) => (namespace ? use(type).cache.indexed(namespace) : use(type).cache.all()),
       get: (type, namespace, name) => use(type).cache.get({ namespace: type.namespaced ? namespace : undefined, name }),
-      knownAbsent: (key) => this.#watchesOf(key).some(({ cache }) => cache.synced && !cache.get(parseObjectKey(key))),
+      knownAbsent: (key) => this.knownAbsent(key),
       manifest: (object) => this.manifest(object),
     });
     this.release(user, used);
@@ -128,6 +128,17 @@ export class ObjectIndex {
     const watch = this.#watches.get(groupKindOfKey(key))?.get(apiVersion ?? '') ?? this.#watchesOf(key)[0];
     const object = watch?.cache.get(parseObjectKey(key));
     return watch && object && { object, type: watch.type, cache: watch.cache };
+  }
+
+  /** Whether its type has been listed, and the object is not there. */
+  knownAbsent(key: string): boolean {
+    return this.#watchesOf(key).some(({ cache }) => cache.synced && !cache.get(parseObjectKey(key)));
+  }
+
+  /** The watched types whose objects can bring others into a selection. */
+  bringingTypes(): string[] {
+    const { interpreter } = this.#options;
+    return [...this.#watches.keys()].filter((type) => type === '/Namespace' || interpreter.mayHaveDependencies(type));
   }
 
   manifest(object: KubeObject): Manifest | undefined {
