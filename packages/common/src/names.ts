@@ -34,6 +34,8 @@ export const ANNOTATIONS = {
   placement: `${GROUP}/placement`,
   /** On snapshots and Works: proves that the hub wrote this spec. */
   seal: `${GROUP}/seal`,
+  /** On one binding of a large fleet: a new leader writes it to learn that its watch is current. */
+  mark: `${GROUP}/mark`,
   /** On a member's object: `"true"` makes the agent leave it alone. */
   hold: `${GROUP}/hold`,
   /** On a placed object: `Delete` or `Keep`. */

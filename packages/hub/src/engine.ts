@@ -1,6 +1,6 @@
 import type { Duplex } from 'node:stream';
 import { status } from '@grpc/grpc-js';
-import type { MemberCluster } from '@skein/common';
+import { ANNOTATIONS, type MemberCluster } from '@skein/common';
 import type { Cache, KubeClient, Log } from '@skein/kube';
 import type { AgentPeer } from './deliver/session.ts';
 import { Digester } from './digester.ts';
@@ -12,6 +12,9 @@ import { ShardStore } from './snapshot/shard-store.ts';
 import { Stores } from './stores.ts';
 
 export type { AgentPeer };
+
+/** A current list of this many takes the API server most of a second. */
+const FEW_BINDINGS = 1000;
 
 export interface EngineOptions extends LeaderOptions {
   client: KubeClient;
@@ -65,13 +68,17 @@ export class Engine {
   }
 
   /**
-   * Lists again first: a watch may be behind what the last leader wrote. Works, the longest list, are left to their
+   * Catches up first: a watch may be behind what the last leader wrote. Works, the longest list, are left to their
    * watch: they only record what was sent, and a write over a stale one is refused.
    */
   async lead(): Promise<void> {
-    const { clusters, works } = this.#context.stores;
+    const { clusters, bindings, works } = this.#context.stores;
     await this.whenWarm();
-    await Promise.all([clusters, ...this.#caches].filter((cache) => cache !== works).map((cache) => cache.relist()));
+    const others = [clusters, ...this.#caches].filter((cache) => cache !== works && cache !== bindings);
+    await Promise.all([
+      bindings.all().length > FEW_BINDINGS ? bindings.catchUpByMarking(ANNOTATIONS.mark) : bindings.relist(),
+      ...others.map((cache) => cache.relist()),
+    ]);
     if (this.#stopped) return;
     this.#interpreters.lead();
     this.#leader = new Leader(this.#context, this.#options);

@@ -97,7 +97,7 @@ describe('watching', () => {
     expect(cache.get({ namespace, name: 'b' })?.['data']).toEqual(data);
   });
 
-  test("starts quickly from the API server's cache, in pages, and is current from then on", async () => {
+  test("starts quickly from the API server's cache, and is current from then on", async () => {
     const names = Array.from({ length: 260 }, (_, index) => `map-${String(index).padStart(3, '0')}`);
     for (let at = 0; at < names.length; at += 20) await Promise.all(names.slice(at, at + 20).map((name) => put(name)));
     const opened = jest.spyOn(client, 'open');
@@ -108,9 +108,36 @@ describe('watching', () => {
     const { cache, expectNames } = watch({ quickStart: true });
     await expectNames(...names);
     await cache.relist();
-    expect(firstPages().map((query) => query?.['resourceVersionMatch'])).toEqual(['NotOlderThan', undefined]);
+    expect(firstPages().map((query) => query?.['resourceVersion'])).toEqual([0, undefined]);
     expect(cache.all()).toHaveLength(names.length);
   });
+
+  test('catches up by marking an object, without a list', async () => {
+    await put('a');
+    const { cache } = watch();
+    await cache.whenSynced();
+    const listed = jest.spyOn(client, 'pages');
+    await Promise.all([put('b'), put('c')]);
+    await cache.catchUpByMarking('example.com/mark');
+    expect(cache.all()).toHaveLength(3);
+    expect(listed).not.toHaveBeenCalled();
+  });
+
+  test.each(['is silent', 'has an object that is gone', 'has no object'])(
+    'lists instead when the watch %s',
+    async (fault) => {
+      if (fault !== 'has no object') await put('a');
+      const opened = jest.spyOn(client, 'open');
+      const { cache } = watch();
+      await eventually(() => opened.mock.calls.length === 2);
+      await opened.mock.results[1]?.value;
+      proxy.silence();
+      await put('b');
+      if (fault === 'has an object that is gone') await remove('a');
+      await cache.catchUpByMarking('example.com/mark');
+      expect(cache.get({ namespace, name: 'b' })).toBeDefined();
+    },
+  );
 
   test('resumes without a list when the server ends a watch', async () => {
     const [opened, listed] = [jest.spyOn(client, 'open'), jest.spyOn(client, 'pages')];

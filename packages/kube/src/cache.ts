@@ -1,8 +1,12 @@
+import { randomUUID } from 'node:crypto';
 import type { DeleteOptions, KubeClient, ListOptions, WriteOptions } from './client.ts';
 import { isApiError, messageOf } from './errors.ts';
 import type { Log } from './log.ts';
 import { nameKey, type KubeObject, type ObjectName, type ResourceRef } from './object.ts';
 import { Reflector } from './reflector.ts';
+import { sleep } from './timing.ts';
+
+const MARK_PATIENCE_MS = 3000;
 
 export interface CacheOptions<T extends KubeObject> extends Omit<ListOptions, 'signal' | 'mayBeStale'> {
   /** Start from a list that is cheap and may be old. Call {@link Cache.relist} before absence is to mean anything. */
@@ -42,6 +46,8 @@ export class Cache<T extends KubeObject = KubeObject> {
   readonly #objects = new Map<string, T>();
   readonly #index = new Map<string, Map<string, T>>();
   readonly #listeners = new Set<CacheListener<T>>();
+  /** These hear of what the watch brings, even if a write through the cache has shown it already. */
+  readonly #watchers = new Set<(object: T) => void>();
   /** Keys written since the last list began, which that list may not know. */
   readonly #writtenDuringList = new Set<string>();
   /** Recently deleted UIDs, so that a late answer or event does not bring one back. */
@@ -71,6 +77,7 @@ export class Cache<T extends KubeObject = KubeObject> {
         // An object that left a selector may match it again. If it is really gone, its deletion event follows.
         if (this.#filtered) this.#deleted.delete(object.metadata.uid);
         this.#put(object);
+        for (const watcher of this.#watchers) watcher(object);
       },
       onDelete: (object) => this.#remove(object),
     });
@@ -89,6 +96,24 @@ export class Cache<T extends KubeObject = KubeObject> {
   relist(): Promise<void> {
     this.#reflector.relist();
     return this.#listed.promise;
+  }
+
+  /**
+   * Does what {@link relist} does, for the price of one write: it sets this annotation on some object, and a watch that
+   * brings that write has brought every earlier one. It lists after all if the write fails or the watch is slow.
+   */
+  async catchUpByMarking(annotation: string): Promise<void> {
+    const [object] = this.#objects.values();
+    const [mark, watched] = [randomUUID(), new AbortController()];
+    const watcher = ({ metadata }: T): void => {
+      if (metadata.annotations?.[annotation] === mark) watched.abort();
+    };
+    this.#watchers.add(watcher);
+    const patch = { metadata: { annotations: { [annotation]: mark } } };
+    if (object && (await this.mergePatch(object.metadata, patch).catch(() => undefined)))
+      await sleep(MARK_PATIENCE_MS, watched.signal);
+    this.#watchers.delete(watcher);
+    if (!watched.signal.aborted) await this.relist();
   }
 
   get(at: ObjectName | string): T | undefined {

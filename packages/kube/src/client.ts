@@ -3,6 +3,7 @@ import { toApplyBody } from './apply-body.ts';
 import { loadEndpoint, type Endpoint, type KubeconfigOptions } from './credentials.ts';
 import { ApiError, ignoreCodes, type ApiStatus } from './errors.ts';
 import { isRecord, parseJson, stringifyJson } from './json.ts';
+import { ListReader } from './list-reader.ts';
 import { restRequests } from './metrics.ts';
 import type { KubeObject, ObjectName, ResourceRef } from './object.ts';
 import { sleep } from './timing.ts';
@@ -62,6 +63,7 @@ export interface ListOptions {
 
 export interface Page<T> {
   items: T[];
+  /** The last page has it. */
   resourceVersion: string;
 }
 
@@ -169,23 +171,28 @@ export class KubeClient {
   ): AsyncGenerator<Page<T>> {
     const { namespace, labelSelector, fieldSelector, signal } = options;
     const as = options.metadataOnly ? ';as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json' : '';
-    // Version 0 would do the same, but in one page of any size.
-    const start = options.mayBeStale ? { resourceVersion: 1, resourceVersionMatch: 'NotOlderThan' } : {};
+    // The cache answers in one piece. Pages from it would fail whenever etcd was compacted after the type's last write.
+    const start = options.mayBeStale ? { resourceVersion: 0 } : {};
+    // Items of built-in types come without their type.
+    const type = { apiVersion: resource.apiVersion, kind: resource.kind };
     let next: string | undefined;
     do {
-      const page = await this.request<{
-        items?: T[] | null;
-        metadata?: { resourceVersion?: string; continue?: string };
-      }>('GET', resourcePath(resource, { namespace }), {
+      const response = await this.open('GET', resourcePath(resource, { namespace }), {
         query: { labelSelector, fieldSelector, limit: PAGE_SIZE, ...(next ? { continue: next } : start) },
         accept: `application/json${as}`,
         signal,
       });
-      // Items of built-in types come without their type.
-      const { apiVersion, kind } = resource;
-      const items = (page.items ?? []).map((item) => Object.assign(item, { apiVersion, kind }));
-      yield { items, resourceVersion: page.metadata?.resourceVersion ?? '' };
-      next = page.metadata?.continue || undefined;
+      const reader = new ListReader<T>();
+      let items: T[] = [];
+      for await (const chunk of response) {
+        for (const item of reader.push(chunk as Buffer)) items.push(Object.assign(item, type));
+        if (items.length <= PAGE_SIZE) continue;
+        yield { items, resourceVersion: '' };
+        items = [];
+      }
+      const metadata = reader.end();
+      yield { items, resourceVersion: metadata.resourceVersion ?? '' };
+      next = metadata.continue || undefined;
     } while (next);
   }
 

@@ -22,10 +22,6 @@ export interface DiscoveryWatcherOptions {
   log?: Log;
 }
 
-function release(waiting: (() => void)[]): void {
-  for (const resolve of waiting) resolve();
-}
-
 /** Keeps discovery current by watching what changes it: CRDs and API services. */
 export class DiscoveryWatcher {
   readonly #client: KubeClient;
@@ -33,9 +29,8 @@ export class DiscoveryWatcher {
   readonly #queue: WorkQueue;
   readonly #reflectors: Reflector[];
   readonly #forbidden = new Set<string>();
-  /** Callers that wait for the next look. */
-  readonly #waiting: (() => void)[] = [];
-  #stopped = false;
+  /** Resolved by the end of the next look to begin, or by `stop`. */
+  #nextLook = Promise.withResolvers<void>();
   #current: Discovery | undefined;
   #followUntil = 0;
   #failing = false;
@@ -46,8 +41,9 @@ export class DiscoveryWatcher {
     this.#queue = new WorkQueue({
       name: 'discovery',
       reconcile: () => {
-        const waiting = this.#waiting.splice(0);
-        return this.#look().finally(() => release(waiting));
+        const { resolve } = this.#nextLook;
+        this.#nextLook = Promise.withResolvers();
+        return this.#look().finally(resolve);
       },
       maxDelayMs: 2000,
       restMs: () => 50,
@@ -86,16 +82,12 @@ export class DiscoveryWatcher {
 
   /** Resolves when a look that began after this call has ended, whether or not it worked. */
   catchUp(): Promise<void> {
-    if (this.#stopped) return Promise.resolve();
-    return new Promise((resolve) => {
-      this.#waiting.push(resolve);
-      this.refresh();
-    });
+    this.refresh();
+    return this.#nextLook.promise;
   }
 
   stop(): void {
-    this.#stopped = true;
-    release(this.#waiting.splice(0));
+    this.#nextLook.resolve();
     for (const reflector of this.#reflectors) reflector.stop();
     void this.#queue.stop();
   }

@@ -4,6 +4,7 @@ import { ANNOTATIONS, caPin, type MemberCluster } from '@skein/common';
 import { signCertificate, verifiedPublicKey } from '@skein/common/pki';
 import { timestamp } from '@skein/kube';
 import { trustedPems, type Identity } from '../identity/identity.ts';
+import { memoize } from '../memoize.ts';
 import { howToRejoin, Refusal } from './refusal.ts';
 
 const ORGANIZATION = 'skein:agents';
@@ -46,17 +47,21 @@ export function certify(identity: Identity, who: Enrolled, key: Uint8Array, life
   });
 }
 
+const authoritiesOf = memoize((identity: Identity) =>
+  trustedPems(identity).map((pem) => ({ certificate: new X509Certificate(pem), pin: caPin(pem) })),
+);
+
 /**
  * Reads a certificate that TLS has verified. Its CA is checked again, since a connection can outlive a CA.
  * `undefined` when it is not an agent's certificate from a CA that is trusted now.
  */
 export function readAgentCertificate(der: Buffer, identity: Identity): AgentCertificate | undefined {
   const certificate = new X509Certificate(der);
-  const issuer = trustedPems(identity).find((pem) => certificate.checkIssued(new X509Certificate(pem)));
+  const issuer = authoritiesOf(identity).find((authority) => certificate.checkIssued(authority.certificate));
   const { O, OU: enrolment, CN: clusterName } = certificate.toLegacyObject().subject ?? {};
   if (!issuer || O !== ORGANIZATION || typeof enrolment !== 'string' || typeof clusterName !== 'string')
     return undefined;
-  return { clusterName, enrolment, expiresAt: certificate.validToDate, authorityPin: caPin(issuer) };
+  return { clusterName, enrolment, expiresAt: certificate.validToDate, authorityPin: issuer.pin };
 }
 
 /** Why a certificate is no longer good, or `undefined` while it is. */
