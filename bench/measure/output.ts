@@ -1,4 +1,5 @@
 import { availableParallelism, cpus, loadavg, totalmem } from 'node:os';
+import { quantile } from './timing.ts';
 
 export const count = (value: number): string => Math.round(value).toLocaleString('en-US');
 export const seconds = (ms: number): string => `${(ms / 1000).toFixed(1)} s`;
@@ -34,4 +35,9 @@ export function printTable(rows: readonly string[][]): void {
   const widths = heading.map((_, column) => Math.max(3, ...rows.map((row) => row[column]?.length ?? 0)));
   for (const row of [heading, widths.map((width) => '-'.repeat(width)), ...body])
     console.log(`| ${widths.map((width, column) => (row[column] ?? '').padEnd(width)).join(' | ')} |`);
+}
+
+export function spread(samplesMs: number[]): string {
+  const marks = [0, 0.5, 0.9, 1].map((fraction) => milliseconds(quantile(samplesMs, fraction)));
+  return `least, median, 90th percentile, most: ${marks.join(', ')}`;
 }

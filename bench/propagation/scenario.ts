@@ -2,10 +2,10 @@ import { DEPLOYMENTS, NAMESPACES, type KubeClient } from '@skein/kube';
 import { countWrites, totalWrites, type ControlPlane, type Fleet } from '@skein/sandbox';
 import pLimit from 'p-limit';
 import * as objects from '../measure/objects.ts';
-import { breakdown, cpuBreakdown, mebibytes, milliseconds, note, seconds } from '../measure/output.ts';
+import { breakdown, cpuBreakdown, mebibytes, note, seconds, spread } from '../measure/output.ts';
 import { untilQuiet } from '../measure/quiet.ts';
 import { Sightings } from '../measure/sightings.ts';
-import { median, quantile, range, sampleMs, timeMs } from '../measure/timing.ts';
+import { median, range, sampleMs, timeMs } from '../measure/timing.ts';
 import { countCpu, peakMiB } from '../measure/usage.ts';
 import { AT_ONCE, NAMESPACE, writeStatus, type Carrier } from './carriers.ts';
 
@@ -79,8 +79,7 @@ async function singles(
 ): Promise<number> {
   const cpu = countFleetCpu(fleet);
   const samples = await sampleMs(names, action);
-  const spread = [0, 0.5, 0.9, 1].map((fraction) => milliseconds(quantile(samples, fraction))).join(', ');
-  note(`${title}: least, median, 90th percentile, most: ${spread}; CPU: ${cpuBreakdown(cpu())}`);
+  note(`${title}: ${spread(samples)}; CPU: ${cpuBreakdown(cpu())}`);
   return median(samples);
 }
 

@@ -4,7 +4,7 @@ import { Command } from 'commander';
 import pLimit from 'p-limit';
 import { profilesFlag, sizeFlag } from '../measure/flags.ts';
 import { count, describeMachine, mebibytes, milliseconds, note, printTable } from '../measure/output.ts';
-import { seconds, verdict } from '../measure/output.ts';
+import { seconds, spread, verdict } from '../measure/output.ts';
 import { asUsersRunIt } from '../measure/programs.ts';
 import { median, range } from '../measure/timing.ts';
 import { peakMiB } from '../measure/usage.ts';
@@ -22,7 +22,9 @@ const command = new Command('npm run bench:scale --')
   .addOption(sizeFlag('--placements <count>', 'Placements that exist before anything is measured', 100))
   .addOption(sizeFlag('--clusters <count>', 'clusters of each Placement', 100))
   .addOption(sizeFlag('--objects <count>', 'Deployments of each Placement', 5))
-  .addOption(sizeFlag('--samples <count>', 'new Placements, and changes with and without a stalled agent', 5))
+  .addOption(
+    sizeFlag('--samples <count>', 'new Placements, and changes in each turn with and without a stalled agent', 5),
+  )
   .addOption(sizeFlag('--rest <seconds>', 'how long to count writes at rest', 40))
   .option('--kill', 'restart the hub with SIGKILL instead of SIGTERM')
   .addOption(profilesFlag())
@@ -43,8 +45,11 @@ async function measure(estate: Estate): Promise<string[][]> {
   const slowestMs = Math.max(...readyMs);
 
   const stall = await stallOneAgent(estate, flags.samples);
-  const stallTimes = `${milliseconds(stall.stalledMs)}, against ${milliseconds(stall.readingMs)}`;
-  note(`one change with a stalled agent: ${stallTimes}; it caught up in ${milliseconds(stall.catchUpMs)}`);
+  const [stalledMs, readingMs] = [median(stall.stalledMs), median(stall.readingMs)];
+  const stallTimes = `${milliseconds(stalledMs)}, against ${milliseconds(readingMs)}`;
+  note(`one change while all agents read: ${spread(stall.readingMs)}`);
+  note(`  while one does not: ${spread(stall.stalledMs)}`);
+  note(`  it catches up in ${milliseconds(median(stall.catchUpMs))}`);
 
   const firstPeakMiB = peakMiB(hubProcess);
   const restart = await restartHub(estate, flags.kill ? 'kill' : 'stop');
@@ -66,7 +71,7 @@ async function measure(estate: Estate): Promise<string[][]> {
       'One change reaches the others while an agent does not read',
       stallTimes,
       `no slower (${NOISE}×)`,
-      verdict(stall.stalledMs <= NOISE * stall.readingMs),
+      verdict(stalledMs <= NOISE * readingMs),
     ],
     ['All in step after a hub restart', seconds(restart.inStepMs), '30 s or less', verdict(restart.inStepMs <= 30_000)],
     [

@@ -1,23 +1,26 @@
 import { randomBytes } from 'node:crypto';
+import { PLACEMENTS } from '@skein/common';
 import { CONFIG_MAPS, NAMESPACES, type KubeObject } from '@skein/kube';
 import { waitFor } from '@skein/sandbox';
 import { scrape, sumOf } from '../measure/metrics.ts';
 import * as objects from '../measure/objects.ts';
 import { untilQuiet } from '../measure/quiet.ts';
-import { median, range, timeMs } from '../measure/timing.ts';
+import { range, timeMs } from '../measure/timing.ts';
 import type { SimulatedAgent } from '../simulated/agent.ts';
 import type { Estate } from './estate.ts';
 
 /** Far more than every buffer between the hub and one agent holds. */
-const BACKLOG = { objects: 16, bytesEach: 512 * 1024 };
+const BACKLOG = { namespace: 'backlog', objects: 16, bytesEach: 512 * 1024 };
+/** The two states take turns, so that a slow spell of the machine falls on both. */
+const ROUNDS = 3;
 const PROBE = { namespace: 'probe', placement: 'probe/app', key: '/ConfigMap/probe/value-0' };
 
 export interface Stall {
-  /** The median time for one change to reach the other clusters of its Placement. */
-  readingMs: number;
-  stalledMs: number;
+  /** The times for one change to reach the other clusters of its Placement. */
+  readingMs: number[];
+  stalledMs: number[];
   /** From reading again to holding the last change. */
-  catchUpMs: number;
+  catchUpMs: number[];
 }
 
 function configMap(namespace: string, index: number, bytes: number): KubeObject {
@@ -44,7 +47,7 @@ export async function stallOneAgent(estate: Estate, samples: number): Promise<St
     new Set([stalled, ...others].map(({ member }) => member.digestOf(PROBE.placement, PROBE.key))).size > 1;
   const workBytes = async (): Promise<number> =>
     sumOf(await scrape(hubProcess), 'skein_sent_bytes_total{message="work"}');
-  const sample = async (): Promise<number> => {
+  const sample = async (): Promise<number[]> => {
     const times: number[] = [];
     for (let left = samples; left > 0; left--) {
       // Each change is followed by a write to every binding and Work, which the next must not compete with.
@@ -52,28 +55,35 @@ export async function stallOneAgent(estate: Estate, samples: number): Promise<St
       const change = (): Promise<unknown> => hub.client.update(CONFIG_MAPS, configMap(PROBE.namespace, 0, 1024));
       times.push(await timeMs(() => Promise.all([...others.map(nextProbe), change()])));
     }
-    return median(times);
+    return times;
   };
 
-  for (const name of [PROBE.namespace, 'backlog']) await hub.client.create(NAMESPACES, objects.namespace(name));
+  for (const name of [PROBE.namespace, BACKLOG.namespace]) await hub.client.create(NAMESPACES, objects.namespace(name));
   await hub.client.create(CONFIG_MAPS, configMap(PROBE.namespace, 0, 1024));
-  await estate.place(PROBE.namespace, { selector: { matchLabels: { group: '0' } } });
-  const readingMs = await sample();
-
-  stalled.stopReading();
-  const full = (await workBytes()) + BACKLOG.objects * BACKLOG.bytesEach;
   for (const index of range(BACKLOG.objects))
-    await hub.client.create(CONFIG_MAPS, configMap('backlog', index, BACKLOG.bytesEach));
-  await estate.createPlacement('backlog', { names: [stalled.name] });
-  await waitFor('the hub to send the backlog', async () => (await workBytes()) >= full);
-  const stalledMs = await sample();
-  if (!isBehind()) throw new Error('the agent that should have stopped reading has the last change');
+    await hub.client.create(CONFIG_MAPS, configMap(BACKLOG.namespace, index, BACKLOG.bytesEach));
+  await estate.place(PROBE.namespace, { selector: { matchLabels: { group: '0' } } });
 
-  const catchUpMs = await timeMs(async () => {
-    stalled.resumeReading();
-    while (isBehind()) await nextProbe(stalled);
-  });
-  await Promise.all([PROBE.namespace, 'backlog'].map((namespace) => estate.untilReady(namespace)));
+  const stall: Stall = { readingMs: [], stalledMs: [], catchUpMs: [] };
+  while (stall.catchUpMs.length < ROUNDS) {
+    stall.readingMs.push(...(await sample()));
+
+    stalled.stopReading();
+    const full = (await workBytes()) + BACKLOG.objects * BACKLOG.bytesEach;
+    const { metadata } = await estate.createPlacement(BACKLOG.namespace, { names: [stalled.name] });
+    await waitFor('the hub to send the backlog', async () => (await workBytes()) >= full);
+    stall.stalledMs.push(...(await sample()));
+    if (!isBehind()) throw new Error('the agent that should have stopped reading has the last change');
+
+    const catchUp = async (): Promise<void> => {
+      stalled.resumeReading();
+      while (isBehind()) await nextProbe(stalled);
+    };
+    stall.catchUpMs.push(await timeMs(catchUp));
+    await Promise.all([PROBE, BACKLOG].map(({ namespace }) => estate.untilReady(namespace)));
+    await hub.client.delete(PLACEMENTS, metadata);
+    await waitFor('the backlog to be withdrawn', async () => !(await hub.client.get(PLACEMENTS, metadata)));
+  }
   await untilQuiet([hub]);
-  return { readingMs, stalledMs, catchUpMs };
+  return stall;
 }
