@@ -1,7 +1,17 @@
 import { CLUSTER_PLACEMENTS, MEMBER_CLUSTERS, PLACEMENTS, type MemberCluster } from '@skein/common';
 import { findCondition, jsonEqual, nameKey, sleep, stringifyJson, type KubeObject } from '@skein/kube';
 import { countWrites, type Fleet } from '@skein/sandbox';
-import { copiesOf, copyName, objectManifest, RUN_LABEL, TYPES, versionOf, wantsOf, type Intent } from './intent.ts';
+import {
+  copiesOf,
+  copyName,
+  objectManifest,
+  RUN_LABEL,
+  selects,
+  TYPES,
+  versionOf,
+  wantsOf,
+  type Intent,
+} from './intent.ts';
 import { readiness, readsAsRolledOut } from './ledger.ts';
 
 const OURS = { labelSelector: RUN_LABEL };
@@ -29,9 +39,7 @@ async function hubDifferences({ hub: { client } }: Fleet, intent: Intent): Promi
   const found: string[] = [];
   for (const live of await client.list(TYPES.Deployment, OURS)) {
     const key = nameKey(live.metadata);
-    const selecting = [...intent.placements.values()].filter(({ name }) =>
-      intent.objects.get(key)?.groups.includes(name),
-    );
+    const selecting = [...intent.placements.values()].filter((at) => selects(at, intent.objects.get(key)));
     // One placement with no cluster keeps it from being done, wherever the others have put it.
     const placed =
       selecting.length > 0 && selecting.every((at) => wants.some(({ placement }) => placement === nameKey(at)));

@@ -48,11 +48,16 @@ export interface Want {
   object: string;
 }
 
+export function selects({ name }: WantedPlacement, object: WantedObject | undefined): boolean {
+  return object?.groups.includes(name) ?? false;
+}
+
 export function wantsOf({ objects, placements, zones }: Intent): Want[] {
-  return [...placements.values()].flatMap(({ clusters, ...at }) => {
+  return [...placements.values()].flatMap((at) => {
+    const { clusters } = at;
     const chosen =
       'names' in clusters ? clusters.names : [...zones.keys()].filter((c) => zones.get(c) === clusters.zone);
-    const selected = [...objects].filter(([, { groups }]) => groups.includes(at.name));
+    const selected = [...objects].filter(([, object]) => selects(at, object));
     return chosen.flatMap((cluster) => selected.map(([object]) => ({ placement: nameKey(at), cluster, object })));
   });
 }

@@ -60,6 +60,19 @@ export function lag(plural: string): void {
   releases.push(client.lag(plural));
 }
 
+/** Holds these requests, or answers, until `release`. */
+export function hold(method: string, plural: string): { reached: Promise<void>; release: () => void } {
+  const [reached, gate] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()];
+  const others = client.onTheWay;
+  releases.push(gate.resolve);
+  client.onTheWay = (...request) => {
+    if (request.join() !== [method, plural].join()) return others?.(...request);
+    reached.resolve();
+    return gate.promise;
+  };
+  return { reached: reached.promise, release: gate.resolve };
+}
+
 export function holds(agent: ScriptedAgent, name: string): boolean {
   return (agent.claims.get(`${namespace}/${name}`)?.size ?? 0) > 0;
 }

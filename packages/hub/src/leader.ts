@@ -71,6 +71,7 @@ export class Leader {
       context,
       plans,
       pace,
+      isJudging: () => this.#aggregator.isBehind,
       events,
       statusFaults: (plan) => this.#aggregator.faultsOf(plan),
     });
@@ -171,7 +172,7 @@ export class Leader {
 
   #planFailed(key: string): void {
     // Its selection may be known by now, which is enough for the leftovers that it does not want.
-    for (const { sender } of this.#sessions.values()) if (sender?.hasLeftovers) sender.wake();
+    for (const { sender, member } of this.#sessions.values()) if (member.leftovers > 0) sender?.wake();
     this.#recorder.add(key);
   }
 
@@ -182,10 +183,10 @@ export class Leader {
       sender?.offer(key);
     }
     // A leftover may have been waiting to see what this placement wants.
-    for (const { sender } of this.#sessions.values()) {
+    for (const { sender, member } of this.#sessions.values()) {
       if (!before) sender?.checkRoster(key);
       else if (!plan) sender?.checkRoster();
-      else if (sender?.hasLeftovers) sender.wake();
+      else if (member.leftovers > 0) sender?.wake();
     }
     for (const object of affectedObjects(plan, before)) {
       this.#pace.note();

@@ -51,6 +51,11 @@ export class Aggregator {
     this.#certainty = new Certainty(options.context, options.plans);
   }
 
+  /** Whether many objects wait for their turn. */
+  get isBehind(): boolean {
+    return this.#queues.values().some(({ size }) => size > 2 * WRITES_AT_ONCE);
+  }
+
   add(key: string): void {
     this.#queueOf(key)?.add(key);
   }

@@ -7,6 +7,7 @@ import {
   client,
   EAST,
   east,
+  hold,
   holds,
   labelEast,
   lag,
@@ -16,7 +17,6 @@ import {
   putPlacement,
   putWeb,
   readyOf,
-  releases,
   useEngine,
 } from '../engine-rig.fixture.ts';
 
@@ -25,19 +25,6 @@ useEngine();
 const STATEFUL_SETS = { apiVersion: 'apps/v1', kind: 'StatefulSet', plural: 'statefulsets', namespaced: true };
 const deleted = () => east.deleted.filter((key) => key.includes(`/${namespace}/`));
 const nothingIsDeleted = () => consistently(async () => expect(deleted()).toEqual([]), { forMs: 1000 });
-
-/** Holds these requests, or answers, until `release`. */
-function hold(method: string, plural: string) {
-  const [reached, gate] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()];
-  const others = client.onTheWay;
-  releases.push(gate.resolve);
-  client.onTheWay = (...request) => {
-    if (request.join() !== [method, plural].join()) return others?.(...request);
-    reached.resolve();
-    return gate.promise;
-  };
-  return { reached: reached.promise, release: gate.resolve };
-}
 
 // Watches of different types keep no order between them, least of all after an outage.
 describe('when one watch is behind another', () => {
@@ -126,7 +113,7 @@ test('a dependency stays when the object that newly refers to it has not been se
   await put(STATEFUL_SETS, 'db', {}, referring('settings'));
   await put(DEPLOYMENTS, 'web', {}, referring());
   await nothingIsDeleted();
-  await eventually(() => east.digests.has(`apps/StatefulSet/${namespace}/db`));
+  await eventually(() => expect([...east.digests.keys()]).toContain(`apps/StatefulSet/${namespace}/db`));
 });
 
 test("an object stays when its namespace's new label, by which another placement takes it, has not been seen", async () => {

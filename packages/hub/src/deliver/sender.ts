@@ -40,10 +40,6 @@ export class Sender {
     this.wake();
   }
 
-  get hasLeftovers(): boolean {
-    return this.#options.member.holdings.values().some(({ leftovers }) => leftovers.size > 0);
-  }
-
   /** The placement's plan has changed. */
   offer(placement: string): void {
     this.#offers.add(placement);
@@ -53,8 +49,8 @@ export class Sender {
   /** This placement may have come to the cluster or left it. Without one, any may have. */
   checkRoster(placement?: string): void {
     this.#rosterDue ||= placement === undefined || this.#roster?.includes(placement) !== this.#isRostered(placement);
-    const holds = placement !== undefined && this.#options.member.holdings.has(placement);
-    if (this.#rosterDue || holds || this.hasLeftovers) this.wake();
+    const { holdings, leftovers } = this.#options.member;
+    if (this.#rosterDue || leftovers > 0 || (placement !== undefined && holdings.has(placement))) this.wake();
   }
 
   received({ placement, outcome, assignmentDigest }: Receipt): void {

@@ -58,6 +58,7 @@ export class Member {
   types: TypeCatalog | undefined;
   orphans: Orphans | undefined;
   #bytes = 0;
+  #leftovers = 0;
 
   constructor(name: string, liveness: Liveness, silentSinceMs: number) {
     this.name = name;
@@ -68,6 +69,11 @@ export class Member {
   /** Whether its reports count. */
   get reachable(): boolean {
     return this.liveness !== 'Silent';
+  }
+
+  /** How many it reports, over all placements. */
+  get leftovers(): number {
+    return this.#leftovers;
   }
 
   report(placement: string, key: string): Report | undefined {
@@ -98,6 +104,7 @@ export class Member {
     this.#bytes = bytes;
     holding.reports.set(key, report);
     holding.noteChange(key);
+    this.#leftovers += Number(report.state === 'Leftover') - Number(holding.leftovers.has(key));
     if (report.state === 'Leftover') holding.leftovers.add(key);
     else if (holding.leftovers.delete(key)) holding.withheld.delete(key);
     return report;
@@ -107,6 +114,7 @@ export class Member {
     const holding = this.holdings.get(placement);
     if (!holding) return;
     this.#bytes -= holding.reports.get(key)?.bytes ?? 0;
+    this.#leftovers -= Number(holding.leftovers.has(key));
     for (const each of [holding.reports, holding.leftovers, holding.withheld]) each.delete(key);
     holding.noteChange(key);
   }

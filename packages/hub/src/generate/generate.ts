@@ -2,6 +2,7 @@ import { describeObject, groupKindOfKey, shortHash, SkeinError, type Difference 
 import { canonicalJson, cloneJson, parseJson, setAt, type KubeObject } from '@skein/kube';
 import type { Digester } from '../digester.ts';
 import type { Fault } from '../fault.ts';
+import { memoize } from '../memoize.ts';
 import type { Share } from '../schedule/shares.ts';
 import type { HookMemo } from '../select/hook-memo.ts';
 import type { Manifest } from '../select/manifest.ts';
@@ -78,13 +79,7 @@ export async function generateWorks(input: GenerateInput): Promise<Generated> {
   return { works, faults };
 }
 
-const dividedManifests = new WeakMap<Shard, Manifest[]>();
-
-export function dividedIn(shard: Shard): Manifest[] {
-  const found = dividedManifests.get(shard) ?? shard.manifests.filter(({ divided }) => divided);
-  dividedManifests.set(shard, found);
-  return found;
-}
+export const dividedIn = memoize((shard: Shard): Manifest[] => shard.manifests.filter(({ divided }) => divided));
 
 async function differenceOf(
   manifest: Manifest,

@@ -18,6 +18,13 @@ export interface Assessment {
   aheadAt?: string | undefined;
 }
 
+export interface TargetRecord {
+  plan: Plan;
+  target: Target;
+  member: Member;
+  assessment: Assessment;
+}
+
 const DEFAULT_MESSAGES: Record<string, string> = {
   Pending: 'waiting for the agent to apply it',
   Progressing: 'waiting for it to become healthy',

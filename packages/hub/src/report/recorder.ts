@@ -1,26 +1,43 @@
 import type { Placement, PlacementStatus, Reason } from '@skein/common';
-import { findCondition, jsonEqual, WorkQueue, type EventRecorder, type Outcome } from '@skein/kube';
+import { findCondition, jsonEqual, sleep, WorkQueue, type EventRecorder, type Outcome } from '@skein/kube';
 import type { Fault } from '../fault.ts';
 import { worksWaitMs, type Pace } from '../pace.ts';
 import type { Context } from '../placement/context.ts';
 import type { Plan, Plans } from '../placement/plan.ts';
 import { writeAll } from '../placement/write-all.ts';
 import { expiredSnapshots } from '../snapshot/next-revision.ts';
-import { assess } from './assess.ts';
+import { assess, type TargetRecord } from './assess.ts';
 import { placementStatus, readiness, withConditions } from './placement-status.ts';
 import { needsAttention, type Problem } from './problem.ts';
-import { recordBinding, workWrite, type TargetRecord } from './record-target.ts';
+import { recordBinding } from './record-binding.ts';
+import { recordWorks } from './record-works.ts';
 
 /** Records trail a change by this much, which leaves the processor to the change and often spares a write. */
 const TRAIL_MS = 100;
 const BURST_CHECK_MS = 500;
+/** However busy the hub is, a placement's news is looked at this often. */
+const LONGEST_REST_MS = 2000;
 
 export interface RecorderOptions {
   context: Context;
   plans: Plans;
   pace: Pace;
+  /** Whether many reports wait to be judged, as they do for a while after a burst. */
+  isJudging: () => boolean;
   events: EventRecorder;
   statusFaults: (plan: Plan) => Fault[];
+}
+
+/** What would be written of one placement, at one moment. */
+interface View {
+  placement: Placement;
+  plan: Plan;
+  records: TargetRecord[];
+  status: PlacementStatus;
+  /** The stored status is of this generation and revision. */
+  published: boolean;
+  /** It is the last leader's, and stands until every cluster is heard. */
+  keepStatus: boolean;
 }
 
 function isReady(status: PlacementStatus | undefined): boolean {
@@ -45,7 +62,10 @@ export class Recorder {
       );
       return run;
     };
-    const restMs = (tookMs: number): number => (options.pace.busy ? Math.min(BURST_CHECK_MS + tookMs, 2000) : 20);
+    const restMs = (tookMs: number): number => {
+      if (options.isJudging()) return LONGEST_REST_MS;
+      return options.pace.busy ? Math.min(BURST_CHECK_MS + tookMs, LONGEST_REST_MS) : 20;
+    };
     this.#queue = new WorkQueue({
       name: 'record',
       reconcile,
@@ -70,16 +90,11 @@ export class Recorder {
   }
 
   async #reconcile(key: string): Promise<Outcome> {
-    const { context, plans, pace } = this.#options;
-    const placement = context.stores.placement(key);
-    const plan = plans.get(key);
-    const cause = plans.failure(key);
-    const failure: Problem | undefined =
-      cause === undefined
-        ? undefined
-        : { reason: 'ApplyFailed', message: `the hub cannot store the next step, and keeps trying: ${cause}` };
-    if (!placement || plan?.placement.metadata.uid !== placement.metadata.uid || !plan) {
+    const { context, plans, pace, isJudging } = this.#options;
+    const view = this.#view(key);
+    if (!view) {
       this.#owedSince.delete(key);
+      const [placement, failure] = [context.stores.placement(key), this.#failureOf(key)];
       if (placement && failure)
         await this.#writeStatus(placement, {
           ...placement.status,
@@ -88,27 +103,8 @@ export class Recorder {
       return undefined;
     }
 
-    const records = [...plan.targets.values()].flatMap((target): TargetRecord[] => {
-      const member = context.fleet.get(target.cluster);
-      return member ? [{ plan, target, member, assessment: assess(plan, target, member) }] : [];
-    });
-    const assessed = records.map(({ target, assessment }) => [target, assessment] as const);
-    const status = placementStatus({
-      placement,
-      plan,
-      assessed,
-      statusFaults: this.#options.statusFaults(plan),
-      failure,
-    });
-    const { observedGeneration, snapshotName } = placement.status ?? {};
-    const published =
-      observedGeneration === status.observedGeneration &&
-      snapshotName === status.snapshotName &&
-      !plan.settling &&
-      !failure;
-    const keepStatus = published && records.some(({ assessment }) => assessment.health === 'Unheard');
-
     // Bad news goes out at once. Ready waits until the records agree with it.
+    const { placement, plan, records, status, published, keepStatus } = view;
     const ready = isReady(status);
     const owedSince = this.#owedSince.get(key) ?? Date.now();
     const owedMs = Date.now() - owedSince;
@@ -118,41 +114,75 @@ export class Recorder {
     if (owedMs < TRAIL_MS) return { afterMs: TRAIL_MS - owedMs };
 
     const works = records.reduce((all, { target }) => all + target.works.size, 0);
-    const worksWait = pace.busy && !(ready && !isReady(placement.status)) && owedMs < worksWaitMs(works);
-    const written = await Promise.allSettled([
-      worksWait ? undefined : this.#writeWorks(plan, records),
-      this.#writeBindings(plan, records),
-    ]);
-    if (ready && plans.get(key) === plan) await this.#writeStatus(placement, status);
+    const worksWait =
+      (pace.busy || isJudging()) && !(ready && !isReady(placement.status)) && owedMs < worksWaitMs(works);
+    const startedAt = Date.now();
+    const written = await this.#writeRecords(view, !worksWait);
+    // Members may have said something else meanwhile.
+    const latest = ready && Date.now() - startedAt > TRAIL_MS ? this.#view(key) : view;
+    if (ready && latest && isReady(latest.status) && plans.get(key) === plan)
+      await this.#writeStatus(placement, latest.status);
     for (const result of written) if (result.status === 'rejected') throw result.reason;
     if (worksWait) return { afterMs: BURST_CHECK_MS };
     this.#owedSince.delete(key);
     return this.#trimHistory(plan);
   }
 
-  async #writeBindings(plan: Plan, records: TargetRecord[]): Promise<void> {
+  #failureOf(key: string): Problem | undefined {
+    const cause = this.#options.plans.failure(key);
+    return cause === undefined
+      ? undefined
+      : { reason: 'ApplyFailed', message: `the hub cannot store the next step, and keeps trying: ${cause}` };
+  }
+
+  /** `undefined` while the placement has no plan. */
+  #view(key: string): View | undefined {
+    const { context, plans, statusFaults } = this.#options;
+    const [placement, plan] = [context.stores.placement(key), plans.get(key)];
+    if (!placement || !plan || plan.placement.metadata.uid !== placement.metadata.uid) return undefined;
+    const records = [...plan.targets.values()].flatMap((target): TargetRecord[] => {
+      const member = context.fleet.get(target.cluster);
+      return member ? [{ plan, target, member, assessment: assess(plan, target, member) }] : [];
+    });
+    const assessed = records.map(({ target, assessment }) => [target, assessment] as const);
+    const failure = this.#failureOf(key);
+    const status = placementStatus({ placement, plan, assessed, statusFaults: statusFaults(plan), failure });
+    const { observedGeneration, snapshotName } = placement.status ?? {};
+    const published =
+      observedGeneration === status.observedGeneration &&
+      snapshotName === status.snapshotName &&
+      !plan.settling &&
+      !failure;
+    const keepStatus = published && records.some(({ assessment }) => assessment.health === 'Unheard');
+    return { placement, plan, records, status, published, keepStatus };
+  }
+
+  /** Many records take long to write. Meanwhile, the news of a placement that is not Ready still goes out. */
+  async #writeRecords(view: View, withWorks: boolean): Promise<PromiseSettledResult<void>[]> {
+    const { plan, records } = view;
+    const ended = new AbortController();
+    let writingBindings = true;
+    const written = Promise.allSettled([
+      withWorks ? recordWorks(this.#options.context, plan, records) : undefined,
+      this.#writeBindings(view).finally(() => (writingBindings = false)),
+    ]).finally(() => ended.abort());
+    while (await sleep(LONGEST_REST_MS, ended.signal).then(() => !ended.signal.aborted)) {
+      const now = this.#view(plan.key);
+      if (!now || isReady(now.status)) continue;
+      // A failure here is met again by the next pass.
+      await Promise.allSettled([
+        now.keepStatus ? undefined : this.#writeStatus(now.placement, now.status),
+        writingBindings ? undefined : this.#writeBindings(now),
+      ]);
+    }
+    return written;
+  }
+
+  async #writeBindings({ plan, records }: View): Promise<void> {
     const { context, plans } = this.#options;
     const isCurrent = (record: TargetRecord): boolean =>
       plans.get(plan.key)?.targets.get(record.target.cluster)?.spec.snapshotName === record.target.spec.snapshotName;
     await writeAll(records, (record) => recordBinding(context, record, () => isCurrent(record)));
-  }
-
-  async #writeWorks(plan: Plan, records: TargetRecord[]): Promise<void> {
-    const { context } = this.#options;
-    const { works } = context.stores;
-    const stored = Map.groupBy(works.indexed(plan.key), ({ spec }) => `${spec.clusterName}/${spec.bucket}`);
-    const writes: (() => Promise<void>)[] = [];
-    for (const record of plan.placement.metadata.deletionTimestamp ? [] : records) {
-      for (const [bucket, content] of record.target.works) {
-        const here = stored.get(`${record.target.cluster}/${bucket}`) ?? [];
-        const at = here.findIndex((work) => context.digester.isSealed(work));
-        const write = workWrite(context, record, content, at < 0 ? undefined : here.splice(at, 1)[0]);
-        if (write) writes.push(write);
-      }
-    }
-    // What is left is outdated or has been tampered with. It goes first, since it may hold a name that is needed.
-    await writeAll([...stored.values()].flat(), (work) => works.delete(work));
-    await writeAll(writes, (write) => write());
   }
 
   async #writeStatus(placement: Placement, status: PlacementStatus): Promise<void> {

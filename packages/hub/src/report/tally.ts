@@ -83,13 +83,14 @@ export function tallyWork(work: WorkContent, holding: Holding | undefined): Work
 }
 
 export function sumTallies(parts: readonly Tally[]): Tally {
-  const sum = (field: Exclude<keyof Tally, 'open'>): number => parts.reduce((all, part) => all + part[field], 0);
-  return {
-    selected: sum('selected'),
-    synchronized: sum('synchronized'),
-    available: sum('available'),
-    drifted: sum('drifted'),
-    unjudged: sum('unjudged'),
-    open: parts.flatMap(({ open }) => open),
-  };
+  const sum: Tally = { selected: 0, synchronized: 0, available: 0, drifted: 0, unjudged: 0, open: [] };
+  for (const part of parts) {
+    sum.selected += part.selected;
+    sum.synchronized += part.synchronized;
+    sum.available += part.available;
+    sum.drifted += part.drifted;
+    sum.unjudged += part.unjudged;
+    for (const standing of part.open) sum.open.push(standing);
+  }
+  return sum;
 }

@@ -4,6 +4,7 @@ import type { HookMemo } from './hook-memo.ts';
 import { isSameSource, type Manifest } from './manifest.ts';
 import { selects } from './scope.ts';
 import type { Selected, Selection } from './selection.ts';
+import { withValues } from './with-values.ts';
 
 export interface AmendInput {
   placement: Placement;
@@ -43,13 +44,14 @@ export async function amend(input: AmendInput): Promise<Selection | undefined> {
   const { manifests, objects, faults, incomplete } = selection;
   if (faults.length > 0 || incomplete || manifests.size !== objects.size) return undefined;
   if (placement.spec.replicas?.mode === 'Divide') return undefined;
-  const amended = { ...selection, manifests: new Map(manifests), objects: new Map(objects) };
+  const changed: [string, Selected][] = [];
   for (const key of edited) {
     const selected = await reselectOne(input, key);
     if (!selected) return undefined;
-    amended.objects.set(key, selected);
-    amended.manifests.set(key, selected.source);
+    changed.push([key, selected]);
   }
+  const sources = changed.map(([key, { source }]) => [key, source] as const);
+  const amended = { ...selection, manifests: withValues(manifests, sources), objects: withValues(objects, changed) };
   amendments.set(amended, { from: new WeakRef(selection), edited: [...edited] });
   return amended;
 }

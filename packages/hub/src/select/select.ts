@@ -44,7 +44,7 @@ export function select(input: SelectInput): Promise<Selection | undefined> {
 
 class SelectionPass {
   readonly #input: SelectInput;
-  readonly #selection: Selection = {
+  readonly #selection: Selection & { manifests: Map<string, Manifest>; objects: Map<string, Selected> } = {
     manifests: new Map(),
     objects: new Map(),
     divided: new Map(),

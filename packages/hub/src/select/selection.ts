@@ -18,9 +18,9 @@ export interface Selected {
 /** What a placement selects, at one moment. */
 export interface Selection {
   /** The content of the next revision. */
-  manifests: Map<string, Manifest>;
+  manifests: ReadonlyMap<string, Manifest>;
   /** The selected objects that are on the hub now. */
-  objects: Map<string, Selected>;
+  objects: ReadonlyMap<string, Selected>;
   /** Objects whose shares follow the hub's count. */
   divided: Map<string, Divisible>;
   /** By `group/Kind`: the API version of each type in `manifests`. */

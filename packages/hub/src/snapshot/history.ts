@@ -131,7 +131,7 @@ export class History {
     if (loaded) return loaded;
     const snapshot = this.snapshots().find(({ metadata }) => metadata.name === snapshotName);
     if (snapshot?.spec.format !== FORMAT) return undefined;
-    const found = await pLimit(SHARDS_AT_ONCE).map(snapshot.spec.shards, (shard) => this.shard(shard));
+    const found = await this.#shardsOf(snapshot);
     const shards = found.filter((shard) => shard !== undefined);
     if (shards.length < found.length) return undefined;
     const revision = { snapshot, shards, overrides: parseJson<Override[]>(snapshot.spec.overrides ?? '[]') };
@@ -153,9 +153,7 @@ export class History {
 
   async latestContent(): Promise<LastRevision> {
     const manifests = new Map<string, Manifest>();
-    const shards = await pLimit(SHARDS_AT_ONCE).map(this.snapshots()[0]?.spec.shards ?? [], (shard) =>
-      this.shard(shard),
-    );
+    const shards = await this.#shardsOf(this.snapshots()[0]);
     for (const shard of shards) for (const manifest of shard?.manifests ?? []) manifests.set(manifest.key, manifest);
     return { manifests, partial: shards.includes(undefined) };
   }
@@ -172,6 +170,12 @@ export class History {
   /** Stores again whatever was deleted of the revisions in use. */
   async repair(): Promise<void> {
     for (const { snapshot, shards } of this.#loaded.values()) await this.#store(snapshot, shards);
+  }
+
+  async #shardsOf(snapshot: ResourceSnapshot | undefined): Promise<(Shard | undefined)[]> {
+    const references = snapshot?.spec.shards ?? [];
+    const held = references.map(({ name }) => this.#shards.get(name));
+    return held.includes(undefined) ? pLimit(SHARDS_AT_ONCE).map(references, (shard) => this.shard(shard)) : held;
   }
 
   async #store(snapshot: ResourceSnapshot, shards: readonly Shard[]): Promise<ResourceSnapshot> {
