@@ -93,24 +93,10 @@ spec:
                   minimum: 0
                   type: integer
                 shards:
-                  description: Where they are.
-                  maxItems: 8192
-                  type: array
-                  items:
-                    description: A group of manifests, stored in Secrets in skein-system.
-                    type: object
-                    required:
-                      - bucket
-                      - name
-                    properties:
-                      bucket:
-                        description: The hash prefix, in binary, of its objects' keys.
-                        maxLength: 64
-                        type: string
-                      name:
-                        description: Its content address.
-                        maxLength: 63
-                        type: string
+                  description: Where they are, as BUCKET:NAME with spaces between. NAME is the content address of Secrets in skein-system,
+                    and BUCKET the hash prefix, in binary, of their objects' keys.
+                  maxLength: 524288
+                  type: string
                 overrides:
                   description: The placement's overrides, as JSON.
                   type: string

@@ -1,4 +1,4 @@
-import { compareText } from '@skein/common';
+import { compareText, parseShards } from '@skein/common';
 import { WorkQueue, type EventRecorder, type Outcome } from '@skein/kube';
 import { recordCluster } from './fleet/cluster-status.ts';
 import type { Context } from './placement/context.ts';
@@ -70,7 +70,7 @@ export class Housekeeping {
   async #collectShards(): Promise<Outcome> {
     const { context, shardGraceMs } = this.#options;
     const { stores, shards } = context;
-    const named = stores.snapshots.all().flatMap(({ spec }) => spec.shards.map(({ name }) => name));
+    const named = stores.snapshots.all().flatMap(({ spec }) => parseShards(spec.shards).map(({ name }) => name));
     await shards.collect(new Set([...named, ...stores.works.all().map(({ spec }) => spec.shard)]), shardGraceMs);
     return { afterMs: Math.min(shardGraceMs / 2, 60_000) };
   }

@@ -1,4 +1,4 @@
-import { objectKey, type ResourceSnapshot } from '@skein/common';
+import { objectKey, parseShards, type ResourceSnapshot } from '@skein/common';
 import { decodeShard, readShardBytes } from '@skein/hub';
 import { canonicalJson, type KubeClient, type KubeObject } from '@skein/kube';
 import { invalid } from '../shell/exit.ts';
@@ -32,9 +32,9 @@ export class Shards {
   }
 
   async #onlyIn(snapshot: ResourceSnapshot, other: ResourceSnapshot): Promise<Map<string, string>> {
-    const shared = new Set(other.spec.shards.map(({ name }) => name));
+    const shared = new Set(parseShards(other.spec.shards).map(({ name }) => name));
     const contents = new Map<string, string>();
-    for (const { name } of snapshot.spec.shards) {
+    for (const { name } of parseShards(snapshot.spec.shards)) {
       for (const object of shared.has(name) ? [] : await this.objects(name))
         contents.set(objectKey(object), canonicalJson(object));
     }

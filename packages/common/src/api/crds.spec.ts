@@ -118,7 +118,7 @@ test("a MemberCluster's name is a DNS label", async () => {
 });
 
 test('a ResourceSnapshot cannot be changed', async () => {
-  const spec = { format: 1, placementUid: 'u', revision: 1, ancestry: [], digest: 'd', objects: 0, shards: [] };
+  const spec = { format: 1, placementUid: 'u', revision: 1, ancestry: [], digest: 'd', objects: 0, shards: '' };
   await apply(RESOURCE_SNAPSHOTS, spec, { dryRun: false });
   await expect(apply(RESOURCE_SNAPSHOTS, { ...spec, revision: 2 })).rejects.toThrow('cannot be changed');
 });

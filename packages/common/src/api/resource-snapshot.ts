@@ -1,11 +1,6 @@
 import type { KubeObject } from '@skein/kube';
 import { count, list, object, optional, rules, text, type KindDefinition, type Static } from './schema.ts';
 
-const shard = object('A group of manifests, stored in Secrets in skein-system.', {
-  bucket: text("The hash prefix, in binary, of its objects' keys.", { maxLength: 64 }),
-  name: text('Its content address.', { maxLength: 63 }),
-});
-
 const ancestor = object('The last revision of a timeline.', {
   timeline: text('The timeline.', { maxLength: 32 }),
   revision: count('The revision.'),
@@ -31,7 +26,11 @@ const spec = object(
     ),
     digest: text('Of the shards and overrides.', { maxLength: 64 }),
     objects: count('How many objects.'),
-    shards: list('Where they are.', shard, { maxItems: 8192 }),
+    // As a list, this would be most of what one change costs the API server in a large placement.
+    shards: text(
+      "Where they are, as BUCKET:NAME with spaces between. NAME is the content address of Secrets in skein-system, and BUCKET the hash prefix, in binary, of their objects' keys.",
+      { maxLength: 512 * 1024 },
+    ),
     overrides: optional(text("The placement's overrides, as JSON.")),
     lastCounts: optional(
       list('Objects that are no longer divided, as they were before this revision. An undo needs them.', lastCount, {
@@ -59,4 +58,17 @@ export const resourceSnapshotDefinition: KindDefinition = {
 
 export interface ResourceSnapshot extends KubeObject {
   spec: Static<typeof spec>;
+}
+
+export interface ShardReference {
+  bucket: string;
+  name: string;
+}
+
+export function formatShards(shards: readonly ShardReference[]): string {
+  return shards.map(({ bucket, name }) => `${bucket}:${name}`).join(' ');
+}
+
+export function parseShards(shards: string = ''): ShardReference[] {
+  return Array.from(shards.matchAll(/(?<=^| )([01]*):(\w+)/g), ([, bucket = '', name = '']) => ({ bucket, name }));
 }

@@ -1,10 +1,13 @@
 import {
   ANNOTATIONS,
+  formatShards,
   generatedName,
+  parseShards,
   RESOURCE_SNAPSHOTS,
   type Override,
   type Placement,
   type ResourceSnapshot,
+  type ShardReference,
 } from '@skein/common';
 import { canonicalJson, nameKey, parseJson, type Cache } from '@skein/kube';
 import pLimit from 'p-limit';
@@ -85,10 +88,10 @@ export class History {
         )
       : groupIntoShards(this.#key, manifests, digester, this.#drafted);
     for (const shard of this.#drafted) if (!this.#shards.has(shard.name)) this.#shards.set(shard.name, shard);
-    const shards = this.#drafted.map(({ bucket, name }) => ({ bucket, name }));
+    const shards = formatShards(this.#drafted);
     const text = overrides?.length ? canonicalJson(overrides) : undefined;
     return {
-      digest: digester.digest(`${shards.map(({ name }) => name).join()}\n${text}`),
+      digest: digester.digest(`${shards}\n${text}`),
       objects: manifests.size,
       shards,
       overrides: text,
@@ -120,7 +123,7 @@ export class History {
     this.#made = undefined;
     this.#made = await this.#store(
       snapshot,
-      content.shards.flatMap((shard) => this.#shards.get(shard.name) ?? []),
+      parseShards(content.shards).flatMap((shard) => this.#shards.get(shard.name) ?? []),
     );
   }
 
@@ -139,7 +142,7 @@ export class History {
     return revision;
   }
 
-  async shard(reference: { bucket: string; name: string }): Promise<Shard | undefined> {
+  async shard(reference: ShardReference): Promise<Shard | undefined> {
     const shard = this.#shards.get(reference.name) ?? (await this.#options.shards.load(this.#key, reference));
     if (shard) this.#shards.set(shard.name, shard);
     return shard;
@@ -173,7 +176,7 @@ export class History {
   }
 
   async #shardsOf(snapshot: ResourceSnapshot | undefined): Promise<(Shard | undefined)[]> {
-    const references = snapshot?.spec.shards ?? [];
+    const references = parseShards(snapshot?.spec.shards);
     const held = references.map(({ name }) => this.#shards.get(name));
     return held.includes(undefined) ? pLimit(SHARDS_AT_ONCE).map(references, (shard) => this.shard(shard)) : held;
   }

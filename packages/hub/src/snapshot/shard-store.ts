@@ -1,4 +1,4 @@
-import { ANNOTATIONS, HUB_NAMESPACE } from '@skein/common';
+import { ANNOTATIONS, HUB_NAMESPACE, type ShardReference } from '@skein/common';
 import { Cache, ignoreCodes, messageOf, SECRETS, type KubeClient, type KubeObject, type Log } from '@skein/kube';
 import type { Digester } from '../digester.ts';
 import { toManifest } from '../select/manifest.ts';
@@ -51,7 +51,7 @@ export class ShardStore {
   }
 
   /** `undefined` when it is missing, damaged or another placement's. */
-  async load(placementKey: string, { bucket, name }: { bucket: string; name: string }): Promise<Shard | undefined> {
+  async load(placementKey: string, { bucket, name }: ShardReference): Promise<Shard | undefined> {
     const bytes = this.has(name) ? await readShardBytes(this.#client, name) : undefined;
     if (!bytes) return undefined;
     try {
