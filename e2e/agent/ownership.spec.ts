@@ -220,6 +220,21 @@ test('claims and namespaces outlive their placement unless annotated, and so doe
   ]);
 });
 
+test('Keep counts although the member was away from before the annotation until after the deletion', async () => {
+  const namespace = await newNamespace(fleet.hub);
+  const [kept, deletedOnHub, plain] = ['kept', 'deleted', 'plain'].map((name) => configMap(namespace, name));
+  const placed = await place(fleet, [kept, deletedOnHub, plain]);
+  await east().agent.stop();
+  for (const object of [kept, deletedOnHub])
+    await patch(fleet.hub, object, { metadata: { annotations: { 'skein.dev/when-removed': 'Keep' } } });
+  await remove(fleet.hub, deletedOnHub);
+  await remove(fleet.hub, placed);
+  await east().agent.start();
+  await expectGone(fleet.hub, placed);
+  const remaining = await Promise.all([kept, deletedOnHub, plain].map((object) => find(east(), object)));
+  expect(remaining.map((live) => live?.metadata.name)).toEqual(['kept', 'deleted', undefined]);
+});
+
 test('an object that someone recreated before it was pruned is left alone', async () => {
   const settings = configMap(await newNamespace(fleet.hub));
   const placed = await place(fleet, [settings]);

@@ -93,7 +93,9 @@ export class ScriptedAgent {
     const assignment = this.#assignments.get(placement);
     if (assignment?.digest !== assignmentDigest) return;
     for (const key of keys) this.claims.get(placement)?.delete(key);
-    this.deleted.push(...keys.filter((key) => !this.claims.values().some((held) => held.has(key))));
+    const writing = [...this.claims].filter(([holder]) => !this.#isDryRun(holder));
+    if (!this.#isDryRun(placement))
+      this.deleted.push(...keys.filter((key) => !writing.some(([, held]) => held.has(key))));
     this.#channel.send({
       body: { case: 'reports', value: { objects: keys.map((key) => ({ placement, key, gone: true })) } },
     });
@@ -110,12 +112,17 @@ export class ScriptedAgent {
     for (const [key, digest] of wanted) this.digests.set(key, digest);
     this.#assignments.set(placement, assignment);
     const observedJson = Buffer.from(JSON.stringify(ROLLED_OUT));
+    const written = this.#isDryRun(placement) ? 'DryRun' : 'Applied';
     const objects = [...keys].map((key) => {
-      const state = wanted.has(key) ? (this.stalled ? 'Pending' : 'Applied') : 'Leftover';
+      const state = wanted.has(key) ? (this.stalled ? 'Pending' : written) : 'Leftover';
       return { placement, key, state, digest: wanted.get(key) ?? '', observedJson };
     });
     this.#channel.send({ body: { case: 'reports', value: { objects } } });
     this.#answer(assignment);
+  }
+
+  #isDryRun(placement: string): boolean {
+    return Buffer.from(this.#assignments.get(placement)?.policyJson ?? []).includes('"dryRun":true');
   }
 
   #answer({ placement, digest, withdrawn }: Assignment): void {

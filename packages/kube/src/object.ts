@@ -1,3 +1,6 @@
+/** Where `kubectl apply` keeps the manifest that it last applied. */
+export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
 export interface OwnerReference {
   apiVersion: string;
   kind: string;

@@ -1,4 +1,4 @@
-import { compareText, Receipt_Outcome, shortHash, type Assignment, type Removal } from '@skein/common';
+import { compareText, Receipt_Outcome, shortHash, type Assignment, type Removal, type Wish } from '@skein/common';
 import { sleep, type Log } from '@skein/kube';
 import { Latest, Topic } from '../events.ts';
 import { accept, unwanted, type Answer } from './accept.ts';
@@ -13,6 +13,13 @@ const STORE_TRIES = 60;
 interface Orphan {
   key: string;
   placement: string;
+}
+
+/** The hub's object may have been annotated after the last version that came here. */
+function saferAnnotation({ annotated, sourceDigest }: Claim, wish: Wish | undefined): string | undefined {
+  if (!wish || wish.sourceDigest === sourceDigest || annotated === 'Keep') return annotated;
+  if (wish.whenRemoved === 'Keep') return 'Keep';
+  return wish.whenRemoved === 'Delete' ? annotated : undefined;
 }
 
 /** Carries out what the hub says on the inventory. It never touches the member: the applier does. */
@@ -56,15 +63,18 @@ export class Assignments {
     return answer;
   }
 
-  remove({ placement, assignmentDigest, keys }: Removal): void {
+  remove({ placement, assignmentDigest, keys, wishes }: Removal): void {
     const holding = this.#inventory.holdings.get(placement);
     if (!holding?.digest || holding.digest !== assignmentDigest) return;
+    const wished = new Map(wishes.map((wish) => [wish.key, wish]));
     for (const key of keys) {
       const claim = this.#inventory.claimOf(key, placement);
       // A removal that is stuck takes up a changed policy, so that Keep can get it out of the way.
       if (claim?.standing !== 'Leftover' && claim?.standing !== 'Removing') continue;
-      const removing = unwanted(claim, 'Removing', holding.policy);
-      if (claim.standing === 'Leftover' || claim.keep !== removing.keep) this.#inventory.setClaim(key, removing);
+      const annotated = saferAnnotation(claim, wished.get(key));
+      const removing = { ...unwanted(claim, 'Removing', holding.policy), annotated };
+      if (claim.standing === 'Leftover' || claim.keep !== removing.keep || claim.annotated !== annotated)
+        this.#inventory.setClaim(key, removing);
     }
   }
 

@@ -53,6 +53,30 @@ describe('an assignment', () => {
     expect(standings()).toEqual({ x: 'Wanted', y: 'Removing' });
   });
 
+  test.each([
+    [undefined, 'Keep', 'Keep'],
+    ['Keep', '', 'Keep'],
+    ['Keep', 'Delete', 'Keep'],
+    ['Delete', '', undefined],
+    ['Delete', 'Delete', 'Delete'],
+    [undefined, 'Delete', undefined],
+  ])('annotated %s, and since then "%s" on the hub, is removed as %s', (held, whenRemoved, annotated) => {
+    const object = { ...y, metadata: { ...y.metadata, annotations: held && { 'skein.dev/when-removed': held } } };
+    const removed = (sameVersion: boolean) => {
+      const { assign, assignments, claims } = agent();
+      assign([object]);
+      const [{ key, sourceDigest }] = claims();
+      assign([], { number: 2 });
+      const wishes = [{ key, whenRemoved, sourceDigest: sameVersion ? sourceDigest : 'later' }];
+      const assignmentDigest = assignments.held()[0]?.digest;
+      assignments.remove(create(RemovalSchema, { placement: 'shop/app', assignmentDigest, keys: [key], wishes }));
+      return claims().map((claim) => [claim.standing, claim.annotated]);
+    };
+    expect(removed(false)).toEqual([['Removing', annotated]]);
+    // Then an override has made the difference.
+    expect(removed(true)).toEqual([['Removing', held]]);
+  });
+
   test('that withdraws is not named in Hello, so that the hub repeats it and hears of its end', () => {
     const { assign, assignments } = holdingBoth();
     assign([], { number: 5, withdrawn: true });

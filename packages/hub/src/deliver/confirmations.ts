@@ -19,7 +19,7 @@ export class Confirmations {
   readonly #context: Context;
   readonly #cluster: string;
   readonly #onDone: () => void;
-  /** Keys that have looked unwanted since before a read that has ended. */
+  /** Keys that have not looked wanted since before a read that has ended. */
   readonly #confirmed: Grounds = new Map();
   #reading: Grounds | undefined;
 
@@ -29,14 +29,17 @@ export class Confirmations {
     this.#onDone = onDone;
   }
 
-  /** Given all that looks unwanted now, returns the part that may go, and starts reading for the rest. */
-  sift(unwanted: ReadonlySet<string>): string[] {
-    const now = this.#groundsOf(unwanted);
+  /**
+   * Given all that looks unwanted now, returns the part that may go, and starts reading for the rest. An undecided key
+   * keeps its read, or a placement that is edited without pause would let none end.
+   */
+  sift(unwanted: ReadonlySet<string>, undecided: ReadonlySet<string>): string[] {
+    const now = this.#groundsOf(unwanted.union(undecided));
     for (const before of [this.#confirmed, this.#reading ?? new Map<string, string>()])
       for (const [key, grounds] of before) if (now.get(key) !== grounds) before.delete(key);
-    for (const key of this.#confirmed.keys()) now.delete(key);
+    for (const key of [...this.#confirmed.keys(), ...undecided]) now.delete(key);
     if (now.size > 0 && !this.#reading) void this.#confirm(now);
-    return [...this.#confirmed.keys()];
+    return [...this.#confirmed.keys()].filter((key) => unwanted.has(key));
   }
 
   #groundsOf(keys: ReadonlySet<string>): Grounds {
@@ -79,7 +82,7 @@ export class Confirmations {
     const types = [...new Set([...keys.map(groupKindOfKey), ...bringing])];
     const reads = (namespaces.size > FEW_NAMESPACES ? [undefined] : [...namespaces]).flatMap((namespace) => [
       stores.catchUpPlacements(namespace, since),
-      ...types.map((type) => index.catchUp(type, namespace, since)),
+      ...types.map((type) => index.catchUpOrFail(type, namespace, since)),
     ]);
     await Promise.all([stores.clusters.refresh({ name: this.#cluster }), ...reads]);
   }

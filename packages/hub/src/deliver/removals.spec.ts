@@ -1,6 +1,6 @@
-import { beforeEach, describe, expect, test } from '@jest/globals';
-import { CLUSTER_PLACEMENTS, PLACEMENTS, type Placement } from '@skein/common';
-import { CONFIG_MAPS, DEPLOYMENTS, NAMESPACES, sleep } from '@skein/kube';
+import { afterEach, beforeEach, describe, expect, test } from '@jest/globals';
+import { CLUSTER_PLACEMENTS, PLACEMENTS, RESOURCE_INTERPRETERS, type Placement } from '@skein/common';
+import { ApiError, CONFIG_MAPS, DEPLOYMENTS, NAMESPACES, sleep } from '@skein/kube';
 import { consistently, eventually } from '@skein/sandbox';
 import * as fc from 'fast-check';
 import {
@@ -17,6 +17,7 @@ import {
   putPlacement,
   putWeb,
   readyOf,
+  releases,
   useEngine,
 } from '../engine-rig.fixture.ts';
 
@@ -25,6 +26,12 @@ useEngine();
 const STATEFUL_SETS = { apiVersion: 'apps/v1', kind: 'StatefulSet', plural: 'statefulsets', namespaced: true };
 const deleted = () => east.deleted.filter((key) => key.includes(`/${namespace}/`));
 const nothingIsDeleted = () => consistently(async () => expect(deleted()).toEqual([]), { forMs: 1000 });
+
+const referring = (...names: string[]) => {
+  const envFrom = names.map((name) => ({ configMapRef: { name } }));
+  const template = { metadata: { labels: { app: 'x' } }, spec: { containers: [{ name: 'x', image: 'x', envFrom }] } };
+  return { spec: { selector: { matchLabels: { app: 'x' } }, template } };
+};
 
 // Watches of different types keep no order between them, least of all after an outage.
 describe('when one watch is behind another', () => {
@@ -54,6 +61,19 @@ describe('when one watch is behind another', () => {
     lag('deployments');
     await putWeb('b');
     await plane.client.delete(PLACEMENTS, { namespace, name: 'old' });
+    await eventually(() => !holds(east, 'old'));
+    expect(deleted()).toEqual([]);
+  });
+
+  test('nothing is removed while the read that would show a move fails', async () => {
+    await putPlacement('new', ['b'], EAST);
+    await readyOf('new', { reason: 'NothingSelected' });
+    lag('deployments');
+    client.beforeList.set('deployments', () => Promise.reject(new ApiError({ code: 503, message: 'overloaded' })));
+    await putWeb('b');
+    await plane.client.delete(PLACEMENTS, { namespace, name: 'old' });
+    await nothingIsDeleted();
+    client.beforeList.clear();
     await eventually(() => !holds(east, 'old'));
     expect(deleted()).toEqual([]);
   });
@@ -94,12 +114,89 @@ describe('when one watch is behind another', () => {
   });
 });
 
+test('an object stays for a placement whose dry run has ended, though the member has yet to hear of that', async () => {
+  await putWeb('a');
+  await putPlacement('old', ['a'], EAST);
+  await putPlacement('new', ['a'], EAST, { sync: { dryRun: true } });
+  await readyOf('old', { status: 'True' });
+  await eventually(() => holds(east, 'new'));
+  // The plan of a new generation waits for a list of the clusters.
+  const clusters = hold('GET', 'memberclusters');
+  await putPlacement('new', ['a'], EAST);
+  await clusters.reached;
+  await plane.client.delete(PLACEMENTS, { namespace, name: 'old' });
+  await nothingIsDeleted();
+  clusters.release();
+  await eventually(() => !holds(east, 'old'));
+  expect(deleted()).toEqual([]);
+});
+
+describe('what moves to a placement that a fault keeps from sending it stays until the fault is mended', () => {
+  const target = { apiVersion: 'apps/v1', kind: 'Deployment' };
+  const interpret = (lua: object) => put(RESOURCE_INTERPRETERS, 'deployments', {}, { spec: { target, lua } });
+  const mend = () => plane.client.delete(RESOURCE_INTERPRETERS, { name: 'deployments' });
+  afterEach(mend);
+  const divided = { replicas: { mode: 'Divide' } };
+  const reviseReplica =
+    'function ReviseReplica(object, n) assert(n < 3, "too many") object.spec.replicas = n return object end';
+  const interpretDependency = `function GetDependencies(object)
+    assert(object.metadata.labels.team == "a", "unknown team")
+    return { { apiVersion = "v1", kind = "ConfigMap", name = "settings" } }
+  end`;
+
+  test.each([
+    [
+      'its division is refused',
+      undefined,
+      { ...divided, sync: { ignoreFields: [{ paths: ['/spec/replicas'] }] } },
+      'DivisionRefused',
+    ],
+    ["the hook for a cluster's share fails", { reviseReplica }, divided, 'InterpreterFailed'],
+    ['the hook for dependencies fails', { interpretDependency }, {}, 'InterpreterFailed'],
+  ])('%s', async (_, lua, spec, reason) => {
+    const putWithSettings = (team: string) =>
+      put(DEPLOYMENTS, 'web', { team }, { spec: { ...referring('settings').spec, replicas: 3 } });
+    if (lua) {
+      await interpret(lua);
+      await eventually(
+        async () => (await plane.client.get(RESOURCE_INTERPRETERS, { name: 'deployments' }))?.['status'] !== undefined,
+      );
+    }
+    await put(CONFIG_MAPS, 'settings', {});
+    await putWithSettings('a');
+    await putPlacement('old', ['a'], EAST);
+    await putPlacement('new', ['b'], EAST, spec);
+    await eventually(() => holds(east, 'old'));
+    await putWithSettings('b');
+    await readyOf('new', { reason });
+    await nothingIsDeleted();
+    await mend();
+    await putPlacement('new', ['b'], EAST);
+    await eventually(() => !holds(east, 'old'));
+    expect(deleted()).toEqual([]);
+  });
+});
+
+test('a removal is not starved by edits to other objects', async () => {
+  await putWeb('a');
+  await put(CONFIG_MAPS, 'busy', {});
+  await putPlacement('old', ['a'], EAST);
+  await put(PLACEMENTS, 'busy', {}, { spec: { resources: [{ kind: 'ConfigMap' }], clusters: EAST } });
+  await readyOf('old', { status: 'True' });
+  // Each read outlasts several edits, and the agent speaks between an edit and its plan.
+  client.onTheWay = (method, plural) =>
+    method === 'GET' && plural === 'placements' ? sleep(700) : method === 'POST' ? sleep(20) : undefined;
+  const talk = setInterval(() => east.say({ body: { case: 'reports', value: {} } }), 5);
+  releases.push(() => clearInterval(talk));
+  await putWeb('b');
+  for (let edit = 0; edit < 100 && deleted().length === 0; edit++) {
+    await put(CONFIG_MAPS, 'busy', { edit: String(edit) });
+    await sleep(200);
+  }
+  expect(deleted()).toHaveLength(1);
+});
+
 test('a dependency stays when the object that newly refers to it has not been seen', async () => {
-  const referring = (...names: string[]) => {
-    const envFrom = names.map((name) => ({ configMapRef: { name } }));
-    const template = { metadata: { labels: { app: 'x' } }, spec: { containers: [{ name: 'x', image: 'x', envFrom }] } };
-    return { spec: { selector: { matchLabels: { app: 'x' } }, template } };
-  };
   await put(CONFIG_MAPS, 'settings', {});
   await put(DEPLOYMENTS, 'web', {}, referring('settings'));
   await put(

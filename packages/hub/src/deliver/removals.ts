@@ -1,4 +1,4 @@
-import { matchesCluster, parseObjectKey, type Placement } from '@skein/common';
+import { matchesCluster, parseObjectKey, Receipt_Outcome, type Placement } from '@skein/common';
 import { nameKey } from '@skein/kube';
 import type { Member } from '../fleet/member.ts';
 import { findRendered } from '../generate/work-content.ts';
@@ -6,34 +6,48 @@ import type { Context } from '../placement/context.ts';
 import type { Plan, Plans, Target } from '../placement/plan.ts';
 
 /**
- * Whether a placement that has this cluster is going to send it the object. Placements are planned one by one, so two
- * plans may show an object before and after a move. Until each is current, waiting is the safe mistake.
+ * Whether a placement is about to send a leftover to its cluster. Placements are planned one by one, so two plans may
+ * show an object before and after a move. Until each is current the answer is `Maybe`, and waiting is the safe mistake.
  */
-function isAboutToSend(plans: Plans, plan: Plan, target: Target, key: string): boolean {
-  if (target.role !== 'Chosen' || !plans.maySelect(plan.key, key)) return false;
-  if (plans.isStale(plan.key) || plan.selection.incomplete) return true;
+export type Prospect = 'Yes' | 'Maybe' | 'No';
+
+function prospectOn(plans: Plans, plan: Plan, target: Target | undefined, key: string): Prospect {
+  if (target?.role !== 'Chosen' || !plans.maySelect(plan.key, key)) return 'No';
+  if (!plan.selection.manifests.has(key)) return 'Maybe';
   const upToDate = !plan.settling && target.revision && target.spec.snapshotName === plan.latest?.metadata.name;
-  return plan.selection.manifests.has(key) && (!upToDate || findRendered(target.works, key) !== undefined);
+  // Otherwise it is left out on purpose, as by an override.
+  if (!upToDate || findRendered(target.works, key) || target.faults.some((fault) => fault.key === key)) return 'Yes';
+  return plans.isStale(plan.key) ? 'Maybe' : 'No';
 }
 
-/** Whether the placement that left an object over may want it again: its next plan or revision is still to come. */
-export function isAboutToReturn(plans: Plans, placementKey: string, target: Target, key: string): boolean {
-  const plan = plans.get(placementKey);
-  return !plan || plans.isOutdated(placementKey) || isAboutToSend(plans, plan, target, key);
+/** Whether the placement that left an object over wants it again. */
+export function prospectOfReturn(plans: Plans, plan: Plan, target: Target, key: string): Prospect {
+  const prospect = prospectOn(plans, plan, target, key);
+  return prospect === 'No' && plans.isOutdated(plan.key) ? 'Maybe' : prospect;
+}
+
+/** Whether the agent keeps the object for this placement. It does not for a dry run, until it hears that one has ended. */
+function isHeldFor(plan: Plan, member: Member, key: string): boolean {
+  const { receipt, reports } = member.holdings.get(plan.key) ?? {};
+  return (
+    (reports?.get(key)?.state ?? 'Leftover') !== 'Leftover' &&
+    !plan.placement.spec.sync?.dryRun &&
+    receipt?.outcome === Receipt_Outcome.ACCEPTED &&
+    receipt.assignmentDigest === plan.targets.get(member.name)?.assignment?.digest
+  );
 }
 
 /** Whether `other` is going to hold this object on the member, and does not yet. */
-function isAboutToTake({ stores }: Context, plans: Plans, other: Placement, member: Member, key: string): boolean {
+function prospectOfTaking({ stores }: Context, plans: Plans, other: Placement, member: Member, key: string): Prospect {
   const otherKey = nameKey(other.metadata);
-  const state = member.report(otherKey, key)?.state;
-  if (other.metadata.deletionTimestamp || other.spec.sync?.dryRun || (state && state !== 'Leftover')) return false;
   const plan = plans.get(otherKey);
-  const target = plan?.targets.get(member.name);
-  if (plan && !plans.isStale(otherKey)) return target !== undefined && isAboutToSend(plans, plan, target, key);
+  if (other.metadata.deletionTimestamp || other.spec.sync?.dryRun || (plan && isHeldFor(plan, member, key)))
+    return 'No';
+  const prospect = plan ? prospectOn(plans, plan, plan.targets.get(member.name), key) : 'No';
+  if (prospect !== 'No' || !plans.isStale(otherKey)) return prospect;
   const cluster = stores.clusters.get({ name: member.name });
-  return (
-    cluster !== undefined && matchesCluster(other.spec.clusters, cluster.metadata) && plans.maySelect(otherKey, key)
-  );
+  const matches = cluster && matchesCluster(other.spec.clusters, cluster.metadata);
+  return matches && plans.maySelect(otherKey, key) ? 'Maybe' : 'No';
 }
 
 /** The placement for whose sake a leftover stays, so that an object which changes placement is never recreated. */
@@ -43,9 +57,13 @@ export function heirOf(
   placementKey: string,
   member: Member,
   key: string,
-): string | undefined {
-  const heir = context.stores
-    .placementsReaching(parseObjectKey(key).namespace)
-    .find((other) => nameKey(other.metadata) !== placementKey && isAboutToTake(context, plans, other, member, key));
-  return heir && nameKey(heir.metadata);
+): { heir?: string; prospect: Prospect } {
+  let found: ReturnType<typeof heirOf> = { prospect: 'No' };
+  for (const other of context.stores.placementsReaching(parseObjectKey(key).namespace)) {
+    const heir = nameKey(other.metadata);
+    const prospect = heir === placementKey ? 'No' : prospectOfTaking(context, plans, other, member, key);
+    if (prospect === 'Yes') return { heir, prospect };
+    if (prospect === 'Maybe' && !found.heir) found = { heir, prospect };
+  }
+  return found;
 }

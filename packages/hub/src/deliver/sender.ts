@@ -8,7 +8,7 @@ import type { Plans } from '../placement/plan.ts';
 import { admitsNamespace } from '../schedule/eligibility.ts';
 import { Confirmations } from './confirmations.ts';
 import { Outbox, type HubMessageInit } from './outbox.ts';
-import { heirOf, isAboutToReturn } from './removals.ts';
+import { heirOf, prospectOfReturn } from './removals.ts';
 
 export interface SenderOptions {
   context: Context;
@@ -144,38 +144,35 @@ export class Sender {
   *#removal(placement: string): Generator<HubMessageInit> {
     const { context, plans, member, onWithheld } = this.#options;
     const { receipt, leftovers, withheld } = member.holding(placement);
-    const target = plans.get(placement)?.targets.get(member.name);
+    const plan = plans.get(placement);
+    const target = plan?.targets.get(member.name);
     const digest = target?.assignment?.digest;
-    if (
-      // Until then, reports from an earlier stream may say that it holds what it has lost.
-      !member.complete ||
-      !target ||
-      digest === undefined ||
-      receipt?.assignmentDigest !== digest ||
-      receipt.outcome !== Receipt_Outcome.ACCEPTED ||
-      !this.#admits(placement)
-    )
-      return;
+    if (!plan || !target || digest === undefined || !this.#admits(placement)) return;
     let removed = this.#removed.get(placement);
     if (removed?.digest !== digest) {
       // A read that has been made, or is under way, serves the next assignment as well.
       const confirmations = removed?.confirmations ?? new Confirmations(context, member.name, () => this.wake());
       this.#removed.set(placement, (removed = { digest, keys: new Set(), confirmations }));
     }
-    const unwanted = new Set<string>();
+    // Until it is complete, reports from an earlier stream may say that it holds what it has lost.
+    if (!member.complete || receipt?.assignmentDigest !== digest || receipt.outcome !== Receipt_Outcome.ACCEPTED)
+      return;
+
+    const [unwanted, undecided] = [new Set<string>(), new Set<string>()];
     for (const key of leftovers) {
-      if (removed.keys.has(key) || findRendered(target.works, key) || isAboutToReturn(plans, placement, target, key))
-        continue;
-      const heir = heirOf(context, plans, placement, member, key);
+      if (removed.keys.has(key) || findRendered(target.works, key)) continue;
+      const own = prospectOfReturn(plans, plan, target, key);
+      if (own === 'Yes') continue;
+      const { heir, prospect } = heirOf(context, plans, placement, member, key);
       if (withheld.get(key) !== heir) onWithheld(placement);
       if (heir) withheld.set(key, heir);
-      else {
-        withheld.delete(key);
-        unwanted.add(key);
-      }
+      else withheld.delete(key);
+      if (prospect !== 'Yes') (own === 'No' && !heir ? unwanted : undecided).add(key);
     }
-    const keys = removed.confirmations.sift(unwanted);
+    const keys = removed.confirmations.sift(unwanted, undecided);
     for (const key of keys) removed.keys.add(key);
-    if (keys.length > 0) yield { body: { case: 'removal', value: { placement, assignmentDigest: digest, keys } } };
+    const wishes = keys.flatMap((key) => context.index.wishOf(key) ?? []);
+    if (keys.length > 0)
+      yield { body: { case: 'removal', value: { placement, assignmentDigest: digest, keys, wishes } } };
   }
 }

@@ -2,7 +2,7 @@ import { groupKindOfKey, objectKey, type Placement } from '@skein/common';
 import { isApiError, jsonEqual, messageOf, nameKey, WorkQueue, type KubeObject, type Outcome } from '@skein/kube';
 import { HOOK_RETRY_MS, HookMemo } from '../select/hook-memo.ts';
 import type { Manifest } from '../select/manifest.ts';
-import { isAffected } from '../select/selection.ts';
+import { isAffected, mayLack } from '../select/selection.ts';
 import { History } from '../snapshot/history.ts';
 import type { Context } from './context.ts';
 import { deleteRecords, hasFinalizer, isDeletedWithItsKind, setFinalizer } from './finalizer.ts';
@@ -71,12 +71,12 @@ export class PlacementController implements Plans {
 
   maySelect(key: string, object: string): boolean {
     const { selected, dirty, selecting } = this.#states.get(key) ?? {};
-    if (selected?.selection.manifests.has(object) || selected?.selection.objects.has(object)) return true;
     const { stores, index } = this.#context;
-    if (!selected) return true;
+    if (selected?.selection.manifests.has(object)) return true;
+    if (index.knownAbsent(object)) return false;
+    if (!selected || dirty || selecting || mayLack(selected.selection, object)) return true;
     const [selectedFor, stored] = [selected.placement.metadata, stores.placement(key)?.metadata];
-    const sameSpec = selectedFor.uid === stored?.uid && selectedFor.generation === stored?.generation;
-    return (!sameSpec || dirty || selecting || selected.selection.incomplete) && !index.knownAbsent(object);
+    return selectedFor.uid !== stored?.uid || selectedFor.generation !== stored?.generation;
   }
 
   /** For when a cluster's labels or spec have changed, or it has come or gone. */

@@ -87,8 +87,8 @@ test('an amended selection is the one that a full pass makes, and other edits ar
         const amended = await amend({ placement, selection, edited, hooks, read });
         outcomes[amended ? 'amended' : 'declined']++;
         const full = await selectFrom(objects);
-        expect(amended ?? full).toEqual(full);
         if (!amended) return;
+        expect({ ...amended, manifests: new Map(amended.manifests), objects: new Map(amended.objects) }).toEqual(full);
         const differing = [...amended.objects].filter(([key, selected]) => selection.objects.get(key) !== selected);
         expect(editsBetween(selection, amended)).toEqual(expect.arrayContaining(differing.map(([key]) => key)));
         expect(editsBetween(full, amended)).toBeUndefined();

@@ -5,6 +5,7 @@ import {
   CatchUp,
   DiscoveryWatcher,
   groupKindOf,
+  ignoreCodes,
   isApiError,
   sleep,
   type Discovery,
@@ -19,6 +20,7 @@ import { isTooDeep, toManifest, type Manifest } from './manifest.ts';
 import { whyNeverPlaced } from './placeable.ts';
 import { NEEDS_FIELD_MANAGERS, prepareManifest } from './prepare.ts';
 import type { ObjectSource } from './source.ts';
+import { LastWishes, wishOf, type Wish } from './wishes.ts';
 
 /** A first list that brings nothing for this long stops holding up the placements that want other types too. */
 const FIRST_LIST_PATIENCE_MS = 10_000;
@@ -61,6 +63,7 @@ export class ObjectIndex {
   readonly #options: ObjectIndexOptions;
   readonly #discovery: DiscoveryWatcher;
   readonly #catchUp: CatchUp;
+  readonly #lastWishes = new LastWishes();
   /** By `group/Kind`, then by API version. */
   readonly #watches = new Map<string, Map<string, Watch>>();
   /** By `group/Kind`. */
@@ -111,11 +114,16 @@ export class ObjectIndex {
   }
 
   /** Resolves when the watched objects of a type are known as of `since`, unless the hub refuses or delays its list. */
-  async catchUp(groupKind: string, namespace: string | undefined, since: number): Promise<void> {
+  catchUp(groupKind: string, namespace: string | undefined, since: number): Promise<void> {
+    return withPatience(this.catchUpOrFail(groupKind, namespace, since));
+  }
+
+  /** The same, but only a type that is gone or forbidden goes unread. */
+  async catchUpOrFail(groupKind: string, namespace: string | undefined, since: number): Promise<void> {
     const reads = [...(this.#watches.get(groupKind)?.values() ?? [])]
       .filter(({ cache }) => cache.synced)
       .map(({ cache, type }) => this.#catchUp.of(cache, type.namespaced ? namespace : undefined, since));
-    await withPatience(Promise.all(reads));
+    await Promise.all(reads.map((read) => read.catch(ignoreCodes(403, 404))));
   }
 
   /** Resolves when the types that the hub serves now are known, unless it refuses or delays its answer. */
@@ -135,10 +143,18 @@ export class ObjectIndex {
     return this.#watchesOf(key).some(({ cache }) => cache.synced && !cache.get(parseObjectKey(key)));
   }
 
-  /** The watched types whose objects can bring others into a selection. */
+  /** The watched types whose objects can bring others into a selection. One whose watch fails is left out. */
   bringingTypes(): string[] {
     const { interpreter } = this.#options;
-    return [...this.#watches.keys()].filter((type) => type === '/Namespace' || interpreter.mayHaveDependencies(type));
+    const brings = ({ type, failed }: Watch): boolean =>
+      groupKindOf(type) === '/Namespace' || (!failed && interpreter.mayHaveDependencies(groupKindOf(type)));
+    return this.#all().flatMap((watch) => (brings(watch) ? groupKindOf(watch.type) : []));
+  }
+
+  /** What the object last said about its removal, if it is on the hub or has been seen to go. */
+  wishOf(key: string): Wish | undefined {
+    const object = this.find(key)?.object;
+    return object ? wishOf(object, this.manifest(object)) : this.#lastWishes.get(key);
   }
 
   manifest(object: KubeObject): Manifest | undefined {
@@ -207,7 +223,10 @@ export class ObjectIndex {
     });
     const watch: Watch = { type, cache, failed: false, users: new Set() };
     versions.set(type.apiVersion, watch);
-    cache.onChange(onObject);
+    cache.onChange((current, previous) => {
+      if (previous && !current) this.#lastWishes.add(wishOf(previous, this.manifest(previous)));
+      onObject(current, previous);
+    });
     const patience = setTimeout(setFailed, FIRST_LIST_PATIENCE_MS, true).unref();
     void cache.whenSynced().then(() => {
       clearTimeout(patience);

@@ -1,8 +1,17 @@
 import { ANNOTATIONS, GROUP } from '@skein/common';
-import { cloneJson, getAt, groupKindOf, isRecord, joinPointer, setAt, type KubeObject } from '@skein/kube';
+import {
+  cloneJson,
+  getAt,
+  groupKindOf,
+  isRecord,
+  joinPointer,
+  LAST_APPLIED,
+  setAt,
+  type KubeObject,
+} from '@skein/kube';
 
 const HUB_ANNOTATIONS = new Set([
-  'kubectl.kubernetes.io/last-applied-configuration',
+  LAST_APPLIED,
   'deployment.kubernetes.io/revision',
   'deployment.kubernetes.io/desired-replicas',
   'deployment.kubernetes.io/max-replicas',

@@ -54,16 +54,16 @@ class SelectionPass {
     wantedByLabel: [],
     faults: [],
     incomplete: false,
+    unseenTypes: new Set(),
+    unsureIn: new Set(),
   };
   /** In the order of selection. It grows while dependencies are followed. */
   readonly #found: { object: KubeObject; selected: Selected }[] = [];
   readonly #seenTypes = new Set<string>();
-  readonly #unseenTypes = new Set<string>();
   readonly #tooDeep = new Set<string>();
   /** Dependencies by label that have been looked for. Many objects may name the same. */
   readonly #queries = new Set<string>();
   #pending = false;
-  #dependenciesUnknown = false;
 
   constructor(input: SelectInput) {
     this.#input = input;
@@ -91,8 +91,7 @@ class SelectionPass {
     if (this.#pending) return undefined;
     if (partial && !this.#seesAll())
       throw new Error('part of the last revision cannot be read, and some types or dependencies cannot be seen either');
-    // What a refused object refers to is unknown too.
-    if (this.#dependenciesUnknown || this.#tooDeep.size > 0) this.#carry(last, () => true);
+    if (selection.unsureIn.size > 0) this.#carry(last, () => true);
     for (const key of this.#tooDeep) {
       const message = `${describeObject(key)} nests more than ${MAX_NESTING} levels, so members keep what they have of it; flatten it`;
       selection.faults.push({ reason: 'ApplyFailed', key, message });
@@ -106,14 +105,14 @@ class SelectionPass {
 
   #seesAll(): boolean {
     const { placement, source } = this.#input;
-    const unseen = this.#unseenTypes.size + this.#tooDeep.size + source.discovery.failed.length;
-    return unseen === 0 && !this.#dependenciesUnknown && unservedSelectors(placement, source.discovery).length === 0;
+    const unseen = this.#selection.unseenTypes.size + this.#selection.unsureIn.size + source.discovery.failed.length;
+    return unseen === 0 && unservedSelectors(placement, source.discovery).length === 0;
   }
 
   #canSee(type: ServedResource): boolean {
     const state = this.#input.source.state(type);
     if (state === 'Pending') this.#pending = true;
-    (state === 'Known' ? this.#seenTypes : this.#unseenTypes).add(groupKindOf(type));
+    (state === 'Known' ? this.#seenTypes : this.#selection.unseenTypes).add(groupKindOf(type));
     return state === 'Known';
   }
 
@@ -130,7 +129,11 @@ class SelectionPass {
 
   #add(object: KubeObject): void {
     const source = this.#input.source.manifest(object);
-    if (!source && isTooDeep(object)) this.#tooDeep.add(objectKey(object));
+    if (!source && isTooDeep(object)) {
+      this.#tooDeep.add(objectKey(object));
+      // What a refused object refers to is unknown too.
+      this.#selection.unsureIn.add(object.metadata.namespace);
+    }
     if (!source || this.#selection.manifests.has(source.key)) return;
     const known = this.#input.known?.get(source.key);
     const selected = known && isSameSource(source, known.source) ? known : { source };
@@ -169,7 +172,7 @@ class SelectionPass {
         );
         selected.dependencies = this.#valueOf(answer, key)?.is;
       }
-      if (!selected.dependencies) this.#dependenciesUnknown = true;
+      if (!selected.dependencies) this.#selection.unsureIn.add(object.metadata.namespace);
       for (const dependency of selected.dependencies ?? []) {
         const groupKind = groupKindOf(dependency);
         if (
@@ -240,12 +243,13 @@ class SelectionPass {
       manifests.size === objects.size
         ? []
         : [...manifests.keys()].filter((key) => !objects.has(key)).map(groupKindOfKey);
-    const named = [...this.#unseenTypes].filter((type) =>
+    const named = [...this.#selection.unseenTypes].filter((type) =>
       placement.spec.resources?.some(({ kind }) => type.endsWith(`/${kind}`)),
     );
     const kinds = [...new Set([...unseen, ...named])].filter(
       (type) =>
-        !this.#seenTypes.has(type) && (this.#unseenTypes.has(type) || source.discovery.versions(type).length === 0),
+        !this.#seenTypes.has(type) &&
+        (this.#selection.unseenTypes.has(type) || source.discovery.versions(type).length === 0),
     );
     if (kinds.length > 0) {
       report(

@@ -1,4 +1,4 @@
-import { groupKindOfKey, objectKey, type Placement } from '@skein/common';
+import { groupKindOfKey, objectKey, parseObjectKey, type Placement } from '@skein/common';
 import type { Dependency } from '@skein/interpreter';
 import { groupKindOf, matchesLabels, type KubeObject } from '@skein/kube';
 import type { Fault } from '../fault.ts';
@@ -32,6 +32,18 @@ export interface Selection {
   faults: Fault[];
   /** A hook has yet to answer. */
   incomplete: boolean;
+  /** Each `group/Kind` that it may want objects of, and cannot list. */
+  unseenTypes: Set<string>;
+  /** The namespaces of objects whose dependencies are not known, with `undefined` for those that have none. */
+  unsureIn: Set<string | undefined>;
+}
+
+/** Whether only a fault, or a hook's delay, may be keeping this object out of `manifests`. */
+export function mayLack({ objects, unseenTypes, unsureIn }: Selection, key: string): boolean {
+  if (objects.has(key) || unseenTypes.has(groupKindOfKey(key))) return true;
+  if (unsureIn.size === 0) return false;
+  const { namespace } = parseObjectKey(key);
+  return namespace === undefined || unsureIn.has(namespace) || unsureIn.has(undefined);
 }
 
 export function matchesDependency(dependency: Dependency, object: KubeObject): boolean {
