@@ -1,4 +1,5 @@
 // Its own entry point: the X.509 library is large, and an agent needs it only to join and renew.
+// Import nothing from this package here: the agent loads this file late, and esbuild would leave shared modules unset.
 import 'reflect-metadata';
 import { createPrivateKey, createPublicKey, generateKeyPairSync, randomBytes, webcrypto } from 'node:crypto';
 import { isIP } from 'node:net';

@@ -1,4 +1,4 @@
-import { messageOf, parseJson } from '@skein/kube';
+import { messageOf, nestsDeeperThan, parseJson } from '@skein/kube';
 import { LineCounter, parseAllDocuments } from 'yaml';
 import { invalid } from '../shell/exit.ts';
 import { KUBECTL_SCALARS } from './scalars.ts';
@@ -13,12 +13,6 @@ export interface Located<T> {
 const MAX_DEPTH = 200;
 /** How often one anchor may be used, with nested aliases multiplied out. */
 const MAX_ALIASES = 10_000;
-
-/** Also true of an alias inside its own anchor, which has no end. */
-function isTooDeep(value: unknown, depth: number = 0): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return depth >= MAX_DEPTH || Object.values(value).some((item) => isTooDeep(item, depth + 1));
-}
 
 /** One JSON object or several in a row, as `jq` prints them. `undefined` for anything else, which may yet be YAML. */
 function parseJsonStream(text: string, name: string): Located<unknown>[] | undefined {
@@ -84,7 +78,8 @@ function parseYaml(text: string, name: string): Located<unknown>[] {
 /** Every document of a YAML or JSON text, as kubectl reads it. Empty documents are left out. */
 export function parseDocuments(text: string, name: string): Located<unknown>[] {
   const documents = parseJsonStream(text, name) ?? parseYaml(text, name);
-  const deep = documents.find(({ value }) => isTooDeep(value));
+  // Also true of an alias inside its own anchor, which has no end.
+  const deep = documents.find(({ value }) => nestsDeeperThan(value, MAX_DEPTH));
   if (deep) throw invalid(`${deep.where}: this is nested more than ${MAX_DEPTH} levels deep, or holds itself`);
   return documents;
 }

@@ -6,6 +6,7 @@ import {
   listSome,
   MEMBER_CLUSTERS,
   objectKey,
+  parseShards,
   RESOURCE_SNAPSHOTS,
   WORKS,
   type PlacementBinding,
@@ -45,7 +46,7 @@ async function objectKeys(
     namespace: binding.metadata.namespace,
     name,
   });
-  const contents = await Promise.all(snapshot?.spec.shards.map((shard) => shards.objects(shard.name)) ?? []);
+  const contents = await Promise.all(parseShards(snapshot?.spec.shards).map((shard) => shards.objects(shard.name)));
   return contents.flat().map(objectKey);
 }
 

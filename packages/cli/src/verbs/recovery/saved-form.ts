@@ -1,9 +1,7 @@
 // What a backup keeps of each object. Revisions are not kept: a restored hub makes new ones, numbered from 1.
 import { ANNOTATIONS, type PlacementBinding } from '@skein/common';
 import { homeNamespace, prepareManifest, whyNeverPlaced } from '@skein/hub';
-import { groupKindOf, type KubeObject } from '@skein/kube';
-
-const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+import { groupKindOf, LAST_APPLIED, type KubeObject } from '@skein/kube';
 
 /** Each is about one revision or one set of orphans, and would mean another after a restore. */
 const MOMENTARY: readonly string[] = [ANNOTATIONS.approved, ANNOTATIONS.undo, ANNOTATIONS.prune];

@@ -7,6 +7,7 @@ import {
   parseJson,
   resourcePath,
   type KubeClient,
+  LAST_APPLIED,
   type KubeObject,
   type ResourceRef,
 } from '@skein/kube';
@@ -14,7 +15,6 @@ import type { Located } from '../../files/documents.ts';
 import { ifPermitted } from '../../fleet/records.ts';
 import { invalid } from '../../shell/exit.ts';
 
-const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 const DRY_RUN = { dryRun: 'All', fieldValidation: 'Strict' };
 
 /** A merge patch that sets `next`, and removes what `last` had and `next` has dropped. */
