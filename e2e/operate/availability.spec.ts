@@ -199,7 +199,7 @@ describe('certificates', () => {
     await west.agent.stop();
 
     const [first, ready] = [await expiryOf('east'), await expectCondition(fleet.hub, memberCluster('east'), 'Ready')];
-    await eventually(async () => expect(await expiryOf('east')).toBeGreaterThanOrEqual(first + 2 * lifetimeMs));
+    await eventually(async () => expect(await expiryOf('east')).toBeGreaterThanOrEqual(first + 3 * lifetimeMs));
     expect(await expectCondition(fleet.hub, memberCluster('east'), 'Ready')).toEqual(ready);
     await expectChangesFlow([east]);
 

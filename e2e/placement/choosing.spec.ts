@@ -166,6 +166,7 @@ describe('scheduling', () => {
     await consistently(async () => expect(await holders(fleet, settings)).toEqual(chosen), { forMs: 1000 });
     await patch(fleet.hub, app, { spec: { clusters: { count: 4 } } });
     await expectReason(fleet, app, 'NotEnoughClusters', 'only 3 of 4');
+    await expectCondition(fleet.hub, app, 'Scheduled', { status: 'False', reason: 'NotEnoughClusters' });
     await expectOn(fleet, settings, ALL);
   });
 
@@ -181,6 +182,7 @@ describe('scheduling', () => {
       await placeOn({ ...prod, tolerations: [{ key: 'gpu', value: 'yes' }] }),
     ];
     await expectCondition(fleet.hub, plain.app, 'Ready');
+    await expectCondition(fleet.hub, plain.app, 'Scheduled', { status: 'True', message: 'chose east' });
     expect(await rejections(plain.app)).toEqual({ west: 'Tainted', north: 'NotMatched' });
     expect(await holders(fleet, old.settings)).toEqual(['east', 'west']);
     await taint('NoExecute');

@@ -3,6 +3,7 @@ import { TAINTS } from '@skein/common';
 import { sleep } from '@skein/kube';
 import {
   apply,
+  clusterPlacement,
   consistently,
   crd,
   deployment,
@@ -103,6 +104,14 @@ describe('divided replicas', () => {
     expect((await read(fleet.hub, task)).status.succeeded).toBe(6);
   });
 
+  test('are refused for an Indexed Job', async () => {
+    const namespace = await newNamespace(fleet.hub);
+    const task = job(namespace, 'task', { spec: { completions: 2, completionMode: 'Indexed' } });
+    await apply(fleet.hub, task, placement(namespace, 'app', divided));
+    await expectReason(fleet, placement(namespace), 'DivisionRefused', 'the same indexes');
+    expect(await holders(fleet, task)).toEqual([]);
+  });
+
   test('are refused for an object whose replicas are ignored or autoscaled', async () => {
     const namespace = await newNamespace(fleet.hub);
     const web = deployment(namespace, 'web', { replicas: 2 });
@@ -168,6 +177,29 @@ describe('failover and drain', () => {
     );
     await expectCondition(fleet.hub, app, 'Ready');
     expect(await bindings(fleet, namespace)).toHaveLength(1);
+  });
+
+  test('a ClusterPlacement fails over with its overrides, and a Job that has finished does not run again', async () => {
+    const namespace = await newNamespace(fleet.hub);
+    const [web, task] = [deployment(namespace), job(namespace)];
+    const app = clusterPlacement(namespace, {
+      resources: [{ apiVersion: 'v1', kind: 'Namespace', name: namespace }],
+      clusters: { count: 1 },
+      failover: { after: '2s' },
+      overrides: [{ resources: [{ kind: 'Deployment' }], patch: { spec: { replicas: 3 } } }],
+    });
+    await apply(fleet.hub, web, task, app);
+    await expectCondition(fleet.hub, app, 'Ready');
+    const [first] = await holders(fleet, web);
+    fleet.member(first).link.cut();
+    await eventually(async () => expect(Object.values(await across(fleet, web, replicas))).toEqual([3, 3]));
+    await expectCondition(fleet.hub, app, 'Ready');
+    expect(await holders(fleet, task)).toEqual([first]);
+    await expectCondition(fleet.hub, task, 'Complete');
+    fleet.member(first).link.restore();
+    await eventually(async () => expect(await holders(fleet, web)).toEqual([expect.not.stringMatching(first)]));
+    await expectOn(fleet, task, []);
+    await remove(fleet.hub, app);
   });
 
   test('nothing fails over while most clusters are silent', async () => {

@@ -66,6 +66,7 @@ test('one changed object rewrites one shard and one Work per cluster, and a rest
     selected: 200,
     synchronized: 200,
     available: 200,
+    lastProcessedSnapshotName: (await snapshots(fleet, namespace))[0].metadata.name,
     revision: 1,
   });
   await expectQuiet(fleet.hub);
@@ -82,6 +83,20 @@ test('one changed object rewrites one shard and one Work per cluster, and a rest
   expect((await works(fleet, namespace)).map(uid)).toEqual(before.map(uid));
 
   await expectNoWrites([fleet.hub, ...fleet.members], () => restartHub(fleet), { forMs: 4000 });
+});
+
+test('a binding lists 20 of its failures, and counts them all', async () => {
+  const namespace = await newNamespace(fleet.hub);
+  const taken = Array.from({ length: 21 }, (_, i) => configMap(namespace, `taken-${i}`));
+  await apply(fleet.member('east'), { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } }, ...taken);
+  await apply(fleet.hub, ...taken, configMap(namespace), placement(namespace));
+  await eventually(async () => {
+    const { status } = await bindingOn(fleet, namespace, 'east');
+    expect(status).toMatchObject({ selected: 22, synchronized: 1, failuresTruncated: true });
+    expect(status.failures).toEqual(
+      Array(20).fill(expect.objectContaining({ kind: 'ConfigMap', reason: 'AlreadyExists' })),
+    );
+  });
 });
 
 test('keeps a bounded history of immutable revisions, and collects their shards', async () => {

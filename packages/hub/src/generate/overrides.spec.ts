@@ -164,3 +164,8 @@ test.each([
 ])("a JSON Patch cannot reach the hub's own runtime: $op $path", (operation) => {
   expect(() => run(pod, { jsonPatch: [operation] })).toThrow(/cannot address|no such path/);
 });
+
+test("a ClusterPlacement's overrides may patch RBAC", () => {
+  const binding = { apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'RoleBinding', metadata };
+  expect(run(binding, { patch: { roleRef: { name: 'view' } } }, false).roleRef).toEqual({ name: 'view' });
+});
