@@ -4,6 +4,7 @@ import { profilesFlag, sizeFlag } from '../measure/flags.ts';
 import { describeMachine, note, printTable } from '../measure/output.ts';
 import { asUsersRunIt } from '../measure/programs.ts';
 import { byHand, bySkein } from './carriers.ts';
+import { timeLateTypes } from './late-type.ts';
 import { runScenario, SINGLE_KINDS, type Figures, type Sizes } from './scenario.ts';
 import { resultRows } from './table.ts';
 
@@ -29,6 +30,7 @@ async function measure(side: Side): Promise<Figures | undefined> {
   const fleet = await startFleet({ ...asUsersRunIt(side === 'skein' ? flags.profiles : undefined), members: 3 });
   try {
     const figures = await runScenario(fleet, (side === 'floor' ? byHand : bySkein)(fleet), flags);
+    if (side === 'skein') figures.lateTypeMs = Math.max(...(await timeLateTypes(fleet)));
     await Promise.all([fleet.hubProcess, ...fleet.members.map(({ agent }) => agent)].map((program) => program.stop()));
     return figures;
   } finally {

@@ -29,6 +29,8 @@ export interface Figures {
   driftMs: number;
   agentMiB: number;
   hubMiB: number;
+  /** The slowest sample. It has no floor. */
+  lateTypeMs?: number;
 }
 
 interface Watched {

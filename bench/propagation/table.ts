@@ -4,25 +4,28 @@ import type { Figures } from './scenario.ts';
 /** The size that the targets for writes and memory are set for. They grow in proportion above it. */
 const TARGET_OBJECTS = 1000;
 
+type Compared = Exclude<keyof Figures, 'lateTypeMs'>;
 type Format = (value: number) => string;
 
 /** The results beside their targets. Where a side was not run, what depends on it is left blank. */
 export function resultRows(objects: number, floor: Figures | undefined, skein: Figures | undefined): string[][] {
-  const shown = (figures: Figures | undefined, key: keyof Figures, format: Format): string =>
+  const shown = (figures: Figures | undefined, key: Compared, format: Format): string =>
     figures ? format(figures[key]) : '';
 
-  const relative = (title: string, key: keyof Figures, format: Format, most: number): string[] => {
+  const relative = (title: string, key: Compared, format: Format, most: number): string[] => {
     const ratio = floor && skein && skein[key] / floor[key];
     const result = shown(skein, key, format) + (ratio === undefined ? '' : ` (${ratio.toFixed(2)}×)`);
     const met = ratio === undefined ? '' : verdict(ratio <= most);
     return [title, shown(floor, key, format), result, `${most}× or less`, met];
   };
-  const absolute = (title: string, key: keyof Figures, format: Format, target: number): string[] => {
+  const absolute = (title: string, key: Compared, format: Format, target: number): string[] => {
     const most = target * Math.max(1, objects / TARGET_OBJECTS);
     const base = format === mebibytes ? undefined : floor;
     const met = skein ? verdict(skein[key] <= most) : '';
     return [title, shown(base, key, format), shown(skein, key, format), `${format(most)} or less`, met];
   };
+
+  const late = skein?.lateTypeMs;
 
   return [
     ['', 'Floor', 'Skein', 'Target', ''],
@@ -35,5 +38,8 @@ export function resultRows(objects: number, floor: Figures | undefined, skein: F
     relative('One drift repaired, median', 'driftMs', milliseconds, 1.5),
     absolute('Peak memory of an agent', 'agentMiB', mebibytes, 120),
     absolute('Peak memory of skein-hub', 'hubMiB', mebibytes, 250),
+    ...(late
+      ? [['An object follows its new CRD, slowest', '', seconds(late), '2 s or less', verdict(late <= 2000)]]
+      : []),
   ];
 }
