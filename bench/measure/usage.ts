@@ -14,9 +14,18 @@ function readProc({ pid }: Process, file: string): string {
   return readFileSync(`/proc/${pid}/${file}`, 'utf8');
 }
 
+function statusMiB(of: Process, field: string): number {
+  return Number(new RegExp(`^${field}:\\s*(\\d+) kB$`, 'm').exec(readProc(of, 'status'))?.[1]) / 1024;
+}
+
 /** The most memory that the process has had resident since it started. */
 export function peakMiB(of: Process): number {
-  return Number(/^VmHWM:\s*(\d+) kB$/m.exec(readProc(of, 'status'))?.[1]) / 1024;
+  return statusMiB(of, 'VmHWM');
+}
+
+/** The resident part of the files that it maps, Node above all. It depends on how the kernel has cached them. */
+export function mappedMiB(of: Process): number {
+  return statusMiB(of, 'RssFile');
 }
 
 function cpuSeconds(of: Process): number {

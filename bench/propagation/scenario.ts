@@ -6,7 +6,7 @@ import { breakdown, cpuBreakdown, mebibytes, note, seconds, spread } from '../me
 import { untilQuiet } from '../measure/quiet.ts';
 import { Sightings } from '../measure/sightings.ts';
 import { median, range, sampleMs, timeMs } from '../measure/timing.ts';
-import { countCpu, peakMiB } from '../measure/usage.ts';
+import { countCpu, mappedMiB, peakMiB } from '../measure/usage.ts';
 import { AT_ONCE, NAMESPACE, writeStatus, type Carrier } from './carriers.ts';
 
 const { IMAGE, REPLICAS } = objects;
@@ -28,6 +28,7 @@ export interface Figures {
   statusMs: number;
   driftMs: number;
   agentMiB: number;
+  agentMappedMiB: number;
   hubMiB: number;
   /** The slowest sample. It has no floor. */
   lateTypeMs?: number;
@@ -145,6 +146,7 @@ export async function runScenario(fleet: Fleet, carrier: Carrier, sizes: Sizes):
       statusMs,
       driftMs,
       agentMiB: Math.max(...fleet.members.map(({ agent }) => peakMiB(agent))),
+      agentMappedMiB: Math.max(...fleet.members.map(({ agent }) => mappedMiB(agent))),
       hubMiB: peakMiB(fleet.hubProcess),
     };
   } finally {

@@ -37,6 +37,7 @@ export function resultRows(objects: number, floor: Figures | undefined, skein: F
     relative('One status change reaches the hub, median', 'statusMs', milliseconds, 2),
     relative('One drift repaired, median', 'driftMs', milliseconds, 1.5),
     absolute('Peak memory of an agent', 'agentMiB', mebibytes, 120),
+    ['  Of that, mapped files', '', shown(skein, 'agentMappedMiB', mebibytes), '', ''],
     absolute('Peak memory of skein-hub', 'hubMiB', mebibytes, 250),
     ...(late
       ? [['An object follows its new CRD, slowest', '', seconds(late), '2 s or less', verdict(late <= 2000)]]
