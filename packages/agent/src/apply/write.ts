@@ -117,7 +117,8 @@ export async function overwrite(
   };
   // Apply would not remove what an update of ours owns, so an object stays with the way that it was first written.
   if (live && ownEntries(live).some(({ operation }) => operation === 'Update')) return update(live);
-  if (live && !live.metadata.managedFields && stringifyJson(live).length > UNTRACKED_BYTES) return update(live);
+  if (live && !live.metadata.managedFields && Buffer.byteLength(stringifyJson(live)) > UNTRACKED_BYTES)
+    return update(live);
   const guard = { uid, resourceVersion: live?.metadata.resourceVersion };
   return apply(target, object, guard, dryRun).catch(async (error: unknown) => {
     const base = cannotApply(error) ? (live ?? (await client.get(resource, object.metadata))) : undefined;

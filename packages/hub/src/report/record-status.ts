@@ -79,7 +79,7 @@ export function workStatus(work: Work, tally: WorkTally, member: Member, withSta
   let bytes = 0;
   const manifests = tally.standings.map((standing) => {
     const full = manifestStatus(standing, withStatus);
-    const size = full.status === undefined && !full.drift ? 0 : stringifyJson(full).length;
+    const size = full.status === undefined && !full.drift ? 0 : Buffer.byteLength(stringifyJson(full));
     if (bytes + size > WORK_STATUS_BYTES) return { entry: { ...full, status: undefined, drift: undefined }, cut: true };
     bytes += size;
     return { entry: full, cut: false };

@@ -1,6 +1,6 @@
 import { beforeEach, describe, expect, test } from '@jest/globals';
-import { PLACEMENTS, WORKS, type Placement } from '@skein/common';
-import { Cache, findCondition, sleep } from '@skein/kube';
+import { MEMBER_CLUSTERS, PLACEMENTS, WORKS, type Placement, type Work } from '@skein/common';
+import { Cache, CONFIG_MAPS, findCondition, sleep } from '@skein/kube';
 import { eventually } from '@skein/sandbox';
 import {
   EAST,
@@ -8,6 +8,7 @@ import {
   hold,
   namespace,
   plane,
+  put,
   putPlacement,
   putWeb,
   readyOf,
@@ -46,5 +47,39 @@ describe('when a member fails while Works are being written', () => {
     works.release();
     await eventually(() => reasons.includes('ApplyFailed'));
     expect(reasons).not.toContain('Ready');
+  });
+});
+
+test("a Work's status is cut to its limit in bytes, says so, and still lists every object", async () => {
+  const names = Array.from({ length: 30 }, (_, index) => `settings-${index}`);
+  for (const name of names) await put(CONFIG_MAPS, name, {});
+  await put(PLACEMENTS, 'app', {}, { spec: { resources: [{ kind: 'ConfigMap' }], clusters: EAST } });
+  await readyOf('app', { status: 'True' });
+  // Three bytes each.
+  const text = '語'.repeat(256);
+  const drift = Array.from({ length: 20 }, (_, index) => ({ path: `/data/${index}`, wanted: text, found: text }));
+  const objects = names
+    .map((name) => `/ConfigMap/${namespace}/${name}`)
+    .map((key) => ({ placement: `${namespace}/app`, key, digest: east.digests.get(key), state: 'Drifted', drift }));
+  east.say({ body: { case: 'reports', value: { objects } } });
+  const { truncated, manifests } = await eventually(async () => {
+    const [work] = await plane.client.list<Work>(WORKS, { namespace });
+    expect(work?.status?.manifests?.map(({ state }) => state)).toEqual(names.map(() => 'Drifted'));
+    return work!.status!;
+  });
+  expect(truncated).toBe(true);
+  expect(manifests!.filter((manifest) => manifest.drift)).toHaveLength(16);
+});
+
+test('a placement lists 20 causes for passing clusters over, and says when there are more', async () => {
+  const taint = (index: number) =>
+    put(MEMBER_CLUSTERS, `spare-${index}`, {}, { spec: { taints: [{ key: `cause-${index}`, effect: 'NoSchedule' }] } });
+  for (let index = 0; index < 21; index++) await taint(index);
+  await putWeb('a');
+  await putPlacement('app', ['a'], {});
+  await eventually(async () => {
+    const { status } = (await readyOf('app', {}))!;
+    expect(status?.rejections).toHaveLength(20);
+    expect(status?.rejectionsTruncated).toBe(true);
   });
 });
