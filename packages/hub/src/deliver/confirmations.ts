@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { groupKindOfKey, parseObjectKey } from '@skein/common';
-import { sleep } from '@skein/kube';
+import { messageOf, sleep } from '@skein/kube';
 import type { Context } from '../placement/context.ts';
 
 const RETRY_MS = 1000;
@@ -16,6 +16,8 @@ type Grounds = Map<string, string>;
  * as before, it is what the API server held at one moment. If not, it reads again.
  */
 export class Confirmations {
+  /** Why the last read failed. */
+  failure: string | undefined;
   readonly #context: Context;
   readonly #cluster: string;
   readonly #onDone: () => void;
@@ -66,8 +68,9 @@ export class Confirmations {
     try {
       await this.#read([...grounds.keys()]);
       for (const entry of grounds) this.#confirmed.set(...entry);
-    } catch {
-      // The caches report the outage. Waiting is the safe mistake.
+      this.failure = undefined;
+    } catch (error) {
+      this.failure = messageOf(error);
       await sleep(RETRY_MS);
     }
     this.#reading = undefined;
@@ -78,10 +81,11 @@ export class Confirmations {
     const { stores, index } = this.#context;
     const since = performance.now();
     const namespaces = new Set(keys.map((key) => parseObjectKey(key).namespace));
-    const bringing = keys.every((key) => index.knownAbsent(key)) ? [] : index.bringingTypes();
-    const types = [...new Set([...keys.map(groupKindOfKey), ...bringing])];
+    const mayBeBrought = !keys.every((key) => index.knownAbsent(key));
+    const types = [...new Set(keys.map(groupKindOfKey))];
     const reads = (namespaces.size > FEW_NAMESPACES ? [undefined] : [...namespaces]).flatMap((namespace) => [
       stores.catchUpPlacements(namespace, since),
+      ...(mayBeBrought ? [index.catchUpBringing(namespace, since)] : []),
       ...types.map((type) => index.catchUpOrFail(type, namespace, since)),
     ]);
     await Promise.all([stores.clusters.refresh({ name: this.#cluster }), ...reads]);

@@ -1,6 +1,15 @@
 import { afterEach, beforeEach, describe, expect, test } from '@jest/globals';
-import { CLUSTER_PLACEMENTS, PLACEMENTS, RESOURCE_INTERPRETERS, type Placement } from '@skein/common';
-import { ApiError, CONFIG_MAPS, DEPLOYMENTS, NAMESPACES, sleep } from '@skein/kube';
+import {
+  ANNOTATIONS,
+  CLUSTER_PLACEMENTS,
+  LABELS,
+  PLACEMENT_BINDINGS,
+  PLACEMENTS,
+  RESOURCE_INTERPRETERS,
+  type Placement,
+  type PlacementBinding,
+} from '@skein/common';
+import { ApiError, CONFIG_MAPS, DEPLOYMENTS, findCondition, NAMESPACES, sleep } from '@skein/kube';
 import { consistently, eventually } from '@skein/sandbox';
 import * as fc from 'fast-check';
 import {
@@ -65,13 +74,14 @@ describe('when one watch is behind another', () => {
     expect(deleted()).toEqual([]);
   });
 
-  test('nothing is removed while the read that would show a move fails', async () => {
+  test.each([503, 403])('nothing is removed while the read that would show a move gives %d', async (code) => {
     await putPlacement('new', ['b'], EAST);
     await readyOf('new', { reason: 'NothingSelected' });
     lag('deployments');
-    client.beforeList.set('deployments', () => Promise.reject(new ApiError({ code: 503, message: 'overloaded' })));
+    client.beforeList.set('deployments', () => Promise.reject(new ApiError({ code, message: 'not now' })));
     await putWeb('b');
     await plane.client.delete(PLACEMENTS, { namespace, name: 'old' });
+    await readyOf('old', { message: expect.stringMatching(/kept until the hub can check .*not now/) });
     await nothingIsDeleted();
     client.beforeList.clear();
     await eventually(() => !holds(east, 'old'));
@@ -169,6 +179,16 @@ describe('what moves to a placement that a fault keeps from sending it stays unt
     await eventually(() => holds(east, 'old'));
     await putWithSettings('b');
     await readyOf('new', { reason });
+    await eventually(async () => {
+      const [binding] = await plane.client.list<PlacementBinding>(PLACEMENT_BINDINGS, {
+        namespace,
+        labelSelector: `${LABELS.placement}=old`,
+      });
+      // Only a failing share leaves no doubt that the new placement wants the object.
+      expect(findCondition(binding?.status?.conditions, 'Synchronized')?.message).toMatch(
+        lua && 'reviseReplica' in lua ? /every object is applied/ : /kept until .*new can tell/,
+      );
+    });
     await nothingIsDeleted();
     await mend();
     await putPlacement('new', ['b'], EAST);
@@ -211,6 +231,48 @@ test('a dependency stays when the object that newly refers to it has not been se
   await put(DEPLOYMENTS, 'web', {}, referring());
   await nothingIsDeleted();
   await eventually(() => expect([...east.digests.keys()]).toContain(`apps/StatefulSet/${namespace}/db`));
+});
+
+test('a dependency stays when the watch of the object that newly refers to it has just failed', async () => {
+  const DAEMON_SETS = { ...STATEFUL_SETS, kind: 'DaemonSet', plural: 'daemonsets' };
+  await put(CONFIG_MAPS, 'settings', {});
+  await put(DEPLOYMENTS, 'web', {}, referring('settings'));
+  // The first list is answered, and each watch after it is refused.
+  let lists = 0;
+  let refused = 0;
+  client.beforeList.set('daemonsets', async () => {
+    lists++;
+  });
+  client.onTheWay = (method, plural) => {
+    if (method !== 'GET' || plural !== 'daemonsets') return undefined;
+    if (lists === 0) return Promise.reject(new ApiError({ code: 429, message: `refusal ${++refused}` }));
+    lists--;
+    return undefined;
+  };
+  const resources = [{ kind: 'Deployment' }, { kind: 'DaemonSet' }];
+  await put(PLACEMENTS, 'app', {}, { spec: { resources, clusters: EAST } });
+  await readyOf('app', { status: 'True' });
+  await eventually(() => refused > 0);
+  await put(DAEMON_SETS, 'logs', {}, referring('settings'));
+  await put(DEPLOYMENTS, 'web', {}, referring());
+  await nothingIsDeleted();
+  await eventually(() => expect([...east.digests.keys()]).toContain(`apps/DaemonSet/${namespace}/logs`));
+});
+
+test("a removal carries the object's annotation although no placement reads its type", async () => {
+  const ACCOUNTS = { apiVersion: 'v1', kind: 'ServiceAccount', plural: 'serviceaccounts', namespaced: true };
+  const metadata = { namespace, name: 'robot', annotations: { [ANNOTATIONS.whenRemoved]: 'Keep' } };
+  await plane.client.create(ACCOUNTS, { apiVersion: 'v1', kind: 'ServiceAccount', metadata });
+  await putWeb('a');
+  await putPlacement('app', ['a'], EAST);
+  await readyOf('app', { status: 'True' });
+  // As a member does that was away while the placement dropped the type.
+  const key = `/ServiceAccount/${namespace}/robot`;
+  east.say({
+    body: { case: 'reports', value: { objects: [{ placement: `${namespace}/app`, key, state: 'Leftover' }] } },
+  });
+  await eventually(() => expect(deleted()).toEqual([key]));
+  expect(east.wishes.get(key)).toBe('Keep');
 });
 
 test("an object stays when its namespace's new label, by which another placement takes it, has not been seen", async () => {

@@ -16,7 +16,7 @@ export interface SenderOptions {
   member: Member;
   held: readonly HeldAssignment[];
   channel: { congested: boolean; send(message: HubMessageInit): number };
-  /** Which leftovers of a placement are withheld has changed. */
+  /** Which leftovers of a placement are withheld, or why, has changed. */
   onWithheld: (placement: string) => void;
 }
 
@@ -143,7 +143,8 @@ export class Sender {
 
   *#removal(placement: string): Generator<HubMessageInit> {
     const { context, plans, member, onWithheld } = this.#options;
-    const { receipt, leftovers, withheld } = member.holding(placement);
+    const holding = member.holding(placement);
+    const { receipt, leftovers, withheld } = holding;
     const plan = plans.get(placement);
     const target = plan?.targets.get(member.name);
     const digest = target?.assignment?.digest;
@@ -164,12 +165,16 @@ export class Sender {
       const own = prospectOfReturn(plans, plan, target, key);
       if (own === 'Yes') continue;
       const { heir, prospect } = heirOf(context, plans, placement, member, key);
-      if (withheld.get(key) !== heir) onWithheld(placement);
-      if (heir) withheld.set(key, heir);
+      const reason = heir ? { heir, sure: prospect === 'Yes' } : undefined;
+      if (!jsonEqual(withheld.get(key), reason)) onWithheld(placement);
+      if (reason) withheld.set(key, reason);
       else withheld.delete(key);
       if (prospect !== 'Yes') (own === 'No' && !heir ? unwanted : undecided).add(key);
     }
     const keys = removed.confirmations.sift(unwanted, undecided);
+    const unconfirmed = unwanted.size > keys.length ? removed.confirmations.failure : undefined;
+    if (holding.unconfirmed !== unconfirmed) onWithheld(placement);
+    holding.unconfirmed = unconfirmed;
     for (const key of keys) removed.keys.add(key);
     const wishes = keys.flatMap((key) => context.index.wishOf(key) ?? []);
     if (keys.length > 0)

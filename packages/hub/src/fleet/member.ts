@@ -17,8 +17,10 @@ export type Liveness = 'Live' | 'Grace' | 'Unheard' | 'Silent';
 export class Holding {
   readonly reports = new Map<string, Report>();
   readonly leftovers = new Set<string>();
-  /** Leftovers that stay for now, each with the other placement that is about to take it over. */
-  readonly withheld = new Map<string, string>();
+  /** Leftovers that stay for now, each with the other placement that is about to take it over, or may be. */
+  readonly withheld = new Map<string, { heir: string; sure: boolean }>();
+  /** Why the hub cannot check that the other leftovers may go. */
+  unconfirmed: string | undefined;
   receipt: Pick<Receipt, 'assignmentDigest' | 'outcome' | 'heldRevision' | 'message'> | undefined;
   #changes = 0;
   readonly #recent: string[] = [];

@@ -50,14 +50,18 @@ export function unreachable(member: Member): Problem | undefined {
     : { reason: 'ClusterUnreachable', cluster: member.name, message: member.silence() };
 }
 
-function leftoverProblem(holding: Holding | undefined, cluster: string, withheldToo: boolean): Problem | undefined {
-  const object = holding?.leftovers.values().find((key) => withheldToo || !holding.withheld.has(key));
+function whyLeftOver({ withheld, unconfirmed, reports }: Holding, key: string): string {
+  const { heir, sure } = withheld.get(key) ?? {};
+  if (heir && sure) return `kept until ${describePlacement(heir)} takes it over`;
+  if (heir) return `kept until ${describePlacement(heir)} can tell whether it selects it; see that one's status`;
+  if (unconfirmed) return `kept until the hub can check that nothing wants it: ${unconfirmed}`;
+  return reports.get(key)?.message || 'being removed';
+}
+
+function leftoverProblem(holding: Holding | undefined, cluster: string, inheritedToo: boolean): Problem | undefined {
+  const object = holding?.leftovers.values().find((key) => inheritedToo || !holding.withheld.get(key)?.sure);
   if (!holding || object === undefined) return undefined;
-  const heir = holding.withheld.get(object);
-  const message = heir
-    ? `kept until ${describePlacement(heir)} takes it over`
-    : holding.reports.get(object)?.message || 'being removed';
-  return { reason: 'Leftover', cluster, object, message };
+  return { reason: 'Leftover', cluster, object, message: whyLeftOver(holding, object) };
 }
 
 /** The agent leaves such an object's replicas to the autoscaler, so its share means nothing. */

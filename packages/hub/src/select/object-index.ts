@@ -17,7 +17,7 @@ import {
 import { slimManagers } from '../aggregate/status-owner.ts';
 import type { Digester } from '../digester.ts';
 import { isTooDeep, toManifest, type Manifest } from './manifest.ts';
-import { whyNeverPlaced } from './placeable.ts';
+import { isPlaceableType, whyNeverPlaced } from './placeable.ts';
 import { NEEDS_FIELD_MANAGERS, prepareManifest } from './prepare.ts';
 import type { ObjectSource } from './source.ts';
 import { LastWishes, wishOf, type Wish } from './wishes.ts';
@@ -26,11 +26,13 @@ import { LastWishes, wishOf, type Wish } from './wishes.ts';
 const FIRST_LIST_PATIENCE_MS = 10_000;
 /** An unwanted watch stays this long: for the last status write, and in case it is wanted again. */
 const LINGER_MS = 10_000;
+/** A type whose watch has failed for this long stops holding up the removal of other types' objects. */
+const BROKEN_MS = 60_000;
 
 interface Watch {
   type: ServedResource;
   cache: Cache;
-  failed: boolean;
+  failure: { cause: unknown; since: number } | undefined;
   /** The placements that read it. */
   users: Set<string>;
   timer?: NodeJS.Timeout | undefined;
@@ -95,7 +97,7 @@ export class ObjectIndex {
     };
     const result = await reader({
       discovery,
-      state: (type) => (use(type).cache.synced ? 'Known' : use(type).failed ? 'Unknown' : 'Pending'),
+      state: (type) => (use(type).cache.synced ? 'Known' : use(type).failure ? 'Unknown' : 'Pending'),
       list: (type, namespace) => (namespace ? use(type).cache.indexed(namespace) : use(type).cache.all()),
       get: (type, namespace, name) => use(type).cache.get({ namespace: type.namespaced ? namespace : undefined, name }),
       knownAbsent: (key) => this.knownAbsent(key),
@@ -107,23 +109,45 @@ export class ObjectIndex {
 
   release(user: string, except?: ReadonlySet<Watch>): void {
     for (const watch of this.#all()) {
-      if (except?.has(watch) || !watch.users.delete(user) || watch.users.size > 0) continue;
-      clearTimeout(watch.timer);
-      watch.timer = setTimeout(() => this.#stopIfUnused(watch), LINGER_MS).unref();
+      if (!except?.has(watch) && watch.users.delete(user)) this.#linger(watch);
     }
   }
 
   /** Resolves when the watched objects of a type are known as of `since`, unless the hub refuses or delays its list. */
   catchUp(groupKind: string, namespace: string | undefined, since: number): Promise<void> {
-    return withPatience(this.catchUpOrFail(groupKind, namespace, since));
+    return withPatience(Promise.all(this.#watchesOf(groupKind).map((watch) => this.#read(watch, namespace, since))));
   }
 
-  /** The same, but only a type that is gone or forbidden goes unread. */
+  /** The same, but it fails unless the type is read or gone. One that no placement reads is watched for a while. */
   async catchUpOrFail(groupKind: string, namespace: string | undefined, since: number): Promise<void> {
-    const reads = [...(this.#watches.get(groupKind)?.values() ?? [])]
-      .filter(({ cache }) => cache.synced)
-      .map(({ cache, type }) => this.#catchUp.of(cache, type.namespaced ? namespace : undefined, since));
-    await Promise.all(reads.map((read) => read.catch(ignoreCodes(403, 404))));
+    const { discovery } = this;
+    const [served] = discovery?.versions(groupKind) ?? [];
+    if (!served && discovery?.groupFailed(groupKind.split('/')[0] ?? '') !== false)
+      throw new Error(`the discovery of ${groupKind} fails`);
+    if (!served || !isPlaceableType(served)) return;
+    const watched = this.#watchesOf(groupKind).filter(({ type }) => discovery?.find(type));
+    const reads = (watched.length > 0 ? watched : [this.#watch(served)]).map(async (watch) => {
+      this.#linger(watch);
+      if (!watch.cache.synced) await Promise.race([watch.cache.whenSynced(), sleep(LINGER_MS / 10)]);
+      if (!watch.cache.synced) throw watch.failure?.cause ?? new Error(`${groupKind} is still being listed`);
+      await this.#read(watch, namespace, since);
+    });
+    await Promise.all(reads);
+  }
+
+  /** Reads the watched types whose objects can bring others into a selection, but for those forbidden or long broken. */
+  async catchUpBringing(namespace: string | undefined, since: number): Promise<void> {
+    const { interpreter } = this.#options;
+    const brings = (type: string): boolean => type === '/Namespace' || interpreter.mayHaveDependencies(type);
+    const reads = this.#all()
+      .filter(({ type }) => brings(groupKindOf(type)))
+      .map((watch) =>
+        this.#read(watch, namespace, since).catch((error: unknown) => {
+          const broken = watch.failure && since - watch.failure.since > BROKEN_MS;
+          if (!broken && !isApiError(error, 403)) throw error;
+        }),
+      );
+    await Promise.all(reads);
   }
 
   /** Resolves when the types that the hub serves now are known, unless it refuses or delays its answer. */
@@ -133,22 +157,15 @@ export class ObjectIndex {
 
   /** A watched object, in the given version if that is watched. */
   find(key: string, apiVersion?: string): { object: KubeObject; type: ServedResource; cache: Cache } | undefined {
-    const watch = this.#watches.get(groupKindOfKey(key))?.get(apiVersion ?? '') ?? this.#watchesOf(key)[0];
+    const watch =
+      this.#watches.get(groupKindOfKey(key))?.get(apiVersion ?? '') ?? this.#watchesOf(groupKindOfKey(key))[0];
     const object = watch?.cache.get(parseObjectKey(key));
     return watch && object && { object, type: watch.type, cache: watch.cache };
   }
 
   /** Whether its type has been listed, and the object is not there. */
   knownAbsent(key: string): boolean {
-    return this.#watchesOf(key).some(({ cache }) => cache.synced && !cache.get(parseObjectKey(key)));
-  }
-
-  /** The watched types whose objects can bring others into a selection. One whose watch fails is left out. */
-  bringingTypes(): string[] {
-    const { interpreter } = this.#options;
-    const brings = ({ type, failed }: Watch): boolean =>
-      groupKindOf(type) === '/Namespace' || (!failed && interpreter.mayHaveDependencies(groupKindOf(type)));
-    return this.#all().flatMap((watch) => (brings(watch) ? groupKindOf(watch.type) : []));
+    return this.#watchesOf(groupKindOfKey(key)).some(({ cache }) => cache.synced && !cache.get(parseObjectKey(key)));
   }
 
   /** What the object last said about its removal, if it is on the hub or has been seen to go. */
@@ -185,15 +202,26 @@ export class ObjectIndex {
     return [...this.#watches.values()].flatMap((versions) => [...versions.values()]);
   }
 
-  #watchesOf(key: string): Watch[] {
-    return [...(this.#watches.get(groupKindOfKey(key))?.values() ?? [])];
+  #watchesOf(groupKind: string): Watch[] {
+    return [...(this.#watches.get(groupKind)?.values() ?? [])];
+  }
+
+  async #read({ cache, type }: Watch, namespace: string | undefined, since: number): Promise<void> {
+    if (cache.synced)
+      await this.#catchUp.of(cache, type.namespaced ? namespace : undefined, since).catch(ignoreCodes(404));
+  }
+
+  #linger(watch: Watch): void {
+    if (watch.users.size > 0) return;
+    clearTimeout(watch.timer);
+    watch.timer = setTimeout(() => this.#stopIfUnused(watch), LINGER_MS).unref();
   }
 
   #discovered(discovery: Discovery): void {
     for (const watch of this.#all()) {
       const served = discovery.find(watch.type);
       if (served) watch.type = served;
-      if (served && watch.failed) void watch.cache.relist();
+      if (served && watch.failure) void watch.cache.relist();
     }
     this.#options.onTypes(undefined);
   }
@@ -207,9 +235,9 @@ export class ObjectIndex {
     existing?.cache.stop();
 
     const { client, log, interpreter, onObject, onTypes } = this.#options;
-    const setFailed = (failed: boolean): void => {
-      const changed = watch.failed !== failed;
-      watch.failed = failed;
+    const setFailure = (cause: unknown): void => {
+      const changed = (watch.failure === undefined) !== (cause === undefined);
+      watch.failure = cause === undefined ? undefined : { cause, since: watch.failure?.since ?? performance.now() };
       if (changed && !cache.synced) onTypes(watch.users);
     };
     const cache: Cache = new Cache(client, type, {
@@ -219,18 +247,21 @@ export class ObjectIndex {
         if (!cache.synced) patience.refresh();
         return NEEDS_FIELD_MANAGERS.has(groupKind) ? object : slimManagers(object, interpreter.statusPaths(groupKind));
       },
-      onError: (error) => setFailed(error !== undefined),
+      onError: setFailure,
     });
-    const watch: Watch = { type, cache, failed: false, users: new Set() };
+    const watch: Watch = { type, cache, failure: undefined, users: new Set() };
     versions.set(type.apiVersion, watch);
     cache.onChange((current, previous) => {
       if (previous && !current) this.#lastWishes.add(wishOf(previous, this.manifest(previous)));
       onObject(current, previous);
     });
-    const patience = setTimeout(setFailed, FIRST_LIST_PATIENCE_MS, true).unref();
+    const patience = setTimeout(
+      () => setFailure(new Error(`the list of ${groupKind} brings nothing`)),
+      FIRST_LIST_PATIENCE_MS,
+    ).unref();
     void cache.whenSynced().then(() => {
       clearTimeout(patience);
-      watch.failed = false;
+      watch.failure = undefined;
       onTypes(watch.users);
     });
     return watch;
