@@ -132,3 +132,14 @@ test('a cluster that is relabelled into a waiting stage gets the last good revis
   await annotate(app, ANNOTATIONS.approved, '2/canary');
   await expectObject(fleet.hub, app, { status: { revision: 2, availableClusters: 3 } });
 });
+
+test('two rollouts that share an object and begin on different clusters both finish', async () => {
+  const { namespace, web, app, setImage } = await rolledOut({ rollout: { maxUnavailable: 1 } });
+  const rollout = { maxUnavailable: 1, stages: [{ name: 'first', clusters: { names: ['west'] } }] };
+  const other = placement(namespace, 'other', { resources: [{ kind: 'Deployment' }], rollout });
+  await apply(fleet.hub, other);
+  await expectCondition(fleet.hub, other, 'Ready');
+  await setImage('app:2');
+  await expectAcross(fleet, web, image, everywhere('app:2'));
+  for (const each of [app, other]) await expectCondition(fleet.hub, each, 'Ready');
+});

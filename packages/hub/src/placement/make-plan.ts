@@ -70,6 +70,7 @@ export async function makePlan(
     bindings: [...specs.values()].filter((spec) => roleOf(spec) === 'Chosen'),
     cluster,
     health: (name) => facts.health(name),
+    sharing: facts,
     previous: before ? before.rollout?.status : placement.status?.rollout,
     nowMs,
   });

@@ -3,7 +3,7 @@ import { findCondition, getAt, type Condition } from '@skein/kube';
 import { isWritten, type Report } from '../fleet/report.ts';
 import { findRendered } from '../generate/work-content.ts';
 import { assess } from '../report/assess.ts';
-import type { ClusterHealth } from '../rollout/rollout.ts';
+import type { ClusterHealth, Sharing } from '../rollout/rollout.ts';
 import type { Context } from './context.ts';
 import type { Plan } from './plan.ts';
 
@@ -18,7 +18,7 @@ function isFinishedJob(job: unknown): boolean {
 }
 
 /** How members do with the last plan. With no such plan, nothing is known of any. */
-export class MemberFacts {
+export class MemberFacts implements Sharing {
   readonly #context: Context;
   readonly #key: string;
   readonly #plan: Plan | undefined;
@@ -34,6 +34,30 @@ export class MemberFacts {
     const member = this.#context.fleet.get(cluster);
     if (!this.#plan) return 'Unheard';
     return target && member ? assess(this.#plan, target, member).health : 'Progressing';
+  }
+
+  waitsForSharer(cluster: string): boolean {
+    const target = this.#plan?.targets.get(cluster);
+    const member = this.#context.fleet.get(cluster);
+    if (!this.#plan || !target || !member) return false;
+    const isShared = (key: string): boolean =>
+      member.holdings.values().some(({ reports }) => isWritten(reports.get(key)));
+    const lacking = assess(this.#plan, target, member).tally.open.filter(
+      ({ report, health }) => !isWritten(report) || health !== 'Healthy',
+    );
+    return lacking.length > 0 && lacking.every(({ key, report }) => report?.state === 'Pending' && isShared(key));
+  }
+
+  /** Rollouts go in the order of their placements' keys, so that of two only one gives way. */
+  holdsUpSharer(cluster: string): boolean {
+    const { fleet, stores } = this.#context;
+    const member = fleet.get(cluster);
+    if (!member?.reachable) return false;
+    return member.holdings
+      .entries()
+      .filter(([other]) => other < this.#key && stores.placement(other)?.spec.rollout)
+      .flatMap(([, { reports }]) => reports)
+      .some(([key, { state }]) => state === 'Pending' && isWritten(member.report(this.#key, key)));
   }
 
   isLive(cluster: string): boolean {

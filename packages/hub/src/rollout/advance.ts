@@ -6,7 +6,7 @@ import {
   type ResourceSnapshot,
   type RolloutStatus,
 } from '@skein/common';
-import { stepRollout, type ClusterHealth, type RolloutCluster, type RolloutStep } from './rollout.ts';
+import { stepRollout, type ClusterHealth, type RolloutCluster, type RolloutStep, type Sharing } from './rollout.ts';
 
 export interface AdvanceInput {
   placement: Placement;
@@ -16,6 +16,7 @@ export interface AdvanceInput {
   bindings: readonly BindingSpec[];
   cluster: (name: string) => MemberCluster | undefined;
   health: (cluster: string) => ClusterHealth;
+  sharing: Sharing;
   previous: RolloutStatus | undefined;
   nowMs: number;
 }
@@ -73,6 +74,7 @@ export function advance(input: AdvanceInput): { bind: ReadonlyMap<string, string
     approved: approvedStages(placement, latest.spec.revision),
     paused,
     clusters,
+    sharing: input.sharing,
     previous: previous && { ...previous, stableSnapshotName: stable },
     nowMs,
   });

@@ -14,8 +14,19 @@ const cluster = (name: string, more: Partial<RolloutCluster> = {}): RolloutClust
 const updated = (name: string, health: RolloutCluster['health'] = 'Available') =>
   cluster(name, { snapshotName: 'new', boundAt: new Date(START).toISOString(), health });
 const canary = (more = {}) => ({ stages: [{ name: 'canary', clusters: { names: ['a'] }, ...more }] });
+const alone = { waitsForSharer: () => false, holdsUpSharer: () => false };
 const step = (policy: object, clusters: RolloutCluster[], more = {}) =>
-  stepRollout({ policy, latest: 'new', approved: new Set(), paused: false, clusters, previous, nowMs: START, ...more });
+  stepRollout({
+    policy,
+    latest: 'new',
+    approved: new Set(),
+    paused: false,
+    clusters,
+    sharing: alone,
+    previous,
+    nowMs: START,
+    ...more,
+  });
 
 test('never takes down more than maxUnavailable, keeps the order of stages, and finishes', async () => {
   await fc.assert(
@@ -124,4 +135,28 @@ test('halts at the deadline, and goes on if the cluster recovers', () => {
   const halted = step(canary(), [updated('a', 'Progressing'), cluster('b')], late);
   expect([halted.overdue, halted.status.stages[0].phase, halted.bind.size]).toEqual([['a'], 'Halted', 0]);
   expect(step(canary(), [updated('a'), cluster('b')], { ...late, previous: halted.status }).bind.has('b')).toBe(true);
+});
+
+test('rollouts that share an object finish wherever each began, and change one cluster at a time', async () => {
+  const names = ['a', 'b', 'c', 'd'];
+  await fc.assert(
+    fc.property(fc.array(fc.constantFrom(...names), { minLength: 2, maxLength: 2 }), (starts) => {
+      const reached = starts.map((start) => new Set([start]));
+      const changed = () => names.filter((name) => reached.every((each) => each.has(name)));
+      for (let round = 0; round < 2 * names.length; round++) {
+        const before = changed();
+        const steps = reached.map((own, index) => {
+          const clusters = names.map((name) =>
+            own.has(name) ? updated(name, before.includes(name) ? 'Available' : 'Progressing') : cluster(name),
+          );
+          const holdsUpSharer = (name: string) => reached.slice(0, index).some((other) => other.has(name));
+          return step({ maxUnavailable: 1 }, clusters, { sharing: { waitsForSharer: () => true, holdsUpSharer } });
+        });
+        for (const [index, { bind }] of steps.entries()) for (const name of bind.keys()) reached[index].add(name);
+        expect(changed().length - before.length).toBeLessThanOrEqual(1);
+      }
+      expect(changed()).toEqual(names);
+    }),
+    { seed: 5, numRuns: 100 },
+  );
 });

@@ -9,6 +9,8 @@ import { timestamp } from '@skein/kube';
 
 /** The name of the last stage, which takes the clusters that no other does. */
 const REST = '(rest)';
+/** Nothing tells a rollout that another has begun to wait for it, so it looks this often while it waits itself. */
+const SHARERS_CHECK_MS = 1000;
 
 /** How a cluster does with the revision that it is bound to. `Unheard`: this leader has yet to hear from it. */
 export type ClusterHealth = 'Available' | 'Progressing' | 'Failed' | 'Unreachable' | 'Unheard';
@@ -23,6 +25,14 @@ export interface RolloutCluster {
   health: ClusterHealth;
 }
 
+/** An object that placements share changes on a cluster once all of them have reached the new content there. */
+export interface Sharing {
+  /** All that this cluster lacks is objects that another placement still holds at their old content. */
+  waitsForSharer(cluster: string): boolean;
+  /** A rollout that goes before this one waits for it on this cluster. */
+  holdsUpSharer(cluster: string): boolean;
+}
+
 export interface RolloutInput {
   policy: RolloutPolicy;
   latest: string;
@@ -30,6 +40,7 @@ export interface RolloutInput {
   approved: ReadonlySet<string>;
   paused: boolean;
   clusters: readonly RolloutCluster[];
+  sharing: Sharing;
   previous: RolloutStatus | undefined;
   nowMs: number;
 }
@@ -51,7 +62,8 @@ export function resolveMaxUnavailable(value: number | string | undefined, cluste
 }
 
 /** The clusters of an open stage that may be updated now. */
-function nextInStage({ policy, latest }: RolloutInput, members: readonly RolloutCluster[]): RolloutCluster[] {
+function nextInStage(input: RolloutInput, members: readonly RolloutCluster[], step: RolloutStep): RolloutCluster[] {
+  const { policy, latest, sharing, nowMs } = input;
   const waiting = members.filter(({ snapshotName }) => snapshotName !== latest);
   // Nothing runs on these, so an update takes nothing away.
   const next = waiting.filter(({ snapshotName }) => snapshotName === undefined);
@@ -62,15 +74,18 @@ function nextInStage({ policy, latest }: RolloutInput, members: readonly Rollout
   const most = resolveMaxUnavailable(policy.maxUnavailable, members.length);
   const others = waiting.filter((cluster) => !next.includes(cluster));
   const down = others.filter(({ health }) => health !== 'Available');
-  const inFlight =
-    next.length +
-    members.filter(({ snapshotName, health }) => snapshotName === latest && health !== 'Available').length;
+  const changing = members.filter(({ snapshotName, health }) => snapshotName === latest && health !== 'Available');
+  const inFlight = next.length + changing.length;
   // Those that are down already go first. They use up the allowance, whether or not they are updated.
   next.push(...down.slice(0, Math.max(0, most - inFlight)));
   next.push(
     ...others.filter(({ health }) => health === 'Available').slice(0, Math.max(0, most - inFlight - down.length)),
   );
-  return next;
+  if (next.length > 0 || others.length === 0 || changing.length === 0) return next;
+  // Two rollouts that began on different clusters would wait for each other for ever. Nothing is down where one waits.
+  if (!changing.every(({ name }) => sharing.waitsForSharer(name))) return [];
+  step.wakeAtMs = Math.min(step.wakeAtMs, nowMs + SHARERS_CHECK_MS);
+  return others.filter(({ name }) => sharing.holdsUpSharer(name)).slice(0, 1);
 }
 
 type StageState = Pick<StageStatus, 'phase' | 'soakStartedAt' | 'unavailableSince'>;
@@ -154,7 +169,8 @@ export function stepRollout(input: RolloutInput): RolloutStep {
     if (stage.name === REST && members.length === 0) continue;
     const state: StageState =
       stable === latest ? { phase: 'Complete' } : open ? judgeStage(input, stage, members, step) : { phase: 'Waiting' };
-    const allowed = stable === latest ? members : state.phase === 'Progressing' ? nextInStage(input, members) : [];
+    const allowed =
+      stable === latest ? members : state.phase === 'Progressing' ? nextInStage(input, members, step) : [];
     for (const cluster of members) {
       const { name, snapshotName, health, boundAt } = cluster;
       if (snapshotName === latest) continue;
