@@ -1,6 +1,6 @@
 import { matchesCluster, parseObjectKey, Receipt_Outcome, type Placement } from '@skein/common';
 import { nameKey } from '@skein/kube';
-import type { Member } from '../fleet/member.ts';
+import type { Heir, Member } from '../fleet/member.ts';
 import { findRendered } from '../generate/work-content.ts';
 import type { Context } from '../placement/context.ts';
 import type { Plan, Plans, Target } from '../placement/plan.ts';
@@ -57,13 +57,13 @@ export function heirOf(
   placementKey: string,
   member: Member,
   key: string,
-): { heir?: string; prospect: Prospect } {
-  let found: ReturnType<typeof heirOf> = { prospect: 'No' };
+): Heir | undefined {
+  let found: Heir | undefined;
   for (const other of context.stores.placementsReaching(parseObjectKey(key).namespace)) {
     const heir = nameKey(other.metadata);
     const prospect = heir === placementKey ? 'No' : prospectOfTaking(context, plans, other, member, key);
-    if (prospect === 'Yes') return { heir, prospect };
-    if (prospect === 'Maybe' && !found.heir) found = { heir, prospect };
+    if (prospect === 'Yes') return { heir, sure: true };
+    if (prospect === 'Maybe') found ??= { heir, sure: false };
   }
   return found;
 }

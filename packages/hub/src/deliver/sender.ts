@@ -164,12 +164,11 @@ export class Sender {
       if (removed.keys.has(key) || findRendered(target.works, key)) continue;
       const own = prospectOfReturn(plans, plan, target, key);
       if (own === 'Yes') continue;
-      const { heir, prospect } = heirOf(context, plans, placement, member, key);
-      const reason = heir ? { heir, sure: prospect === 'Yes' } : undefined;
-      if (!jsonEqual(withheld.get(key), reason)) onWithheld(placement);
-      if (reason) withheld.set(key, reason);
+      const heir = heirOf(context, plans, placement, member, key);
+      if (!jsonEqual(withheld.get(key), heir)) onWithheld(placement);
+      if (heir) withheld.set(key, heir);
       else withheld.delete(key);
-      if (prospect !== 'Yes') (own === 'No' && !heir ? unwanted : undecided).add(key);
+      if (!heir?.sure) (own === 'No' && !heir ? unwanted : undecided).add(key);
     }
     const keys = removed.confirmations.sift(unwanted, undecided);
     const unconfirmed = unwanted.size > keys.length ? removed.confirmations.failure : undefined;

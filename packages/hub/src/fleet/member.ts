@@ -13,12 +13,18 @@ const RECENT_CHANGES = 8;
  */
 export type Liveness = 'Live' | 'Grace' | 'Unheard' | 'Silent';
 
+/** Another placement that is about to take a leftover over or, unless `sure`, may be. */
+export interface Heir {
+  heir: string;
+  sure: boolean;
+}
+
 /** What one agent has said about one placement. */
 export class Holding {
   readonly reports = new Map<string, Report>();
   readonly leftovers = new Set<string>();
-  /** Leftovers that stay for now, each with the other placement that is about to take it over, or may be. */
-  readonly withheld = new Map<string, { heir: string; sure: boolean }>();
+  /** Leftovers that stay for now. */
+  readonly withheld = new Map<string, Heir>();
   /** Why the hub cannot check that the other leftovers may go. */
   unconfirmed: string | undefined;
   receipt: Pick<Receipt, 'assignmentDigest' | 'outcome' | 'heldRevision' | 'message'> | undefined;

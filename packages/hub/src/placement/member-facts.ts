@@ -3,6 +3,7 @@ import { findCondition, getAt, type Condition } from '@skein/kube';
 import { isWritten, type Report } from '../fleet/report.ts';
 import { findRendered } from '../generate/work-content.ts';
 import { assess } from '../report/assess.ts';
+import { isUnavailable } from '../report/tally.ts';
 import type { ClusterHealth, Sharing } from '../rollout/rollout.ts';
 import type { Context } from './context.ts';
 import type { Plan } from './plan.ts';
@@ -42,9 +43,7 @@ export class MemberFacts implements Sharing {
     if (!this.#plan || !target || !member) return false;
     const isShared = (key: string): boolean =>
       member.holdings.values().some(({ reports }) => isWritten(reports.get(key)));
-    const lacking = assess(this.#plan, target, member).tally.open.filter(
-      ({ report, health }) => !isWritten(report) || health !== 'Healthy',
-    );
+    const lacking = assess(this.#plan, target, member).tally.open.filter(isUnavailable);
     return lacking.length > 0 && lacking.every(({ key, report }) => report?.state === 'Pending' && isShared(key));
   }
 

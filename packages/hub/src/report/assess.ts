@@ -1,11 +1,10 @@
 import { describePlacement, listSome, Receipt_Outcome } from '@skein/common';
 import type { Holding, Member } from '../fleet/member.ts';
-import { isWritten } from '../fleet/report.ts';
 import type { Plan, Target } from '../placement/plan.ts';
 import type { ClusterHealth } from '../rollout/rollout.ts';
 import { divisionRefused } from '../select/divisible.ts';
 import { isStalling, worstOf, type Problem } from './problem.ts';
-import { sumTallies, tallyWork, type Standing, type Tally } from './tally.ts';
+import { isUnavailable, sumTallies, tallyWork, type Standing, type Tally } from './tally.ts';
 
 /** How one cluster does with what it is bound to. */
 export interface Assessment {
@@ -40,7 +39,7 @@ function problemOf(standing: Standing | undefined, cluster: string): Problem | u
 export function openProblems({ open }: Tally, cluster: string): [Problem | undefined, Problem | undefined] {
   return [
     problemOf(worstOf(open.filter(({ state }) => state !== 'Applied')), cluster),
-    problemOf(worstOf(open.filter(({ report, health }) => !isWritten(report) || health !== 'Healthy')), cluster),
+    problemOf(worstOf(open.filter(isUnavailable)), cluster),
   ];
 }
 

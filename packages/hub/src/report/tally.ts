@@ -36,6 +36,10 @@ export function isFailure({ reason }: Standing): boolean {
   return reason !== undefined && reason !== 'Pending' && reason !== 'Progressing';
 }
 
+export function isUnavailable({ report, health }: Standing): boolean {
+  return !isWritten(report) || health !== 'Healthy';
+}
+
 function standingOf(key: string, report: Report | undefined): Standing {
   const judgement = report?.run.judgement;
   const state = report?.state === undefined || report.state === 'Leftover' ? 'Pending' : report.state;
@@ -72,7 +76,7 @@ export function tallyWork(work: WorkContent, holding: Holding | undefined): Work
     standings,
     selected: standings.length,
     synchronized: count(({ state }) => state === 'Applied'),
-    available: count(({ report, health }) => isWritten(report) && health === 'Healthy'),
+    available: count((standing) => !isUnavailable(standing)),
     drifted: count(({ state }) => state === 'Drifted'),
     unjudged: count(({ report, judgement }) => isWritten(report) && !judgement),
     open: standings.filter(({ reason }) => reason !== undefined),
