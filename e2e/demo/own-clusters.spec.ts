@@ -3,7 +3,7 @@ import { generateKeyPairSync, randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { binaryPath, ManagedProcess } from '@skein/sandbox';
+import { binaryPath, ManagedProcess, startLoopbackEgress } from '@skein/sandbox';
 import {
   applyYaml,
   deployment,
@@ -17,6 +17,7 @@ import {
 } from '../support/index.ts';
 
 const folder = scratchDirectory('own-clusters');
+const egress = await startLoopbackEgress();
 const address = async () => `127.0.0.1:${await reservePort()}`;
 
 function save(name: string, text: string): string {
@@ -25,7 +26,7 @@ function save(name: string, text: string): string {
 }
 
 async function start(name: string, command: string, args: string[]): Promise<ManagedProcess> {
-  const started = new ManagedProcess({ name, command, args, logFile: join(folder, `${name}.log`) });
+  const started = new ManagedProcess({ name, command, args, env: egress.env, logFile: join(folder, `${name}.log`) });
   await started.start();
   return started;
 }
@@ -50,6 +51,7 @@ async function startApiServer(name: string, etcd: string): Promise<string> {
     '--bind-address=127.0.0.1',
     '--advertise-address=127.0.0.1',
     '--endpoint-reconciler-type=none',
+    ...egress.args,
     `--service-account-key-file=${key}`,
     `--service-account-signing-key-file=${key}`,
     '--service-account-issuer=own',

@@ -1,9 +1,9 @@
 // Runs what a chart has installed as local processes, with its own flags, volumes and service account. Only addresses
-// and paths are changed. `npm run test:kubelet` runs the same charts as real pods.
+// and paths are changed, and an API server dials only loopback. `npm run test:kubelet` runs the charts as real pods.
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CONFIG_MAPS, SECRETS } from '@skein/kube';
-import { binaryPath, ManagedProcess, type Tool } from '@skein/sandbox';
+import { binaryPath, ManagedProcess, startLoopbackEgress, type Tool } from '@skein/sandbox';
 import { eventually, kubectl, read, reservePort, ROOT, scratchDirectory, type ControlPlane } from '../support/index.ts';
 
 const NO_PROXY_SETTINGS = { HTTPS_PROXY: '', https_proxy: '', NO_PROXY: '', no_proxy: '' };
@@ -63,11 +63,13 @@ export class LocalPods {
           local = local.replace(mount.mountPath, join(directory, mount.name));
         return local.replace('/opt/skein/', ROOT);
       });
+      const egress = program === 'kube-apiserver' ? await startLoopbackEgress() : undefined;
+      const onLoopback = program?.startsWith('kube-') ? ['--bind-address=127.0.0.1', ...(egress?.args ?? [])] : [];
       const started = new ManagedProcess({
         name: `${name}/${container.name}`,
         command: program === 'node' ? process.execPath : binaryPath(program as Tool),
-        args: [...args, ...(program?.startsWith('kube-') ? ['--bind-address=127.0.0.1'] : []), ...moreArgs],
-        env: { ...NO_PROXY_SETTINGS, KUBECONFIG, ...env },
+        args: [...args, ...onLoopback, ...moreArgs],
+        env: { ...NO_PROXY_SETTINGS, ...egress?.env, KUBECONFIG, ...env },
         logFile: join(directory, `${container.name}.log`),
       });
       await started.start();

@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
 import { findProgram } from '@skein/sandbox';
 import { ROOT } from '../support/paths.ts';
@@ -52,6 +53,9 @@ export function run(command: string, ...args: string[]): string {
 
 /** Furnishes fresh mount and network namespaces, so that what follows writes nothing to the machine. */
 export function enterNamespaces(): void {
+  // The API servers here dial pods and Services, so there must be no interface that leads anywhere else.
+  const found = Object.keys(networkInterfaces());
+  if (found.length > 0) throw new Error(`This needs an empty network namespace, but found ${found.join(', ')}.`);
   for (const folder of ['/run', '/var/lib', '/var/log']) run('mount', '-t', 'tmpfs', 'tmpfs', folder);
   for (const name of SHARED_SYSCTLS) {
     const copy = join('/run', name.replaceAll('/', '.'));

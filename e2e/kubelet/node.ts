@@ -43,6 +43,8 @@ async function startHostPlane(): Promise<ControlPlane> {
       '--bind-address=0.0.0.0',
       `--advertise-address=${NODE_IP}`,
       '--endpoint-reconciler-type=lease',
+      // It must reach the kubelet at the node's address. Here the network namespace is what confines it.
+      '--egress-selector-config-file=',
       '--kubelet-preferred-address-types=InternalIP',
       `--tls-sni-cert-key=${configFile('pods.crt', server.certificatePem)},${configFile('pods.key', server.keyPem)}:${NODE_IP}`,
     ],

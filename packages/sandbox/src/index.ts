@@ -8,6 +8,7 @@ export * from './fleet/programs.ts';
 export { BEHAVIOUR_ANNOTATION, type Behaviour, type PodFilter } from './node/behaviour.ts';
 export * from './node/simulated-node.ts';
 export * from './plane/control-plane.ts';
+export * from './plane/egress.ts';
 export type { Controllers } from './plane/flags.ts';
 export * from './plane/kubeconfig.ts';
 export * from './plane/writes.ts';

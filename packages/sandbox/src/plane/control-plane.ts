@@ -10,6 +10,7 @@ import { ManagedProcess } from '../process/managed-process.ts';
 import { LOOPBACK, reservePort } from '../process/ports.ts';
 import { answersOk } from '../process/probe.ts';
 import { createPlaneCertificates, issueUser } from './certificates.ts';
+import { startLoopbackEgress, type LoopbackEgress } from './egress.ts';
 import {
   apiServerFlags,
   canSkipFsync,
@@ -61,6 +62,8 @@ export interface ControlPlane {
   readonly client: KubeClient;
   readonly etcd: ManagedProcess;
   readonly apiServer: ManagedProcess;
+  /** The proxy through which the API server dials, and which keeps it on loopback. */
+  readonly egress: LoopbackEgress;
   readonly controllerManager: ManagedProcess | undefined;
   readonly scheduler: ManagedProcess | undefined;
   readonly node: SimulatedNode | undefined;
@@ -113,6 +116,7 @@ async function assemble(options: ControlPlaneOptions): Promise<ControlPlane> {
   const access = { name, server, caPem: authority.certificatePem, user: admin };
   const kubeconfig = writeKubeconfig(join(directory, 'kubeconfig'), [access]);
   const client = await KubeClient.connect({ kubeconfig, fieldManager: 'skein-sandbox' });
+  const egress = await startLoopbackEgress();
 
   const processes: ManagedProcess[] = [];
   const program = (tool: Tool, args: string[], ready?: () => Promise<boolean>): ManagedProcess => {
@@ -121,6 +125,7 @@ async function assemble(options: ControlPlaneOptions): Promise<ControlPlane> {
       name: `${name}/${tool}`,
       command: binaryPath(tool),
       args,
+      env: egress.env,
       logFile,
       ready,
       signal,
@@ -146,9 +151,10 @@ async function assemble(options: ControlPlaneOptions): Promise<ControlPlane> {
     ),
     apiServer: program(
       'kube-apiserver',
-      [...apiServerFlags({ port, etcdUrl, files, controllers, admissionWebhooks }), ...apiServerArgs],
+      [...apiServerFlags({ port, etcdUrl, files, controllers, admissionWebhooks }), ...egress.args, ...apiServerArgs],
       async () => (await client.text('GET', '/readyz', { silenceMs: 5000 })) === 'ok',
     ),
+    egress,
     controllerManager:
       controllers === 'none'
         ? undefined
@@ -164,6 +170,7 @@ async function assemble(options: ControlPlaneOptions): Promise<ControlPlane> {
     async stop() {
       await Promise.all([node?.stop(), ...processes.map((each) => each.dispose())]);
       client.close();
+      egress.stop();
       await rm(directory, { recursive: true, force: true });
     },
   };
