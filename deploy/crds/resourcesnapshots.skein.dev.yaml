@@ -100,6 +100,13 @@ spec:
                 overrides:
                   description: The placement's overrides, as JSON.
                   type: string
+                clusterDependencies:
+                  description: Dependencies that a cluster is sent only if its objects, after overrides, refer to them.
+                  type: array
+                  items:
+                    description: An object, as group/Kind/namespace/name.
+                    maxLength: 1024
+                    type: string
                 lastCounts:
                   description: Objects that are no longer divided, as they were before this revision. An undo needs them.
                   maxItems: 1000

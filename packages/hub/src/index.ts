@@ -2,7 +2,7 @@
 export { overridesFor, overridesOf } from './generate/overrides.ts';
 export { preview, type Preview, type PreviewInput } from './preview.ts';
 export { admitsNamespace, whyIneligible } from './schedule/eligibility.ts';
-export { homeNamespace, isPlaceableType, whyNeverPlaced } from './select/placeable.ts';
+export { controllerOf, homeNamespace, isPlaceableType, whyNeverPlaced, whyNeverSent } from './select/placeable.ts';
 export { prepareManifest } from './select/prepare.ts';
 export { bringsContentsOf, reaches, selectableTypes, selects } from './select/scope.ts';
 export { decodeShard } from './snapshot/shard-codec.ts';

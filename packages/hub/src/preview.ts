@@ -6,12 +6,15 @@ import { Digester } from './digester.ts';
 import type { Fault } from './fault.ts';
 import { divideObjects } from './generate/division.ts';
 import { generateWorks } from './generate/generate.ts';
+import { overridesFor } from './generate/overrides.ts';
 import type { Works } from './generate/work-content.ts';
 import { roleOf } from './placement/plan.ts';
 import { schedule, type Schedule } from './schedule/schedule.ts';
+import { overrideVariants, unneededDependencies } from './select/cluster-dependencies.ts';
+import { DependencyReader } from './select/dependency-reader.ts';
 import { HookMemo } from './select/hook-memo.ts';
 import { toManifest } from './select/manifest.ts';
-import { whyNeverPlaced } from './select/placeable.ts';
+import { whyNeverSent } from './select/placeable.ts';
 import { prepareManifest } from './select/prepare.ts';
 import { select } from './select/select.ts';
 import type { Selection } from './select/selection.ts';
@@ -42,8 +45,9 @@ export interface Preview {
 }
 
 async function selectAll(
-  { placement, discovery, interpreter, list }: PreviewInput,
+  { placement, clusters, discovery, interpreter, list }: PreviewInput,
   hooks: HookMemo,
+  dependencies: DependencyReader,
   digester: Digester,
 ): Promise<Selection> {
   const listed = new Map<string, KubeObject[]>();
@@ -57,7 +61,7 @@ async function selectAll(
     get: (type, namespace, name) => objects(type, namespace).find(({ metadata }) => metadata.name === name),
     knownAbsent: () => true,
     manifest: (object) =>
-      whyNeverPlaced(object)
+      whyNeverSent(object)
         ? undefined
         : toManifest(prepareManifest(object, interpreter.statusPaths(groupKindOf(object))), digester),
   };
@@ -66,6 +70,11 @@ async function selectAll(
       placement,
       source,
       hooks,
+      dependencies,
+      variants: overrideVariants(
+        placement,
+        clusters.map(({ metadata }) => metadata),
+      ),
       digester,
       lastRevision: () => Promise.resolve({ manifests: new Map(), partial: false }),
     });
@@ -80,7 +89,9 @@ export async function preview(input: PreviewInput): Promise<Preview> {
   const { placement, clusters, bindings } = input;
   const digester = new Digester(randomBytes(32));
   const hooks = new HookMemo(input.interpreter, () => {}, HOOK_PATIENCE_MS);
-  const selection = await selectAll(input, hooks, digester);
+  const namespaced = Boolean(placement.metadata.namespace);
+  const dependencies = new DependencyReader(input.interpreter, hooks, namespaced);
+  const selection = await selectAll(input, hooks, dependencies, digester);
   const bound = new Map(bindings.map((spec) => [spec.clusterName, spec]));
   const scheduled = schedule(
     placement,
@@ -106,6 +117,7 @@ export async function preview(input: PreviewInput): Promise<Preview> {
   const revision = {
     shards: groupIntoShards(nameKey(placement.metadata), selection.manifests, digester),
     overrides: placement.spec.overrides ?? [],
+    clusterDependencies: selection.clusterDependencies,
   };
   const previous: Works = new Map();
   const chosen = clusters.map(({ metadata }) => metadata).filter(({ name }) => scheduled.chosen.includes(name));
@@ -123,12 +135,14 @@ export async function preview(input: PreviewInput): Promise<Preview> {
   for (const cluster of chosen) {
     const { name } = cluster;
     try {
+      const overrides = overridesFor(revision.overrides, cluster);
+      const unneeded = await unneededDependencies(revision, overrides, dependencies, () => false);
       const { works, faults } = await generateWorks({
         revision,
         cluster,
-        namespaced: Boolean(placement.metadata.namespace),
+        namespaced,
         shareOf: (key) => division.shares.get(key)?.byCluster.get(name),
-        finishedElsewhere: bound.get(name)?.finishedElsewhere ?? [],
+        leftOut: [...(bound.get(name)?.finishedElsewhere ?? []), ...unneeded],
         previous,
         hooks,
         digester,

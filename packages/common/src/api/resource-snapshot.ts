@@ -32,6 +32,12 @@ const spec = object(
       { maxLength: 512 * 1024 },
     ),
     overrides: optional(text("The placement's overrides, as JSON.")),
+    clusterDependencies: optional(
+      list(
+        'Dependencies that a cluster is sent only if its objects, after overrides, refer to them.',
+        text('An object, as group/Kind/namespace/name.', { maxLength: 1024 }),
+      ),
+    ),
     lastCounts: optional(
       list('Objects that are no longer divided, as they were before this revision. An undo needs them.', lastCount, {
         maxItems: MAX_LAST_COUNTS,

@@ -26,7 +26,7 @@ function generate(doublings: number) {
     cluster: { name: 'east' },
     namespaced: true,
     shareOf: () => undefined,
-    finishedElsewhere: [],
+    leftOut: [],
     previous: new Map(),
     hooks: {} as HookMemo,
     digester,

@@ -19,7 +19,8 @@ export interface GenerateInput {
   namespaced: boolean;
   /** `undefined` leaves a divided object out. */
   shareOf: (key: string) => Share | undefined;
-  finishedElsewhere: readonly string[];
+  /** Not for this cluster: Jobs that have finished elsewhere, and dependencies that nothing here refers to. */
+  leftOut: readonly string[];
   /** Left out for now, although the cluster is to get them. */
   heldBack?: readonly string[];
   previous: Works;
@@ -41,12 +42,12 @@ const NONE = new Map<string, Difference>();
 
 /** One cluster's Works for a revision. Throws a SkeinError when the cluster cannot have this revision at all. */
 export async function generateWorks(input: GenerateInput): Promise<Generated> {
-  const { revision, cluster, previous, finishedElsewhere, heldBack = [], digester } = input;
+  const { revision, cluster, previous, leftOut, heldBack = [], digester } = input;
   const overrides = overridesFor(revision.overrides, cluster);
   const common =
-    overrides.length + finishedElsewhere.length + heldBack.length === 0
+    overrides.length + leftOut.length + heldBack.length === 0
       ? ''
-      : shortHash(canonicalJson([overrides, finishedElsewhere, heldBack]), 24);
+      : shortHash(canonicalJson([overrides, leftOut, heldBack]), 24);
   const works = new Map<string, WorkContent>();
   const faults: Fault[] = [];
   for (const shard of revision.shards) {
@@ -93,7 +94,7 @@ async function differenceOf(
   const share = manifest.divided ? input.shareOf(key) : undefined;
   // Without a basis, an omission is a passing one, and aggregation still waits for the cluster.
   if (input.heldBack?.includes(key)) return { key, basis: '', omit: true, ...share };
-  const leftOut = input.finishedElsewhere.includes(key) || (manifest.divided && !share);
+  const leftOut = input.leftOut.includes(key) || (manifest.divided && !share);
   if (overrides.length === 0 && !share && !leftOut) return undefined;
 
   const basis = shortHash(canonicalJson([manifest.digest, overrides, share, leftOut]), 16);

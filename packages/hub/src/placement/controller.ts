@@ -1,5 +1,6 @@
 import { groupKindOfKey, objectKey, type Placement } from '@skein/common';
 import { isApiError, jsonEqual, messageOf, nameKey, WorkQueue, type KubeObject, type Outcome } from '@skein/kube';
+import { DependencyReader } from '../select/dependency-reader.ts';
 import { HOOK_RETRY_MS, HookMemo } from '../select/hook-memo.ts';
 import type { Manifest } from '../select/manifest.ts';
 import { isAffected, mayLack } from '../select/selection.ts';
@@ -150,6 +151,7 @@ export class PlacementController implements Plans {
       const { objects, types } = state.selected?.selection ?? {};
       const own = [...(objects?.values() ?? [])].filter(({ source }) => groupKindOfKey(source.key) === groupKind);
       state.hooks.forget(groupKind);
+      state.dependencies.forget();
       for (const selected of own) Object.assign(selected, { dependencies: undefined, division: undefined });
       if (own.length > 0 || types?.has(groupKind) || state.selecting) this.reselect(key);
     }
@@ -224,10 +226,14 @@ export class PlacementController implements Plans {
   #stateOf(placement: Placement): PlacementState {
     const key = nameKey(placement.metadata);
     const { stores, shards, digester, interpreter } = this.#context;
-    const state = this.#states.get(key) ?? {
+    const known = this.#states.get(key);
+    if (known) return known;
+    const hooks = new HookMemo(interpreter, () => this.reselect(key));
+    const state = {
       uid: placement.metadata.uid,
       history: new History(placement, { snapshots: stores.snapshots, shards, digester }),
-      hooks: new HookMemo(interpreter, () => this.reselect(key)),
+      hooks,
+      dependencies: new DependencyReader(interpreter, hooks, Boolean(placement.metadata.namespace)),
       dirty: true,
       selecting: false,
     };

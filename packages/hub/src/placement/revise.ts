@@ -2,9 +2,10 @@ import { ANNOTATIONS, type Placement } from '@skein/common';
 import { groupKindOf, nameKey } from '@skein/kube';
 import { lastCounts } from '../generate/division.ts';
 import { amend, type AmendInput } from '../select/amend.ts';
+import { isSameVariants, overrideVariants } from '../select/cluster-dependencies.ts';
 import { selectableTypes } from '../select/scope.ts';
 import { select, type LastRevision } from '../select/select.ts';
-import type { Selection } from '../select/selection.ts';
+import type { Selected, Selection } from '../select/selection.ts';
 import { nextRevision } from '../snapshot/next-revision.ts';
 import type { Context } from './context.ts';
 import type { PlacementState } from './state.ts';
@@ -15,16 +16,24 @@ const SETTLE_AT_MOST_MS = 30_000;
 /** Of a placement that can select more types than this, only those that it has objects of are read again. */
 const FEW_TYPES = 8;
 
+/** A selection's objects, less what they refer to, for when the overrides have changed. */
+function withoutDependencies({ objects }: Selection): Map<string, Selected> {
+  return new Map(objects.entries().map(([key, selected]) => [key, { ...selected, dependencies: undefined }]));
+}
+
 /** Selects again if anything has changed. False while a first list is due; the index calls back. */
 export async function refreshSelection(
-  { index, digester }: Context,
+  { index, digester, stores }: Context,
   state: PlacementState,
   placement: Placement,
 ): Promise<boolean> {
   const before = state.selected;
-  const sameSpec = before?.placement.metadata.generation === placement.metadata.generation;
+  const clusters = placement.spec.overrides ? stores.clusters.all().map(({ metadata }) => metadata) : [];
+  const variants = overrideVariants(placement, clusters);
+  const sameVariants = before !== undefined && isSameVariants(before.selection.variants, variants);
+  const sameSpec = sameVariants && before.placement.metadata.generation === placement.metadata.generation;
   if (before && sameSpec && !state.dirty) return true;
-  const { edited, hooks } = state;
+  const { edited, hooks, dependencies } = state;
   state.dirty = false;
   state.edited = new Set();
   state.selecting = true;
@@ -36,20 +45,23 @@ export async function refreshSelection(
       return object && { object, manifest: index.manifest(object) };
     };
     if (before && sameSpec && edited)
-      amended = await amend({ placement, selection: before.selection, edited, hooks, read });
+      amended = await amend({ placement, selection: before.selection, edited, dependencies, read });
     const lastRevision = (): Promise<LastRevision> => state.history.latestContent();
-    const known = before?.selection.objects;
+    const known = before && (sameVariants ? before.selection.objects : withoutDependencies(before.selection));
     selection =
       amended ??
       (await index.read(nameKey(placement.metadata), (source) =>
-        select({ placement, source, hooks, digester, known, lastRevision }),
+        select({ placement, source, hooks, dependencies, variants, digester, known, lastRevision }),
       ));
   } finally {
     state.selecting = false;
     if (!selection) Object.assign(state, { dirty: true, edited: undefined });
   }
   if (!selection) return false;
-  const draft = state.history.draft(selection.manifests, placement.spec.overrides, amended && edited);
+  const draft = {
+    ...state.history.draft(selection.manifests, placement.spec.overrides, amended && edited),
+    clusterDependencies: placement.spec.overrides?.length ? selection.clusterDependencies : undefined,
+  };
   if (draft.digest !== before?.draft.digest)
     state.changes = { firstAtMs: state.changes?.firstAtMs ?? Date.now(), lastAtMs: Date.now() };
   state.selected = { selection, placement, draft };

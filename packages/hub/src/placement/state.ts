@@ -1,4 +1,5 @@
 import type { Placement } from '@skein/common';
+import type { DependencyReader } from '../select/dependency-reader.ts';
 import type { HookMemo } from '../select/hook-memo.ts';
 import type { Selection } from '../select/selection.ts';
 import type { Content, History } from '../snapshot/history.ts';
@@ -9,6 +10,7 @@ export interface PlacementState {
   uid: string | undefined;
   history: History;
   hooks: HookMemo;
+  dependencies: DependencyReader;
   /** The last selection, with the placement that it was made for and the revision that it would make. */
   selected?: { selection: Selection; placement: Placement; draft: Content };
   /** Something that it may select has changed since. */

@@ -5,10 +5,13 @@ import type { Fault } from '../fault.ts';
 import { agentPolicy, toAssignment } from '../generate/assignment.ts';
 import { divideObjects, unknownShare } from '../generate/division.ts';
 import { generateWorks } from '../generate/generate.ts';
+import { overridesFor } from '../generate/overrides.ts';
 import { renderWork, type WorkContent, type Works } from '../generate/work-content.ts';
 import type { Share } from '../schedule/shares.ts';
+import { unneededDependencies } from '../select/cluster-dependencies.ts';
 import type { Selection } from '../select/selection.ts';
 import type { Revision } from '../snapshot/history.ts';
+import { inBucket, keyBits } from '../snapshot/shard.ts';
 import type { Context } from './context.ts';
 import type { MemberFacts } from './member-facts.ts';
 import { roleOf, type Target } from './plan.ts';
@@ -53,7 +56,7 @@ export async function buildTargets(
 ): Promise<Map<string, Target>> {
   const { placement, selection, specs, bind, runs, facts } = input;
   const { stores, digester, interpreter } = context;
-  const { history, hooks, plan } = state;
+  const { history, hooks, dependencies, plan } = state;
   const key = nameKey(placement.metadata);
   const policy = agentPolicy(placement, selection.types.keys(), interpreter);
   const recorded = plan ? undefined : await recordedWorks(context, state, key);
@@ -114,13 +117,19 @@ export async function buildTargets(
       }
       const shareOf = (object: string): Share | undefined => division.shares.get(object)?.byCluster.get(name);
       const heldBack = earlierRuns(spec, revision, selection, runs, facts);
+      const unneeded = await unneededDependencies(
+        { shards: revision.shards, clusterDependencies: revision.snapshot.spec.clusterDependencies },
+        overridesFor(revision.overrides, cluster),
+        dependencies,
+        (object) => inBucket(previous, keyBits(object))?.manifests.has(object) ?? false,
+      );
       const generated = await generateWorks({
         heldBack,
         revision,
         cluster,
         namespaced: Boolean(placement.metadata.namespace),
         shareOf,
-        finishedElsewhere,
+        leftOut: [...finishedElsewhere, ...unneeded],
         previous,
         hooks,
         digester,

@@ -5,12 +5,14 @@ import { CONFIG_MAPS, DEPLOYMENTS, Discovery, type KubeObject } from '@skein/kub
 import * as fc from 'fast-check';
 import { Digester } from '../digester.ts';
 import { amend, editsBetween } from './amend.ts';
+import { DependencyReader } from './dependency-reader.ts';
 import { HookMemo } from './hook-memo.ts';
 import { toManifest } from './manifest.ts';
 import { select } from './select.ts';
 
 const digester = new Digester(Buffer.from('key'));
 const hooks = new HookMemo(new Interpreters(), () => {});
+const dependencies = new DependencyReader(new Interpreters(), hooks, true);
 const served = {
   verbs: ['get', 'list', 'watch', 'create', 'patch', 'update', 'delete'],
   subresources: [],
@@ -44,6 +46,8 @@ async function selectFrom(objects: KubeObject[], { partial = false, unseen = '' 
   const selection = await select({
     placement,
     hooks,
+    dependencies,
+    variants: new Map(),
     digester,
     lastRevision: async () => ({ manifests: new Map(), partial }),
     source: {
@@ -84,7 +88,7 @@ test('an amended selection is the one that a full pass makes, and other edits ar
           const object = objects.find((each) => objectKey(each) === key);
           return object && { object, manifest: toManifest(object, digester) };
         };
-        const amended = await amend({ placement, selection, edited, hooks, read });
+        const amended = await amend({ placement, selection, edited, dependencies, read });
         outcomes[amended ? 'amended' : 'declined']++;
         const full = await selectFrom(objects);
         if (!amended) return;

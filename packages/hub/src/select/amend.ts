@@ -1,6 +1,7 @@
 import { groupKindOfKey, type Placement } from '@skein/common';
 import { jsonEqual, type KubeObject } from '@skein/kube';
-import type { HookMemo } from './hook-memo.ts';
+import { readDependencies } from './cluster-dependencies.ts';
+import type { DependencyReader } from './dependency-reader.ts';
 import { isSameSource, type Manifest } from './manifest.ts';
 import { selects } from './scope.ts';
 import type { Selected, Selection } from './selection.ts';
@@ -12,7 +13,7 @@ export interface AmendInput {
   selection: Selection;
   /** The keys of the objects that have changed since. Nothing else has. */
   edited: ReadonlySet<string>;
-  hooks: HookMemo;
+  dependencies: DependencyReader;
   /** The object as it is now, and its content unless it is never placed. */
   read: (key: string, apiVersion: string) => { object: KubeObject; manifest: Manifest | undefined } | undefined;
 }
@@ -21,17 +22,17 @@ const amendments = new WeakMap<Selection, { from: WeakRef<Selection>; edited: re
 
 /** The edited object's new entry, if it is still selected by itself and needs what it needed before. */
 async function reselectOne(input: AmendInput, key: string): Promise<Selected | undefined> {
-  const { placement, selection, hooks, read } = input;
+  const { placement, selection, dependencies, read } = input;
   const known = selection.objects.get(key);
   const { object, manifest: source } = (known && read(key, known.source.apiVersion)) ?? {};
   if (!known || !object || source?.apiVersion !== known.source.apiVersion) return undefined;
   // A Namespace's labels decide whether its contents come too.
   if (groupKindOfKey(key) === '/Namespace' || !selects(placement, object, selection.wholeNamespaces)) return undefined;
   if (isSameSource(source, known.source)) return known;
+  // The edit may have made `resources` select it, and every cluster then gets it.
+  if (selection.clusterDependencies.includes(key)) return undefined;
   if (placement.spec.includeDependencies === false) return { source };
-  const { value } = await hooks.ask(groupKindOfKey(key), `dependencies ${source.digest}`, (interpreter) =>
-    interpreter.dependencies(object),
-  );
+  const { value } = await readDependencies(source, selection.variants, dependencies);
   return value && jsonEqual(value.is, known.dependencies) ? { source, dependencies: value.is } : undefined;
 }
 

@@ -17,7 +17,7 @@ import {
 import { slimManagers } from '../aggregate/status-owner.ts';
 import type { Digester } from '../digester.ts';
 import { isTooDeep, toManifest, type Manifest } from './manifest.ts';
-import { isPlaceableType, whyNeverPlaced } from './placeable.ts';
+import { isPlaceableType, whyNeverSent } from './placeable.ts';
 import { NEEDS_FIELD_MANAGERS, prepareManifest } from './prepare.ts';
 import type { ObjectSource } from './source.ts';
 import { LastWishes, wishOf, type Wish } from './wishes.ts';
@@ -180,7 +180,7 @@ export class ObjectIndex {
     if (known.has(object)) return known.get(object);
     const { digester, interpreter } = this.#options;
     const manifest =
-      whyNeverPlaced(object) || isTooDeep(object)
+      whyNeverSent(object) || isTooDeep(object)
         ? undefined
         : toManifest(prepareManifest(object, interpreter.statusPaths(groupKind)), digester);
     if (manifest && ['batch/Job', '/Pod'].includes(groupKind)) manifest.run = object.metadata.uid;

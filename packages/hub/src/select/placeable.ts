@@ -1,5 +1,5 @@
 import { GROUP, HUB_NAMESPACE } from '@skein/common';
-import { groupKindOf, groupOf, type KubeObject, type ServedResource } from '@skein/kube';
+import { groupKindOf, groupOf, type KubeObject, type OwnerReference, type ServedResource } from '@skein/kube';
 
 /** Types that describe one cluster's own state. */
 const LOCAL_TYPES = new Set([
@@ -60,9 +60,23 @@ export function homeNamespace(object: KubeObject): string | undefined {
   return groupKindOf(object) === '/Namespace' ? object.metadata.name : object.metadata.namespace;
 }
 
-/** Why no placement can select this object, or `undefined` when one can. */
+/** An object that has a controller is placed only as a dependency, or if it was placed before it had one. */
+export function controllerOf({ metadata }: KubeObject): OwnerReference | undefined {
+  return metadata.ownerReferences?.find(({ controller }) => controller);
+}
+
+/** Why no placement can newly select this object, or `undefined` when one can. */
 export function whyNeverPlaced(object: KubeObject): string | undefined {
-  const { name, deletionTimestamp, ownerReferences } = object.metadata;
+  const owner = controllerOf(object);
+  return (
+    whyNeverSent(object) ??
+    (owner && `${owner.kind} ${owner.name} controls it, and nothing that is placed refers to it`)
+  );
+}
+
+/** Why this object cannot go to members at all, not even as a dependency. */
+export function whyNeverSent(object: KubeObject): string | undefined {
+  const { name, deletionTimestamp } = object.metadata;
   const groupKind = groupKindOf(object);
   if (deletionTimestamp) return 'it is being deleted';
   if (LOCAL_TYPES.has(groupKind)) return `a ${object.kind} describes one cluster's own state`;
@@ -70,8 +84,6 @@ export function whyNeverPlaced(object: KubeObject): string | undefined {
     groupKind === 'apiextensions.k8s.io/CustomResourceDefinition' && name.slice(name.indexOf('.') + 1) === GROUP;
   if (skeinCrd || groupOf(object.apiVersion) === GROUP || homeNamespace(object) === HUB_NAMESPACE)
     return "it is Skein's own";
-  const owner = ownerReferences?.find(({ controller }) => controller);
-  if (owner) return `${owner.kind} ${owner.name} controls it`;
   if (groupKind === '/Secret' && object['type'] === 'helm.sh/release.v1') return "it is Helm's record of a release";
   if (groupKind === '/ConfigMap' && object.metadata.labels?.['owner'] === 'helm')
     return "it is Helm's record of a release";

@@ -2,9 +2,12 @@ import { describeObject, groupKindOfKey, listSome, objectKey, type Placement } f
 import type { Dependency } from '@skein/interpreter';
 import { canonicalJson, groupKindOf, groupOf, parseJson, type KubeObject, type ServedResource } from '@skein/kube';
 import type { Digester } from '../digester.ts';
+import { readDependencies, unreferenced, type OverrideVariants } from './cluster-dependencies.ts';
+import { matchesDependency, type DependencyReader } from './dependency-reader.ts';
 import { askDivisible, autoscalerTarget, refuseDivision } from './divisible.ts';
 import type { Answer, HookMemo } from './hook-memo.ts';
 import { isSameSource, isTooDeep, MAX_NESTING, type Manifest } from './manifest.ts';
+import { controllerOf } from './placeable.ts';
 import {
   bringsContentsOf,
   reaches,
@@ -14,19 +17,22 @@ import {
   typeToSend,
   unservedSelectors,
 } from './scope.ts';
-import { matchesDependency, type Selected, type Selection } from './selection.ts';
+import type { Selected, Selection } from './selection.ts';
 import type { ObjectSource } from './source.ts';
 
 export interface LastRevision {
   manifests: ReadonlyMap<string, Manifest>;
   /** Some of its shards cannot be read. */
   partial: boolean;
+  clusterDependencies?: readonly string[] | undefined;
 }
 
 export interface SelectInput {
   placement: Placement;
   source: ObjectSource;
   hooks: HookMemo;
+  dependencies: DependencyReader;
+  variants: OverrideVariants;
   digester: Digester;
   /** The last selection's objects, whose answers are reused. */
   known?: ReadonlyMap<string, Selected> | undefined;
@@ -52,6 +58,8 @@ class SelectionPass {
     wholeNamespaces: new Set(),
     wanted: new Set(),
     wantedByLabel: [],
+    variants: new Map(),
+    clusterDependencies: [],
     faults: [],
     incomplete: false,
     unseenTypes: new Set(),
@@ -59,6 +67,8 @@ class SelectionPass {
   };
   /** In the order of selection. It grows while dependencies are followed. */
   readonly #found: { object: KubeObject; selected: Selected }[] = [];
+  /** The keys that are selected only because another object refers to them. */
+  readonly #referredTo = new Set<string>();
   readonly #seenTypes = new Set<string>();
   readonly #tooDeep = new Set<string>();
   /** Dependencies by label that have been looked for. Many objects may name the same. */
@@ -67,6 +77,7 @@ class SelectionPass {
 
   constructor(input: SelectInput) {
     this.#input = input;
+    this.#selection.variants = input.variants;
   }
 
   async run(): Promise<Selection | undefined> {
@@ -75,12 +86,16 @@ class SelectionPass {
     const types = selectableTypes(placement, source.discovery).filter((type) => this.#canSee(type));
     if (this.#pending) return undefined;
     this.#findWholeNamespaces(types);
+    const { manifests: last, partial, clusterDependencies } = await this.#input.lastRevision();
+    const lastForSome = new Set(clusterDependencies);
+    // Gaining a controller is no request to remove an object from members.
+    const wasPlaced = (key: string): boolean => last.has(key) && !lastForSome.has(key);
     for (const type of types) {
       for (const object of source.list(type, placement.metadata.namespace)) {
-        if (selects(placement, object, selection.wholeNamespaces)) this.#add(object);
+        if (!selects(placement, object, selection.wholeNamespaces)) continue;
+        if (!controllerOf(object) || wasPlaced(objectKey(object))) this.#add(object);
       }
     }
-    const { manifests: last, partial } = await this.#input.lastRevision();
     this.#carry(
       last,
       (manifest) =>
@@ -96,6 +111,7 @@ class SelectionPass {
       const message = `${describeObject(key)} nests more than ${MAX_NESTING} levels, so members keep what they have of it; flatten it`;
       selection.faults.push({ reason: 'ApplyFailed', key, message });
     }
+    if (selection.variants.size > 0) await this.#findClusterDependencies(lastForSome);
     if (placement.spec.replicas?.mode === 'Divide') await this.#divide(last);
     this.#reportMissingTypes();
     for (const { key, apiVersion } of selection.manifests.values())
@@ -127,19 +143,21 @@ class SelectionPass {
     }
   }
 
-  #add(object: KubeObject): void {
+  /** Returns whether the object is newly selected. */
+  #add(object: KubeObject): boolean {
     const source = this.#input.source.manifest(object);
     if (!source && isTooDeep(object)) {
       this.#tooDeep.add(objectKey(object));
       // What a refused object refers to is unknown too.
       this.#selection.unsureIn.add(object.metadata.namespace);
     }
-    if (!source || this.#selection.manifests.has(source.key)) return;
+    if (!source || this.#selection.manifests.has(source.key)) return false;
     const known = this.#input.known?.get(source.key);
     const selected = known && isSameSource(source, known.source) ? known : { source };
     this.#selection.objects.set(source.key, selected);
     this.#selection.manifests.set(source.key, selected.source);
     this.#found.push({ object, selected });
+    return true;
   }
 
   #carry(last: ReadonlyMap<string, Manifest>, wanted: (manifest: Manifest) => boolean): void {
@@ -164,22 +182,14 @@ class SelectionPass {
 
   async #followDependencies(last: ReadonlyMap<string, Manifest>): Promise<void> {
     const unseen = new Set<string>();
+    const { variants, dependencies } = this.#input;
     for (const { object, selected } of this.#found) {
-      if (!selected.dependencies) {
-        const { key, digest } = selected.source;
-        const answer = await this.#input.hooks.ask(groupKindOfKey(key), `dependencies ${digest}`, (interpreter) =>
-          interpreter.dependencies(object),
-        );
-        selected.dependencies = this.#valueOf(answer, key)?.is;
-      }
+      const { source } = selected;
+      selected.dependencies ??= this.#valueOf(await readDependencies(source, variants, dependencies), source.key)?.is;
       if (!selected.dependencies) this.#selection.unsureIn.add(object.metadata.namespace);
-      for (const dependency of selected.dependencies ?? []) {
+      for (const dependency of selected.dependencies?.any ?? []) {
         const groupKind = groupKindOf(dependency);
-        if (
-          this.#addDependency({ ...dependency, namespace: dependency.namespace || object.metadata.namespace }) ||
-          unseen.has(groupKind)
-        )
-          continue;
+        if (this.#addDependency(dependency) || unseen.has(groupKind)) continue;
         unseen.add(groupKind);
         this.#carry(last, ({ key }) => groupKindOfKey(key) === groupKind);
       }
@@ -206,8 +216,18 @@ class SelectionPass {
       this.#selection.wanted.add(`${groupKind}/${namespace ?? ''}/${dependency.name}`);
       objects = [source.get(type, namespace, dependency.name)];
     }
-    for (const object of objects) if (object && reaches(placement, object)) this.#add(object);
+    for (const object of objects)
+      if (object && reaches(placement, object) && this.#add(object)) this.#referredTo.add(objectKey(object));
     return true;
+  }
+
+  /** An object that cannot be seen stays as it was: for every cluster, or for some. */
+  async #findClusterDependencies(lastForSome: ReadonlySet<string>): Promise<void> {
+    const { manifests, objects } = this.#selection;
+    const carried = [...lastForSome].filter((key) => manifests.has(key) && !objects.has(key));
+    const found = new Map(this.#found.map(({ selected }) => [selected.source.key, selected.dependencies?.every]));
+    const forSome = await unreferenced(manifests, [...this.#referredTo, ...carried], ({ key }) => found.get(key) ?? []);
+    this.#selection.clusterDependencies = [...forSome].sort();
   }
 
   async #divide(last: ReadonlyMap<string, Manifest>): Promise<void> {

@@ -1,16 +1,20 @@
 import { groupKindOfKey, objectKey, parseObjectKey, type Placement } from '@skein/common';
 import type { Dependency } from '@skein/interpreter';
-import { groupKindOf, matchesLabels, type KubeObject } from '@skein/kube';
+import type { KubeObject } from '@skein/kube';
 import type { Fault } from '../fault.ts';
+import type { Dependencies, OverrideVariants } from './cluster-dependencies.ts';
+import { matchesDependency } from './dependency-reader.ts';
 import type { Divisible } from './divisible.ts';
 import { isSameSource, isTooDeep, type Manifest } from './manifest.ts';
+import { controllerOf } from './placeable.ts';
 import { reaches, selects, takesContents } from './scope.ts';
 
 /** What is known of one hub object, kept for as long as its content is the same. */
 export interface Selected {
   /** The hub object's own content. */
   source: Manifest;
-  dependencies?: Dependency[];
+  /** Unset while a hook has not answered, and without `includeDependencies`. */
+  dependencies?: Dependencies | undefined;
   /** Under Divide, once the interpreter has answered. */
   division?: { is: Divisible | undefined };
 }
@@ -29,6 +33,10 @@ export interface Selection {
   /** Keys of objects that are referred to by name, whether or not they exist. */
   wanted: Set<string>;
   wantedByLabel: Dependency[];
+  /** The overrides under which dependencies were followed. */
+  variants: OverrideVariants;
+  /** The sorted keys of the dependencies in `manifests` that only some clusters need. */
+  clusterDependencies: string[];
   faults: Fault[];
   /** A hook has yet to answer. */
   incomplete: boolean;
@@ -46,14 +54,6 @@ export function mayLack({ objects, unseenTypes, unsureIn }: Selection, key: stri
   return namespace === undefined || unsureIn.has(namespace) || unsureIn.has(undefined);
 }
 
-export function matchesDependency(dependency: Dependency, object: KubeObject): boolean {
-  return (
-    groupKindOf(dependency) === groupKindOf(object) &&
-    (object.metadata.namespace === undefined || dependency.namespace === object.metadata.namespace) &&
-    matchesLabels(dependency.labelSelector, object.metadata.labels)
-  );
-}
-
 /** Whether a change to one hub object can change the selection. A change of status cannot. */
 export function isAffected(
   selection: Selection,
@@ -67,7 +67,7 @@ export function isAffected(
   if (known) return known.apiVersion === object.apiVersion && !isSameSource(known, manifest());
   if (selection.manifests.has(key)) return true;
   const wanted =
-    selects(placement, object, selection.wholeNamespaces) ||
+    (selects(placement, object, selection.wholeNamespaces) && !controllerOf(object)) ||
     selection.wanted.has(key) ||
     selection.wantedByLabel.some((dependency) => matchesDependency(dependency, object)) ||
     (groupKindOfKey(key) === '/Namespace' && takesContents(placement));

@@ -19,7 +19,9 @@ import { extendAncestry, mergeAncestries } from './ancestry.ts';
 import type { ShardStore } from './shard-store.ts';
 import { groupIntoShards, replaceInShards, type Shard } from './shard.ts';
 
-const FORMAT = 1;
+const FORMAT = 2;
+/** Format 1 has no `clusterDependencies`. */
+const READABLE_FORMATS = [1, FORMAT];
 const SHARDS_AT_ONCE = 8;
 
 /** A snapshot with all of its content. */
@@ -32,7 +34,7 @@ export interface Revision {
 /** What a revision is made of. */
 export type Content = Pick<
   ResourceSnapshot['spec'],
-  'digest' | 'objects' | 'shards' | 'overrides' | 'lastCounts' | 'undoneTo' | 'pinnedOver'
+  'digest' | 'objects' | 'shards' | 'overrides' | 'clusterDependencies' | 'lastCounts' | 'undoneTo' | 'pinnedOver'
 >;
 
 export interface HistoryOptions {
@@ -133,7 +135,7 @@ export class History {
     const loaded = this.#loaded.get(snapshotName);
     if (loaded) return loaded;
     const snapshot = this.snapshots().find(({ metadata }) => metadata.name === snapshotName);
-    if (snapshot?.spec.format !== FORMAT) return undefined;
+    if (!snapshot || !READABLE_FORMATS.includes(snapshot.spec.format)) return undefined;
     const found = await this.#shardsOf(snapshot);
     const shards = found.filter((shard) => shard !== undefined);
     if (shards.length < found.length) return undefined;
@@ -156,9 +158,10 @@ export class History {
 
   async latestContent(): Promise<LastRevision> {
     const manifests = new Map<string, Manifest>();
-    const shards = await this.#shardsOf(this.snapshots()[0]);
+    const [latest] = this.snapshots();
+    const shards = await this.#shardsOf(latest);
     for (const shard of shards) for (const manifest of shard?.manifests ?? []) manifests.set(manifest.key, manifest);
-    return { manifests, partial: shards.includes(undefined) };
+    return { manifests, partial: shards.includes(undefined), clusterDependencies: latest?.spec.clusterDependencies };
   }
 
   /** Frees the memory of every other revision. */

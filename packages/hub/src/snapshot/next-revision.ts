@@ -1,4 +1,5 @@
 import type { ResourceSnapshot } from '@skein/common';
+import { jsonEqual } from '@skein/kube';
 import type { Content } from './history.ts';
 
 /**
@@ -16,23 +17,22 @@ export function nextRevision(
   const earlier =
     from === latest.revision && to !== from ? snapshots.find(({ spec }) => spec.revision === to)?.spec : undefined;
   if (earlier) {
-    const { digest, objects, shards, overrides, revision } = earlier;
-    return {
-      digest,
-      objects,
-      shards,
-      overrides,
-      undoneTo: revision,
-      pinnedOver: digest === draft.digest ? undefined : draft.digest,
-    };
+    const pinnedOver = earlier.digest === draft.digest ? undefined : draft.digest;
+    return { ...contentOf(earlier), undoneTo: earlier.revision, pinnedOver };
   }
   if (draft.digest !== latest.digest && draft.digest !== latest.pinnedOver) return draft;
   // The hub's objects have been put back too. That ends the pin, or the undone content could never be tried again.
   if (latest.pinnedOver && draft.digest === latest.digest) return draft;
+  // The digest does not cover which clusters get an object. A snapshot that does not say sends all to every cluster.
+  const sentElsewhere = latest.clusterDependencies && !jsonEqual(latest.clusterDependencies, draft.clusterDependencies);
+  if (draft.digest === latest.digest && sentElsewhere) return draft;
   // Two snapshots with one number need a successor that descends from both.
   if (snapshots[1]?.spec.revision !== latest.revision) return undefined;
-  const { digest, objects, shards, overrides, undoneTo, pinnedOver } = latest;
-  return { digest, objects, shards, overrides, undoneTo, pinnedOver };
+  return { ...contentOf(latest), undoneTo: latest.undoneTo, pinnedOver: latest.pinnedOver };
+}
+
+function contentOf({ digest, objects, shards, overrides, clusterDependencies }: Content): Content {
+  return { digest, objects, shards, overrides, clusterDependencies };
 }
 
 /** The snapshots to delete: all but the latest, `limit` earlier ones, and those in use. */

@@ -3,13 +3,18 @@ import {
   counted,
   listSome,
   MEMBER_CLUSTERS,
+  objectKey,
+  parseShards,
   PLACEMENT_BINDINGS,
   PLACEMENTS,
   RESOURCE_INTERPRETERS,
+  RESOURCE_SNAPSHOTS,
   type PlacementBinding,
+  type ResourceSnapshot,
 } from '@skein/common';
-import { identitySecret, isPlaceableType } from '@skein/hub';
+import { controllerOf, identitySecret, isPlaceableType } from '@skein/hub';
 import { discover, ignoreCodes, messageOf, type KubeClient, type KubeObject, type ResourceRef } from '@skein/kube';
+import { Shards } from '../../fleet/shards.ts';
 import { invalid } from '../../shell/exit.ts';
 import { note, warn } from '../../shell/output.ts';
 import { readIdentity } from '../ca/stored-identity.ts';
@@ -26,6 +31,18 @@ async function listAll<T extends KubeObject>(client: KubeClient, resource: Resou
   }
 }
 
+/** The keys of the objects in each placement's latest revision. */
+async function placedKeys(client: KubeClient): Promise<Set<string>> {
+  const snapshots = await listAll<ResourceSnapshot>(client, RESOURCE_SNAPSHOTS);
+  const oldestFirst = snapshots.map(({ spec }) => spec).sort((a, b) => a.revision - b.revision);
+  const latest = new Map(oldestFirst.map((spec) => [spec.placementUid, spec]));
+  const shards = new Shards(client);
+  const keys = new Set<string>();
+  for (const { name } of latest.values().flatMap((spec) => parseShards(spec.shards)))
+    for (const object of await shards.objects(name)) keys.add(objectKey(object));
+  return keys;
+}
+
 async function collect(client: KubeClient): Promise<KubeObject[]> {
   const { identity } = await readIdentity(client);
   const kinds = [RESOURCE_INTERPRETERS, MEMBER_CLUSTERS, PLACEMENTS, CLUSTER_PLACEMENTS];
@@ -37,9 +54,12 @@ async function collect(client: KubeClient): Promise<KubeObject[]> {
   if (discovery.failed.length > 0)
     warn(`the hub cannot serve ${listSome(discovery.failed)}, so the backup has no objects of that API`);
   const withPlacements = new Set(records.map(({ metadata }) => metadata.namespace));
+  let placed: Set<string> | undefined;
   for (const type of discovery.preferred().filter(isPlaceableType)) {
-    const objects = await listAll(client, type);
-    saved.push(objects.filter((object) => isUsersObject(object, withPlacements)).map(savedObject));
+    const objects = (await listAll(client, type)).filter((object) => isUsersObject(object, withPlacements));
+    // A controller makes its objects again, but a restored placement must not lack one meanwhile.
+    if (objects.some(controllerOf)) placed ??= await placedKeys(client);
+    saved.push(objects.filter((object) => !controllerOf(object) || placed?.has(objectKey(object))).map(savedObject));
   }
   return saved.flat();
 }

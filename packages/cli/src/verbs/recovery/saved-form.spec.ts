@@ -16,7 +16,6 @@ it.each([
   ['an ordinary object', secret('shop'), true],
   ["Helm's record of a release", helmRecord('shop'), true],
   ["Helm's record of the hub itself", helmRecord('skein-system'), false],
-  ["a controller's object", secret('shop', { ownerReferences: [{ controller: true }] }), false],
   ['a system namespace', secret('kube-system'), false],
   ['a system namespace with a Placement', secret('kube-public'), true],
 ])('%s', (_, object, saved) => {

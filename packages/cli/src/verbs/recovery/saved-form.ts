@@ -1,6 +1,6 @@
 // What a backup keeps of each object. Revisions are not kept: a restored hub makes new ones, numbered from 1.
 import { ANNOTATIONS, type PlacementBinding } from '@skein/common';
-import { homeNamespace, prepareManifest, whyNeverPlaced } from '@skein/hub';
+import { homeNamespace, prepareManifest, whyNeverSent } from '@skein/hub';
 import { groupKindOf, LAST_APPLIED, type KubeObject } from '@skein/kube';
 
 /** Each is about one revision or one set of orphans, and would mean another after a restore. */
@@ -17,7 +17,7 @@ export function isUsersObject(object: KubeObject, namespacesWithPlacements: Read
   // Asked of the bare name, so that only the namespace or a deletion can rule a record out.
   const { name, namespace, deletionTimestamp } = object.metadata;
   const bare = { apiVersion: 'v1', kind: 'Secret', metadata: { name, namespace, deletionTimestamp } };
-  return whyNeverPlaced(isHelmRecord(object) ? bare : object) === undefined;
+  return whyNeverSent(isHelmRecord(object) ? bare : object) === undefined;
 }
 
 /** Adds what `kubectl apply`, client-side or server-side, needs in order to remove fields later. */

@@ -1,5 +1,5 @@
 import { compareText, describeObject, describePlacement, listSome } from '@skein/common';
-import { whyNeverPlaced } from '@skein/hub';
+import { whyNeverPlaced, whyNeverSent } from '@skein/hub';
 import { memberStanding } from '../../fleet/fleet-view.ts';
 import { objectViews } from '../../fleet/object-view.ts';
 import { readHolders, readPlaced } from '../../fleet/placed-object.ts';
@@ -18,10 +18,10 @@ async function explainObject(reader: Reader, target: ObjectTarget, cluster: stri
 
   const subject = describeObject(target.key);
   const never = object && whyNeverPlaced(object);
-  if (never)
-    return [
-      { reason: 'NeverPlaced', severity: 'idle', message: sentence(`${subject} is never placed`, never), clusters: [] },
-    ];
+  if (never) {
+    const message = sentence(`${subject} is ${whyNeverSent(object) ? 'never' : 'not'} placed`, never);
+    return [{ reason: 'NeverPlaced', severity: 'idle', message, clusters: [] }];
+  }
   const { namespace } = target.at;
   const advice = [
     others.length > 0
