@@ -105,5 +105,11 @@ function runner(name: string, commandLine: () => [string, ...string[]]): Runner 
 
 export const kubectl = runner('kubectl', () => [binaryPath('kubectl')]);
 export const helm = runner('helm', () => [binaryPath('helm')]);
+
+/** The `kubectl-skein` in this bundle. */
+export function pluginAt(bundle: string): Runner {
+  return runner('kubectl-skein', () => [process.execPath, bundle]);
+}
+
 /** The built `kubectl-skein`. */
-export const skein = runner('kubectl-skein', () => [process.execPath, PROGRAMS.plugin]);
+export const skein = pluginAt(PROGRAMS.plugin);

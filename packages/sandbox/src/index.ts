@@ -1,5 +1,5 @@
 export * from './binaries/ensure.ts';
-export { binaryPath, findProgram } from './binaries/find.ts';
+export { binaryPath, cacheDirectory, findProgram } from './binaries/find.ts';
 export { ALL_TOOLS, type Tool } from './binaries/releases.ts';
 export * from './eventually.ts';
 export * from './fleet/fleet.ts';
