@@ -87,8 +87,13 @@ export function readyOf(name: string, expected: Record<string, unknown>): Promis
 }
 
 export async function lead(): Promise<void> {
-  const graces = { statusGraceMs: 60_000, shardGraceMs: 3_600_000 };
-  engine = new Engine({ client, log: silentLog, clusters, digestKey, hubId: 'hub', statusKinds: undefined, ...graces });
+  const limits = {
+    statusGraceMs: 60_000,
+    shardGraceMs: 3_600_000,
+    historyBytes: 2 ** 28,
+    historyBytesPerPlacement: 2 ** 25,
+  };
+  engine = new Engine({ client, log: silentLog, clusters, digestKey, hubId: 'hub', statusKinds: undefined, ...limits });
   await engine.lead();
   [east, west] = [new ScriptedAgent(engine, 'east'), new ScriptedAgent(engine, 'west')];
 }

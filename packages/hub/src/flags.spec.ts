@@ -24,10 +24,20 @@ it('takes lists and addresses as templates write them', () => {
   });
 });
 
+it('reads sizes as Kubernetes writes them', () => {
+  expect(parse()).toMatchObject({ historyBytes: 256 * 2 ** 20, historyBytesPerPlacement: 32 * 2 ** 20 });
+  expect(parse('--history-bytes', '2G', '--history-bytes-per-placement', '0')).toMatchObject({
+    historyBytes: 2e9,
+    historyBytesPerPlacement: 0,
+  });
+});
+
 it.each([
   ['--advertise', ':8443', /give a host/],
   ['--status-kinds', 'apps/v1', /is not a kind/],
   ['--certificate-lifetime', '0s', /between 2s/],
+  ['--history-bytes', '64MB', /like 1048576, 500M or 64Mi/],
+  ['--history-bytes-per-placement', '-1', /whole number of bytes/],
   ['--join-failures-per-minute', '0', /1 or more/],
 ])('refuses %s %s', (name, value, cause) => {
   expect(() => parse(name, value)).toThrow(cause);

@@ -11,6 +11,8 @@ export interface HubFlags {
   statusGrace: number;
   statusKinds?: string[];
   shardGrace: number;
+  historyBytes: number;
+  historyBytesPerPlacement: number;
   certificateLifetime: number;
   joinFailuresPerMinute: number;
   leaseDuration: number;
@@ -40,6 +42,14 @@ function parseCount(text: string): number {
   return Number(text);
 }
 
+const BYTE_UNITS: Record<string, number> = { '': 1, k: 1e3, M: 1e6, G: 1e9, Ki: 2 ** 10, Mi: 2 ** 20, Gi: 2 ** 30 };
+
+function parseBytes(text: string): number {
+  const [, count, unit = ''] = /^(\d{1,12})([KMG]i|[kMG])?$/.exec(text) ?? [];
+  if (count === undefined) throw new Error('write a whole number of bytes, like 1048576, 500M or 64Mi');
+  return Number(count) * (BYTE_UNITS[unit] ?? 1);
+}
+
 function durationBetween(least: string, most: string): (text: string) => number {
   return (text) => {
     const timeMs = parseDurationMs(text);
@@ -62,6 +72,8 @@ export function addFlags(command: Command): Command {
     flag('--status-grace <duration>', "how long a silent cluster's last status counts", grace, '40s'),
     flag('--status-kinds <kinds>', 'the only kinds that get status, as Kind or Kind.group, with commas', parseKinds),
     flag('--shard-grace <duration>', 'how long stored content outlives its last revision', grace, '1h'),
+    flag('--history-bytes <size>', 'the most that is stored beyond the revisions in use', parseBytes, '256Mi'),
+    flag('--history-bytes-per-placement <size>', 'the same, for any one placement', parseBytes, '32Mi'),
     flag('--certificate-lifetime <duration>', "of agents' certificates and the hub's own", lifetime, '90d'),
     flag('--join-failures-per-minute <count>', 'refused joins beyond this are throttled', parseCount, '60'),
     flag('--lease-duration <duration>', 'how long a standby waits for a silent leader', leaseTime, '15s'),

@@ -1,26 +1,34 @@
-import { compareText, parseShards } from '@skein/common';
+import { compareText } from '@skein/common';
 import { WorkQueue, type EventRecorder, type Outcome } from '@skein/kube';
 import { recordCluster } from './fleet/cluster-status.ts';
+import { storedBytes } from './metrics.ts';
 import type { Context } from './placement/context.ts';
 import type { Plan } from './placement/plan.ts';
+import { Collector, type HistoryLimits } from './snapshot/collector.ts';
 import { recordTypes } from './types/resource-types.ts';
+
+/** Collecting trails a change by this much, which leaves the processor to the change. */
+const COLLECT_AFTER_MS = 1000;
 
 export interface HousekeepingOptions {
   context: Context;
   plans: () => Plan[];
   events: EventRecorder;
-  shardGraceMs: number;
+  planOf: (key: string) => Plan | undefined;
+  limits: HistoryLimits;
 }
 
-/** The writes that belong to no one placement: MemberCluster status, ResourceTypes, and collecting shards. */
+/** The writes that belong to no one placement: MemberCluster status, ResourceTypes, and collecting history. */
 export class Housekeeping {
   readonly #options: HousekeepingOptions;
   readonly #clusters: WorkQueue;
   readonly #chores: WorkQueue;
+  readonly #collector: Collector;
 
   constructor(options: HousekeepingOptions) {
     const { log } = options.context;
     this.#options = options;
+    this.#collector = new Collector(options.context, options.planOf, options.limits);
     this.#clusters = new WorkQueue({
       name: 'cluster',
       reconcile: (name) => this.#recordCluster(name),
@@ -49,8 +57,14 @@ export class Housekeeping {
     this.#chores.add('types');
   }
 
+  /** For when something has been stored, or is no longer in use. */
+  checkHistory(): void {
+    this.#chores.addAfter('shards', COLLECT_AFTER_MS);
+  }
+
   async stop(): Promise<void> {
     await Promise.all([this.#clusters.stop(), this.#chores.stop()]);
+    storedBytes().reset();
   }
 
   async #recordCluster(name: string): Promise<void> {
@@ -68,10 +82,7 @@ export class Housekeeping {
   }
 
   async #collectShards(): Promise<Outcome> {
-    const { context, shardGraceMs } = this.#options;
-    const { stores, shards } = context;
-    const named = stores.snapshots.all().flatMap(({ spec }) => parseShards(spec.shards).map(({ name }) => name));
-    await shards.collect(new Set([...named, ...stores.works.all().map(({ spec }) => spec.shard)]), shardGraceMs);
-    return { afterMs: Math.min(shardGraceMs / 2, 60_000) };
+    await this.#collector.collect();
+    return { afterMs: Math.min(Math.max(this.#options.limits.shardGraceMs / 2, COLLECT_AFTER_MS), 60_000) };
   }
 }

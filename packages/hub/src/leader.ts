@@ -17,13 +17,13 @@ import { PlacementController } from './placement/controller.ts';
 import type { Plan } from './placement/plan.ts';
 import { followPlacements } from './placement/triggers.ts';
 import { Recorder } from './report/recorder.ts';
+import type { HistoryLimits } from './snapshot/collector.ts';
 
-export interface LeaderOptions {
+export interface LeaderOptions extends HistoryLimits {
   hubId: string;
   statusGraceMs: number;
   /** `Kind` or `Kind.group`. Default: all but those whose status is the hub's own. */
   statusKinds: string[] | undefined;
-  shardGraceMs: number;
 }
 
 /** Connects the stages: which of them must look again when something changes. Exists only while this hub leads. */
@@ -78,13 +78,17 @@ export class Leader {
     this.#housekeeping = new Housekeeping({
       context,
       plans: () => plans.all(),
+      planOf: (key) => plans.get(key),
       events,
-      shardGraceMs: options.shardGraceMs,
+      limits: options,
     });
 
     for (const cluster of stores.clusters.all()) this.#clusterChanged(cluster, undefined);
     this.#unsubscribe = [
       ...followPlacements(stores, plans, (key) => this.#recorder.add(key)),
+      ...[context.shards.secrets, stores.snapshots, stores.works, stores.placements, stores.clusterPlacements].map(
+        (cache) => cache.onChange(() => this.#housekeeping.checkHistory()),
+      ),
       stores.types.onChange(() => this.#housekeeping.checkTypes()),
       stores.clusters.onChange((current, previous) => this.#clusterChanged(current, previous)),
     ];

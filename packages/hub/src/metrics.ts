@@ -20,6 +20,15 @@ export const propagation = lazily(
     }),
 );
 
+export const storedBytes = lazily(
+  () =>
+    new Gauge({
+      name: 'skein_stored_bytes',
+      help: 'Bytes of stored revisions: those in use, and history. Only the leader counts them.',
+      labelNames: ['state'],
+    }),
+);
+
 let members: () => Member[] = () => [];
 
 function countDrifted({ holdings }: Member): number {

@@ -52,6 +52,8 @@ export class Term {
       statusGraceMs: flags.statusGrace,
       statusKinds: flags.statusKinds?.length ? flags.statusKinds : undefined,
       shardGraceMs: flags.shardGrace,
+      historyBytes: flags.historyBytes,
+      historyBytesPerPlacement: flags.historyBytesPerPlacement,
     });
     this.#info = new InfoPublisher(this.#client, log, installation);
     this.#parts.push(this.#engine, this.#clusters, this.#info);

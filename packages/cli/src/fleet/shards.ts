@@ -7,6 +7,8 @@ import { invalid } from '../shell/exit.ts';
 export class Shards {
   readonly #client: KubeClient;
   readonly #read = new Map<string, Promise<KubeObject[]>>();
+  /** By the name of a shard or a block. Revisions share most of their blocks. */
+  readonly #stored = new Map<string, Promise<Buffer | undefined>>();
 
   constructor(client: KubeClient) {
     this.#client = client;
@@ -42,8 +44,13 @@ export class Shards {
   }
 
   async #load(shardName: string): Promise<KubeObject[]> {
-    const bytes = await readShardBytes(this.#client, shardName);
-    if (!bytes) throw invalid(`the stored content of a revision is missing (shard ${shardName})`);
-    return (await decodeShard(bytes)).map(({ object }) => object);
+    const read = async (name: string): Promise<Buffer> => {
+      const stored = this.#stored.get(name) ?? readShardBytes(this.#client, name);
+      this.#stored.set(name, stored);
+      const bytes = await stored;
+      if (!bytes) throw invalid(`the stored content of a revision is missing (shard ${shardName})`);
+      return bytes;
+    };
+    return (await decodeShard(await read(shardName), read)).map(({ object }) => object);
   }
 }

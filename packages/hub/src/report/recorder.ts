@@ -5,6 +5,7 @@ import { worksWaitMs, type Pace } from '../pace.ts';
 import type { Context } from '../placement/context.ts';
 import type { Plan, Plans } from '../placement/plan.ts';
 import { writeAll } from '../placement/write-all.ts';
+import { snapshotsInUse } from '../snapshot/collector.ts';
 import { expiredSnapshots } from '../snapshot/next-revision.ts';
 import { assess, type TargetRecord } from './assess.ts';
 import { placementStatus, readiness, withConditions } from './placement-status.ts';
@@ -196,10 +197,10 @@ export class Recorder {
       events.record(stored, reason === 'Ready' ? 'Normal' : 'Warning', reason, message);
   }
 
-  async #trimHistory({ key, placement, latest, rollout, targets }: Plan): Promise<void> {
+  async #trimHistory(plan: Plan): Promise<void> {
+    const { key, placement, latest } = plan;
     const { stores, digester } = this.#options.context;
-    const bound = [...targets.values(), ...stores.bindings.indexed(key)].map(({ spec }) => spec.snapshotName);
-    const inUse = new Set([latest?.metadata.name, rollout?.status.stableSnapshotName, ...bound]);
+    const inUse = snapshotsInUse(this.#options.context, key, plan);
     const sealed = stores.snapshots
       .indexed(key)
       .filter((snapshot) => digester.isSealed(snapshot) && snapshot.spec.revision <= (latest?.spec.revision ?? 0));

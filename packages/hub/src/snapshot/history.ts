@@ -12,6 +12,7 @@ import {
 import { canonicalJson, nameKey, parseJson, type Cache } from '@skein/kube';
 import pLimit from 'p-limit';
 import type { Digester } from '../digester.ts';
+import { writeAll } from '../placement/write-all.ts';
 import type { Manifest } from '../select/manifest.ts';
 import type { LastRevision } from '../select/select.ts';
 import { newRecord } from '../stores.ts';
@@ -123,10 +124,16 @@ export class History {
       spec: { format: FORMAT, placementUid: this.#uid, revision, ancestry, ...content },
     };
     this.#made = undefined;
-    this.#made = await this.#store(
-      snapshot,
-      parseShards(content.shards).flatMap((shard) => this.#shards.get(shard.name) ?? []),
-    );
+    this.#made = await this.#options.shards.exclusively(this.#key, () => {
+      const held = parseShards(content.shards).map((shard) => this.#shards.get(shard.name));
+      // An undo counts on the stored content of an earlier revision, which may have been dropped while it waited.
+      if (held.includes(undefined) && !this.snapshots().some(({ spec }) => spec.shards === content.shards))
+        throw new Error('the revision to go back to is no longer kept');
+      return this.#store(
+        snapshot,
+        held.filter((shard) => shard !== undefined),
+      );
+    });
   }
 
   /** `undefined` when the snapshot or any of its shards is missing: part of a revision must never be sent. */
@@ -175,7 +182,12 @@ export class History {
 
   /** Stores again whatever was deleted of the revisions in use. */
   async repair(): Promise<void> {
-    for (const { snapshot, shards } of this.#loaded.values()) await this.#store(snapshot, shards);
+    const { snapshots, shards: store, digester } = this.#options;
+    for (const { snapshot, shards } of this.#loaded.values()) {
+      const stored = snapshots.get(snapshot.metadata);
+      if (stored && digester.isSealed(stored) && shards.every(({ name }) => store.has(name))) continue;
+      await store.exclusively(this.#key, () => this.#store(snapshot, shards));
+    }
   }
 
   async #shardsOf(snapshot: ResourceSnapshot | undefined): Promise<(Shard | undefined)[]> {
@@ -184,9 +196,10 @@ export class History {
     return held.includes(undefined) ? pLimit(SHARDS_AT_ONCE).map(references, (shard) => this.shard(shard)) : held;
   }
 
+  /** Only in the placement's turn at the shard store. */
   async #store(snapshot: ResourceSnapshot, shards: readonly Shard[]): Promise<ResourceSnapshot> {
     const { snapshots, shards: store, digester } = this.#options;
-    await pLimit(SHARDS_AT_ONCE).map(
+    await writeAll(
       shards.filter(({ name }) => !store.has(name)),
       (shard) => store.save(this.#key, shard),
     );

@@ -13,9 +13,7 @@ export function nextRevision(
 ): Content | undefined {
   const latest = snapshots[0]?.spec;
   if (!latest) return draft;
-  const [from, to] = (undo ?? '').split('/').map(Number);
-  const earlier =
-    from === latest.revision && to !== from ? snapshots.find(({ spec }) => spec.revision === to)?.spec : undefined;
+  const earlier = undoTarget(snapshots, undo)?.spec;
   if (earlier) {
     const pinnedOver = earlier.digest === draft.digest ? undefined : draft.digest;
     return { ...contentOf(earlier), undoneTo: earlier.revision, pinnedOver };
@@ -29,6 +27,16 @@ export function nextRevision(
   // Two snapshots with one number need a successor that descends from both.
   if (snapshots[1]?.spec.revision !== latest.revision) return undefined;
   return { ...contentOf(latest), undoneTo: latest.undoneTo, pinnedOver: latest.pinnedOver };
+}
+
+/** The snapshot that an undo asks for, until the next revision is made. `snapshots` is newest first. */
+export function undoTarget(
+  snapshots: readonly ResourceSnapshot[],
+  undo: string | undefined,
+): ResourceSnapshot | undefined {
+  const [from, to] = (undo ?? '').split('/').map(Number);
+  const due = from === snapshots[0]?.spec.revision && to !== from;
+  return due ? snapshots.find(({ spec }) => spec.revision === to) : undefined;
 }
 
 function contentOf({ digest, objects, shards, overrides, clusterDependencies }: Content): Content {
