@@ -19,6 +19,7 @@ export * from './gen/skein/v1/gateway_pb.ts';
 export * from './gen/skein/v1/membership_pb.ts';
 export * from './hub-info.ts';
 export * from './link/channel.ts';
+export * from './link/filled.ts';
 export * from './link/policy.ts';
 export * from './link/service.ts';
 export * from './logging.ts';

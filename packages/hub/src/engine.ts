@@ -55,6 +55,7 @@ export class Engine {
         log,
         digester,
         interpreter,
+        schemaOf: (object) => this.#interpreters.schemaOf(object),
         onObject: (current, previous) => this.#leader?.objectChanged(current, previous),
         onTypes: (keys) => this.#leader?.typesChanged(keys),
       }),

@@ -57,10 +57,17 @@ export class Outbox {
 function delta(
   work: WorkContent,
   held: Works | undefined,
-): { key: string; digest: string; sourceDigest: string; json: Uint8Array }[] {
+): { key: string; digest: string; sourceDigest: string; json: Uint8Array; filledJson: string }[] {
   const sameBucket = held?.get(work.shard.bucket)?.manifests;
-  return Array.from(work.manifests, ([key, { digest, json, source }]) => {
+  return Array.from(work.manifests, ([key, { digest, json, source, filled = '' }]) => {
     const before = sameBucket ? sameBucket.get(key) : held && findRendered(held, key);
-    return { key, digest, sourceDigest: source.digest, json: before?.digest === digest ? NO_BYTES : Buffer.from(json) };
+    const same = before?.digest === digest;
+    return {
+      key,
+      digest,
+      sourceDigest: source.digest,
+      json: same ? NO_BYTES : Buffer.from(json),
+      filledJson: same && before.filled === filled ? '' : filled,
+    };
   });
 }

@@ -1,5 +1,6 @@
 import { describeObject, groupKindOfKey, shortHash, SkeinError, type Difference } from '@skein/common';
 import { canonicalJson, cloneJson, parseJson, setAt, type KubeObject } from '@skein/kube';
+import { withoutRefusedDefaults } from '../defaults/overridden.ts';
 import type { Digester } from '../digester.ts';
 import type { Fault } from '../fault.ts';
 import { memoize } from '../memoize.ts';
@@ -8,6 +9,7 @@ import type { HookMemo } from '../select/hook-memo.ts';
 import type { Manifest } from '../select/manifest.ts';
 import type { Revision } from '../snapshot/history.ts';
 import { inBucket, keyBits, type Shard } from '../snapshot/shard.ts';
+import { filledUnder } from './filled.ts';
 import { diffJson } from './json-diff.ts';
 import { applyOverrides, overridesFor, overridesOf, type ClusterIdentity, type ClusterOverride } from './overrides.ts';
 import { renderWork, type WorkContent, type Works } from './work-content.ts';
@@ -61,18 +63,21 @@ export async function generateWorks(input: GenerateInput): Promise<Generated> {
     else if (before?.shard === shard && inputsOf.get(before) === inputs) works.set(shard.bucket, before);
     else {
       const differences = new Map<string, Difference>();
+      const filled = new Map<string, string>();
       const faultsBefore = faults.length;
       let bytes = 0;
       for (const manifest of shard.manifests) {
         const difference = await differenceOf(manifest, overrides, input, faults);
         if (difference) differences.set(manifest.key, difference);
+        const own = difference?.omit ? undefined : filledUnder(manifest, overrides, input.namespaced);
+        if (own !== undefined) filled.set(manifest.key, own);
         bytes += Buffer.byteLength(difference?.patch ?? '');
         if (bytes > MAX_DIFFERENCE_BYTES) {
           const message = `overrides change more than 1 MiB in the Work that holds ${describeObject(manifest.key)}; put that content in the objects`;
           throw new SkeinError('OverrideFailed', message);
         }
       }
-      const content = renderWork(shard, differences, digester, before);
+      const content = renderWork(shard, differences, digester, before, filled);
       if (faults.length === faultsBefore) inputsOf.set(content, inputs);
       works.set(shard.bucket, content);
     }
@@ -100,11 +105,15 @@ async function differenceOf(
   const basis = shortHash(canonicalJson([manifest.digest, overrides, share, leftOut]), 16);
   const held = inBucket(input.previous, keyBits(key));
   const before = held?.differences.get(key);
-  if (before?.basis === basis) return before;
+  const known = before?.basis === basis ? before : undefined;
+  if (known && (known.omit || (held && inputsOf.has(held)))) return known;
   if (leftOut) return { key, basis, omit: true };
 
-  let result = applyOverrides(object, overrides, input.namespaced);
-  if (!result) return { key, basis, omit: true };
+  const patched = applyOverrides(object, overrides, input.namespaced);
+  if (!patched) return { key, basis, omit: true };
+  let result = withoutRefusedDefaults(object, patched);
+  // A stored Work spares the hook, unless it may be from a release that sent the refused defaults.
+  if (known && result === patched) return known;
   if (share) {
     // After the overrides, so that shares always add up.
     const overridden = result;

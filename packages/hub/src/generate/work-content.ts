@@ -11,6 +11,8 @@ export interface Rendered {
   json: string;
   /** The shard's manifest. */
   source: Manifest;
+  /** A `Filled` as text, for this `json`. */
+  filled?: string | undefined;
 }
 
 /** A shard with one cluster's differences applied. Clusters that have none share one. */
@@ -36,19 +38,24 @@ export function findRendered(works: Works, key: string, bits: string = keyBits(k
 const plain = new WeakMap<Shard, WorkContent>();
 
 function render(source: Manifest, patch: string | undefined, digester: Digester): Rendered {
-  if (patch === undefined) return { digest: source.digest, json: source.json, source };
+  if (patch === undefined) return { digest: source.digest, json: source.json, source, filled: source.filled };
   const json = canonicalJson(applyChanges(parseJson<KubeObject>(source.json), parseJson<Change[]>(patch)));
   return { digest: digester.digest(json), json, source };
 }
 
-/** Depends on the shard and the differences alone, so a Work renders the same forever, without a hook. */
+/**
+ * Manifests depend on the shard and the differences alone, so a Work renders the same forever, without a hook.
+ * `filled` is by key, for the objects that overrides apply to.
+ */
 export function renderWork(
   shard: Shard,
   differences: ReadonlyMap<string, Difference>,
   digester: Digester,
   previous?: WorkContent,
+  filled: ReadonlyMap<string, string> = new Map(),
 ): WorkContent {
-  const shared = differences.size === 0 ? plain.get(shard) : undefined;
+  const isPlain = differences.size + filled.size === 0;
+  const shared = isPlain ? plain.get(shard) : undefined;
   if (shared) return shared;
   const manifests = new Map<string, Rendered>();
   for (const source of shard.manifests) {
@@ -56,13 +63,22 @@ export function renderWork(
     if (difference?.omit) continue;
     const before = previous?.manifests.get(source.key);
     const same = before?.source === source && previous?.differences.get(source.key)?.patch === difference?.patch;
-    manifests.set(source.key, same ? before : render(source, difference?.patch, digester));
+    const rendered = same ? before : render(source, difference?.patch, digester);
+    const own = filled.get(source.key) ?? source.filled;
+    manifests.set(source.key, rendered.filled === own ? rendered : { ...rendered, filled: own });
   }
   const digest = shortHash(
-    [shard.bucket, ...[...manifests.values()].flatMap((each) => [each.digest, each.source.digest])].join(),
+    [
+      shard.bucket,
+      ...[...manifests.values()].flatMap((each) => [
+        each.digest,
+        each.source.digest,
+        ...(each.filled ? [each.filled] : []),
+      ]),
+    ].join(),
     24,
   );
   const content = { shard, differences, manifests, digest };
-  if (differences.size === 0) plain.set(shard, content);
+  if (isPlain) plain.set(shard, content);
   return content;
 }

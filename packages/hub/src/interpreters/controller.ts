@@ -13,6 +13,7 @@ import {
   type Log,
   type Outcome,
 } from '@skein/kube';
+import { crdRules, type Rules } from '../defaults/rules.ts';
 import { Deletions } from './deletions.ts';
 import { FAILURE_LIFETIME_MS, HookFailures } from './failures.ts';
 
@@ -30,9 +31,11 @@ export interface InterpreterControllerOptions {
   onSchemaChange: (groupKind: string) => void;
 }
 
-/** CRDs are large, so only their facts are kept. */
+/** CRDs are large, so only their facts and defaults are kept. */
 interface KeptCrd extends KubeObject {
   facts?: CrdFacts;
+  /** By API version. */
+  defaults?: Record<string, Rules | undefined>;
 }
 
 function keepFacts(crd: KeptCrd): KeptCrd {
@@ -42,6 +45,7 @@ function keepFacts(crd: KeptCrd): KeptCrd {
     kind: crd.kind,
     metadata: { name, uid, resourceVersion, generation },
     facts: readCrd(crd),
+    defaults: crdRules(crd),
   };
 }
 
@@ -75,13 +79,13 @@ export class InterpreterController {
 
   constructor({ client, log, onChange, onSchemaChange }: InterpreterControllerOptions) {
     this.#log = log;
-    this.#crds = new Cache<KeptCrd>(client, CRDS, { keep: keepFacts, log });
+    this.#crds = new Cache<KeptCrd>(client, CRDS, { keep: keepFacts, index: ({ facts }) => facts?.groupKind, log });
     this.#crds.onChange((current, previous) => {
       const groupKind = (current ?? previous)?.facts?.groupKind;
       if (groupKind === undefined) return;
       if (current && previous && current.metadata.generation !== previous.metadata.generation)
         setTimeout(onSchemaChange, SCHEMA_DELAY_MS, groupKind).unref();
-      if (jsonEqual(current?.facts, previous?.facts)) return;
+      if (jsonEqual(current?.facts, previous?.facts) && jsonEqual(current?.defaults, previous?.defaults)) return;
       this.#interpreters.setScale(groupKind, current?.facts?.scale);
       this.#interpreters.setStatusShape(groupKind, current?.facts?.shape);
       onChange(groupKind);
@@ -112,6 +116,11 @@ export class InterpreterController {
 
   async whenSynced(): Promise<void> {
     await Promise.all([this.#crds.whenSynced(), this.#definitions.whenSynced()]);
+  }
+
+  /** The defaults that the hub's CRD gives an object of this kind and version. */
+  schemaOf(object: KubeObject): Rules | undefined {
+    return this.#crds.indexed(groupKindOf(object))[0]?.defaults?.[object.apiVersion];
   }
 
   /** Nothing is written before this. */

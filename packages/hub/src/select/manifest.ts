@@ -12,11 +12,13 @@ export interface Manifest {
   divided: boolean;
   /** For the hub's own Job or Pod: its UID. No part of the content, since a restore changes it. */
   run?: string | undefined;
+  /** A `Filled` as text, where that is known. No part of the content either. */
+  filled?: string | undefined;
 }
 
-/** Whether a hub object is as it was: the same content and, if it runs once, the same run. */
+/** Whether a hub object is as it was: the same content from the same authors and, if it runs once, the same run. */
 export function isSameSource(a: Manifest, b: Manifest | undefined): boolean {
-  return a.digest === b?.digest && a.run === b.run;
+  return a.digest === b?.digest && a.run === b.run && a.filled === b.filled;
 }
 
 export function toManifest(object: KubeObject, digester: Digester, divided: boolean = false): Manifest {

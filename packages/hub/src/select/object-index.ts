@@ -15,6 +15,9 @@ import {
   type ServedResource,
 } from '@skein/kube';
 import { slimManagers } from '../aggregate/status-owner.ts';
+import { findFilled, hasDefaults } from '../defaults/find-filled.ts';
+import { keepManagers, keptManagers } from '../defaults/kept-managers.ts';
+import type { Rules } from '../defaults/rules.ts';
 import type { Digester } from '../digester.ts';
 import { isTooDeep, toManifest, type Manifest } from './manifest.ts';
 import { isPlaceableType, whyNeverSent } from './placeable.ts';
@@ -43,6 +46,8 @@ export interface ObjectIndexOptions {
   log: Log;
   digester: Digester;
   interpreter: Interpreter;
+  /** The defaults in the CRD of a custom resource. */
+  schemaOf: (object: KubeObject) => Rules | undefined;
   onObject: (current: KubeObject | undefined, previous: KubeObject | undefined) => void;
   /** What these placements can see has changed; all placements, when `undefined`. */
   onTypes: (placementKeys: Iterable<string> | undefined) => void;
@@ -178,17 +183,12 @@ export class ObjectIndex {
     const groupKind = groupKindOf(object);
     const known = this.#manifests.get(groupKind) ?? new WeakMap<KubeObject, Manifest | undefined>();
     if (known.has(object)) return known.get(object);
-    const { digester, interpreter } = this.#options;
-    const manifest =
-      whyNeverSent(object) || isTooDeep(object)
-        ? undefined
-        : toManifest(prepareManifest(object, interpreter.statusPaths(groupKind)), digester);
-    if (manifest && ['batch/Job', '/Pod'].includes(groupKind)) manifest.run = object.metadata.uid;
+    const manifest = whyNeverSent(object) || isTooDeep(object) ? undefined : this.#toManifest(object, groupKind);
     this.#manifests.set(groupKind, known.set(object, manifest));
     return manifest;
   }
 
-  /** For when an interpreter's status paths have changed. */
+  /** For when an interpreter's status paths, or a CRD's defaults, have changed. */
   forgetManifests(groupKind: string): void {
     this.#manifests.delete(groupKind);
   }
@@ -196,6 +196,20 @@ export class ObjectIndex {
   stop(): void {
     this.#discovery.stop();
     for (const { cache } of this.#all()) cache.stop();
+  }
+
+  #toManifest(object: KubeObject, groupKind: string): Manifest {
+    const { digester, interpreter, schemaOf } = this.#options;
+    const prepared = prepareManifest(object, interpreter.statusPaths(groupKind));
+    const manifest = toManifest(prepared, digester);
+    if (['batch/Job', '/Pod'].includes(groupKind)) manifest.run = object.metadata.uid;
+    manifest.filled = findFilled({
+      object,
+      managers: keptManagers(object),
+      manifest: prepared,
+      schema: schemaOf(object),
+    });
+    return manifest;
   }
 
   #all(): Watch[] {
@@ -245,6 +259,7 @@ export class ObjectIndex {
       index: ({ metadata }) => metadata.namespace,
       keep: (object) => {
         if (!cache.synced) patience.refresh();
+        if (hasDefaults(groupKind)) keepManagers(object);
         return NEEDS_FIELD_MANAGERS.has(groupKind) ? object : slimManagers(object, interpreter.statusPaths(groupKind));
       },
       onError: setFailure,
