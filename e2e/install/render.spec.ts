@@ -38,6 +38,7 @@ describe('values that cannot work are refused, naming the cause', () => {
   test.each<[Chart, string, string]>([
     ['skein-hub', 'replica=3', 'replica'],
     ['skein-hub', 'advertise=https://hub.example.com', 'advertise'],
+    ['skein-hub', 'history.bytes=64MB', 'bytes'],
     ['skein-hub', 'controlPlane.etcd.members=2', 'members'],
     ['skein-hub', 'controlPlane.mode=external', 'needs controlPlane.external.kubeconfigSecret'],
     ['skein-hub', 'controlPlane.external.kubeconfigSecret=hub', 'set it to external'],
@@ -83,6 +84,15 @@ test.each<[Chart, string]>([
     });
     expect(spec.template.spec.securityContext).not.toHaveProperty('runAsUser');
   }
+});
+
+test('the hub gets its limits on history as flags, and its own defaults where the values lack them', async () => {
+  const flags = async (set: string) =>
+    named(await render('skein-hub', set), 'Deployment', 'skein-hub').spec.template.spec.containers[0].args.filter(
+      (flag: string) => flag.startsWith('--history'),
+    );
+  expect(await flags('history.bytes=1Gi')).toEqual(['--history-bytes=1Gi', '--history-bytes-per-placement=32Mi']);
+  expect(await flags('history=null')).toEqual([]);
 });
 
 test('any release name gives Services and etcd legal names', async () => {

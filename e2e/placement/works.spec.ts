@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { expect, test } from '@jest/globals';
 import { FINALIZER, HUB_NAMESPACE } from '@skein/common';
 import { NAMESPACES, SECRETS, timestamp } from '@skein/kube';
@@ -36,7 +37,10 @@ import {
   works,
 } from './support.ts';
 
-const fleet = useFleet({ members: ['east', 'west'], hubArgs: ['--shard-grace', '2s', '--status-grace', '30s'] });
+const fleet = useFleet({
+  members: ['east', 'west'],
+  hubArgs: ['--shard-grace', '2s', '--status-grace', '30s', '--history-bytes-per-placement', '250k'],
+});
 const BOTH = ['east', 'west'];
 const colour = (live) => live.data.colour;
 
@@ -112,6 +116,31 @@ test('keeps a bounded history of immutable revisions, and collects their shards'
   await expect(patch(fleet.hub, (await snapshots(fleet, namespace))[0], { spec: { objects: 9 } })).rejects.toThrow(
     'cannot be changed',
   );
+});
+
+test('drops the revisions that are past the limit in bytes, says so, and can go back to one that it keeps', async () => {
+  const { namespace, app } = await placed();
+  const versions = [2, 3, 4, 5].map(() => ({
+    ...configMap(namespace, 'large', {}),
+    binaryData: { noise: randomBytes(100_000).toString('base64') },
+  }));
+  for (const [index, version] of versions.entries()) {
+    await apply(fleet.hub, version);
+    await expectObject(fleet.hub, app, { status: { revision: index + 2 } });
+  }
+  await eventually(async () =>
+    expect((await snapshots(fleet, namespace)).map(({ spec }) => spec.revision)).toEqual([3, 4, 5]),
+  );
+  expect(await (await fetch(`${fleet.hubProcess.httpUrl}/metrics`)).text()).toMatch(
+    /^skein_stored_bytes\{state="history"\} [2-9]\d{5}$/m,
+  );
+  expect(await skein.try(fleet, `rollout undo app -n ${namespace} --to-revision 2`)).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/has no revision 2 any more \(it keeps: 3, 4, 5\).*--history-bytes/),
+  });
+  expect(await skein(fleet, `rollout history app -n ${namespace}`)).toMatch(/^4 .* changed ConfigMap \S+\/large$/m);
+  await skein(fleet, `rollout undo app -n ${namespace} --to-revision 3`);
+  for (const member of fleet.members) await expectObject(member, versions[1], { binaryData: versions[1].binaryData });
 });
 
 test('a change of sync policy reaches the Works without a revision', async () => {

@@ -39,6 +39,15 @@ replicas: 2
 resources:
   requests: {cpu: 100m, memory: 256Mi}
 
+# How much the hub stores in etcd beyond the revisions in use. Past either size, the oldest revisions are dropped.
+history:
+  # For all Placements together. Keep it well below etcd's quota.
+  # @schema {pattern: "^[0-9]{1,12}([KMG]i|[kMG])?$"}
+  bytes: 256Mi
+  # For any one Placement.
+  # @schema {pattern: "^[0-9]{1,12}([KMG]i|[kMG])?$"}
+  bytesPerPlacement: 32Mi
+
 # More flags, which come last.
 # @schema {items: {type: string}}
 extraArgs: []

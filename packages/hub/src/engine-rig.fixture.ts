@@ -22,6 +22,7 @@ import { eventually, startControlPlane, type ControlPlane } from '@skein/sandbox
 import { LaggingClient, ScriptedAgent } from './engine.fixture.ts';
 import { Engine } from './engine.ts';
 import { installCrd, wantedCrds, whenEstablished } from './install/crds.ts';
+import type { HistoryLimits } from './snapshot/collector.ts';
 
 export const digestKey = Buffer.alloc(32, 1);
 export const EAST = { names: ['east'] };
@@ -86,14 +87,23 @@ export function readyOf(name: string, expected: Record<string, unknown>): Promis
   });
 }
 
-export async function lead(): Promise<void> {
+export async function lead(history: Partial<HistoryLimits> = {}): Promise<void> {
   const limits = {
     statusGraceMs: 60_000,
     shardGraceMs: 3_600_000,
     historyBytes: 2 ** 28,
     historyBytesPerPlacement: 2 ** 25,
   };
-  engine = new Engine({ client, log: silentLog, clusters, digestKey, hubId: 'hub', statusKinds: undefined, ...limits });
+  engine = new Engine({
+    client,
+    log: silentLog,
+    clusters,
+    digestKey,
+    hubId: 'hub',
+    statusKinds: undefined,
+    ...limits,
+    ...history,
+  });
   await engine.lead();
   [east, west] = [new ScriptedAgent(engine, 'east'), new ScriptedAgent(engine, 'west')];
 }

@@ -49,6 +49,13 @@ spec:
             {{- with .Values.advertise }}
             - {{ printf "--advertise=%s" . | quote }}
             {{- end }}
+            {{- /* Missing after an upgrade with --reuse-values from a release that lacked it. */}}
+            {{- with (.Values.history).bytes }}
+            - --history-bytes={{ . }}
+            {{- end }}
+            {{- with (.Values.history).bytesPerPlacement }}
+            - --history-bytes-per-placement={{ . }}
+            {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}

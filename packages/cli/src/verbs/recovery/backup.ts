@@ -9,6 +9,7 @@ import {
   PLACEMENTS,
   RESOURCE_INTERPRETERS,
   RESOURCE_SNAPSHOTS,
+  SkeinError,
   type PlacementBinding,
   type ResourceSnapshot,
 } from '@skein/common';
@@ -32,15 +33,21 @@ async function listAll<T extends KubeObject>(client: KubeClient, resource: Resou
 }
 
 /** The keys of the objects in each placement's latest revision. */
-async function placedKeys(client: KubeClient): Promise<Set<string>> {
+async function placedKeys(client: KubeClient, triesLeft: number = 3): Promise<Set<string>> {
   const snapshots = await listAll<ResourceSnapshot>(client, RESOURCE_SNAPSHOTS);
   const oldestFirst = snapshots.map(({ spec }) => spec).sort((a, b) => a.revision - b.revision);
   const latest = new Map(oldestFirst.map((spec) => [spec.placementUid, spec]));
   const shards = new Shards(client);
   const keys = new Set<string>();
-  for (const { name } of latest.values().flatMap((spec) => parseShards(spec.shards)))
-    for (const object of await shards.objects(name)) keys.add(objectKey(object));
-  return keys;
+  try {
+    for (const { name } of latest.values().flatMap((spec) => parseShards(spec.shards)))
+      for (const object of await shards.objects(name)) keys.add(objectKey(object));
+    return keys;
+  } catch (error) {
+    // A busy placement may have replaced its revision since the list, and dropped the content.
+    if (error instanceof SkeinError && triesLeft > 1) return placedKeys(client, triesLeft - 1);
+    throw error;
+  }
 }
 
 async function collect(client: KubeClient): Promise<KubeObject[]> {

@@ -51,31 +51,41 @@ async function nextRevision(
   return undefined;
 }
 
+/** `snapshots` is oldest first. */
+function whyMissing(who: string, revision: number, snapshots: readonly ResourceSnapshot[]): string {
+  const kept = `it keeps: ${snapshots.map(({ spec }) => spec.revision).join(', ')}`;
+  if (revision < 1) return `${who} has no earlier revision (${kept})`;
+  if (revision > (snapshots.at(-1)?.spec.revision ?? 0)) return `${who} has no revision ${revision} (${kept})`;
+  return (
+    `${who} has no revision ${revision} any more (${kept}). Old revisions are dropped past spec.revisionHistoryLimit, ` +
+    "or past the hub's --history-bytes-per-placement or --history-bytes. Name a kept one with --to-revision, or apply the earlier objects again."
+  );
+}
+
 export async function undo(hub: Hub, key: string, options: Options): Promise<void> {
   const reader = directReader(hub.client);
   const who = describePlacement(key);
   const placement = await readPlacement(reader, key);
   const snapshots = await readSnapshots(reader, placement);
   const latest = snapshots.at(-1);
-  const wanted = options.toRevision
-    ? snapshots.find(({ spec }) => spec.revision === options.toRevision)
-    : snapshots.at(-2);
-  if (!latest || !wanted) {
-    const kept = snapshots.map(({ spec }) => spec.revision).join(', ') || 'none';
-    throw invalid(
-      `${who} has no ${options.toRevision ? `revision ${options.toRevision}` : 'earlier revision'} (it keeps: ${kept})`,
-    );
-  }
-  const [from, to] = [latest.spec.revision, wanted.spec.revision];
+  if (!latest) throw invalid(`${who} has no revision yet`);
+  const from = latest.spec.revision;
+  // Never an older one in its place: that would take back more than was asked for.
+  const to = options.toRevision ?? from - 1;
+  const wanted = snapshots.findLast(({ spec }) => spec.revision === to);
+  if (!wanted) throw invalid(whyMissing(who, to, snapshots));
   if (wanted.spec.digest === latest.spec.digest) return print(`${who} already has the content of revision ${to}`);
   await confirmRemovals(hub, placement, latest, wanted, options);
 
   await editPlacement(hub.client, key, () => ({ annotations: { [ANNOTATIONS.undo]: `${from}/${to}` } }));
   const made = await nextRevision(hub, key, from, options.timeout);
-  if (!made)
+  if (!made) {
+    const kept = await readSnapshots(reader, placement);
+    if (!kept.some(({ spec }) => spec.revision === to)) throw new AnswerIsNo(whyMissing(who, to, kept));
     throw new AnswerIsNo(
       'Timed out: the undo is stored, and the hub has not acted on it yet. "kubectl skein check" tells whether one leads.',
     );
+  }
   if (made.spec.undoneTo !== to)
     throw new AnswerIsNo(
       `A change made revision ${made.spec.revision} first, so nothing was undone. Look again with "rollout history".`,
