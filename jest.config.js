@@ -26,9 +26,11 @@ export default {
       ...endToEnd,
       displayName: 'e2e',
       testMatch: ['<rootDir>/e2e/**/*.spec.ts'],
-      testPathIgnorePatterns: ['/node_modules/', '/e2e/browser/'],
+      testPathIgnorePatterns: ['/node_modules/', '/e2e/browser/', '/e2e/upgrade/'],
     },
     // These need Chromium, which `npm test` does not.
     { ...endToEnd, displayName: 'browser', testMatch: ['<rootDir>/e2e/browser/*.spec.ts'] },
+    // This builds the last release, and so needs the repository's history.
+    { ...endToEnd, displayName: 'upgrade', testMatch: ['<rootDir>/e2e/upgrade/*.spec.ts'] },
   ],
 };

@@ -84,10 +84,11 @@ export class Fleet {
     return member;
   }
 
-  /** Starts one more `skein-hub`, by default on the hub's control plane, and waits until it is ready. */
-  async addHub({ args = [], plane = this.hub }: { args?: string[]; plane?: ControlPlane } = {}): Promise<HubProcess> {
+  /** Starts one more `skein-hub`, by default the fleet's build on the hub's control plane, and waits until it is ready. */
+  async addHub(options: { args?: string[]; plane?: ControlPlane; bundle?: string } = {}): Promise<HubProcess> {
     const { programs, hubArgs = [], hubEnv: env, signal } = this.#options;
-    const hub = await createHubProcess(plane, { bundle: programs.hub, args: [...hubArgs, ...args], env, signal });
+    const { args = [], plane = this.hub, bundle = programs.hub } = options;
+    const hub = await createHubProcess(plane, { bundle, args: [...hubArgs, ...args], env, signal });
     this.hubs.push(hub);
     this.#cleanUps.push(() => hub.dispose());
     await hub.start();
