@@ -75,8 +75,19 @@ export const library = placement(NAMESPACE, 'library', { resources: named(index(
 
 export const OBJECTS = [
   { apiVersion: 'v1', kind: 'Namespace', metadata: { name: NAMESPACE } },
-  ...[settings, password, service, web('example.com/app:1')],
-  ...[api, queue, budget, claim, store, migration, cleanUp, index('first'), pages],
+  settings,
+  password,
+  service,
+  web('example.com/app:1'),
+  api,
+  queue,
+  budget,
+  claim,
+  store,
+  migration,
+  cleanUp,
+  index('first'),
+  pages,
 ];
 
 /** All but the one with a rollout. */
