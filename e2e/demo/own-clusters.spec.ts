@@ -3,7 +3,7 @@ import { generateKeyPairSync, randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { binaryPath, ManagedProcess, startLoopbackEgress } from '@skein/sandbox';
+import { binaryPath, ManagedProcess, startLoopbackEgress, withLoopbackOnly } from '@skein/sandbox';
 import {
   applyYaml,
   deployment,
@@ -26,7 +26,8 @@ function save(name: string, text: string): string {
 }
 
 async function start(name: string, command: string, args: string[]): Promise<ManagedProcess> {
-  const started = new ManagedProcess({ name, command, args, env: egress.env, logFile: join(folder, `${name}.log`) });
+  const env = withLoopbackOnly(egress.env);
+  const started = new ManagedProcess({ name, command, args, env, logFile: join(folder, `${name}.log`) });
   await started.start();
   return started;
 }

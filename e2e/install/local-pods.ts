@@ -1,9 +1,9 @@
 // Runs what a chart has installed as local processes, with its own flags, volumes and service account. Only addresses
-// and paths are changed, and an API server dials only loopback. `npm run test:kubelet` runs the charts as real pods.
+// and paths are changed, and they dial only loopback. `npm run test:kubelet` runs the charts as real pods.
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CONFIG_MAPS, SECRETS } from '@skein/kube';
-import { binaryPath, ManagedProcess, startLoopbackEgress, type Tool } from '@skein/sandbox';
+import { binaryPath, ManagedProcess, startLoopbackEgress, withLoopbackOnly, type Tool } from '@skein/sandbox';
 import { eventually, kubectl, read, reservePort, ROOT, scratchDirectory, type ControlPlane } from '../support/index.ts';
 
 const NO_PROXY_SETTINGS = { HTTPS_PROXY: '', https_proxy: '', NO_PROXY: '', no_proxy: '' };
@@ -69,7 +69,7 @@ export class LocalPods {
         name: `${name}/${container.name}`,
         command: program === 'node' ? process.execPath : binaryPath(program as Tool),
         args: [...args, ...onLoopback, ...moreArgs],
-        env: { ...NO_PROXY_SETTINGS, ...egress?.env, KUBECONFIG, ...env },
+        env: withLoopbackOnly({ ...NO_PROXY_SETTINGS, ...egress?.env, KUBECONFIG, ...env }),
         logFile: join(directory, `${container.name}.log`),
       });
       await started.start();

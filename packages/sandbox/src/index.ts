@@ -13,6 +13,7 @@ export type { Controllers } from './plane/flags.ts';
 export * from './plane/kubeconfig.ts';
 export * from './plane/writes.ts';
 export * from './process/janitor.ts';
+export * from './process/loopback-only.ts';
 export * from './process/managed-process.ts';
 export * from './process/ports.ts';
 export * from './process/wait.ts';

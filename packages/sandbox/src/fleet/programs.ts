@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { ControlPlane } from '../plane/control-plane.ts';
+import { withLoopbackOnly } from '../process/loopback-only.ts';
 import { ManagedProcess } from '../process/managed-process.ts';
 import { LOOPBACK, reservePort } from '../process/ports.ts';
 import { answersOk } from '../process/probe.ts';
@@ -31,7 +32,7 @@ async function program(
     command: process.execPath,
     args: [bundle, '--kubeconfig', plane.kubeconfig, '--http-listen', `${LOOPBACK}:${port}`, ...flags, ...args],
     // A proxy for the internet cannot reach our loopback.
-    env: { NO_PROXY: LOOPBACK, no_proxy: LOOPBACK, ...env },
+    env: withLoopbackOnly({ NO_PROXY: LOOPBACK, no_proxy: LOOPBACK, ...env }),
     logFile: join(plane.directory, `${name}-${port}.log`),
     ready: () => answersOk(httpUrl + readyPath),
     signal,

@@ -1,8 +1,11 @@
 // Addresses beyond loopback are only ever given to the pure decision, so a broken guard makes no test dial one.
 import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
 import { createServer, type AddressInfo, type Server } from 'node:net';
+import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { eventually } from '../eventually.ts';
+import { createHubProcess } from '../fleet/programs.ts';
 import { startControlPlane, type ControlPlane } from './control-plane.ts';
 import { loopbackTarget } from './egress.ts';
 
@@ -31,10 +34,12 @@ describe('the decision', () => {
   ])('refuses "%s"', (address) => expect(loopbackTarget(address)).toBeUndefined());
 });
 
-describe('an API server goes through the proxy', () => {
+describe('a sandbox', () => {
   let plane: ControlPlane;
   const servers: Server[] = [];
-  beforeAll(async () => void (plane = await startControlPlane()));
+  // The flag adds to the sandbox's own, under which an API server uses no address of a node.
+  const apiServerArgs = ['--kubelet-preferred-address-types=InternalIP'];
+  beforeAll(async () => void (plane = await startControlPlane({ apiServerArgs })));
   afterAll(async () => {
     await plane.stop();
     for (const server of servers) server.close();
@@ -114,7 +119,7 @@ describe('an API server goes through the proxy', () => {
     ['a conversion webhook', conversion],
     ['a kubelet', kubelet],
     ['an APIService', apiService],
-  ])('to reach %s', async (_, prepare) => {
+  ])('has its API server reach %s through the proxy', async (_, prepare) => {
     const { port, calls } = await listen();
     const provoke = await prepare(port);
     await eventually(async () => {
@@ -124,7 +129,29 @@ describe('an API server goes through the proxy', () => {
     expect(plane.egress.requested).toContain(`localhost:${port}`);
   });
 
-  test('and dials nothing that the proxy refuses', async () => {
+  test("has its API server look up no node's name", async () => {
+    await create('v1', 'Node', 'named', { status: { addresses: [{ type: 'Hostname', address: 'localhost' }] } });
+    await expect(plane.client.text('GET', '/api/v1/nodes/named/proxy/')).rejects.toThrow('no preferred addresses');
+  });
+
+  test('confines the program that it runs as a hub', async () => {
+    const [allowed, refused] = [await listen(), await listen()];
+    const bundle = join(plane.directory, 'dial.mjs');
+    writeFileSync(
+      bundle,
+      `import { request } from 'node:https';
+      for (const host of ['127.0.0.1:${allowed.port}', '[::ffff:127.0.0.1]:${refused.port}'])
+        request('https://' + host).on('error', (error) => console.log(error.message)).end();`,
+    );
+    const hub = await createHubProcess(plane, { bundle });
+    await hub.start({ wait: false });
+    expect(await hub.exited).toBe(0);
+    expect(hub.log()).toContain('A sandbox dials only loopback');
+    expect([allowed.calls(), refused.calls()]).toEqual([1, 0]);
+    await hub.dispose();
+  });
+
+  test('has its API server dial nothing that the proxy refuses', async () => {
     const { port, calls } = await listen();
     // The test's own listener, in a spelling that the proxy does not accept.
     const write = await webhook('refused', { url: `https://[::ffff:127.0.0.1]:${port}` });

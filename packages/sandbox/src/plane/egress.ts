@@ -14,6 +14,9 @@ const EGRESS_TYPES = ['cluster', 'controlplane'];
 /** A proxy of the user's may itself be on loopback, and would carry a request onward. */
 const NO_OTHER_PROXY = { HTTP_PROXY: '', http_proxy: '', HTTPS_PROXY: '', https_proxy: '' };
 
+/** An API server looks a node's name up before it asks the proxy. No kubelet runs here, so it is to use no address. */
+const NO_NODE_ADDRESSES = '--kubelet-preferred-address-types=None';
+
 export interface LoopbackEgress {
   /** The flags and the environment that confine a kube-apiserver. */
   readonly args: string[];
@@ -52,7 +55,7 @@ export async function startLoopbackEgress(): Promise<LoopbackEgress> {
   });
   await once(server.listen(udsName).unref(), 'listening');
   return {
-    args: [`--egress-selector-config-file=${configFile}`],
+    args: [`--egress-selector-config-file=${configFile}`, NO_NODE_ADDRESSES],
     env: NO_OTHER_PROXY,
     requested,
     stop: () => void server.close(),
