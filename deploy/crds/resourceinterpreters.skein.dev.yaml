@@ -169,6 +169,31 @@ spec:
                       pattern: ^(/[^/]+)+$
                       maxLength: 256
                       type: string
+                    counts:
+                      description: Counts that are divided with the replicas.
+                      minItems: 1
+                      maxItems: 16
+                      type: array
+                      items:
+                        description: A field that counts some of the object's replicas. A percentage in it is left as it is.
+                        type: object
+                        required:
+                          - path
+                          - type
+                        properties:
+                          path:
+                            description: The field, such as /spec/maxUnavailable. A JSON Pointer.
+                            pattern: ^(/[^/]+)+$
+                            maxLength: 256
+                            type: string
+                          type:
+                            type: string
+                            description: "Partition: the first so many are not updated. Maximum: each cluster is allowed at least 1. Minimum: so
+                              many must stay, and each cluster can spare one if the whole can."
+                            enum:
+                              - Partition
+                              - Maximum
+                              - Minimum
                     podTemplatePath:
                       description: A pod template, whose ConfigMaps, Secrets, account and claims are dependencies. A JSON Pointer.
                       pattern: ^(/[^/]+)+$

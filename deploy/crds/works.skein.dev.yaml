@@ -94,6 +94,28 @@ spec:
                         description: The cluster's share of a divided Job's completions.
                         minimum: 0
                         type: integer
+                      counts:
+                        description: Counts that are divided with the replicas that they refer to.
+                        type: array
+                        items:
+                          description: The cluster's part of one count.
+                          type: object
+                          required:
+                            - path
+                            - value
+                            - of
+                          properties:
+                            path:
+                              description: The field, as a JSON Pointer.
+                              type: string
+                            value:
+                              description: The part, before overrides.
+                              minimum: 0
+                              type: integer
+                            of:
+                              description: The hub's value.
+                              minimum: 0
+                              type: integer
                       patch:
                         description: A JSON Patch, with overrides and shares in it.
                         type: string

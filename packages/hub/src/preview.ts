@@ -4,6 +4,7 @@ import type { Interpreter } from '@skein/interpreter';
 import { groupKindOf, nameKey, parseJson, type Discovery, type KubeObject, type ServedResource } from '@skein/kube';
 import { Digester } from './digester.ts';
 import type { Fault } from './fault.ts';
+import { CountDivider } from './generate/counts.ts';
 import { divideObjects } from './generate/division.ts';
 import { generateWorks } from './generate/generate.ts';
 import { overridesFor } from './generate/overrides.ts';
@@ -126,6 +127,7 @@ export async function preview(input: PreviewInput): Promise<Preview> {
     selection,
     chosen.map((cluster) => ({ cluster, chosen: true, revision, previous, isDone: () => false })),
   );
+  const divider = new CountDivider(division, input.interpreter);
   const result: Preview = {
     selected: [...selection.objects.keys()].sort(),
     schedule: scheduled,
@@ -142,6 +144,7 @@ export async function preview(input: PreviewInput): Promise<Preview> {
         cluster,
         namespaced,
         shareOf: (key) => division.shares.get(key)?.byCluster.get(name),
+        counts: divider.countsFor(name, revision, previous),
         leftOut: [...(bound.get(name)?.finishedElsewhere ?? []), ...unneeded],
         previous,
         hooks,

@@ -1,4 +1,4 @@
-import type { Health, ResourceSelector } from '@skein/common';
+import type { CountRule, Health, ResourceSelector } from '@skein/common';
 import type { KubeObject } from '@skein/kube';
 
 export interface Verdict {
@@ -58,6 +58,10 @@ export interface Interpreter {
   hasHooks(groupKind: string): boolean;
   /** False when no object of this `group/Kind` can have dependencies. */
   mayHaveDependencies(groupKind: string): boolean;
+  /** The counts of replicas that a ResourceInterpreter declares for this `group/Kind`. */
+  countRules(groupKind: string): readonly CountRule[] | undefined;
+  /** A JSON Pointer to where a `group/Kind` that has replicas keeps their pod template. Default `/spec/template`. */
+  podTemplatePath(groupKind: string): string;
   status(object: KubeObject): Promise<unknown>;
   health(object: KubeObject): Promise<Verdict>;
   /** The whole hub object as it should be. */

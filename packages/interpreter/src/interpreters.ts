@@ -1,4 +1,4 @@
-import { compareText, type InterpreterSpec } from '@skein/common';
+import { compareText, type CountRule, type InterpreterSpec } from '@skein/common';
 import { getAt, groupKindOf, type KubeObject } from '@skein/kube';
 import { aggregate } from './aggregation/aggregate.ts';
 import { doubtStatus } from './aggregation/hook-result.ts';
@@ -71,6 +71,15 @@ export class Interpreters implements Interpreter {
 
   mayHaveDependencies(groupKind: string): boolean {
     return BUILT_IN.get(groupKind)?.dependencies !== undefined || this.#definitionsOf(groupKind).length > 0;
+  }
+
+  countRules(groupKind: string): readonly CountRule[] | undefined {
+    return this.#definitionsOf(groupKind).find(({ spec }) => spec.rules?.counts)?.spec.rules?.counts;
+  }
+
+  podTemplatePath(groupKind: string): string {
+    const declaring = this.#definitionsOf(groupKind).find(({ spec }) => spec.rules?.podTemplatePath);
+    return declaring?.spec.rules?.podTemplatePath ?? '/spec/template';
   }
 
   async status(object: KubeObject): Promise<unknown> {

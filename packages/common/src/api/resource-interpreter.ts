@@ -83,10 +83,19 @@ const reference = object('An object in the same namespace that a field names.', 
   namePath: pointer('The field that holds its name.'),
 });
 
+const countRule = object("A field that counts some of the object's replicas. A percentage in it is left as it is.", {
+  path: pointer('The field, such as /spec/maxUnavailable.'),
+  type: oneOf(
+    'Partition: the first so many are not updated. Maximum: each cluster is allowed at least 1. Minimum: so many must stay, and each cluster can spare one if the whole can.',
+    ['Partition', 'Maximum', 'Minimum'],
+  ),
+});
+
 const declarative = options('Interpretation with no code.', {
   status: list('Fields that no rule names are merged as for any kind.', fieldRule, { minItems: 1, maxItems: 64 }),
   health: healthRule,
   replicasPath: pointer('Where the number of replicas is.'),
+  counts: list('Counts that are divided with the replicas.', countRule, { minItems: 1, maxItems: 16 }),
   podTemplatePath: pointer('A pod template, whose ConfigMaps, Secrets, account and claims are dependencies.'),
   dependencies: list('Other dependencies.', reference, { minItems: 1, maxItems: 64 }),
 });
@@ -166,5 +175,6 @@ export const resourceInterpreterDefinition: KindDefinition = {
 export type ResourceInterpreter = SkeinObject<typeof resourceInterpreterSpec, typeof status>;
 export type InterpreterSpec = Static<typeof resourceInterpreterSpec>;
 export type InterpreterRules = Static<typeof declarative>;
+export type CountRule = Static<typeof countRule>;
 export type FieldRule = Static<typeof fieldRule>;
 export type WebhookSpec = Static<typeof webhook>;

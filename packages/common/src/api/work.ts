@@ -18,6 +18,12 @@ import {
 } from './schema.ts';
 import { syncPolicy } from './sync-policy.ts';
 
+const countShare = object("The cluster's part of one count.", {
+  path: text('The field, as a JSON Pointer.'),
+  value: count('The part, before overrides.'),
+  of: count("The hub's value."),
+});
+
 const difference = object("How this cluster's copy of an object differs from the shard's.", {
   key: text('The object, as group/Kind/namespace/name.'),
   basis: text('A digest of all that the difference was made from.'),
@@ -25,6 +31,7 @@ const difference = object("How this cluster's copy of an object differs from the
   replicas: optional(count("The cluster's share of divided replicas.")),
   of: optional(count('The total that it is a share of.')),
   completions: optional(count("The cluster's share of a divided Job's completions.")),
+  counts: optional(list('Counts that are divided with the replicas that they refer to.', countShare)),
   patch: optional(text('A JSON Patch, with overrides and shares in it.')),
 });
 
@@ -89,4 +96,5 @@ export type Work = SkeinObject<typeof spec, typeof status>;
 export type WorkSpec = Static<typeof spec>;
 export type WorkStatus = Static<typeof status>;
 export type Difference = Static<typeof difference>;
+export type CountShare = Static<typeof countShare>;
 export type ManifestStatus = Static<typeof manifestStatus>;

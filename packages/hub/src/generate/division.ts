@@ -26,6 +26,10 @@ export interface Sharer {
 export interface Division {
   /** By key. An object whose total is not known has none. */
   shares: Map<string, Shares>;
+  /** By key: the weights of the clusters that take the object. */
+  weights: Map<string, ReadonlyMap<string, number>>;
+  /** The names of all sharers. */
+  clusters: string[];
   faults: Fault[];
 }
 
@@ -67,9 +71,10 @@ export function divideObjects(
     for (const shard of revision?.shards ?? [])
       for (const manifest of dividedIn(shard)) manifests.set(manifest.key, manifest);
   }
-  const shares = new Map<string, Shares>();
-  const faults: Fault[] = [];
-  if (manifests.size === 0) return { shares, faults };
+  const clusters = sharers.map(({ cluster }) => cluster.name);
+  const division: Division = { shares: new Map(), weights: new Map(), clusters, faults: [] };
+  const { shares, faults } = division;
+  if (manifests.size === 0) return division;
 
   const byName = new Map(sharers.map((sharer) => [sharer.cluster.name, sharer]));
   const takers = sharers
@@ -107,13 +112,14 @@ export function divideObjects(
       previous,
       isDone: (name: string): boolean => byName.get(name)?.isDone(key) ?? false,
     };
+    division.weights.set(key, weights);
     const isJob = key.startsWith('batch/Job/');
     shares.set(
       key,
       isJob ? planJobShares(input, getAt(object(), '/spec/completions') as number | undefined) : planShares(input),
     );
   }
-  return { shares, faults };
+  return division;
 }
 
 function previousShares(key: string, sharers: readonly Sharer[]): Map<string, Share> {

@@ -9,6 +9,8 @@ import type { HookMemo } from '../select/hook-memo.ts';
 import type { Manifest } from '../select/manifest.ts';
 import type { Revision } from '../snapshot/history.ts';
 import { inBucket, keyBits, type Shard } from '../snapshot/shard.ts';
+import { keepPairsValid } from './count-rules.ts';
+import { withCounts, type Counts } from './counts.ts';
 import { filledUnder } from './filled.ts';
 import { diffJson } from './json-diff.ts';
 import { applyOverrides, overridesFor, overridesOf, type ClusterIdentity, type ClusterOverride } from './overrides.ts';
@@ -21,6 +23,8 @@ export interface GenerateInput {
   namespaced: boolean;
   /** `undefined` leaves a divided object out. */
   shareOf: (key: string) => Share | undefined;
+  /** Its parts of the counts that refer to divided replicas. */
+  counts?: Counts;
   /** Not for this cluster: Jobs that have finished elsewhere, and dependencies that nothing here refers to. */
   leftOut: readonly string[];
   /** Left out for now, although the cluster is to get them. */
@@ -44,7 +48,7 @@ const NONE = new Map<string, Difference>();
 
 /** One cluster's Works for a revision. Throws a SkeinError when the cluster cannot have this revision at all. */
 export async function generateWorks(input: GenerateInput): Promise<Generated> {
-  const { revision, cluster, previous, leftOut, heldBack = [], digester } = input;
+  const { revision, cluster, previous, leftOut, heldBack = [], counts, digester } = input;
   const overrides = overridesFor(revision.overrides, cluster);
   const common =
     overrides.length + leftOut.length + heldBack.length === 0
@@ -58,7 +62,10 @@ export async function generateWorks(input: GenerateInput): Promise<Generated> {
       common +
       dividedIn(shard)
         .map(({ key }) => canonicalJson(input.shareOf(key)))
-        .join();
+        .join() +
+      (counts?.size
+        ? shard.manifests.map(({ key }) => (counts.has(key) ? JSON.stringify([key, counts.get(key)]) : '')).join('')
+        : '');
     if (inputs === '') works.set(shard.bucket, renderWork(shard, NONE, digester, before));
     else if (before?.shard === shard && inputsOf.get(before) === inputs) works.set(shard.bucket, before);
     else {
@@ -100,20 +107,23 @@ async function differenceOf(
   // Without a basis, an omission is a passing one, and aggregation still waits for the cluster.
   if (input.heldBack?.includes(key)) return { key, basis: '', omit: true, ...share };
   const leftOut = input.leftOut.includes(key) || (manifest.divided && !share);
-  if (overrides.length === 0 && !share && !leftOut) return undefined;
+  const counts = input.counts?.get(key);
+  if (overrides.length === 0 && !share && !counts && !leftOut) return undefined;
 
-  const basis = shortHash(canonicalJson([manifest.digest, overrides, share, leftOut]), 16);
+  const basis = shortHash(canonicalJson([manifest.digest, overrides, share, leftOut, ...(counts ?? [])]), 16);
   const held = inBucket(input.previous, keyBits(key));
   const before = held?.differences.get(key);
   const known = before?.basis === basis ? before : undefined;
   if (known && (known.omit || (held && inputsOf.has(held)))) return known;
   if (leftOut) return { key, basis, omit: true };
 
-  const patched = applyOverrides(object, overrides, input.namespaced);
+  // Before the overrides, so that one of them can give a cluster a count of its own.
+  const patched = applyOverrides(withCounts(object, counts), overrides, input.namespaced);
   if (!patched) return { key, basis, omit: true };
   let result = withoutRefusedDefaults(object, patched);
   // A stored Work spares the hook, unless it may be from a release that sent the refused defaults.
   if (known && result === patched) return known;
+  if (counts && overrides.length > 0) keepPairsValid(result, counts);
   if (share) {
     // After the overrides, so that shares always add up.
     const overridden = result;
@@ -134,6 +144,12 @@ async function differenceOf(
     if (share.completions !== undefined) setAt(result, '/spec/completions', share.completions);
   }
   const changes = diffJson(object, result);
-  if (changes.length === 0 && !share) return undefined;
-  return { key, basis, ...share, patch: changes.length > 0 ? canonicalJson(changes) : undefined };
+  if (changes.length === 0 && !share && !counts) return undefined;
+  return {
+    key,
+    basis,
+    ...share,
+    ...(counts && { counts }),
+    patch: changes.length > 0 ? canonicalJson(changes) : undefined,
+  };
 }

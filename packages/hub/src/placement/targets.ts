@@ -3,6 +3,7 @@ import { describeObject, SkeinError, type BindingSpec, type Placement } from '@s
 import { nameKey, timestamp } from '@skein/kube';
 import type { Fault } from '../fault.ts';
 import { agentPolicy, toAssignment } from '../generate/assignment.ts';
+import { CountDivider } from '../generate/counts.ts';
 import { divideObjects, unknownShare } from '../generate/division.ts';
 import { generateWorks } from '../generate/generate.ts';
 import { overridesFor } from '../generate/overrides.ts';
@@ -99,6 +100,7 @@ export async function buildTargets(
   }
 
   const division = divideObjects(placement, selection, sharers, (object) => history.lastCount(object));
+  const divider = new CountDivider(division, interpreter);
   for (const sharer of sharers) {
     const { spec, cluster, previous } = sharer;
     const { name } = cluster;
@@ -129,6 +131,7 @@ export async function buildTargets(
         cluster,
         namespaced: Boolean(placement.metadata.namespace),
         shareOf,
+        counts: divider.countsFor(name, revision, previous),
         leftOut: [...finishedElsewhere, ...unneeded],
         previous,
         hooks,

@@ -41,9 +41,11 @@ export function askDivisible(
   });
 }
 
+export const AUTOSCALERS: readonly string[] = ['autoscaling/HorizontalPodAutoscaler', 'keda.sh/ScaledObject'];
+
 /** The key of the object that an autoscaler targets, if this is an autoscaler. */
 export function autoscalerTarget(object: KubeObject): string | undefined {
-  if (!['autoscaling/HorizontalPodAutoscaler', 'keda.sh/ScaledObject'].includes(groupKindOf(object))) return undefined;
+  if (!AUTOSCALERS.includes(groupKindOf(object))) return undefined;
   const target = getAt(object, '/spec/scaleTargetRef') as
     | { apiVersion?: string; kind?: string; name?: string }
     | undefined;
