@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import type { Override, Placement } from '@skein/common';
+import { formatFilled, type Filled, type Override, type Placement } from '@skein/common';
 import { Interpreters } from '@skein/interpreter';
 import { canonicalJson, parseJson, type KubeObject } from '@skein/kube';
 import * as fc from 'fast-check';
@@ -38,6 +38,8 @@ interface Options {
   done?: boolean;
   /** Sends whole counts, as releases did that divided none. */
   undivided?: boolean;
+  /** What the hub's API server filled in. */
+  filled?: Filled;
 }
 
 interface Sent {
@@ -52,7 +54,7 @@ async function send(objects: KubeObject[], weights: (number | 'leaving')[], opti
   for (const source of objects.map((object) => toManifest(object, digester))) {
     const divisible = (await askDivisible(source, hooks, digester)).value?.is;
     if (divisible) divided.set(source.key, divisible);
-    manifests.set(source.key, divisible?.manifest ?? source);
+    manifests.set(source.key, { ...(divisible?.manifest ?? source), filled: formatFilled(options.filled ?? {}) });
   }
   const revision = { shards: groupIntoShards('shop/app', manifests, digester), overrides: options.overrides ?? [] };
   const sharers = weights.map((weight, i) => ({
@@ -313,6 +315,11 @@ describe("a Job's backoffLimit", () => {
       [1, 1],
       [0, 0],
     ]);
+  });
+
+  test('is left whole if nobody wrote it', async () => {
+    const sent = await send([task({ backoffLimit: 6 })], [1, 1], { filled: { standard: ['/spec/backoffLimit'] } });
+    expect(field(sent, 'task', 'backoffLimit')).toEqual([6, 6]);
   });
 
   test('is not lowered by the move of another share, but by an edit', async () => {

@@ -1,4 +1,4 @@
-import { groupKindOfKey, type CountShare } from '@skein/common';
+import { groupKindOfKey, parseFilled, type CountShare } from '@skein/common';
 import { cloneJson, matchesLabels, parseJson, setAt, type KubeObject } from '@skein/kube';
 import { memoize } from '../memoize.ts';
 import { sumOf, type ByCluster } from '../schedule/counts.ts';
@@ -40,6 +40,10 @@ function factsOf(manifest: Manifest, kinds: CountKinds): CountFacts {
   const known = knownFacts.get(manifest);
   if (known && known.rules === rules && known.templatePath === templatePath) return known.facts;
   const facts = readCountFacts(parseJson<KubeObject>(manifest.json), kinds);
+  // A default, such as a Job's 6 retries, is nobody's wish for the fleet. Each cluster has it whole.
+  const { local, standard, unsure } = parseFilled(manifest.filled);
+  const defaults = [...local.map(({ path }) => path), ...standard, ...unsure];
+  facts.counts = facts.counts.filter(({ path }) => !defaults.some((filled) => `${path}/`.startsWith(`${filled}/`)));
   knownFacts.set(manifest, { rules, templatePath, facts });
   return facts;
 }
