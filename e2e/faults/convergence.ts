@@ -46,7 +46,10 @@ async function hubDifferences({ hub: { client } }: Fleet, intent: Intent): Promi
     if (readsAsRolledOut(live) !== placed)
       found.push(`${key}, ${placed ? '' : 'not '}placed in full, has the status ${stringifyJson(live['status'])}`);
   }
-  const placements: KubeObject[] = [...(await client.list(PLACEMENTS)), ...(await client.list(CLUSTER_PLACEMENTS))];
+  const placements: KubeObject[] = [
+    ...(await client.list(PLACEMENTS, OURS)),
+    ...(await client.list(CLUSTER_PLACEMENTS, OURS)),
+  ];
   for (const live of placements) {
     const key = nameKey(live.metadata);
     const reasons = wants.some(({ placement }) => placement === key)

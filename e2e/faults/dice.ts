@@ -33,6 +33,11 @@ export class Dice {
     return taken.length > 0 ? taken : [this.pick(items)];
   }
 
+  shuffled<T>(items: readonly T[]): T[] {
+    const rest = [...items];
+    return items.flatMap(() => rest.splice(this.below(rest.length), 1));
+  }
+
   weighted<T extends { weight: number }>(items: readonly T[]): T {
     let rest = this.below(items.reduce((sum, { weight }) => sum + weight, 0));
     return items.find(({ weight }) => (rest -= weight) < 0) as T;

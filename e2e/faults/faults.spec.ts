@@ -1,9 +1,10 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { nameKey } from '@skein/kube';
 import { apply, configMap, eventually, patch, read, remove, type Fleet } from '../support/index.ts';
+import type { Check } from './checks.ts';
+import { finished } from './controllers.ts';
 import { objectManifest, placementManifest, placementType, TYPES } from './intent.ts';
 import { FaultRun, startFaultFleet } from './run.ts';
-import { finished } from './witness.ts';
 
 const SEED = 1;
 const FAULTS = 30;
@@ -13,7 +14,7 @@ let run: FaultRun;
 
 beforeAll(async () => {
   fleet = await startFaultFleet(2);
-  run = new FaultRun(fleet, SEED);
+  run = new FaultRun(fleet, { seed: SEED, scenarios: [] });
   await run.populate();
 }, 240_000);
 
@@ -26,12 +27,13 @@ test('faults delete nothing wanted, cause no false claim, and end in a fleet tha
   await run.disturb(FAULTS);
   await run.converge();
   await run.goQuiet(2000);
-  expect(run.ledger.violations).toEqual([]);
-  expect(Math.min(run.ledger.checked.rolloutClaims, run.ledger.checked.readyClaims)).toBeGreaterThan(0);
+  expect(run.verdicts.violations).toEqual([]);
+  for (const check of ['rollout-status-true', 'ready-true'] as const)
+    expect(run.verdicts.cases.get(check)).toBeGreaterThan(0);
 }, 400_000);
 
-function expectViolation(pattern: RegExp): Promise<void> {
-  return eventually(() => expect(run.ledger.violations).toContainEqual(expect.stringMatching(pattern)));
+function expectViolation(check: Check, pattern: RegExp): Promise<void> {
+  return eventually(() => expect(run.verdicts.failures(check)).toContainEqual(expect.stringMatching(pattern)));
 }
 
 /** Each test does by hand what Skein must never do. */
@@ -65,19 +67,20 @@ describe('the checks notice', () => {
 
   test('a wanted object that is deleted, although the agent puts it back', async () => {
     await remove(fleet.member('member-1'), objectManifest(web));
-    await expectViolation(/red\/witnessed on member-1 was deleted while it was wanted/);
+    await expectViolation('wanted-copy-stays', /red\/witnessed on member-1 was deleted while it was wanted/);
   });
 
   test('a program that ends by itself', async () => {
     await fleet.member('member-2').agent.kill();
-    await expectViolation(/member-2\/skein-agent crashed/);
+    await expectViolation('no-crash', /member-2\/skein-agent crashed/);
   });
 
   test('writes that go on', async () => {
     let count = 0;
     const write = () => apply(fleet.hub, configMap('default', 'noise', { count: String(count++) })).catch(() => {});
     const timer = setInterval(() => void write(), 50);
-    await expect(run.goQuiet(1000, 0).finally(() => clearInterval(timer))).rejects.toThrow(/hub: \d+ APPLY configmaps/);
+    await run.goQuiet(1000, 0).finally(() => clearInterval(timer));
+    await expectViolation('goes-quiet', /hub: \d+ APPLY configmaps/);
   });
 
   describe('with a member cut off from a new version', () => {
@@ -88,13 +91,17 @@ describe('the checks notice', () => {
     });
 
     test('that the fleet has not converged', async () => {
-      await expect(run.converge(0)).rejects.toThrow(/red\/witnessed on member-1 (has version|is missing)/);
+      await run.converge(0);
+      await expectViolation('converges', /red\/witnessed on member-1 (has version|is missing)/);
     });
 
     test('a Deployment that reads as rolled out', async () => {
       const { status } = finished(await read(fleet.hub, objectManifest(web)));
       await patch(fleet.hub, objectManifest(web), { status }, 'status');
-      await expectViolation(/red\/witnessed reads as rolled out, but version \d+ is not on member-1/);
+      await expectViolation(
+        'rollout-status-true',
+        /red\/witnessed reads as rolled out, but version \d+ is not on member-1/,
+      );
     });
 
     test('a Placement that reads as Ready', async () => {
@@ -102,7 +109,10 @@ describe('the checks notice', () => {
       const ready = { type: 'Ready', status: 'True', reason: 'Ready', message: 'forged', observedGeneration };
       const conditions = [{ ...ready, lastTransitionTime: '2020-01-01T00:00:00Z' }];
       await patch(fleet.hub, placementManifest(owner), { status: { conditions } }, 'status');
-      await expectViolation(/red\/witnessed is Ready after step \d+, but version \d+ of red\/witnessed on member-1/);
+      await expectViolation(
+        'ready-true',
+        /red\/witnessed is Ready after step \d+, but version \d+ of red\/witnessed on member-1/,
+      );
     });
   });
 });

@@ -37,6 +37,10 @@ function freeze(process: ManagedProcess): Strike {
   return { target: process.logFile, run };
 }
 
+export function linkTarget(member: string): string {
+  return `the link of ${member}`;
+}
+
 function onLink(damage: (link: TcpProxy) => void, lasting: boolean = true): FaultKind['aim'] {
   return ({ members }, dice) => {
     const { name, link } = dice.pick(members);
@@ -46,7 +50,7 @@ function onLink(damage: (link: TcpProxy) => void, lasting: boolean = true): Faul
       if (lasting) await sleep(forMs);
       link.restore();
     };
-    return { target: `the link of ${name}`, run };
+    return { target: linkTarget(name), run };
   };
 }
 

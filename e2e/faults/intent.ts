@@ -1,5 +1,5 @@
-// What the users of a fault run have asked for, kept apart from anything that Skein says.
-import { CLUSTER_PLACEMENTS, PLACEMENTS } from '@skein/common';
+// What users have asked of the objects that move between placements, kept apart from anything that Skein says.
+import { CLUSTER_PLACEMENTS, PLACEMENTS, TAINTS } from '@skein/common';
 import { nameKey, type KubeObject, type ResourceRef } from '@skein/kube';
 import { clusterPlacement, configMap, deployment, placement } from '../support/fixtures.ts';
 
@@ -8,9 +8,15 @@ export const TYPES = {
   ConfigMap: { apiVersion: 'v1', kind: 'ConfigMap', plural: 'configmaps', namespaced: true },
 } satisfies Record<string, ResourceRef>;
 
-/** On every object of the run. */
+/** On these objects and their placements, and on nothing that a scenario makes. */
 export const RUN_LABEL = 'fault-run';
 const STEP_ANNOTATION = 'step';
+/** A scenario drains clusters, which must move no other placement. */
+export const TOLERATIONS = [{ key: TAINTS.drained, operator: 'Exists' }];
+
+export function isMoved({ metadata }: KubeObject): boolean {
+  return metadata.labels?.[RUN_LABEL] !== undefined;
+}
 
 export interface WantedObject {
   kind: keyof typeof TYPES;
@@ -92,12 +98,16 @@ export function placementManifest({ namespace, name, step, edits, clusters, stag
   const labelSelector = { matchLabels: { [name]: 'yes' } };
   const spec = {
     resources: Object.values(TYPES).map(({ apiVersion, kind }) => ({ apiVersion, kind, labelSelector })),
-    clusters: 'names' in clusters ? clusters : { selector: { matchLabels: clusters } },
+    clusters: {
+      ...('names' in clusters ? clusters : { selector: { matchLabels: clusters } }),
+      tolerations: TOLERATIONS,
+    },
     rollout: staged ? { maxUnavailable: 1 } : undefined,
     // Alternates, so that every edit is a new generation.
     revisionHistoryLimit: 2 + (edits % 2),
   };
   const object = namespace ? placement(namespace, name, spec) : clusterPlacement(name, spec);
+  object.metadata.labels = { [RUN_LABEL]: 'yes' };
   object.metadata.annotations = { [STEP_ANNOTATION]: String(step) };
   return object;
 }

@@ -1,4 +1,5 @@
 import { findCondition, nameKey, type Condition, type KubeObject } from '@skein/kube';
+import type { Verdicts } from './checks.ts';
 import { copiesOf, copyName, stepOf, versionOf, wantsOf, type Intent, type Want } from './intent.ts';
 
 type Live = KubeObject & Record<string, any>;
@@ -24,9 +25,7 @@ export function readiness({ metadata, status }: Live): Condition | undefined {
  * which the hub's API server took them. Skein may lag behind them, but may never act as if they came in another order.
  */
 export class Ledger {
-  readonly violations: string[] = [];
-  /** How much there was to check. */
-  readonly checked = { guardedCopies: 0, deletions: 0, rolloutClaims: 0, readyClaims: 0 };
+  readonly #verdicts: Verdicts;
   /** Copies that have been wanted without a break since the fleet last converged. None of them may go. */
   #guarded = new Set<string>();
   /** The step since which each copy has been wanted without a break: by any placement, and by each. */
@@ -36,6 +35,10 @@ export class Ledger {
   readonly #versions = new Map<string, number[]>();
   /** By copy: the versions that the member has rolled out. */
   readonly #made = new Map<string, Set<number>>();
+
+  constructor(verdicts: Verdicts) {
+    this.#verdicts = verdicts;
+  }
 
   /** Call before the write, since Skein may act on it before it is answered. */
   willChange(next: Intent): void {
@@ -59,15 +62,15 @@ export class Ledger {
   }
 
   converged(): void {
-    this.checked.guardedCopies += this.#guarded.size;
+    this.#verdicts.count('wanted-copy-stays', this.#guarded.size);
     this.#guarded = new Set(this.#copies.keys());
   }
 
   /** A member's own record shows that the object with this UID is gone. */
   sawDeletion(cluster: string, { metadata }: KubeObject): void {
     const copy = copyName({ cluster, object: nameKey(metadata) });
-    this.checked.deletions++;
-    if (this.#guarded.has(copy)) this.fail(`${copy} was deleted while it was wanted (UID ${metadata.uid})`);
+    if (this.#guarded.has(copy))
+      this.#verdicts.fail('wanted-copy-stays', `${copy} was deleted while it was wanted (UID ${metadata.uid})`);
   }
 
   /** A member is about to say that it has rolled this Deployment out. */
@@ -84,26 +87,27 @@ export class Ledger {
       .filter(([copy, want]) => want.object === object && want.since <= version && !this.#made.get(copy)?.has(version))
       .map(([, { cluster }]) => cluster);
     if (lacking.length === 0 && !this.#made.values().some((made) => made.has(version))) lacking.push('any cluster');
-    this.checked.rolloutClaims++;
+    this.#verdicts.count('rollout-status-true');
     if (lacking.length > 0)
-      this.fail(`${object} reads as rolled out, but version ${version} is not on ${lacking.join(', ')}`);
+      this.#verdicts.fail(
+        'rollout-status-true',
+        `${object} reads as rolled out, but version ${version} is not on ${lacking.join(', ')}`,
+      );
   }
 
   /** Each Deployment that it has selected since its last edit must be out, at least as it was at that edit. */
   sawPlacement(placement: KubeObject): void {
     if (readiness(placement)?.status !== 'True') return;
     const [key, step] = [nameKey(placement.metadata), stepOf(placement)];
-    this.checked.readyClaims++;
+    this.#verdicts.count('ready-true');
     for (const want of this.#wants.values()) {
       const version = this.#versions.get(want.object)?.findLast((each) => each <= step);
       if (want.placement !== key || want.since > step || version === undefined) continue;
       if (Math.max(...(this.#made.get(copyName(want)) ?? [])) < version)
-        this.fail(`${key} is Ready after step ${step}, but version ${version} of ${copyName(want)} is not rolled out`);
+        this.#verdicts.fail(
+          'ready-true',
+          `${key} is Ready after step ${step}, but version ${version} of ${copyName(want)} is not rolled out`,
+        );
     }
-  }
-
-  fail(what: string): void {
-    if (!this.violations.some((known) => known.endsWith(what)))
-      this.violations.push(`${new Date().toISOString()} ${what}`);
   }
 }

@@ -6,24 +6,40 @@ import { parseArgs } from 'node:util';
 import { messageOf } from '@skein/kube';
 import type { Fleet } from '@skein/sandbox';
 import { kubectl } from '../support/commands.ts';
+import { PROGRAMS } from '../support/paths.ts';
+import { buildRelease } from '../upgrade/release.ts';
+import { CHECKS } from './checks.ts';
 import { FaultRun, startFaultFleet } from './run.ts';
+import { SCENARIOS } from './scenarios/index.ts';
 
-const USAGE = 'usage: npm run faults -- [--faults 1000] [--seed 1] [--members 3] [--round 200]';
-const DEFAULTS = { faults: 1000, seed: 1, members: 3, round: 200 };
+const USAGE = `usage: npm run faults -- [--faults 1000] [--seed 1] [--members 3] [--round 200] [--patience 120]
+                        [--scenarios NAME,...] [--release COMMIT]`;
+const NUMBERS = { faults: 1000, seed: 1, members: 3, round: 200, patience: 120 };
 const QUIET_MS = 5000;
+/** The part of a round's faults that strikes during its restore. */
+const RESTORE_SHARE = 0.1;
 
-function readOptions(): typeof DEFAULTS {
-  try {
-    const options = Object.fromEntries(Object.keys(DEFAULTS).map((name) => [name, { type: 'string' as const }]));
-    const given = Object.entries(parseArgs({ options }).values).map(([name, text]) => {
-      if (!/^[1-9]\d{0,8}$/.test(String(text))) throw new Error(`--${name} must be a whole number, 1 or more`);
-      return [name, Number(text)];
-    });
-    return { ...DEFAULTS, ...Object.fromEntries(given) };
-  } catch (error) {
-    console.error(`${messageOf(error)}\n${USAGE}`);
-    return process.exit(2);
+function refuse(error: unknown): never {
+  console.error(`${messageOf(error)}\n${USAGE}`);
+  return process.exit(2);
+}
+
+async function readOptions() {
+  const names = [...Object.keys(NUMBERS), 'scenarios', 'release'];
+  const options = Object.fromEntries(names.map((name) => [name, { type: 'string' as const }]));
+  const { scenarios: chosen, release, ...given } = parseArgs({ options }).values;
+  const numbers = { ...NUMBERS };
+  for (const [name, text = ''] of Object.entries(given)) {
+    if (!/^[1-9]\d{0,8}$/.test(text)) throw new Error(`--${name} must be a whole number, 1 or more`);
+    Object.assign(numbers, { [name]: Number(text) });
   }
+  if (numbers.members < 2) throw new Error('--members must be 2 or more: failover and stages need a second cluster');
+  const scenarios = [...new Set(chosen?.split(',') ?? SCENARIOS.map(({ name }) => name))].map((wanted) => {
+    const scenario = SCENARIOS.find(({ name }) => name === wanted);
+    if (scenario) return scenario;
+    throw new Error(`"${wanted}" is not a scenario. These are: ${SCENARIOS.map(({ name }) => name).join(', ')}`);
+  });
+  return { ...numbers, scenarios, programs: release === undefined ? PROGRAMS : await buildRelease(release) };
 }
 
 /** The fleet's directories go with it. */
@@ -32,26 +48,35 @@ async function saveEvidence({ hub, hubs, members }: Fleet, run: FaultRun): Promi
   copyFileSync(run.traceFile, join(directory, 'trace.log'));
   for (const { name, logFile } of [...hubs, ...members.map(({ agent }) => agent)])
     copyFileSync(logFile, join(directory, `${name.split('/')[0]}-${basename(logFile)}`));
-  const { stdout } = await kubectl.try(hub, 'get skein,deployments -A -o yaml', { timeoutMs: 15_000 });
+  const { stdout } = await kubectl.try(hub, 'get skein,deployments,jobs -A -o yaml', { timeoutMs: 15_000 });
   writeFileSync(join(directory, 'hub.yaml'), stdout);
   return directory;
 }
 
-const { faults, seed, members, round } = readOptions();
-const fleet = await startFaultFleet(members);
-const run = new FaultRun(fleet, seed);
-const { ledger, injector } = run;
+const { faults, seed, members, round, patience, scenarios, programs } = await readOptions().catch(refuse);
+const fleet = await startFaultFleet(members, programs);
+const run = new FaultRun(fleet, { seed, scenarios, plugin: programs.plugin, patienceMs: patience * 1000 });
+const { verdicts, injector } = run;
 const seconds = (sinceMs: number): string => `${((Date.now() - sinceMs) / 1000).toFixed(1)} s`;
 const startedAt = Date.now();
+
+async function checkpoint(after: string): Promise<boolean> {
+  const calmAt = Date.now();
+  const converged = await run.converge();
+  const outcome = `${converged ? 'converged in' : 'did not converge in'} ${seconds(calmAt)}`;
+  const found = `${verdicts.violations.length} violations. The last wait: ${run.lastObstacle.slice(0, 100)}`;
+  console.log(`${seconds(startedAt)}: ${injector.total} faults, ${after}, ${outcome}, ${found}`);
+  return converged;
+}
 
 async function runAll(): Promise<void> {
   await run.populate();
   while (injector.total < faults) {
-    await run.disturb(Math.min(injector.total + round, faults));
-    const calmAt = Date.now();
-    await run.converge();
-    const found = `${ledger.violations.length} violations. The last wait: ${run.lastObstacle.slice(0, 100)}`;
-    console.log(`${seconds(startedAt)}: ${injector.total} faults, converged in ${seconds(calmAt)}, ${found}`);
+    const end = Math.min(injector.total + round, faults);
+    await run.disturb(end - Math.floor((end - injector.total) * RESTORE_SHARE));
+    // What a restore must keep is defined only for a fleet at rest.
+    if (!(await checkpoint('scenarios played'))) await injector.strikeUntil(end);
+    else await run.restore(end).then(() => checkpoint('hub restored'));
   }
   await run.goQuiet(QUIET_MS);
   await run.converge();
@@ -60,17 +85,21 @@ async function runAll(): Promise<void> {
 const interrupted = new Promise((_, reject) => {
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => reject(new Error('the run was interrupted')));
 });
-await Promise.race([runAll(), interrupted]).catch((error: unknown) => ledger.fail(messageOf(error)));
+const broke = await Promise.race([runAll(), interrupted]).then(() => undefined, messageOf);
 await run.stop();
 
-for (const counts of [injector.counts, run.changes, Object.entries(ledger.checked)])
-  console.log(['', ...[...counts].map(([name, count]) => `${String(count).padStart(6)}  ${name}`)].join('\n'));
-console.log(
-  `\nseed ${seed}: ${injector.total} faults in ${seconds(startedAt)}, ${ledger.violations.length} violations`,
-);
-if (ledger.violations.length > 0) {
-  console.error([...ledger.violations, `logs and the trace are in ${await saveEvidence(fleet, run)}`].join('\n'));
-}
+const column = (value: number | string): string => String(value).padStart(7);
+for (const counts of [injector.counts, injector.outages, run.changes, run.episodes])
+  console.log(['', ...[...counts].map(([name, count]) => `${column(count)}  ${name}`)].join('\n'));
+console.log(`\n${column('cases')}${column('failed')}`);
+for (const check of CHECKS)
+  console.log(`${column(verdicts.cases.get(check) ?? 0)}${column(verdicts.failures(check).length)}  ${check}`);
+const { violations } = verdicts;
+console.log(`\nseed ${seed}: ${injector.total} faults in ${seconds(startedAt)}, ${violations.length} violations`);
+for (const { at, check, what } of violations) console.error(`${at.toISOString()} ${check}: ${what}`);
+if (broke) console.error(`the run ended early: ${broke}`);
+const failed = violations.length > 0 || broke !== undefined;
+if (failed) console.error(`logs and the trace are in ${await saveEvidence(fleet, run)}`);
 await fleet.stop();
 // A run that failed may still be waiting for something.
-process.exit(ledger.violations.length > 0 ? 1 : 0);
+process.exit(failed ? 1 : 0);

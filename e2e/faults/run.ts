@@ -2,6 +2,7 @@ import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, NAMESPACES as NAMESPACE_TYPE, sleep } from '@skein/kube';
 import { eventually, startFleet, type Fleet } from '@skein/sandbox';
+import { startCommand } from '../support/commands.ts';
 import { PROGRAMS } from '../support/paths.ts';
 import {
   changeObject,
@@ -14,19 +15,26 @@ import {
   type Change,
   type Draw,
 } from './changes.ts';
+import { Verdicts, type Check } from './checks.ts';
 import { differences, writesWithin } from './convergence.ts';
 import { Dice } from './dice.ts';
+import { Episode, type Scenario, type Surroundings } from './episode.ts';
 import { Injector } from './injector.ts';
 import { copiesOf, placementType, type Intent } from './intent.ts';
 import { Ledger } from './ledger.ts';
+import { SCENARIOS } from './scenarios/index.ts';
+import { furnish } from './scenarios/objects.ts';
+import { restoreScenario } from './scenarios/restore.ts';
 import { Witness } from './witness.ts';
 
 const RECOVERY_MS = 120_000;
+/** A scenario rests up to this long between episodes, so that outages leave the fleet some time to work. */
+const LONGEST_REST_MS = 40_000;
 const HUB_ARGS =
   '--lease-duration 3s --lease-renew-deadline 2500ms --lease-renew-period 500ms --status-grace 3s --shard-grace 20s';
 
 /** Two hubs and some members, without controllers. One member has no watch cache, so compaction reaches its watches. */
-export async function startFaultFleet(memberCount: number): Promise<Fleet> {
+export async function startFaultFleet(memberCount: number, programs: typeof PROGRAMS = PROGRAMS): Promise<Fleet> {
   const members = Array.from({ length: memberCount }, (_, i) => ({
     name: `member-${i + 1}`,
     labels: { zone: ZONES[i % ZONES.length] ?? '' },
@@ -34,7 +42,7 @@ export async function startFaultFleet(memberCount: number): Promise<Fleet> {
   }));
   const hubArgs = HUB_ARGS.split(' ');
   const fleet = await startFleet({
-    programs: PROGRAMS,
+    programs,
     proxied: true,
     fsync: true,
     members,
@@ -45,13 +53,25 @@ export async function startFaultFleet(memberCount: number): Promise<Fleet> {
   return fleet;
 }
 
-/** Changes and faults against one fleet, under the eyes of a {@link Ledger}. */
+export interface RunOptions {
+  seed: number;
+  scenarios?: Scenario[];
+  /** The path of the built `kubectl-skein.js`. */
+  plugin?: string;
+  /** How long Skein may take over anything once the faults have stopped. */
+  patienceMs?: number;
+}
+
+/** Changes, scenarios and faults against one fleet. */
 export class FaultRun {
-  readonly ledger = new Ledger();
+  readonly verdicts = new Verdicts();
+  readonly ledger = new Ledger(this.verdicts);
   readonly injector: Injector;
   readonly witness: Witness;
   /** By kind. */
   readonly changes = new Map<string, number>();
+  /** How many episodes each scenario has begun. */
+  readonly episodes = new Map<string, number>();
   /** Every change and fault, with its time. */
   readonly traceFile: string;
   intent: Intent;
@@ -59,21 +79,31 @@ export class FaultRun {
   lastObstacle = 'nothing';
   readonly #fleet: Fleet;
   readonly #dice: Dice;
+  readonly #options: Required<RunOptions>;
+  readonly #around: Surroundings;
+  /** By scenario: its last episode, which stands until the next begins. */
+  readonly #standing = new Map<string, Episode>();
   #step = 0;
   #rounds = 0;
 
-  constructor(fleet: Fleet, seed: number) {
+  constructor(fleet: Fleet, options: RunOptions) {
+    this.#options = { scenarios: SCENARIOS, plugin: PROGRAMS.plugin, patienceMs: RECOVERY_MS, ...options };
+    const { seed, patienceMs } = this.#options;
+    const trace = (line: string) => this.#trace(line);
     this.#fleet = fleet;
     this.#dice = new Dice(seed, 'changes');
     this.traceFile = join(fleet.hub.directory, 'trace.log');
     this.witness = new Witness(fleet, this.ledger, new Dice(seed, 'rollouts'));
-    this.injector = new Injector(fleet, this.ledger, new Dice(seed, 'faults'), (line) => this.#trace(line));
+    this.injector = new Injector(fleet, this.verdicts, new Dice(seed, 'faults'), trace);
+    const { witness, injector, verdicts } = this;
+    this.#around = { fleet, witness, injector, verdicts, patienceMs, trace };
     const zones = new Map(fleet.members.map(({ name }, i) => [name, ZONES[i % ZONES.length] ?? '']));
     this.intent = { objects: new Map(), placements: new Map(), zones };
   }
 
   /** Makes every object and placement once. */
   async populate(): Promise<void> {
+    await furnish(this.#fleet);
     for (const name of NAMESPACES) {
       await this.#fleet.hub.client.create(NAMESPACE_TYPE, { apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
       for (const at of objectsOf(name)) await this.make((draw) => changeObject(draw, at));
@@ -85,6 +115,7 @@ export class FaultRun {
   /**
    * Changes things until there have been this many faults in all. In each round one namespace takes only changes that
    * leave every copy wanted, such as a handover between placements, so that nothing in it has an excuse to go.
+   * Meanwhile each scenario plays at least once. Episodes that are under way when the faults stop are played to the end.
    */
   async disturb(totalFaults: number): Promise<void> {
     const spared = `${NAMESPACES[this.#rounds++ % NAMESPACES.length]}/`;
@@ -100,7 +131,39 @@ export class FaultRun {
         if (made && this.#dice.oneIn(2)) await sleep(this.#dice.below(1000), over.signal);
       }
     };
-    await Promise.all([striking, keepChanging()]);
+    const keepPlaying = async (scenario: Scenario) => {
+      do {
+        const { dice } = await this.play(scenario);
+        await sleep(dice.below(LONGEST_REST_MS), over.signal);
+      } while (!over.signal.aborted);
+    };
+    await Promise.all([striking, keepChanging(), ...this.#options.scenarios.map(keepPlaying)]);
+  }
+
+  /** Loses the hub and restores it, while the faults go on to this many in all. Call it when the fleet has converged. */
+  async restore(totalFaults: number): Promise<void> {
+    let striking: Promise<void> | undefined;
+    const plugin = async (args: string[]) => {
+      const commandLine = [this.#options.plugin, ...args, '--kubeconfig', this.#fleet.hub.kubeconfig];
+      const { code, stderr } = await startCommand(process.execPath, commandLine).result;
+      this.#trace(`kubectl skein ${args[0]} ended with ${code}${code === 0 ? '' : `: ${stderr}`}`);
+      if (code !== 0) throw new Error(stderr);
+    };
+    const startFaults = () => void (striking = this.injector.strikeUntil(totalFaults));
+    await this.play(restoreScenario({ plugin, startFaults }));
+    await striking;
+  }
+
+  /** Clears the scenario's last episode, and plays a new one. */
+  async play(scenario: Scenario): Promise<Episode> {
+    const { name } = scenario;
+    await this.#standing.get(name)?.clear();
+    this.episodes.set(name, (this.episodes.get(name) ?? 0) + 1);
+    const namespace = `${name}-${this.episodes.get(name)}`;
+    const episode = new Episode(this.#around, namespace, new Dice(this.#options.seed, namespace));
+    this.#standing.set(name, episode);
+    await episode.play(scenario);
+    return episode;
   }
 
   /** Makes one change, however many tries that takes. False when there was none to make. */
@@ -125,16 +188,17 @@ export class FaultRun {
   }
 
   /** Waits until members hold exactly what is wanted, and the hub says so. */
-  async converge(timeoutMs: number = RECOVERY_MS): Promise<void> {
-    await this.#until('converge', () => differences(this.#fleet, this.intent), timeoutMs);
+  async converge(timeoutMs: number = this.#options.patienceMs): Promise<boolean> {
+    if (!(await this.#until('converges', () => differences(this.#fleet, this.intent), timeoutMs))) return false;
     await this.witness.catchUp();
     this.ledger.converged();
     this.#trace('converged');
+    return true;
   }
 
   /** Waits until no API server is written to for a while. */
-  goQuiet(forMs: number, timeoutMs: number = RECOVERY_MS): Promise<void> {
-    return this.#until('go quiet', () => writesWithin(this.#fleet, forMs), timeoutMs);
+  goQuiet(forMs: number, timeoutMs: number = this.#options.patienceMs): Promise<boolean> {
+    return this.#until('goes-quiet', () => writesWithin(this.#fleet, forMs), timeoutMs);
   }
 
   async stop(): Promise<void> {
@@ -142,13 +206,20 @@ export class FaultRun {
     await this.witness.stop();
   }
 
-  async #until(goal: string, obstacles: () => Promise<string[]>, timeoutMs: number): Promise<void> {
-    const check = async () => {
+  async #until(check: Check, obstacles: () => Promise<string[]>, timeoutMs: number): Promise<boolean> {
+    const look = async () => {
       const found = await obstacles().catch((error: unknown) => [messageOf(error)]);
       this.lastObstacle = found[0] ?? this.lastObstacle;
-      if (found.length > 0) throw new Error(`the fleet does not ${goal}:\n${found.join('\n')}`);
+      if (found.length > 0) throw new Error(found.join('\n'));
     };
-    await eventually(check, { timeoutMs, intervalMs: 500 });
+    this.verdicts.count(check);
+    try {
+      await eventually(look, { timeoutMs, intervalMs: 500 });
+      return true;
+    } catch (error) {
+      this.verdicts.fail(check, messageOf(error));
+      return false;
+    }
   }
 
   #trace(line: string): void {

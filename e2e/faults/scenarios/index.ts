@@ -1,0 +1,19 @@
+import type { Scenario } from '../episode.ts';
+import { DEPENDENCY_SCENARIOS } from './dependencies.ts';
+import { DIVISION_SCENARIOS } from './division.ts';
+import { EDIT_SCENARIOS } from './edits.ts';
+import { OUTAGE_SCENARIOS } from './outages.ts';
+import { OVERRIDE_SCENARIOS } from './overrides.ts';
+import { STAGE_SCENARIOS } from './stages.ts';
+import { STORAGE_SCENARIOS } from './storage.ts';
+
+/** These play side by side. The restore comes between rounds. */
+export const SCENARIOS: Scenario[] = [
+  ...DEPENDENCY_SCENARIOS,
+  ...OUTAGE_SCENARIOS,
+  ...EDIT_SCENARIOS,
+  ...OVERRIDE_SCENARIOS,
+  ...STAGE_SCENARIOS,
+  ...DIVISION_SCENARIOS,
+  ...STORAGE_SCENARIOS,
+];
