@@ -1,4 +1,5 @@
 // The hub's pure stages, for tools that explain or preview what it does.
+export { hasUnwrittenFields } from './defaults/find-filled.ts';
 export { overridesFor, overridesOf } from './generate/overrides.ts';
 export { preview, type Preview, type PreviewInput } from './preview.ts';
 export { admitsNamespace, whyIneligible } from './schedule/eligibility.ts';

@@ -1,3 +1,5 @@
+import { isRecord } from '@skein/kube';
+
 /** A field for which the member is to choose its own value. */
 export interface LocalField {
   path: string;
@@ -25,7 +27,28 @@ export function formatFilled({ local, standard, unsure }: Filled): string {
   );
 }
 
-export function parseFilled(text: string | undefined): { [List in keyof Filled]-?: NonNullable<Filled[List]> } {
-  const { local = [], standard = [], unsure = [] } = JSON.parse(text || '{}') as Filled;
-  return { local, standard, unsure };
+const isPointer = (value: unknown): value is string => typeof value === 'string' && value.startsWith('/');
+
+function isLocalField(value: unknown): value is LocalField {
+  return isRecord(value) && isPointer(value['path']) && (value['from'] === undefined || isPointer(value['from']));
+}
+
+function listsIn(text: string): Record<string, unknown> {
+  try {
+    const lists: unknown = JSON.parse(text);
+    return isRecord(lists) ? lists : {};
+  } catch {
+    return {};
+  }
+}
+
+/** No digest covers the text. What cannot be read of it counts as written, and so is sent as it is. */
+export function parseFilled(text: string | undefined): { local: LocalField[]; standard: string[]; unsure: string[] } {
+  const lists = text ? listsIn(text) : {};
+  const list = (name: keyof Filled): unknown[] => (Array.isArray(lists[name]) ? lists[name] : []);
+  return {
+    local: list('local').filter(isLocalField),
+    standard: list('standard').filter(isPointer),
+    unsure: list('unsure').filter(isPointer),
+  };
 }

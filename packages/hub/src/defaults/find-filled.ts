@@ -81,3 +81,9 @@ export function withoutFields(filled: string | undefined, paths: readonly string
     unsure: unsure.filter(stays),
   });
 }
+
+/** Whether the object's `managedFields` show that some of its manifest was filled in. */
+export function hasUnwrittenFields(object: KubeObject, manifest: KubeObject): boolean {
+  const { local, standard } = parseFilled(findFilled({ object, manifest, managers: object.metadata.managedFields }));
+  return local.length + standard.length > 0;
+}

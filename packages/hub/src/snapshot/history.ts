@@ -90,7 +90,7 @@ export class History {
           this.#drafted,
         )
       : groupIntoShards(this.#key, manifests, digester, this.#drafted);
-    for (const shard of this.#drafted) if (!this.#shards.has(shard.name)) this.#shards.set(shard.name, shard);
+    for (const shard of this.#drafted) this.#hold(shard);
     const shards = formatShards(this.#drafted);
     const text = overrides?.length ? canonicalJson(overrides) : undefined;
     return {
@@ -187,6 +187,18 @@ export class History {
       const stored = snapshots.get(snapshot.metadata);
       if (stored && digester.isSealed(stored) && shards.every(({ name }) => store.has(name))) continue;
       await store.exclusively(this.#key, () => this.#store(snapshot, shards));
+    }
+  }
+
+  /** A shard's name does not cover who wrote its fields. The latest word on that holds in every revision that has it. */
+  #hold(shard: Shard): void {
+    const held = this.#shards.get(shard.name);
+    if (held === shard || held?.manifests.every(({ filled }, index) => filled === shard.manifests[index]?.filled))
+      return;
+    this.#shards.set(shard.name, shard);
+    for (const [name, revision] of this.#loaded) {
+      if (held && revision.shards.includes(held))
+        this.#loaded.set(name, { ...revision, shards: revision.shards.map((each) => (each === held ? shard : each)) });
     }
   }
 

@@ -5,7 +5,7 @@ import type { Manifest } from '../select/manifest.ts';
 import type { Block } from './blocks.ts';
 
 const FORMAT = 2;
-/** Format 1 has no blocks. */
+/** Format 1 has no blocks, and does not say what was filled in. */
 const READABLE_FORMATS = [1, FORMAT];
 const MAX_SHARD_BYTES = 256 * 1024 * 1024;
 
@@ -19,6 +19,8 @@ interface ShardHeader extends Header {
   divided: number[];
   /** Each block's name, and the positions of its manifests. The shard's own lines take the other positions. */
   blocks?: { name: string; positions: number[] }[];
+  /** By position: each manifest's `filled`. The shard's name does not cover it. */
+  filled?: (string | null)[];
 }
 
 /** Gives the stored bytes of a block, or `undefined` if they are missing. */
@@ -51,6 +53,7 @@ export function encodeShard(manifests: readonly Manifest[], blocks: readonly Blo
       name: block.name,
       positions: block.manifests.map((manifest) => manifests.indexOf(manifest)),
     })),
+    filled: manifests.some(({ filled }) => filled) ? manifests.map(({ filled }) => filled ?? null) : undefined,
   };
   const inBlocks = new Set(blocks.flatMap((block) => block.manifests));
   return pack(
@@ -62,7 +65,7 @@ export function encodeShard(manifests: readonly Manifest[], blocks: readonly Blo
 export async function decodeShard(
   bytes: Buffer,
   readBlock: BlockReader = () => Promise.resolve(undefined),
-): Promise<{ object: KubeObject; divided: boolean }[]> {
+): Promise<{ object: KubeObject; divided: boolean; filled: string | undefined }[]> {
   const own = await unpack(bytes);
   const header = own.header as ShardHeader;
   const inBlocks = new Map<number, string>();
@@ -76,5 +79,12 @@ export async function decodeShard(
     { length: own.lines.length + inBlocks.size },
     (_, position) => inBlocks.get(position) ?? own.lines.shift() ?? '',
   );
-  return lines.map((line, index) => ({ object: parseJson<KubeObject>(line), divided: header.divided.includes(index) }));
+  return lines.map((line, index) => {
+    const filled = header.filled?.[index];
+    return {
+      object: parseJson<KubeObject>(line),
+      divided: header.divided.includes(index),
+      filled: typeof filled === 'string' ? filled : undefined,
+    };
+  });
 }

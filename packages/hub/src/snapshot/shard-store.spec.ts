@@ -66,3 +66,8 @@ test('a shard that is damaged, before or after compression, is read as it was or
   expect(logged.length).toBeGreaterThan(100);
   expect(JSON.stringify(logged)).not.toContain('hunter2');
 });
+
+test('a shard keeps what was filled in of each manifest', async () => {
+  const marked = manifests.map((manifest, i) => ({ ...manifest, filled: i ? '{"standard":["/type"]}' : undefined }));
+  expect((await loadAs(await encodeShard(marked)))?.manifests).toEqual(marked);
+});

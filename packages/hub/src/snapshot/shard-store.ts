@@ -90,7 +90,10 @@ export class ShardStore {
     }
     try {
       const decoded = await decodeShard(stored.get(name) ?? Buffer.of(), (block) => Promise.resolve(stored.get(block)));
-      const manifests = decoded.map(({ object, divided }) => toManifest(object, this.#digester, divided));
+      const manifests = decoded.map(({ object, divided, filled }) => ({
+        ...toManifest(object, this.#digester, divided),
+        filled,
+      }));
       const shard = toShard(placementKey, bucket, manifests, this.#digester);
       if (shard.name !== name) throw new Error('its content does not match its name');
       return shard;

@@ -1,6 +1,6 @@
 // What a backup keeps of each object. Revisions are not kept: a restored hub makes new ones, numbered from 1.
 import { ANNOTATIONS, type PlacementBinding } from '@skein/common';
-import { homeNamespace, prepareManifest, whyNeverSent } from '@skein/hub';
+import { hasUnwrittenFields, homeNamespace, prepareManifest, whyNeverSent } from '@skein/hub';
 import { groupKindOf, LAST_APPLIED, type KubeObject } from '@skein/kube';
 
 /** Each is about one revision or one set of orphans, and would mean another after a restore. */
@@ -20,12 +20,17 @@ export function isUsersObject(object: KubeObject, namespacesWithPlacements: Read
   return whyNeverSent(isHelmRecord(object) ? bare : object) === undefined;
 }
 
-/** Adds what `kubectl apply`, client-side or server-side, needs in order to remove fields later. */
-function withAppliers(saved: KubeObject, { metadata }: KubeObject): KubeObject {
+/**
+ * Adds what `kubectl apply`, client-side or server-side, needs in order to remove fields later, and what the hub needs
+ * in order to tell the fields that nobody wrote.
+ */
+function withAppliers(saved: KubeObject, object: KubeObject): KubeObject {
+  const { metadata } = object;
   const lastApplied = metadata.annotations?.[LAST_APPLIED];
   const managers = metadata.managedFields?.filter(({ subresource }) => subresource !== 'status');
   if (lastApplied) saved.metadata.annotations = { ...saved.metadata.annotations, [LAST_APPLIED]: lastApplied };
-  if (managers?.some(({ operation }) => operation === 'Apply')) saved.metadata.managedFields = managers;
+  if (managers?.some(({ operation }) => operation === 'Apply') || hasUnwrittenFields(object, saved))
+    saved.metadata.managedFields = managers;
   return saved;
 }
 
