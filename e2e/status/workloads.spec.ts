@@ -160,6 +160,46 @@ test('7 replicas divided 5:2 are progressing until the pods are ready, then 7/7'
   expect(await kubectl(fleet.hub, `get ${nameOf(web)}`)).toContain('7/7');
 });
 
+test('a partition, a surge and a disruption budget are divided with the replicas that they count', async () => {
+  const members = [fleet.member('east'), fleet.member('west')];
+  const [db, web] = [statefulSet(), deployment(namespace, 'web', { replicas: 4 })];
+  const partition = (value: number) => ({ updateStrategy: { rollingUpdate: { partition: value } } });
+  Object.assign(db.spec, { replicas: 6, ...partition(4) });
+  web.spec.strategy = { rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } };
+  const selector = { matchExpressions: [{ key: 'app', operator: 'In', values: ['db', 'web'] }] };
+  const budget = {
+    apiVersion: 'policy/v1',
+    kind: 'PodDisruptionBudget',
+    metadata: { namespace, name: 'all' },
+    spec: { selector, minAvailable: 8 },
+  };
+  const divided = placement(namespace, 'app', { ...TWO, replicas: { mode: 'Divide' } });
+  await apply(fleet.hub, db, web, budget, divided);
+  const budgetStatus = { expectedPods: 10, currentHealthy: 10, desiredHealthy: 8, disruptionsAllowed: 2 };
+  await expectObject(fleet.hub, budget, { status: budgetStatus });
+  for (const member of members) {
+    await expectObject(member, budget, { spec: { minAvailable: 4 }, status: { disruptionsAllowed: 1 } });
+    await expectObject(member, web, { spec: { replicas: 2, strategy: web.spec.strategy } });
+  }
+
+  const updatedPods = async () => {
+    const pods = await Promise.all(members.map(({ client }) => client.list<AnyObject>(PODS, { namespace })));
+    return pods.flat().flatMap(({ metadata, spec }) => (spec.containers[0].image === 'app:2' ? [metadata.uid] : []));
+  };
+  await patch(fleet.hub, db, withImage('app:2'));
+  await expectSuccess(rolloutStatus(db));
+  await expectObject(fleet.hub, db, { status: { readyReplicas: 6, updatedReplicas: 2, currentReplicas: 4 } });
+  const first = await updatedPods();
+  expect(first).toHaveLength(2);
+
+  await fleet.hubProcess.restart();
+  await patch(fleet.hub, db, { spec: partition(3) });
+  await expectSuccess(rolloutStatus(db), waitFor('Ready', divided));
+  await expectObject(fleet.hub, db, { status: { readyReplicas: 6, updatedReplicas: 3 } });
+  expect(await updatedPods()).toHaveLength(3);
+  expect(await updatedPods()).toEqual(expect.arrayContaining(first));
+});
+
 test('kubectl ends when overrides leave the clusters with fewer replicas than the hub has', async () => {
   const web = deployment(namespace, 'web', { replicas: 5 });
   await apply(
