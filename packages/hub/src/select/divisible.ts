@@ -1,5 +1,6 @@
 import { describeObject, matchesResource, type Placement } from '@skein/common';
 import { getAt, groupKindOf, groupOf, parseJson, type KubeObject } from '@skein/kube';
+import { withoutFields } from '../defaults/find-filled.ts';
 import type { Digester } from '../digester.ts';
 import type { Fault } from '../fault.ts';
 import { diffJson } from '../generate/json-diff.ts';
@@ -18,14 +19,14 @@ export interface Divisible {
 }
 
 /** The answer is `undefined` for a kind that has no replicas. */
-export function askDivisible(
+export async function askDivisible(
   source: Manifest,
   hooks: HookMemo,
   digester: Digester,
 ): Promise<Answer<Divisible | undefined>> {
   const object = parseJson<KubeObject>(source.json);
   const groupKind = groupKindOf(object);
-  return hooks.ask(groupKind, `divisible ${source.digest}`, async (interpreter) => {
+  const answer = await hooks.ask(groupKind, `divisible ${source.digest}`, async (interpreter) => {
     const found = await interpreter.replicas(object);
     if (!found) return undefined;
     const [one, two] = [await interpreter.reviseReplicas(object, 1), await interpreter.reviseReplicas(object, 2)];
@@ -39,6 +40,11 @@ export function askDivisible(
       ? undefined
       : { manifest: toManifest(one, digester, true), replicas: found.replicas, paths, job };
   });
+  const divisible = answer.value?.is;
+  if (!divisible) return answer;
+  // The answer is kept by digest, which does not cover this.
+  const filled = withoutFields(source.filled, [...divisible.paths, ...(divisible.job ? ['/spec/completions'] : [])]);
+  return { value: { is: { ...divisible, manifest: { ...divisible.manifest, filled } } } };
 }
 
 export const AUTOSCALERS: readonly string[] = ['autoscaling/HorizontalPodAutoscaler', 'keda.sh/ScaledObject'];
