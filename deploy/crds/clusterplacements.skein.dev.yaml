@@ -941,6 +941,17 @@ spec:
                               - Soaking
                               - AwaitingApproval
                               - Complete
+                          reason:
+                            type: string
+                            description: "NoEvidence: it awaits approval because the change did not run in it, and would run later."
+                            enum:
+                              - NoEvidence
+                          message:
+                            description: Why it is halted, or is no evidence.
+                            type: string
+                          passed:
+                            description: "While the rollout lasts: it has been complete, so it needs no evidence if it opens again."
+                            type: boolean
                           clusters:
                             description: Clusters in the stage.
                             minimum: 0
@@ -961,6 +972,49 @@ spec:
                             description: "Of a complete stage: since when some cluster has not been available."
                             format: date-time
                             type: string
+                halt:
+                  description: What has halted the rollout. No change to the set of clusters lifts a halt.
+                  type: object
+                  required:
+                    - revision
+                    - clusters
+                  properties:
+                    revision:
+                      description: The revision that brought the change.
+                      minimum: 0
+                      type: integer
+                    approval:
+                      description: "Once a cluster has left: REVISION/ and this, added to skein.dev/approved, lets the rollout go on without
+                        it."
+                      type: string
+                    clusters:
+                      description: At most 100.
+                      type: array
+                      items:
+                        description: A cluster that was given the revision, and has not been available with it since.
+                        type: object
+                        required:
+                          - name
+                          - stage
+                        properties:
+                          name:
+                            description: The cluster.
+                            type: string
+                          stage:
+                            description: The stage that it was in.
+                            type: string
+                          left:
+                            description: It is no longer chosen, is in another stage, or no longer runs what it failed with.
+                            type: boolean
+                          overrides:
+                            description: A digest of the overrides that it had. Under others it cannot recover.
+                            type: string
+                          objects:
+                            description: Divided objects that failed there. Without replicas of each it cannot recover.
+                            type: array
+                            items:
+                              description: An object.
+                              type: string
               default:
                 observedGeneration: -1
           required:

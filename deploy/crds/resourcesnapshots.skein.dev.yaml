@@ -126,6 +126,11 @@ spec:
                         description: Its total over all clusters.
                         minimum: 0
                         type: integer
+                continues:
+                  description: An earlier revision with the same change, whose rollout this one goes on with. Only clusters' own
+                    dependencies differ.
+                  minimum: 0
+                  type: integer
                 undoneTo:
                   description: The revision whose content this one brought back.
                   minimum: 0

@@ -52,11 +52,11 @@ export function Stages({ stages }: { stages: StageView[] }): JSX.Element | null 
   if (stages.length < 2) return null;
   return (
     <span class="stages">
-      {stages.map(({ name, phase, severity, available, clusters, soakEndsAt }) => (
+      {stages.map(({ name, phase, reason, message, severity, available, clusters, soakEndsAt }) => (
         <span
           key={name}
           class={`stage ${phase === 'Waiting' ? 'later' : severity}`}
-          title={`${name}: ${spaced(phase)}`}
+          title={`${name}: ${spaced(phase)}${message ? `, since ${message}` : ''}`}
         >
           <span class="track">
             <span style={{ width: `${clusters === 0 ? 0 : (100 * available) / clusters}%` }} />
@@ -64,7 +64,7 @@ export function Stages({ stages }: { stages: StageView[] }): JSX.Element | null 
           <span class="stage-name">
             {name} {available}/{clusters}
           </span>
-          <span class="phase">{soakEndsAt ? `Soaking until ${clock(soakEndsAt)}` : spaced(phase)}</span>
+          <span class="phase">{soakEndsAt ? `Soaking until ${clock(soakEndsAt)}` : spaced(reason ?? phase)}</span>
         </span>
       ))}
     </span>

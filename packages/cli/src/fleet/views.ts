@@ -30,6 +30,9 @@ export interface StageView {
   clusters: number;
   updated: number;
   available: number;
+  /** `NoEvidence`, when that is why it awaits approval. */
+  reason?: string;
+  message?: string;
   soakEndsAt?: string;
 }
 

@@ -54,6 +54,11 @@ const stageStatus = object('One stage of the rollout.', {
     'AwaitingApproval',
     'Complete',
   ]),
+  reason: optional(
+    oneOf('NoEvidence: it awaits approval because the change did not run in it, and would run later.', ['NoEvidence']),
+  ),
+  message: optional(text('Why it is halted, or is no evidence.')),
+  passed: optional(toggle('While the rollout lasts: it has been complete, so it needs no evidence if it opens again.')),
   clusters: count('Clusters in the stage.'),
   updated: count('Those bound to this revision.'),
   available: count('Those available at this revision.'),
@@ -67,6 +72,26 @@ const rolloutStatus = object('The progress of the latest revision.', {
     text('The last revision that passed every stage. A new cluster in a waiting stage gets it.'),
   ),
   stages: list('In order.', stageStatus),
+});
+
+const suspect = object('A cluster that was given the revision, and has not been available with it since.', {
+  name: text('The cluster.'),
+  stage: text('The stage that it was in.'),
+  left: optional(toggle('It is no longer chosen, is in another stage, or no longer runs what it failed with.')),
+  overrides: optional(text('A digest of the overrides that it had. Under others it cannot recover.')),
+  objects: optional(
+    list('Divided objects that failed there. Without replicas of each it cannot recover.', text('An object.')),
+  ),
+});
+
+const halt = object('What has halted the rollout. No change to the set of clusters lifts a halt.', {
+  revision: count('The revision that brought the change.'),
+  approval: optional(
+    text(
+      'Once a cluster has left: REVISION/ and this, added to skein.dev/approved, lets the rollout go on without it.',
+    ),
+  ),
+  clusters: list('At most 100.', suspect),
 });
 
 const status = options(
@@ -83,6 +108,7 @@ const status = options(
     rejections: list('Why each other cluster was not chosen.', rejection),
     rejectionsTruncated: toggle('Not every cause or cluster is listed.'),
     rollout: rolloutStatus,
+    halt,
     // kstatus takes an object with no status for done.
   },
   { default: { observedGeneration: -1 } },
@@ -117,4 +143,5 @@ export type Placement = SkeinObject<typeof spec, typeof status>;
 export type PlacementSpec = Static<typeof spec>;
 export type PlacementStatus = Static<typeof status>;
 export type RolloutStatus = Static<typeof rolloutStatus>;
+export type Halt = Static<typeof halt>;
 export type StageStatus = Static<typeof stageStatus>;

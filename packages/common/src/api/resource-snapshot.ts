@@ -43,6 +43,11 @@ const spec = object(
         maxItems: MAX_LAST_COUNTS,
       }),
     ),
+    continues: optional(
+      count(
+        "An earlier revision with the same change, whose rollout this one goes on with. Only clusters' own dependencies differ.",
+      ),
+    ),
     undoneTo: optional(count('The revision whose content this one brought back.')),
     pinnedOver: optional(
       text("After an undo: no new revision is made while the hub's content has this digest.", { maxLength: 64 }),

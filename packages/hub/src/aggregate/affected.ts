@@ -11,7 +11,7 @@ export function objectsOf(plan: Plan | undefined): Set<string> {
 }
 
 /** What bears on the aggregate of every object of a plan. */
-function outline({ placement, schedule, rollout, targets, selection }: Plan): unknown {
+function outline({ placement, schedule, rollout, settling, targets, selection }: Plan): unknown {
   const clusters = [...targets.values()].map(({ cluster, role, faults, holding }) => [
     cluster,
     role,
@@ -23,6 +23,7 @@ function outline({ placement, schedule, rollout, targets, selection }: Plan): un
     placement.metadata.deletionTimestamp,
     schedule.shortBy,
     rollout?.overdue,
+    rollout?.halt?.approval !== undefined && !settling,
     selection.faults,
     clusters,
   ];

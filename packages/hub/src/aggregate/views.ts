@@ -64,7 +64,7 @@ function overlay(base: unknown, part: unknown): unknown {
 }
 
 /** An agent has no say in the object's identity. */
-function observedOf(base: KubeObject | undefined, report: Report | undefined): KubeObject | undefined {
+export function observedOf(base: KubeObject | undefined, report: Report | undefined): KubeObject | undefined {
   if (!base || !report?.observed) return undefined;
   const generation = getAt(report.observed, '/metadata/generation');
   const { apiVersion, kind, metadata } = base;
@@ -100,11 +100,14 @@ function failureOf(
       )
     : undefined;
   if (fault) return fault;
+  // The cluster that failed may be gone, and then only those that wait can say that the wait will not end.
+  if (!sent && live && plan.rollout?.halt?.approval && !plan.settling)
+    return { reason: 'ProgressDeadlineExceeded', message: "the placement's rollout has halted before this cluster" };
   if (!sent) return undefined;
   if (report?.digest === rendered?.digest && report && isStalling(report.state))
     return { reason: report.state, message: report.message };
-  if (!plan.rollout?.overdue.includes(target.cluster) || report?.run.judgement?.verdict.health === 'Healthy')
-    return undefined;
+  const verdict = report?.run.judgement?.verdict;
+  if (!plan.rollout?.overdue.includes(target.cluster) || verdict?.health === 'Healthy') return undefined;
   return {
     reason: 'ProgressDeadlineExceeded',
     message: `not available within the placement's progressDeadline of ${plan.placement.spec.rollout?.progressDeadline}`,

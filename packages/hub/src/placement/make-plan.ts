@@ -7,7 +7,8 @@ import { schedule, type Schedule } from '../schedule/schedule.ts';
 import type { Selection } from '../select/selection.ts';
 import { readBindings, storeBindings } from './bindings.ts';
 import type { Context } from './context.ts';
-import { MemberFacts } from './member-facts.ts';
+import { storeHalt } from './halt-record.ts';
+import { hasShare, MemberFacts } from './member-facts.ts';
 import { roleOf, type Plan } from './plan.ts';
 import { trackRuns } from './reruns.ts';
 import { revise } from './revise.ts';
@@ -49,7 +50,7 @@ export async function makePlan(
     bound,
     cluster,
     isLive: (name) => facts.isLive(name),
-    health: (name) => facts.health(name),
+    health: (name) => facts.healthAsSuccessor(name),
     isReleased: (name) => facts.isReleased(name),
     finishedJobs: (name) => facts.finishedJobs(name, selection.manifests.keys()),
     mayHoldShares: (name) => {
@@ -64,18 +65,24 @@ export async function makePlan(
   });
 
   const snapshots = history.snapshots();
-  const { bind, rollout } = advance({
+  const bindings = [...specs.values()].filter((spec) => roleOf(spec) === 'Chosen');
+  const { bind, continuing, conclude } = await advance({
     placement,
     snapshots: deleting ? [] : snapshots,
-    bindings: [...specs.values()].filter((spec) => roleOf(spec) === 'Chosen'),
+    bindings,
+    bound,
     cluster,
-    health: (name) => facts.health(name),
-    sharing: facts,
-    previous: before ? before.rollout?.status : placement.status?.rollout,
+    facts,
+    last: before,
     nowMs,
   });
   const runs = trackRuns(selection, before, facts);
   const targets = await buildTargets(context, state, { placement, selection, specs, bind, runs, facts });
+  for (const name of continuing ?? []) {
+    const target = targets.get(name);
+    if (target) target.spec = { ...target.spec, boundAt: specs.get(name)?.boundAt ?? target.spec.boundAt };
+  }
+  const rollout = conclude?.((name, object) => hasShare(targets.get(name), object));
 
   const [latest] = snapshots;
   await history.revision(latest?.metadata.name);
@@ -87,6 +94,7 @@ export async function makePlan(
     ]),
   );
   if (!deleting) await history.repair();
+  if (!deleting) await storeHalt(stores, placement, rollout?.halt);
   await storeBindings(context, key, targets, read);
 
   const plan = {

@@ -4,9 +4,11 @@ import { isWritten, type Report } from '../fleet/report.ts';
 import { findRendered } from '../generate/work-content.ts';
 import { assess } from '../report/assess.ts';
 import { isUnavailable } from '../report/tally.ts';
-import type { ClusterHealth, Sharing } from '../rollout/rollout.ts';
+import type { RolloutFacts } from '../rollout/advance.ts';
+import type { ClusterHealth } from '../rollout/rollout.ts';
+import { inBucket, keyBits } from '../snapshot/shard.ts';
 import type { Context } from './context.ts';
-import type { Plan } from './plan.ts';
+import type { Plan, Target } from './plan.ts';
 
 function isFinishedJob(job: unknown): boolean {
   const conditions = getAt(job, '/status/conditions');
@@ -18,8 +20,13 @@ function isFinishedJob(job: unknown): boolean {
   );
 }
 
+/** Whether a cluster is told to run any replicas of a divided object. */
+export function hasShare(target: Target | undefined, key: string): boolean {
+  return Boolean(target && inBucket(target.works, keyBits(key))?.differences.get(key)?.replicas);
+}
+
 /** How members do with the last plan. With no such plan, nothing is known of any. */
-export class MemberFacts implements Sharing {
+export class MemberFacts implements RolloutFacts {
   readonly #context: Context;
   readonly #key: string;
   readonly #plan: Plan | undefined;
@@ -35,6 +42,35 @@ export class MemberFacts implements Sharing {
     const member = this.#context.fleet.get(cluster);
     if (!this.#plan) return 'Unheard';
     return target && member ? assess(this.#plan, target, member).health : 'Progressing';
+  }
+
+  /** Its health as the successor of another cluster. A paused Deployment that never had pods replaces none that has. */
+  healthAsSuccessor(cluster: string): ClusterHealth {
+    const health = this.health(cluster);
+    const { fleet } = this.#context;
+    const plan = this.#plan;
+    if (health !== 'Available' || !plan) return health;
+    const serves = (report: Report | undefined): boolean =>
+      Boolean(getAt(report?.observed, '/status/availableReplicas'));
+    const lacksPods = ([key, report]: [string, Report]): boolean =>
+      report.state !== 'Leftover' &&
+      report.run.judgement?.verdict.health === 'Progressing' &&
+      !serves(report) &&
+      plan.targets.keys().some((other) => serves(fleet.get(other)?.report(this.#key, key)));
+    return fleet.get(cluster)?.holdings.get(this.#key)?.reports.entries().some(lacksPods) ? 'Progressing' : health;
+  }
+
+  /** Without a plan, nothing says that a share is gone. */
+  hasShare(cluster: string, key: string): boolean {
+    return !this.#plan || hasShare(this.#plan.targets.get(cluster), key);
+  }
+
+  failingShares(cluster: string): string[] {
+    const target = this.#plan?.targets.get(cluster);
+    const member = this.#context.fleet.get(cluster);
+    if (!this.#plan?.selection.divided.size || !target || !member) return [];
+    const { open } = assess(this.#plan, target, member).tally;
+    return open.flatMap((each) => (isUnavailable(each) && this.hasShare(cluster, each.key) ? each.key : []));
   }
 
   waitsForSharer(cluster: string): boolean {

@@ -1,4 +1,4 @@
-import { ANNOTATIONS, type Placement } from '@skein/common';
+import { ANNOTATIONS, type Placement, type ResourceSnapshot } from '@skein/common';
 import { groupKindOf, nameKey } from '@skein/kube';
 import { lastCounts } from '../generate/division.ts';
 import { amend, type AmendInput } from '../select/amend.ts';
@@ -6,7 +6,9 @@ import { isSameVariants, overrideVariants } from '../select/cluster-dependencies
 import { selectableTypes } from '../select/scope.ts';
 import { select, type LastRevision } from '../select/select.ts';
 import type { Selected, Selection } from '../select/selection.ts';
+import type { Content } from '../snapshot/history.ts';
 import { nextRevision } from '../snapshot/next-revision.ts';
+import { changeOf, isSameChange } from '../snapshot/same-change.ts';
 import type { Context } from './context.ts';
 import type { PlacementState } from './state.ts';
 
@@ -88,16 +90,51 @@ export interface Revised {
   settlesAtMs?: number;
 }
 
+/** By draft, so that a revision is not read again on every pass. */
+const comparisons = new WeakMap<Content, Map<string, boolean>>();
+
+async function hasSameChange(
+  { history, selected }: PlacementState,
+  snapshot: ResourceSnapshot | undefined,
+): Promise<boolean> {
+  if (!selected || !snapshot) return false;
+  const { draft, selection } = selected;
+  if (snapshot.spec.digest === draft.digest) return true;
+  if (!draft.clusterDependencies) return false;
+  const known = comparisons.get(draft) ?? new Map<string, boolean>();
+  comparisons.set(draft, known);
+  const { name } = snapshot.metadata;
+  const revision = known.has(name) ? undefined : await history.revision(name);
+  if (revision) known.set(name, isSameChange(revision, draft, selection.manifests));
+  return known.get(name) ?? false;
+}
+
+/** The next revision, if one is due. Dependencies that come and go with clusters are no change of the user's. */
+async function dueRevision(
+  state: PlacementState,
+  placement: Placement,
+): Promise<(Content & { continues?: number }) | undefined> {
+  const { history, selected } = state;
+  const snapshots = history.snapshots();
+  const [latest, twin] = snapshots;
+  const content =
+    selected && nextRevision(snapshots, selected.draft, placement.metadata.annotations?.[ANNOTATIONS.undo]);
+  if (!latest || !content || content !== selected.draft) return content;
+  if (twin?.spec.revision !== latest.spec.revision && (await hasSameChange(state, latest)))
+    return { ...content, continues: changeOf(latest) };
+  const undone = snapshots.find(({ spec }) => spec.digest === latest.spec.pinnedOver);
+  return (await hasSameChange(state, undone)) ? undefined : content;
+}
+
 /** Stores the next revision, if one is due. */
 export async function revise(state: PlacementState, placement: Placement): Promise<Revised> {
   const { history, selected, changes } = state;
-  const content =
-    selected && nextRevision(history.snapshots(), selected.draft, placement.metadata.annotations?.[ANNOTATIONS.undo]);
+  const content = await dueRevision(state, placement);
   if (content && changes && placement.spec.rollout && content.undoneTo === undefined) {
     const settlesAtMs = Math.min(changes.lastAtMs + SETTLE_MS, changes.firstAtMs + SETTLE_AT_MOST_MS);
     if (settlesAtMs > Date.now()) return { settlesAtMs };
   }
-  if (content) {
+  if (content && selected) {
     const sent = [...(state.plan?.targets.values() ?? [])].map(({ works }) => works);
     await history.commit(placement, { ...content, lastCounts: lastCounts(selected.selection, sent) });
   }

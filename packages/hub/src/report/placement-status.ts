@@ -49,26 +49,28 @@ export function schedulingProblem({ chosen, shortBy, rejected }: Schedule): Prob
 }
 
 /** What holds the latest revision back as a whole. */
-function revisionProblems({ placement, selection, latest, settling, rollout }: Plan): Problem[] {
+function revisionProblems({ selection, latest, settling, rollout }: Plan): Problem[] {
   const problems: Problem[] = selection.faults.map(({ reason, message }) => ({ reason, message }));
   const add = (reason: Reason, message: string): number => problems.push({ reason, message });
   if (selection.manifests.size === 0)
     add('NothingSelected', 'no object on the hub matches spec.resources; apply one, or correct the selectors');
   if (settling || !latest) add('Progressing', 'waiting for changes to settle before making a revision');
   if (selection.incomplete) add('Progressing', 'waiting for an interpreter hook');
-  const { name, phase } = rollout?.status.stages.find((stage) => stage.phase !== 'Complete') ?? {};
+  const { name, phase, reason, message } = rollout?.status.stages.find((stage) => stage.phase !== 'Complete') ?? {};
   const revision = `revision ${latest?.spec.revision}`;
+  const approve = 'run "kubectl skein rollout approve" to let it go on';
   if (phase === 'Soaking') add('Soaking', `${revision} is soaking in stage ${name}`);
-  if (phase === 'AwaitingApproval')
-    add(
-      'AwaitingApproval',
-      `${revision} has passed stage ${name}; run "kubectl skein rollout approve" to let it go on`,
-    );
+  if (phase === 'AwaitingApproval') {
+    const where =
+      reason === 'NoEvidence' ? `has no evidence from stage ${name}: ${message}` : `has passed stage ${name}`;
+    add('AwaitingApproval', `${revision} ${where}; ${approve}`);
+  }
   if (phase === 'Halted') {
-    const late = `${listSome(rollout?.overdue ?? [])} did not become available within ${placement.spec.rollout?.progressDeadline}`;
+    const undo = 'run "kubectl skein rollout undo"';
+    const waysOn = rollout?.halt?.approval ? `publish a fix, ${undo}, or ${approve}` : `publish a fix, or ${undo}`;
     add(
       'ProgressDeadlineExceeded',
-      `${revision} is halted in stage ${name}: ${late}; publish a fix, or run "kubectl skein rollout undo"`,
+      `${revision} is halted in stage ${name}${message ? `: ${message}` : ''}; ${waysOn}`,
     );
   }
   return problems;

@@ -190,8 +190,11 @@ export class Recorder {
     const { context, events } = this.#options;
     const cache = placement.metadata.namespace ? context.stores.placements : context.stores.clusterPlacements;
     const stored = cache.get(placement.metadata);
-    if (!stored || stored.metadata.uid !== placement.metadata.uid || jsonEqual(status, stored.status)) return;
-    await cache.updateStatus({ ...stored, status });
+    if (!stored || stored.metadata.uid !== placement.metadata.uid) return;
+    // The halt is stored ahead of the plan that this status describes.
+    const next = { ...status, halt: stored.status?.halt };
+    if (jsonEqual(next, stored.status)) return;
+    await cache.updateStatus({ ...stored, status: next });
     const { reason = '', message = '' } = findCondition(status.conditions, 'Ready') ?? {};
     if (reason === 'Ready' || needsAttention(reason as Reason))
       events.record(stored, reason === 'Ready' ? 'Normal' : 'Warning', reason, message);

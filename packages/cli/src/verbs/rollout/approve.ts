@@ -1,4 +1,4 @@
-import { ANNOTATIONS, describePlacement, type Placement } from '@skein/common';
+import { ANNOTATIONS, describePlacement, listSome, type Placement } from '@skein/common';
 import { nameKey } from '@skein/kube';
 import { editPlacement } from '../../fleet/edit.ts';
 import type { Hub } from '../../shell/connection.ts';
@@ -16,23 +16,38 @@ export function approval(
   options: Options,
 ): { what: string; annotation: string } {
   const who = describePlacement(nameKey(metadata));
-  const gated = spec.rollout?.stages?.filter((stage) => stage.approval === 'Manual').map(({ name }) => name) ?? [];
+  const stages = spec.rollout?.stages ?? [];
   const revision = status?.revision;
-  if (gated.length === 0) throw invalid(`no stage of ${who} needs approval`);
+  const open = status?.rollout?.stages.find(({ phase }) => phase !== 'Complete');
+  const excuse = open?.phase === 'Halted' ? status?.halt?.approval : undefined;
+  if (stages.length === 0 && !excuse) throw invalid(`no stage of ${who} needs approval`);
   if (!revision) throw invalid(`${who} has no revision to approve yet`);
   if ((options.revision ?? revision) !== revision) {
     throw invalid(`the latest revision of ${who} is ${revision}, not ${options.revision}, so nothing was approved`);
   }
-  const stage = options.stage ?? status.rollout?.stages.find(({ phase }) => phase === 'AwaitingApproval')?.name;
+  const given = metadata.annotations?.[ANNOTATIONS.approved]?.split(',').map((entry) => entry.trim()) ?? [];
+  const adding = (entry: string): string =>
+    [...new Set([...given.filter((each) => each.startsWith(`${revision}/`)), `${revision}/${entry}`])].join(',');
+
+  if (excuse && (options.stage ?? open?.name) === open?.name) {
+    const gone = status.halt?.clusters.flatMap(({ name, left }) => (left ? name : [])) ?? [];
+    return {
+      what: `revision ${revision} may go on, although it failed on ${listSome(gone)}`,
+      annotation: adding(excuse),
+    };
+  }
+  const stage = options.stage ?? (open?.phase === 'AwaitingApproval' ? open.name : undefined);
+  if (!stage && open?.phase === 'Halted')
+    throw invalid(
+      `${who} is halted on clusters that still run revision ${revision}, which no approval passes. Mend them, or drain them and approve then`,
+    );
+  const names = stages.map(({ name }) => name);
   if (!stage)
     throw invalid(
-      `no stage of ${who} waits for approval now. To approve one ahead of time: --stage ${gated.join(' or ')}`,
+      `no stage of ${who} waits for approval now. To approve one ahead of time: --stage ${names.join(' or ')}`,
     );
-  if (!gated.includes(stage))
-    throw invalid(`"${stage}" is not a stage of ${who} that needs approval (those are: ${gated.join(', ')})`);
-  const given = metadata.annotations?.[ANNOTATIONS.approved]?.split(',').map((entry) => entry.trim()) ?? [];
-  const entries = new Set([...given.filter((entry) => entry.startsWith(`${revision}/`)), `${revision}/${stage}`]);
-  return { what: `revision ${revision} may leave stage ${stage}`, annotation: [...entries].join(',') };
+  if (!names.includes(stage)) throw invalid(`"${stage}" is not a stage of ${who} (those are: ${names.join(', ')})`);
+  return { what: `revision ${revision} may leave stage ${stage}`, annotation: adding(stage) };
 }
 
 export async function approve({ client }: Hub, key: string, options: Options): Promise<void> {

@@ -75,7 +75,7 @@ export function registerRollout(program: Command): void {
     .addHelpText('after', examples({ 'Let changes through again': 'rollout resume placement/web' }));
 
   verb('approve', true, approve)
-    .description('let the latest revision leave a stage that needs approval')
+    .description('let the latest revision leave a stage that waits, or go on without a cluster that it failed on')
     .option('--stage <NAME>', 'the stage, which may be one still to come (default: the one that waits)')
     .option('--revision <NUMBER>', 'refuse unless this is the latest revision', parsedBy(revisionNumber))
     .addHelpText(

@@ -44,9 +44,25 @@ describe('an approval', () => {
     );
   });
 
+  test('passes a stage without evidence, whether or not it is Manual', () => {
+    const rollout = { stages: [{ name: 'us', phase: 'AwaitingApproval', reason: 'NoEvidence' }] };
+    expect(approval(placement({ rollout }), {}).annotation).toBe('7/us');
+  });
+
+  const halted = { stages: [{ name: 'canary', phase: 'Halted' }] };
+
+  test('of a halt is the one that the halt asks for', () => {
+    const halt = { approval: 'canary/2', clusters: [{ name: 'east', left: true }] };
+    expect(approval(placement({ rollout: halted, halt }, { [ANNOTATIONS.approved]: '7/canary' }), {})).toEqual({
+      what: 'revision 7 may go on, although it failed on east',
+      annotation: '7/canary,7/canary/2',
+    });
+  });
+
   test.each([
     [placement(waiting), { revision: 6 }, 'is 7, not 6'],
-    [placement(waiting), { stage: 'us' }, 'those are: canary, eu'],
+    [placement(waiting), { stage: 'asia' }, 'those are: canary, eu, us'],
+    [placement({ rollout: halted }), {}, 'which no approval passes'],
     [placement({}), {}, 'waits for approval now'],
   ])('is refused when it is not what the user saw (%#)', (given, options, message) => {
     expect(() => approval(given, options)).toThrow(message);

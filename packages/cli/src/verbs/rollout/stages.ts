@@ -12,6 +12,11 @@ function bar({ clusters, updated, available }: StageView): string {
   return '█'.repeat(done).padEnd(begun, '▒').padEnd(BAR_WIDTH, '░');
 }
 
+function phaseOf({ phase, reason, soakEndsAt }: StageView): string {
+  if (soakEndsAt) return `Soaking until ${soakEndsAt}`;
+  return reason ? `${phase} (${reason})` : phase;
+}
+
 export function stageLines(stages: readonly StageView[]): Line[] {
   return table(
     ['STAGE', 'PROGRESS', 'UPDATED', 'AVAILABLE', 'PHASE'],
@@ -20,7 +25,7 @@ export function stageLines(stages: readonly StageView[]): Line[] {
       bar(stage),
       `${stage.updated}/${stage.clusters}`,
       `${stage.available}/${stage.clusters}`,
-      painted({ ...stage, reason: stage.phase }, stage.soakEndsAt ? `Soaking until ${stage.soakEndsAt}` : stage.phase),
+      painted({ ...stage, reason: stage.phase }, phaseOf(stage)),
     ]),
   );
 }
