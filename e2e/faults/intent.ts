@@ -58,12 +58,14 @@ export function selects({ name }: WantedPlacement, object: WantedObject | undefi
   return object?.groups.includes(name) ?? false;
 }
 
-export function wantsOf({ objects, placements, zones }: Intent): Want[] {
-  return [...placements.values()].flatMap((at) => {
-    const { clusters } = at;
-    const chosen =
-      'names' in clusters ? clusters.names : [...zones.keys()].filter((c) => zones.get(c) === clusters.zone);
-    const selected = [...objects].filter(([, object]) => selects(at, object));
+export function clustersOf({ clusters }: WantedPlacement, { zones }: Intent): string[] {
+  return 'names' in clusters ? clusters.names : [...zones.keys()].filter((name) => zones.get(name) === clusters.zone);
+}
+
+export function wantsOf(intent: Intent): Want[] {
+  return [...intent.placements.values()].flatMap((at) => {
+    const chosen = clustersOf(at, intent);
+    const selected = [...intent.objects].filter(([, object]) => selects(at, object));
     return chosen.flatMap((cluster) => selected.map(([object]) => ({ placement: nameKey(at), cluster, object })));
   });
 }

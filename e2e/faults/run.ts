@@ -17,6 +17,7 @@ import {
 } from './changes.ts';
 import { Verdicts, type Check } from './checks.ts';
 import { differences, writesWithin } from './convergence.ts';
+import { Departures } from './departures.ts';
 import { Dice } from './dice.ts';
 import { Episode, type Scenario, type Surroundings } from './episode.ts';
 import { Injector } from './injector.ts';
@@ -83,6 +84,7 @@ export class FaultRun {
   readonly #around: Surroundings;
   /** By scenario: its last episode, which stands until the next begins. */
   readonly #standing = new Map<string, Episode>();
+  readonly #departures = new Departures();
   #step = 0;
   #rounds = 0;
 
@@ -182,14 +184,23 @@ export class FaultRun {
     await eventually(() => change.write(client).then(() => true), patience);
     this.ledger.changed(next, step);
     this.#trace(`step ${step}, ${kind}: ${describeDifference(this.intent, next)}`);
+    this.#departures.record(this.intent, next);
     this.intent = next;
-    this.changes.set(kind, (this.changes.get(kind) ?? 0) + 1);
+    this.#count(kind);
     return true;
   }
 
   /** Waits until members hold exactly what is wanted, and the hub says so. */
   async converge(timeoutMs: number = this.#options.patienceMs): Promise<boolean> {
-    if (!(await this.#until('converges', () => differences(this.#fleet, this.intent), timeoutMs))) return false;
+    const obstacles = async () => {
+      for (const key of await this.#departures.approve(this.#fleet.hub.client, this.intent)) {
+        this.#trace(`approved ${key}`);
+        this.#count('approve a departure');
+      }
+      return differences(this.#fleet, this.intent);
+    };
+    if (!(await this.#until('converges', obstacles, timeoutMs))) return false;
+    this.#departures.converged();
     await this.witness.catchUp();
     this.ledger.converged();
     this.#trace('converged');
@@ -220,6 +231,10 @@ export class FaultRun {
       this.verdicts.fail(check, messageOf(error));
       return false;
     }
+  }
+
+  #count(kind: string): void {
+    this.changes.set(kind, (this.changes.get(kind) ?? 0) + 1);
   }
 
   #trace(line: string): void {
