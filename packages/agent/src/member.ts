@@ -9,6 +9,7 @@ import { ClusterProbe } from './observe/cluster-probe.ts';
 import { Observer } from './observe/observer.ts';
 import { PodInspector } from './observe/pod-inspector.ts';
 import { ServedTypes } from './observe/served-types.ts';
+import { VolumeClaimInspector } from './observe/volume-claims.ts';
 import { StateStore } from './store/state-store.ts';
 
 export interface MemberOptions {
@@ -45,7 +46,8 @@ export class Member {
     const hub = hubMark(hubId);
     const types = new ServedTypes(client, log);
     const pods = new PodInspector(client, inventory, log);
-    const observer = new Observer({ client, inventory, pods, hub, log });
+    const volumeClaims = new VolumeClaimInspector(client, inventory, log);
+    const observer = new Observer({ client, inventory, pods, volumeClaims, hub, log });
     const autoscalers = new Autoscalers(client, inventory, types, log);
     this.hubId = hubId;
     this.inventory = inventory;
@@ -55,7 +57,7 @@ export class Member {
     this.superseded = store.superseded;
     this.#store = store;
     this.#applier = new Applier({ client, inventory, observer, autoscalers, types, hub, namespace, log });
-    this.#readers = [types, pods, observer, autoscalers, this.probe];
+    this.#readers = [types, pods, volumeClaims, observer, autoscalers, this.probe];
     this.#log = log;
     this.probe.info.follow(({ apiServerError }) => apiServerError || this.#applier.retryNow());
   }

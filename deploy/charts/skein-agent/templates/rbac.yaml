@@ -2,12 +2,13 @@
 # Its identity and state.
 own:
   - {apiGroups: [""], resources: [secrets], verbs: [get, list, watch, create, update, patch, delete]}
-# What the cluster serves, and its capacity.
+# What the cluster serves, its capacity, and when its claims bind.
 cluster:
   - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [get, list, watch]}
   - {apiGroups: [apiregistration.k8s.io], resources: [apiservices], verbs: [get, list, watch]}
   - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
   - {apiGroups: [""], resources: [namespaces], verbs: [get]}
+  - {apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: [get]}
 # Wherever it places: why a workload is unhealthy, and whose its replicas are.
 beside:
   - {apiGroups: [""], resources: [pods], verbs: [list]}

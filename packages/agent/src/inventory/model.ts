@@ -77,6 +77,8 @@ export interface Entry {
   /** The last finished Job or Pod seen under this name. It can finish and go before its creation is recorded. */
   lastRun?: Pick<Live, 'uid' | 'digest' | 'observed'> | undefined;
   pods?: PodProblem[] | undefined;
+  /** A PersistentVolumeClaim that is pending only because no pod uses it yet. */
+  awaitsConsumer?: boolean | undefined;
   /** Tries in a row that have left something to wait for. */
   tries?: number;
   fight?: { repairs: number; lastAt: number } | undefined;

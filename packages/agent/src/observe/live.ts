@@ -6,6 +6,7 @@ import { MARKS } from '../fields/marks.ts';
 import { contentOf, digestOf, ownedDigest, ownEntries } from '../fields/owned.ts';
 import { hasFinished } from '../fields/run-once.ts';
 import { unreadySelector } from './pod-problems.ts';
+import { unboundClass } from './volume-claims.ts';
 
 /** All that is kept of a live object. */
 export interface Live {
@@ -27,6 +28,8 @@ export interface Live {
   observed: string;
   /** For a workload that is not ready: the query for its pods. */
   unready: string | undefined;
+  /** For a PersistentVolumeClaim that nothing has begun to bind: its StorageClass. */
+  unboundClass: string | undefined;
 }
 
 /** Cuts a pointer at its first list, since one item of a list cannot be reported without the others. */
@@ -68,6 +71,7 @@ export function summarize(object: KubeObject, lens: Lens, recordedOwned: string 
     content: recordedOwned === undefined || owned === recordedOwned ? undefined : digestOf(contentOf(object)),
     observed: observedJson(object, lens),
     unready: unreadySelector(object),
+    unboundClass: unboundClass(object),
   };
 }
 

@@ -7,11 +7,13 @@ import type { Entry } from '../inventory/model.ts';
 import { decidesAlike, isOlder, summarize, type Live } from './live.ts';
 import type { PodInspector } from './pod-inspector.ts';
 import { TypeWatch, type Sight } from './type-watch.ts';
+import type { VolumeClaimInspector } from './volume-claims.ts';
 
 export interface ObserverOptions {
   client: KubeClient;
   inventory: Inventory;
   pods: PodInspector;
+  volumeClaims: VolumeClaimInspector;
   hub: string;
   log: Log;
 }
@@ -54,7 +56,7 @@ export class Observer {
     this.#watchedAs.delete(entry.key);
     watch?.release(parseObjectKey(entry.key).namespace ?? '', entry.key);
     if (watch?.idle) this.#watches.delete(type);
-    entry.live = entry.version = entry.pods = undefined;
+    entry.live = entry.version = entry.pods = entry.awaitsConsumer = undefined;
   }
 
   /** Takes the answer to a request, unless the watch has shown something newer. Returns the answer's summary. */
@@ -138,7 +140,7 @@ export class Observer {
 
   /** A change that the applier must judge first is reported by the applier, with its verdict. */
   #take({ entry, version, live }: Sighting, report: boolean = false): void {
-    const { inventory, pods, hub } = this.#options;
+    const { inventory, pods, volumeClaims, hub } = this.#options;
     const { record, live: before } = entry;
     entry.live = live;
     entry.version = version;
@@ -150,6 +152,7 @@ export class Observer {
       inventory.flushSoon();
     }
     pods.consider(entry, before?.observed !== live.observed);
+    volumeClaims.consider(entry, before?.unboundClass);
     if (report && before?.observed !== live.observed) inventory.reportChanged.emit(entry.key);
   }
 }
