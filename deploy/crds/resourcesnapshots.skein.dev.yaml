@@ -127,8 +127,8 @@ spec:
                         minimum: 0
                         type: integer
                 continues:
-                  description: An earlier revision with the same change, whose rollout this one goes on with. Only clusters' own
-                    dependencies differ.
+                  description: "An earlier revision with the same change, whose rollout this one goes on with. Only dependencies differ:
+                    clusters' own, or those that an earlier release left out."
                   minimum: 0
                   type: integer
                 undoneTo:

@@ -1,5 +1,5 @@
 // What runs on the fleet while it is upgraded.
-import { randomBytes } from 'node:crypto';
+import { randomBytes, randomUUID } from 'node:crypto';
 import { configMap, deployment, job, placement, type AnyObject } from '../support/index.ts';
 
 export const NAMESPACE = 'shop';
@@ -73,6 +73,26 @@ export const index = (edition: string) => configMap(NAMESPACE, 'index', { editio
 const pages = configMap(NAMESPACE, 'pages', { text: randomBytes(150_000).toString('base64') });
 export const library = placement(NAMESPACE, 'library', { resources: named(index(''), pages) });
 
+/** The release placed neither of these, and today's hub must add them without taking that for a change. */
+const pullSecret = object('v1', 'Secret', 'pull', { data: { token: btoa('pull') } });
+export const issued = object('v1', 'Secret', 'issued', { data: { certificate: btoa('issued') } });
+issued.metadata.ownerReferences = [
+  { apiVersion: 'example.io/v1', kind: 'Certificate', name: 'issued', uid: randomUUID(), controller: true },
+];
+const gateway = deployment(NAMESPACE, 'gateway');
+gateway['spec'].template.spec.volumes = [{ name: 'issued', secret: { secretName: 'issued', optional: true } }];
+export const lacking = placement(NAMESPACE, 'gateway', {
+  resources: named(gateway),
+  overrides: [
+    {
+      clusters: { names: ['west'] },
+      resources: named(gateway),
+      patch: { spec: { template: { spec: { imagePullSecrets: [{ name: 'pull' }] } } } },
+    },
+  ],
+  rollout: { stages: [{ name: 'canary', clusters: { names: ['east'] }, approval: 'Manual' }] },
+});
+
 export const OBJECTS = [
   { apiVersion: 'v1', kind: 'Namespace', metadata: { name: NAMESPACE } },
   settings,
@@ -88,7 +108,10 @@ export const OBJECTS = [
   cleanUp,
   index('first'),
   pages,
+  pullSecret,
+  issued,
+  gateway,
 ];
 
-/** All but the one with a rollout. */
-export const UNSTAGED = [divided, stateful, jobs, library];
+/** All but the one whose rollout is half done. */
+export const STEADY = [divided, stateful, jobs, library, lacking];

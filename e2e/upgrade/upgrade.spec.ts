@@ -24,7 +24,20 @@ import {
   type Fleet,
   type Runner,
 } from '../support/index.ts';
-import { api, cleanUp, index, library, migration, NAMESPACE, OBJECTS, staged, UNSTAGED, web } from './estate.ts';
+import {
+  api,
+  cleanUp,
+  index,
+  issued,
+  lacking,
+  library,
+  migration,
+  NAMESPACE,
+  OBJECTS,
+  staged,
+  STEADY,
+  web,
+} from './estate.ts';
 import { buildRelease, replaceProgram } from './release.ts';
 import { Witness } from './witness.ts';
 
@@ -38,14 +51,17 @@ let released: Runner;
 /** The control plane of the hub that leads the fleet. */
 let hub: ControlPlane;
 
-function awaitsApproval(revision: number, stage: string) {
+function awaitsApproval(revision: number, stage: string, rollout = staged) {
   const stages = expect.arrayContaining([expect.objectContaining({ name: stage, phase: 'AwaitingApproval' })]);
-  return expectObject(hub, staged, { status: { revision, rollout: { stages } } });
+  return expectObject(hub, rollout, { status: { revision, rollout: { stages } } });
 }
 
-async function approve(plugin: Runner, revision: number, stage: string) {
-  await awaitsApproval(revision, stage);
-  await plugin(hub, `rollout approve placement/web -n ${NAMESPACE} --stage ${stage} --revision ${revision}`);
+async function approve(plugin: Runner, revision: number, stage: string, rollout = staged) {
+  await awaitsApproval(revision, stage, rollout);
+  await plugin(
+    hub,
+    `rollout approve placement/${rollout.metadata.name} -n ${NAMESPACE} --stage ${stage} --revision ${revision}`,
+  );
 }
 
 /** Proves that the hub and every agent are at work, by a workload of its own, and then waits until they rest. */
@@ -57,7 +73,7 @@ async function settle() {
 }
 
 async function expectSteady() {
-  for (const each of UNSTAGED) await expectCondition(hub, each, 'Ready');
+  for (const each of STEADY) await expectCondition(hub, each, 'Ready');
   for (const each of [migration, cleanUp]) await expectCondition(hub, each, 'Complete');
   await expectObject(hub, api, { status: { readyReplicas: 5 } });
   expect(await across(fleet, api, replicas)).toEqual({ east: 3, west: 1, north: 1 });
@@ -68,9 +84,9 @@ async function expectHalfDone() {
   expect(await across(fleet, web(NEW), image)).toEqual({ east: NEW, west: NEW, north: OLD });
 }
 
-async function expectUndisturbed() {
+async function expectUndisturbed(...intended: string[]) {
   await settle();
-  expect(await witness.take()).toEqual([]);
+  expect((await witness.take()).sort()).toEqual(intended.sort());
   await expectSteady();
   await expectHalfDone();
 }
@@ -88,8 +104,9 @@ afterAll(async () => {
 });
 
 test('the release runs a fleet with a rollout half done and finished Jobs, and takes a backup', async () => {
-  await apply(hub, ...OBJECTS, staged, ...UNSTAGED);
+  await apply(hub, ...OBJECTS, staged, ...STEADY);
   for (const stage of ['canary', 'second']) await approve(released, 1, stage);
+  await approve(released, 1, 'canary', lacking);
   await expectCondition(hub, staged, 'Ready');
   await apply(hub, web(NEW), index('second'));
   await approve(released, 2, 'canary');
@@ -101,9 +118,14 @@ test('the release runs a fleet with a rollout half done and finished Jobs, and t
   await Promise.all([witness.watchHub(hub), ...fleet.members.map((member) => witness.watchMember(member))]);
 });
 
-test('upgrading the hub under the released agents disturbs nothing', async () => {
+test('upgrading the hub under the released agents disturbs nothing, and adds the dependencies that were lacking', async () => {
   await replaceProgram(fleet.hubProcess, PROGRAMS.hub);
-  await expectUndisturbed();
+  await expectObject(hub, lacking, { status: { revision: 2 } });
+  await expectUndisturbed(
+    'hub: made revision 2 of gateway',
+    'west: created Secret pull',
+    ...fleet.members.map(({ name }) => `${name}: created Secret issued`),
+  );
 });
 
 test('upgrading the agents disturbs nothing', async () => {
@@ -141,15 +163,18 @@ test("the release's backup restores into a new hub, and members notice nothing",
   await fleet.hubProcess.kill();
   hub = await startControlPlane({ name: 'restored', controllers: 'housekeeping', admissionWebhooks: false });
   await skein(hub, ['restore', backup]);
+  // As its controller would: the release did not place it, so the backup lacks it.
+  await apply(hub, issued);
   await witness.watchHub(hub);
   const { grpcAddress } = await fleet.addHub({ plane: hub, bundle: PROGRAMS.hub });
   for (const { link } of fleet.members) if (link) link.target = grpcAddress;
   // A backup holds no revisions or approvals, so the first revision goes through the stages.
   for (const stage of ['canary', 'second']) await approve(skein, 1, stage);
+  await approve(skein, 1, 'canary', lacking);
   await expectCondition(hub, staged, 'Ready');
   await settle();
   await expectSteady();
-  const expected = /^restored: (made revision 1 of|asked for approval of web\/)/;
+  const expected = /^restored: (made revision 1 of|asked for approval of) /;
   expect((await witness.take()).filter((event) => !expected.test(event))).toEqual([]);
 });
 

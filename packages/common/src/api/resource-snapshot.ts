@@ -45,7 +45,7 @@ const spec = object(
     ),
     continues: optional(
       count(
-        "An earlier revision with the same change, whose rollout this one goes on with. Only clusters' own dependencies differ.",
+        "An earlier revision with the same change, whose rollout this one goes on with. Only dependencies differ: clusters' own, or those that an earlier release left out.",
       ),
     ),
     undoneTo: optional(count('The revision whose content this one brought back.')),

@@ -8,7 +8,7 @@ import { select, type LastRevision } from '../select/select.ts';
 import type { Selected, Selection } from '../select/selection.ts';
 import type { Content } from '../snapshot/history.ts';
 import { nextRevision } from '../snapshot/next-revision.ts';
-import { changeOf, isSameChange } from '../snapshot/same-change.ts';
+import { changeOf, isSameChange, maybeSameChange } from '../snapshot/same-change.ts';
 import type { Context } from './context.ts';
 import type { PlacementState } from './state.ts';
 
@@ -100,12 +100,12 @@ async function hasSameChange(
   if (!selected || !snapshot) return false;
   const { draft, selection } = selected;
   if (snapshot.spec.digest === draft.digest) return true;
-  if (!draft.clusterDependencies) return false;
+  if (!maybeSameChange(snapshot, draft, selection)) return false;
   const known = comparisons.get(draft) ?? new Map<string, boolean>();
   comparisons.set(draft, known);
   const { name } = snapshot.metadata;
   const revision = known.has(name) ? undefined : await history.revision(name);
-  if (revision) known.set(name, isSameChange(revision, draft, selection.manifests));
+  if (revision) known.set(name, isSameChange(revision, draft, selection));
   return known.get(name) ?? false;
 }
 

@@ -60,6 +60,7 @@ class SelectionPass {
     wantedByLabel: [],
     variants: new Map(),
     clusterDependencies: [],
+    ownedDependencies: new Set(),
     faults: [],
     incomplete: false,
     unseenTypes: new Set(),
@@ -216,8 +217,11 @@ class SelectionPass {
       this.#selection.wanted.add(`${groupKind}/${namespace ?? ''}/${dependency.name}`);
       objects = [source.get(type, namespace, dependency.name)];
     }
-    for (const object of objects)
-      if (object && reaches(placement, object) && this.#add(object)) this.#referredTo.add(objectKey(object));
+    for (const object of objects) {
+      if (!object || !reaches(placement, object) || !this.#add(object)) continue;
+      this.#referredTo.add(objectKey(object));
+      if (controllerOf(object)) this.#selection.ownedDependencies.add(objectKey(object));
+    }
     return true;
   }
 

@@ -37,6 +37,8 @@ export interface Selection {
   variants: OverrideVariants;
   /** The sorted keys of the dependencies in `manifests` that only some clusters need. */
   clusterDependencies: string[];
+  /** The keys of the objects that have a controller, and are in `manifests` only as dependencies. */
+  ownedDependencies: Set<string>;
   faults: Fault[];
   /** A hook has yet to answer. */
   incomplete: boolean;

@@ -18,7 +18,7 @@ type Sources = Pick<Context, 'stores' | 'shards' | 'digester'>;
 
 /**
  * The names of a placement's snapshots that no limit may drop: the latest, the stable one, those that clusters are bound
- * to, and one that an undo asks for. What is stored counts as well as the plan, which may be missing or behind.
+ * to, and those that an undo needs. What is stored counts as well as the plan, which may be missing or behind.
  */
 export function snapshotsInUse(
   { stores, digester }: Sources,
@@ -33,9 +33,12 @@ export function snapshotsInUse(
     .filter((snapshot) => snapshot.spec.placementUid === placement.metadata.uid && digester.isSealed(snapshot))
     .sort((a, b) => b.spec.revision - a.spec.revision);
   const latest = own.filter(({ spec }) => spec.revision === own[0]?.spec.revision);
-  const undone = undoTarget(own, placement.metadata.annotations?.[ANNOTATIONS.undo]);
+  const askedFor = undoTarget(own, placement.metadata.annotations?.[ANNOTATIONS.undo]);
+  // An undo holds while the hub's objects are as in this one, and a later revision of the same change is an undo too.
+  const undone = own.find(({ spec }) => spec.digest === own[0]?.spec.pinnedOver);
+  const continuedUndo = own.find(({ spec }) => spec.revision === own[0]?.spec.continues && spec.undoneTo);
   return new Set([
-    ...[...latest, plan?.latest, undone].map((snapshot) => snapshot?.metadata.name),
+    ...[...latest, plan?.latest, askedFor, undone, continuedUndo].map((snapshot) => snapshot?.metadata.name),
     placement.status?.rollout?.stableSnapshotName,
     plan?.rollout?.status.stableSnapshotName,
     ...[...(plan?.targets.values() ?? []), ...stores.bindings.indexed(key)].map(({ spec }) => spec.snapshotName),
