@@ -167,7 +167,7 @@ spec:
                   minimum: 0
                   type: integer
                 failures:
-                  description: The first 20 objects with a fault.
+                  description: The first 20 objects with a fault, or that are no longer placed and stay because the cluster needs them.
                   type: array
                   items:
                     description: An object that is not as it should be.

@@ -25,7 +25,7 @@ export const LABELS = {
   /** On snapshots, bindings and Works: {@link labelValue} of the Placement's name. */
   placement: `${GROUP}/placement`,
   cluster: `${GROUP}/cluster`,
-  /** On the hub's Secrets: `shard`, `join-token` or `identity`. */
+  /** On the hub's Secrets: `shard`, `intent`, `join-token` or `identity`. */
   stores: `${GROUP}/stores`,
 } as const;
 
@@ -40,6 +40,8 @@ export const ANNOTATIONS = {
   hold: `${GROUP}/hold`,
   /** On a placed object: `Delete` or `Keep`. */
   whenRemoved: `${GROUP}/when-removed`,
+  /** On a Job or Pod that was restored from a backup, and so is no new run: its UID, or empty until that is known. */
+  restored: `${GROUP}/restored`,
   /** On a Placement: `REVISION/STAGE`, comma-separated. */
   approved: `${GROUP}/approved`,
   /** On a Placement: `FROM/TO`. While FROM is the latest revision, the hub makes a new one with the content of TO. */
@@ -91,6 +93,11 @@ export interface ObjectId {
 /** `group/Kind/namespace/name`. No part can hold a slash. */
 export function objectKey(object: Pick<KubeObject, 'apiVersion' | 'kind' | 'metadata'>): string {
   return `${groupKindOf(object)}/${object.metadata.namespace ?? ''}/${object.metadata.name}`;
+}
+
+/** Whether objects of this `group/Kind` run once, so that creating one again repeats its effects. */
+export function runsOnce(groupKind: string): boolean {
+  return groupKind === 'batch/Job' || groupKind === '/Pod';
 }
 
 export function parseObjectKey(key: string): ObjectId {

@@ -5,6 +5,7 @@ import { EventRecorder, jsonEqual, nameKey, type KubeObject } from '@skein/kube'
 import { affectedObjects, objectsOf } from './aggregate/affected.ts';
 import { Aggregator } from './aggregate/aggregator.ts';
 import { Session, type AgentPeer, type SessionEvents } from './deliver/session.ts';
+import { Wishes } from './deliver/wishes.ts';
 import { Fleet } from './fleet/fleet.ts';
 import type { Member } from './fleet/member.ts';
 import { isWritten } from './fleet/report.ts';
@@ -37,6 +38,7 @@ export class Leader {
   readonly #aggregator: Aggregator;
   readonly #recorder: Recorder;
   readonly #housekeeping: Housekeeping;
+  readonly #wishes: Wishes;
   readonly #sessions = new Map<string, Session>();
   readonly #standings = new WeakMap<Member, string>();
   readonly #unsubscribe: (() => void)[];
@@ -59,13 +61,14 @@ export class Leader {
       (tookMs) => (this.#editPace.busy ? Math.min(250 + 3 * tookMs, 3000) : pace.busy ? tookMs : 0),
     );
     const plans = this.placements;
+    this.#wishes = new Wishes(context, plans);
     this.#aggregator = new Aggregator({
       context,
       plans,
       pace,
       events,
       statusKinds: options.statusKinds,
-      onJudged: (key) => this.#memberSpoke(key),
+      onJudged: (key, cluster) => this.#judged(key, cluster),
     });
     this.#recorder = new Recorder({
       context,
@@ -102,6 +105,7 @@ export class Leader {
     const options = {
       context: this.#context,
       plans: this.placements,
+      wishes: this.#wishes,
       events: this.#sessionEvents,
       hubId: this.#options.hubId,
       member,
@@ -111,6 +115,7 @@ export class Leader {
   }
 
   objectChanged(current: KubeObject | undefined, previous: KubeObject | undefined): void {
+    this.#wishes.objectChanged(current, previous);
     if (this.placements.objectChanged(current, previous)) this.#editPace.note();
     this.#aggregator.objectChanged(current, previous);
   }
@@ -131,7 +136,7 @@ export class Leader {
 
   async stop(): Promise<void> {
     for (const unsubscribe of this.#unsubscribe) unsubscribe();
-    const stopped = [this.placements, this.#aggregator, this.#recorder, this.#housekeeping].map((stage) =>
+    const stopped = [this.placements, this.#aggregator, this.#recorder, this.#housekeeping, this.#wishes].map((stage) =>
       stage.stop(),
     );
     for (const session of this.#sessions.values()) session.end(status.UNAVAILABLE, 'the hub is stopping');
@@ -172,6 +177,13 @@ export class Leader {
     if (!this.placements.get(placementKey)) return;
     this.placements.memberChanged(placementKey);
     this.#recorder.add(placementKey);
+  }
+
+  #judged(placementKey: string, cluster: string | undefined): void {
+    this.#memberSpoke(placementKey);
+    // A leftover may have been waiting for that object's rollout.
+    const session = this.#sessions.get(cluster ?? '');
+    if (session?.member.leftovers) session.sender?.wake();
   }
 
   #planFailed(key: string): void {

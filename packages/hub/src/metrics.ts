@@ -53,6 +53,11 @@ const fleetGauges = lazily(() => [
     Number(connected),
   ),
   fleetGauge('skein_drifted_objects', 'Objects that differ on their member and are not repaired.', countDrifted),
+  fleetGauge(
+    'skein_leftovers_in_use',
+    'Objects that are no longer placed, and stay on a member that needs them.',
+    ({ holdings }) => holdings.values().reduce((all, { needed }) => all + needed.size, 0),
+  ),
 ]);
 
 /** Exports the fleet's gauges. None has a label per cluster, so clusters that leave take no series with them. */

@@ -20,6 +20,7 @@ import {
   type Work,
 } from '@skein/common';
 import { Cache, CatchUp, type KubeClient, type KubeObject, type Log, type ResourceRef } from '@skein/kube';
+import { IntentStore } from './intent-store.ts';
 
 /** More clusters than this take too long to list before each rollout's end. */
 const SMALL_FLEET = 250;
@@ -62,6 +63,7 @@ export class Stores {
   readonly bindings: Cache<PlacementBinding>;
   readonly works: Cache<Work>;
   readonly types: Cache<ResourceType>;
+  readonly intents: IntentStore;
   readonly #catchUp: CatchUp;
   /** By placement key and cluster: the bindings that have the name which the hub would give them. */
   readonly #bound = new Map<string, Map<string, PlacementBinding>>();
@@ -76,6 +78,7 @@ export class Stores {
     this.bindings = new Cache<PlacementBinding>(client, PLACEMENT_BINDINGS, records);
     this.works = new Cache<Work>(client, WORKS, records);
     this.types = new Cache(client, RESOURCE_TYPES, { log });
+    this.intents = new IntentStore(client, log);
     this.bindings.onChange((current, previous) => {
       if (previous) this.#file(previous, undefined);
       if (current) this.#file(current, current);
@@ -84,7 +87,8 @@ export class Stores {
 
   /** The caches that this made, and so must stop. */
   get owned(): Pick<Cache, 'whenSynced' | 'relist' | 'stop'>[] {
-    return [this.placements, this.clusterPlacements, this.snapshots, this.bindings, this.works, this.types];
+    const { placements, clusterPlacements, snapshots, bindings, works, types, intents } = this;
+    return [placements, clusterPlacements, snapshots, bindings, works, types, intents.secrets];
   }
 
   cacheOf(placementKey: string): Cache<Placement> {

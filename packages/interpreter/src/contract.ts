@@ -48,6 +48,8 @@ export interface Dependency {
   namespace?: string | undefined;
   name?: string | undefined;
   labelSelector?: ResourceSelector['labelSelector'];
+  /** The object works without it. */
+  optional?: boolean | undefined;
 }
 
 /** What kinds mean. Arguments are never changed. A failing hook rejects with a SkeinError `InterpreterFailed`. */

@@ -16,6 +16,8 @@ export interface Situation {
   resting: boolean;
   /** For a Job or Pod: a digest of what the manifest runs. */
   runs: string | undefined;
+  /** For a Job or Pod: which run the hub's object is, if it said. */
+  run?: string | undefined;
   /** It may have finished and been cleaned up while the agent was not watching. */
   mayHaveFinished: boolean;
   /** The agent ended while it created the object, long enough ago for that. */
@@ -38,6 +40,12 @@ const UNKNOWN_OUTCOME: Result = {
     'to run it, delete it on the hub and create it anew',
 };
 
+const EARLIER_RUN: Result = {
+  state: 'AlreadyExists',
+  message:
+    'it was created anew on the hub, and an earlier run was kept on the member: delete that there to run this one',
+};
+
 function whenAbsent({ record, digest, sync, resting, runs, mayHaveFinished, mayHaveRun }: Situation): Action | Result {
   if (mayHaveRun && record?.runs === runs) return UNKNOWN_OUTCOME;
   if (record?.finished !== undefined) {
@@ -56,8 +64,8 @@ function whenAbsent({ record, digest, sync, resting, runs, mayHaveFinished, mayH
   return { state: 'Drifted', message };
 }
 
-function whenNotOurs(live: Live, { sync, hub }: Situation): Action | Result {
-  if (live.releasedBy === hub) return 'resume';
+function whenNotOurs(live: Live, { sync, hub, run }: Situation): Action | Result {
+  if (live.releasedBy === hub) return run && live.run && live.run !== run ? EARLIER_RUN : 'resume';
   if (sync.whenAlreadyExists !== 'Refuse') return sync.whenAlreadyExists === 'Adopt' ? 'adopt' : 'adopt-if-same';
   const message =
     'the member already has it, and Skein did not create it: delete it there, or set sync.whenAlreadyExists to ' +

@@ -27,8 +27,12 @@ export async function completeTakeover(target: Target, live: KubeObject, adopted
   return labels?.[MARKS.releasedBy] === undefined ? live : patchMetadata(target, live, { ...unmark, resourceVersion });
 }
 
-/** Lets go of an object. Only labels change, so nothing restarts. */
-export async function release(target: Target, live: KubeObject): Promise<void> {
+/** Lets go of an object. Only its marks change, so nothing restarts. */
+export async function release(target: Target, live: KubeObject, run: string | undefined): Promise<void> {
   const labels = { [MARKS.hub]: null, [MARKS.releasedBy]: target.hub };
-  await patchMetadata(target, live, { uid: live.metadata.uid, labels });
+  await patchMetadata(target, live, {
+    uid: live.metadata.uid,
+    labels,
+    ...(run && { annotations: { [MARKS.run]: run } }),
+  });
 }

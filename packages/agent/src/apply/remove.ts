@@ -1,5 +1,7 @@
 import { ANNOTATIONS, describeObject, groupKindOfKey, listSome, parseObjectKey } from '@skein/common';
 import { ignoreCodes, type KubeObject } from '@skein/kube';
+import { MARKS } from '../fields/marks.ts';
+import { hasFinished } from '../fields/run-once.ts';
 import type { Claim, Entry } from '../inventory/model.ts';
 import { metrics } from '../metrics.ts';
 import type { ApplyContext, Verdict } from './context.ts';
@@ -43,13 +45,26 @@ export async function remove(context: ApplyContext, entry: Entry, claims: Claim[
   return {};
 }
 
+/** Whether something that referred to the object was released, and still runs. */
+async function hasReleasedUser({ client, types, hub }: ApplyContext, claims: readonly Claim[]): Promise<boolean> {
+  const users = claims.flatMap(({ usedBy = [], annotated }) => (annotated === 'Delete' ? [] : usedBy));
+  for (const key of new Set(users)) {
+    const [resource] = types.discovery?.versions(groupKindOfKey(key)) ?? [];
+    const live = resource && (await client.get(resource, parseObjectKey(key)).catch(ignoreCodes(403)));
+    if (live?.metadata.labels?.[MARKS.releasedBy] === hub && !live.metadata.deletionTimestamp && !hasFinished(live))
+      return true;
+  }
+  return false;
+}
+
 /** `undefined` once the object is no longer ours. */
 async function removeObject(
-  { client, types, hub, namespace, log }: ApplyContext,
+  context: ApplyContext,
   entry: Entry,
   claims: Claim[],
   stillMeant: () => boolean,
 ): Promise<Verdict | undefined> {
+  const { client, types, hub, namespace, log } = context;
   const { key } = entry;
   const id = parseObjectKey(key);
   if (isInNamespace(key, namespace)) return undefined;
@@ -64,16 +79,17 @@ async function removeObject(
     types.refresh();
     return { again: 'poll' };
   }
+  const inUse = await hasReleasedUser(context, claims);
   // An object that the agent was never allowed to read is not one that it wrote.
   const live = await client.get(resource, id).catch(ignoreCodes(...(entry.record ? [] : [403])));
   if (!stillMeant()) return { again: 0 };
   const fate = live ? fateOf(key, live, claims, entry.record, hub) : 'forget';
   if (!live || fate === 'forget') return undefined;
-  if (fate === 'held')
+  if (fate === 'held' && !inUse)
     return waiting(`it is held on the member: remove the annotation ${ANNOTATIONS.hold} there to let it go`);
   const target = { client, resource, hub };
-  if (fate === 'release') {
-    await release(target, live).catch(ignoreCodes(404));
+  if (fate === 'release' || inUse) {
+    await release(target, live, claims.find(({ run }) => run)?.run).catch(ignoreCodes(404));
     log.info('released', { object: describeObject(key) });
     return undefined;
   }

@@ -11,6 +11,8 @@ export const MARKS = {
   digest: `${GROUP}/digest`,
   /** Annotation: it was there before Skein. */
   adopted: `${GROUP}/adopted`,
+  /** Annotation on a Job or Pod that was released: which run it is. */
+  run: `${GROUP}/run`,
 } as const;
 
 /** Kubernetes' limit on all of an object's annotations, less room for ours. */

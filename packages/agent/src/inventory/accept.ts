@@ -32,7 +32,7 @@ function removalAnnotation(json: string): string | undefined {
 
 /** The claim once it is no longer wanted. Without a policy, it keeps the one that it had. */
 export function unwanted(claim: Claim, standing: Standing, policy: AgentPolicy | undefined): Claim {
-  const { placement, digest, sourceDigest } = claim;
+  const { placement, digest, sourceDigest, run } = claim;
   const annotated = claim.standing === 'Wanted' ? removalAnnotation(claim.json) : claim.annotated;
   const keep = policy ? policy.sync.whenRemoved === 'Keep' : claim.keep;
   return {
@@ -43,6 +43,7 @@ export function unwanted(claim: Claim, standing: Standing, policy: AgentPolicy |
     json: '',
     annotated,
     keep,
+    run,
     dryRun: policy?.sync.dryRun ?? claim.dryRun,
   };
 }
@@ -77,10 +78,17 @@ export function accept(inventory: Inventory, assignment: Assignment, staged: Sta
     const listings = heldWorks.get(work) ?? manifests?.map((m): Listing => [m.key, m.digest, m.sourceDigest]);
     if (!listings) return { outcome: Receipt_Outcome.INCOMPLETE, leftovers: [] };
     works.set(work, listings);
-    for (const { key, digest, sourceDigest, json } of manifests ?? []) {
+    for (const { key, digest, sourceDigest, json, run } of manifests ?? []) {
       const content = wanted(key)?.digest === digest ? wanted(key)?.json : json;
       lacksContent ||= !content;
-      arriving.set(key, { placement, standing: 'Wanted', digest, sourceDigest, json: content ?? '' });
+      arriving.set(key, {
+        placement,
+        standing: 'Wanted',
+        digest,
+        sourceDigest,
+        json: content ?? '',
+        run: run || undefined,
+      });
     }
   }
 

@@ -63,16 +63,17 @@ export class Assignments {
     return answer;
   }
 
-  remove({ placement, assignmentDigest, keys, wishes }: Removal): void {
+  remove({ placement, assignmentDigest, keys, wishes, uses }: Removal): void {
     const holding = this.#inventory.holdings.get(placement);
     if (!holding?.digest || holding.digest !== assignmentDigest) return;
     const wished = new Map(wishes.map((wish) => [wish.key, wish]));
+    const usersOf = new Map(uses.map(({ key, users }) => [key, users]));
     for (const key of keys) {
       const claim = this.#inventory.claimOf(key, placement);
       // A removal that is stuck takes up a changed policy, so that Keep can get it out of the way.
       if (claim?.standing !== 'Leftover' && claim?.standing !== 'Removing') continue;
       const annotated = saferAnnotation(claim, wished.get(key));
-      const removing = { ...unwanted(claim, 'Removing', holding.policy), annotated };
+      const removing = { ...unwanted(claim, 'Removing', holding.policy), annotated, usedBy: usersOf.get(key) };
       if (claim.standing === 'Leftover' || claim.keep !== removing.keep || claim.annotated !== annotated)
         this.#inventory.setClaim(key, removing);
     }

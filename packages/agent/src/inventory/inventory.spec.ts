@@ -201,6 +201,6 @@ describe('stored state', () => {
 
   test('a page of a newer release is refused', async () => {
     const { gzipSync } = await import('node:zlib');
-    expect(() => decodePage('p', [gzipSync('{"format":2}')])).toThrow(NewerFormatError);
+    expect(() => decodePage('p', [gzipSync('{"format":3}')])).toThrow(NewerFormatError);
   });
 });

@@ -30,6 +30,10 @@ export interface Claim {
   readonly annotated?: string | undefined;
   readonly keep?: boolean | undefined;
   readonly dryRun?: boolean | undefined;
+  /** Under `Removing`: the keys of objects that referred to it, and may have been released. */
+  readonly usedBy?: string[] | undefined;
+  /** For a Job or Pod: which run it is, if the hub said. */
+  readonly run?: string | undefined;
   /** Not stored. */
   result?: Result;
   /** Loaded without the assignment that it came in, after a crash. It is not acted on until the hub confirms it. */

@@ -6,6 +6,7 @@ export interface StagedManifest {
   sourceDigest: string;
   /** Empty when the agent should have it already. */
   json: string;
+  run?: string;
 }
 
 /** By work digest. */
@@ -19,8 +20,8 @@ export class StagedWorks {
   add({ placement, digest, manifests }: WorkContent): void {
     const works = this.#byPlacement.get(placement) ?? new Map<string, StagedManifest[]>();
     // Text, so that the message's buffer can be freed.
-    const decoded = manifests.map(({ key, digest, sourceDigest, json }) => {
-      return { key, digest, sourceDigest, json: this.#decoder.decode(json) };
+    const decoded = manifests.map(({ key, digest, sourceDigest, json, run }) => {
+      return { key, digest, sourceDigest, json: this.#decoder.decode(json), run };
     });
     this.#byPlacement.set(placement, works.set(digest, decoded));
   }

@@ -15,6 +15,7 @@ export interface Live {
   hub: string | undefined;
   releasedBy: string | undefined;
   digest: string | undefined;
+  run?: string | undefined;
   adopted: boolean;
   held: boolean;
   terminating: boolean;
@@ -62,6 +63,7 @@ export function summarize(object: KubeObject, lens: Lens, recordedOwned: string 
     hub: labels?.[MARKS.hub],
     releasedBy: labels?.[MARKS.releasedBy],
     digest: ownsDigest || !managedFields ? annotations?.[MARKS.digest] : undefined,
+    run: annotations?.[MARKS.run],
     adopted: annotations?.[MARKS.adopted] === 'true',
     held: annotations?.[ANNOTATIONS.hold] === 'true',
     terminating: deletionTimestamp !== undefined,

@@ -1,7 +1,9 @@
 import { promisify } from 'node:util';
 import { gunzipSync, gzip } from 'node:zlib';
 
-const FORMAT = 1;
+const FORMAT = 2;
+/** Format 2 only adds optional fields to claims. */
+const READABLE_FORMATS: unknown[] = [1, FORMAT];
 /** Well under a Secret's limit of 1 MiB. */
 export const PART_BYTES = 768 * 1024;
 const MAX_PAGE_BYTES = 500 * 1024 * 1024;
@@ -32,7 +34,7 @@ export function decodePage(name: string, parts: readonly Buffer[]): Item[] | und
     return undefined;
   }
   if (typeof page?.format === 'number' && page.format > FORMAT) throw new NewerFormatError(name);
-  const items = page?.format === FORMAT ? page.items : undefined;
+  const items = READABLE_FORMATS.includes(page?.format) ? page?.items : undefined;
   const isItem = (item: unknown): item is Item => Array.isArray(item) && typeof item[0] === 'string';
   return Array.isArray(items) && items.every(isItem) ? items : undefined;
 }

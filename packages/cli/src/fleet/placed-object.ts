@@ -14,8 +14,9 @@ import { bindingView, byName } from './placement-view.ts';
 import type { Reader } from './reader.ts';
 import { ifPermitted, readBindings, readMembers, readPlacement, readPlacements, readWorks } from './records.ts';
 import { placementsSelecting } from './selection.ts';
+import { standing } from './severity.ts';
 import type { ObjectTarget } from './target.ts';
-import type { BindingView, ObjectView } from './views.ts';
+import type { BindingView, ObjectView, Standing } from './views.ts';
 
 /** A placement on one cluster, with all that the hub has recorded of it. */
 export interface Copy {
@@ -59,7 +60,7 @@ export async function readPlaced(reader: Reader, key: string, cluster?: string):
 export interface Holders {
   /** Absent once it is deleted on the hub, while members may still have it. */
   object: KubeObject | undefined;
-  /** The placements that select it, or have sent it as a dependency. */
+  /** The placements that select it, have sent it as a dependency, or keep it on a cluster that needs it. */
   holders: Placed[];
   /** The keys of the others that could. */
   others: string[];
@@ -78,15 +79,22 @@ export async function readHolders(reader: Reader, { key, resource, at }: ObjectT
   const found: Holders = { object, holders: [], others: [] };
   for (const placement of placements) {
     const own = nameKey(placement.metadata);
-    const works = await readWorks(reader, own);
+    const [works, bindings] = await Promise.all([readWorks(reader, own), readBindings(reader, own)]);
     const sent = works.some(({ status }) => status?.manifests?.some((manifest) => keyOfId(manifest) === key));
-    if (sent || selecting.includes(placement))
-      found.holders.push(assemble(placement, await readBindings(reader, own), works, members));
+    const inUse = bindings.filter((binding) => leftoverInUse(binding, key));
+    if (sent || selecting.includes(placement)) found.holders.push(assemble(placement, bindings, works, members));
+    else if (inUse.length > 0) found.holders.push(assemble(placement, inUse, works, members));
     else found.others.push(own);
   }
   if (!object && found.holders.length === 0)
     throw invalid(`${describeObject(key)} does not exist on the hub: check its name, and -n`);
   return found;
+}
+
+/** What the binding says of an object that is no longer placed, and that its cluster keeps for another. */
+export function leftoverInUse({ status }: PlacementBinding, key: string): Standing | undefined {
+  const found = status?.failures?.find((failure) => failure.reason === 'Leftover' && keyOfId(failure) === key);
+  return found && standing(found.reason, found.message);
 }
 
 /** Whether an override, or a share of nothing, keeps the object from this cluster. */
@@ -100,14 +108,18 @@ export async function readObjectViews(reader: Reader, target: ObjectTarget): Pro
   return holders.flatMap(({ key: placement, copies }) =>
     copies.flatMap((copy) => {
       const reported = objectViews(copy.works, copy.view, target.key);
-      if (reported.length > 0 || isOmitted(copy, target.key)) return reported;
+      const kept = leftoverInUse(copy.binding, target.key);
+      if (reported.length > 0 || (!kept && isOmitted(copy, target.key))) return reported;
       const { cluster, revision, lastContact, reason, severity, message } = copy.view;
-      const standing =
-        severity === 'good' ? ({ reason: 'Pending', severity: 'busy' } as const) : { reason, severity, message };
-      const nothing = { state: 'Pending', health: 'Unknown', drift: [], driftTruncated: false, pods: [] };
-      return [
-        { object: describeObject(target.key), cluster, placement, ...standing, revision, lastContact, ...nothing },
-      ];
+      const stands = kept ?? (severity === 'good' ? standing('Pending') : { reason, severity, message });
+      const nothing = {
+        state: kept ? 'Leftover' : 'Pending',
+        health: 'Unknown',
+        drift: [],
+        driftTruncated: false,
+        pods: [],
+      };
+      return [{ object: describeObject(target.key), cluster, placement, ...stands, revision, lastContact, ...nothing }];
     }),
   );
 }

@@ -60,7 +60,10 @@ const status = options('What the cluster last reported.', {
   synchronized: count('Those applied.'),
   available: count('Those healthy too.'),
   drifted: count('Those that differ on the member.'),
-  failures: list('The first 20 objects with a fault.', failure),
+  failures: list(
+    'The first 20 objects with a fault, or that are no longer placed and stay because the cluster needs them.',
+    failure,
+  ),
   failuresTruncated: toggle('There are more.'),
   lastContact: time('When the cluster fell silent. Absent while it is Ready.'),
   memberRevision: text('Under HubBehind: the revision that the member holds.'),

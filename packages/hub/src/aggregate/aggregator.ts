@@ -26,7 +26,7 @@ export interface AggregatorOptions {
   events: EventRecorder;
   statusKinds: readonly string[] | undefined;
   /** The health of some of this placement's objects, or a fault in reporting them, has changed. */
-  onJudged: (placementKey: string) => void;
+  onJudged: (placementKey: string, cluster?: string) => void;
 }
 
 /** Judges members' reports and writes each hub object's status, once over all its placements. */
@@ -203,7 +203,7 @@ export class Aggregator {
     for (const [{ report, plan, member }, judgement] of judgements) {
       if (!report || !judgement || report.run.judgement === judgement) continue;
       member.setJudgement(plan.key, key, report, judgement);
-      this.#options.onJudged(plan.key);
+      this.#options.onJudged(plan.key, member.name);
     }
   }
 

@@ -1,9 +1,12 @@
 import type { MessageInitShape } from '@bufbuild/protobuf';
-import type { HeldAssignment, HubMessageSchema } from '@skein/common';
+import type { HeldAssignment, HubMessageSchema, ManifestSchema } from '@skein/common';
 import { findRendered, type WorkContent, type Works } from '../generate/work-content.ts';
 import type { WantedAssignment } from '../placement/plan.ts';
 
 export type HubMessageInit = MessageInitShape<typeof HubMessageSchema>;
+
+/** Names the run of the Job or Pod with this key. */
+type RunOf = (key: string) => string | undefined;
 
 interface Sent {
   digest: string;
@@ -38,7 +41,7 @@ export class Outbox {
   }
 
   /** The messages that take the agent to this assignment. Each is made only when it can be sent. */
-  *messages(placement: string, assignment: WantedAssignment, works: Works): Generator<HubMessageInit> {
+  *messages(placement: string, assignment: WantedAssignment, works: Works, runOf: RunOf): Generator<HubMessageInit> {
     const sent = this.#sent.get(placement);
     const known = sent?.digest !== assignment.digest || sent.workDigests.size > 0;
     if (known)
@@ -47,17 +50,14 @@ export class Outbox {
     for (const work of works.values()) {
       if (!sent?.workDigests.has(work.digest))
         yield {
-          body: { case: 'work', value: { placement, digest: work.digest, manifests: delta(work, sent?.works) } },
+          body: { case: 'work', value: { placement, digest: work.digest, manifests: delta(work, sent?.works, runOf) } },
         };
     }
     yield { body: { case: 'assignment', value: assignment } };
   }
 }
 
-function delta(
-  work: WorkContent,
-  held: Works | undefined,
-): { key: string; digest: string; sourceDigest: string; json: Uint8Array; filledJson: string }[] {
+function delta(work: WorkContent, held: Works | undefined, runOf: RunOf): MessageInitShape<typeof ManifestSchema>[] {
   const sameBucket = held?.get(work.shard.bucket)?.manifests;
   return Array.from(work.manifests, ([key, { digest, json, source, filled = '' }]) => {
     const before = sameBucket ? sameBucket.get(key) : held && findRendered(held, key);
@@ -68,6 +68,7 @@ function delta(
       sourceDigest: source.digest,
       json: same ? NO_BYTES : Buffer.from(json),
       filledJson: same && before.filled === filled ? '' : filled,
+      run: runOf(key) ?? '',
     };
   });
 }

@@ -4,6 +4,7 @@ import type { Heir, Member } from '../fleet/member.ts';
 import { findRendered } from '../generate/work-content.ts';
 import type { Context } from '../placement/context.ts';
 import type { Plan, Plans, Target } from '../placement/plan.ts';
+import type { Wish } from './wishes.ts';
 
 /**
  * Whether a placement is about to send a leftover to its cluster. Placements are planned one by one, so two plans may
@@ -35,6 +36,18 @@ function isHeldFor(plan: Plan, member: Member, key: string): boolean {
     receipt?.outcome === Receipt_Outcome.ACCEPTED &&
     receipt.assignmentDigest === plan.targets.get(member.name)?.assignment?.digest
   );
+}
+
+/** False when the member is sure to go on having the object: it is kept, another placement holds it, or it is run again. */
+export function wouldDelete(plans: Plans, plan: Plan, member: Member, key: string, wish: Wish | undefined): boolean {
+  const { whenRemoved, dryRun } = plan.placement.spec.sync ?? {};
+  const { removal = whenRemoved, earlierRuns } = plan.targets.get(member.name)?.spec ?? {};
+  if (removal === 'Keep' || dryRun || wish?.whenRemoved === 'Keep' || earlierRuns?.includes(key)) return false;
+  const holders = member.holdings.entries().filter(([other, { reports }]) => other !== plan.key && reports.has(key));
+  return !holders.some(([other]) => {
+    const otherPlan = plans.get(other);
+    return otherPlan !== undefined && isHeldFor(otherPlan, member, key);
+  });
 }
 
 /** Whether `other` is going to hold this object on the member, and does not yet. */

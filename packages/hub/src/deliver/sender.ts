@@ -5,14 +5,18 @@ import { findRendered } from '../generate/work-content.ts';
 import { sentBytes } from '../metrics.ts';
 import type { Context } from '../placement/context.ts';
 import type { Plans } from '../placement/plan.ts';
+import { runToSend } from '../placement/reruns.ts';
 import { admitsNamespace } from '../schedule/eligibility.ts';
 import { Confirmations } from './confirmations.ts';
+import { Needs } from './needs.ts';
 import { Outbox, type HubMessageInit } from './outbox.ts';
-import { heirOf, prospectOfReturn } from './removals.ts';
+import { heirOf, prospectOfReturn, wouldDelete } from './removals.ts';
+import type { Wishes } from './wishes.ts';
 
 export interface SenderOptions {
   context: Context;
   plans: Plans;
+  wishes: Wishes;
   member: Member;
   held: readonly HeldAssignment[];
   channel: { congested: boolean; send(message: HubMessageInit): number };
@@ -95,9 +99,10 @@ export class Sender {
     if (this.#rosterDue) yield* this.#rosterChange();
     for (const placement of this.#offers) {
       this.#offers.delete(placement);
-      const target = plans.get(placement)?.targets.get(member.name);
-      if (target?.assignment && this.#admits(placement))
-        yield* this.#outbox.messages(placement, target.assignment, target.works);
+      const plan = plans.get(placement);
+      const target = plan?.targets.get(member.name);
+      if (plan && target?.assignment && this.#admits(placement))
+        yield* this.#outbox.messages(placement, target.assignment, target.works, (key) => runToSend(plan, key));
     }
     for (const [placement, { leftovers, reports }] of member.holdings) {
       if (leftovers.size > 0) yield* this.#removal(placement);
@@ -142,9 +147,9 @@ export class Sender {
   }
 
   *#removal(placement: string): Generator<HubMessageInit> {
-    const { context, plans, member, onWithheld } = this.#options;
+    const { context, plans, wishes, member, onWithheld } = this.#options;
     const holding = member.holding(placement);
-    const { receipt, leftovers, withheld } = holding;
+    const { receipt, leftovers, withheld, needed } = holding;
     const plan = plans.get(placement);
     const target = plan?.targets.get(member.name);
     const digest = target?.assignment?.digest;
@@ -160,6 +165,7 @@ export class Sender {
       return;
 
     const [unwanted, undecided] = [new Set<string>(), new Set<string>()];
+    const needs = new Needs(context, plans, member);
     for (const key of leftovers) {
       if (removed.keys.has(key) || findRendered(target.works, key)) continue;
       const own = prospectOfReturn(plans, plan, target, key);
@@ -168,15 +174,25 @@ export class Sender {
       if (!jsonEqual(withheld.get(key), heir)) onWithheld(placement);
       if (heir) withheld.set(key, heir);
       else withheld.delete(key);
-      if (!heir?.sure) (own === 'No' && !heir ? unwanted : undecided).add(key);
+      const need = !heir?.sure && wouldDelete(plans, plan, member, key, wishes.get(key)) ? needs.of(key) : undefined;
+      if (!jsonEqual(needed.get(key), need)) onWithheld(placement);
+      if (need) needed.set(key, need);
+      else needed.delete(key);
+      if (!heir?.sure && !need) (own === 'No' && !heir ? unwanted : undecided).add(key);
     }
     const keys = removed.confirmations.sift(unwanted, undecided);
     const unconfirmed = unwanted.size > keys.length ? removed.confirmations.failure : undefined;
     if (holding.unconfirmed !== unconfirmed) onWithheld(placement);
     holding.unconfirmed = unconfirmed;
     for (const key of keys) removed.keys.add(key);
-    const wishes = keys.flatMap((key) => context.index.wishOf(key) ?? []);
-    if (keys.length > 0)
-      yield { body: { case: 'removal', value: { placement, assignmentDigest: digest, keys, wishes } } };
+    if (keys.length === 0) return;
+    const value = {
+      placement,
+      assignmentDigest: digest,
+      keys,
+      wishes: keys.flatMap((key) => wishes.get(key) ?? []),
+      uses: keys.map((key) => ({ key, users: needs.departedUsers(key) })).filter(({ users }) => users.length > 0),
+    };
+    yield { body: { case: 'removal', value } };
   }
 }

@@ -19,6 +19,7 @@ import { TypeCatalog } from '../fleet/type-catalog.ts';
 import type { Context } from '../placement/context.ts';
 import type { Plans } from '../placement/plan.ts';
 import { Sender } from './sender.ts';
+import type { Wishes } from './wishes.ts';
 
 /** The agent at the other end of an authenticated stream. */
 export interface AgentPeer {
@@ -48,6 +49,7 @@ export interface SessionEvents {
 export interface SessionOptions {
   context: Context;
   plans: Plans;
+  wishes: Wishes;
   events: SessionEvents;
   hubId: string;
   member: Member;
@@ -142,7 +144,7 @@ export class Session {
   }
 
   #greet({ protocolVersion, agentVersion, held }: Hello): void {
-    const { context, plans, events, hubId, member, peer } = this.#options;
+    const { context, plans, wishes, events, hubId, member, peer } = this.#options;
     if (protocolVersion < 1 || protocolVersion > PROTOCOL_VERSION) {
       return this.end(
         status.FAILED_PRECONDITION,
@@ -171,6 +173,7 @@ export class Session {
     this.sender = new Sender({
       context,
       plans,
+      wishes,
       member,
       held,
       channel: this.#channel,

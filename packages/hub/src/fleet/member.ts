@@ -19,12 +19,23 @@ export interface Heir {
   sure: boolean;
 }
 
+/**
+ * An object on the cluster for whose sake a leftover stays. It still refers to the leftover, has not been updated, is
+ * rolling out, or is to be removed first.
+ */
+export interface Need {
+  user: string;
+  because: 'Required' | 'NotUpdated' | 'RollingOut' | 'Removing';
+}
+
 /** What one agent has said about one placement. */
 export class Holding {
   readonly reports = new Map<string, Report>();
   readonly leftovers = new Set<string>();
   /** Leftovers that stay for now. */
   readonly withheld = new Map<string, Heir>();
+  /** Leftovers that are in use. */
+  readonly needed = new Map<string, Need>();
   /** Why the hub cannot check that the other leftovers may go. */
   unconfirmed: string | undefined;
   receipt: Pick<Receipt, 'assignmentDigest' | 'outcome' | 'heldRevision' | 'message'> | undefined;
@@ -114,7 +125,7 @@ export class Member {
     holding.noteChange(key);
     this.#leftovers += Number(report.state === 'Leftover') - Number(holding.leftovers.has(key));
     if (report.state === 'Leftover') holding.leftovers.add(key);
-    else if (holding.leftovers.delete(key)) holding.withheld.delete(key);
+    else for (const each of [holding.leftovers, holding.withheld, holding.needed]) each.delete(key);
     return report;
   }
 
@@ -123,7 +134,7 @@ export class Member {
     if (!holding) return;
     this.#bytes -= holding.reports.get(key)?.bytes ?? 0;
     this.#leftovers -= Number(holding.leftovers.has(key));
-    for (const each of [holding.reports, holding.leftovers, holding.withheld]) each.delete(key);
+    for (const each of [holding.reports, holding.leftovers, holding.withheld, holding.needed]) each.delete(key);
     holding.noteChange(key);
   }
 

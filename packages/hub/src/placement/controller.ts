@@ -3,6 +3,7 @@ import { isApiError, jsonEqual, messageOf, nameKey, WorkQueue, type KubeObject, 
 import { DependencyReader } from '../select/dependency-reader.ts';
 import { HOOK_RETRY_MS, HookMemo } from '../select/hook-memo.ts';
 import type { Manifest } from '../select/manifest.ts';
+import { ReferenceReader } from '../select/reference-reader.ts';
 import { isAffected, mayLack } from '../select/selection.ts';
 import { History } from '../snapshot/history.ts';
 import type { Context } from './context.ts';
@@ -152,6 +153,7 @@ export class PlacementController implements Plans {
       const own = [...(objects?.values() ?? [])].filter(({ source }) => groupKindOfKey(source.key) === groupKind);
       state.hooks.forget(groupKind);
       state.dependencies.forget();
+      state.references.forget();
       for (const selected of own) Object.assign(selected, { dependencies: undefined, division: undefined });
       if (own.length > 0 || types?.has(groupKind) || state.selecting) this.reselect(key);
     }
@@ -229,11 +231,13 @@ export class PlacementController implements Plans {
     const known = this.#states.get(key);
     if (known) return known;
     const hooks = new HookMemo(interpreter, () => this.reselect(key));
+    const dependencies = new DependencyReader(interpreter, hooks, Boolean(placement.metadata.namespace));
     const state = {
       uid: placement.metadata.uid,
       history: new History(placement, { snapshots: stores.snapshots, shards, digester }),
       hooks,
-      dependencies: new DependencyReader(interpreter, hooks, Boolean(placement.metadata.namespace)),
+      dependencies,
+      references: new ReferenceReader(dependencies),
       dirty: true,
       selecting: false,
     };

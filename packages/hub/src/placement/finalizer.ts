@@ -1,5 +1,6 @@
 import { FINALIZER, GROUP, type Placement } from '@skein/common';
 import { CRDS, ignoreCodes, type Cache, type KubeClient, type KubeObject, type ResourceRef } from '@skein/kube';
+import { PLACEMENT_TABLES } from '../intent-store.ts';
 import type { Stores } from '../stores.ts';
 import { writeAll } from './write-all.ts';
 
@@ -22,6 +23,7 @@ export async function deleteRecord<T extends KubeObject>(cache: Cache<T>, record
 }
 
 export async function deleteRecords(stores: Stores, key: string): Promise<void> {
+  for (const kind of PLACEMENT_TABLES) await stores.intents.write(kind, key, new Map());
   await writeAll(stores.works.indexed(key), (work) => deleteRecord(stores.works, work));
   await writeAll(stores.bindings.indexed(key), (binding) => deleteRecord(stores.bindings, binding));
   await writeAll(stores.snapshots.indexed(key), (snapshot) => deleteRecord(stores.snapshots, snapshot));

@@ -10,10 +10,11 @@ import type { Context } from './context.ts';
 import { storeHalt } from './halt-record.ts';
 import { hasShare, MemberFacts } from './member-facts.ts';
 import { roleOf, type Plan } from './plan.ts';
-import { trackRuns } from './reruns.ts';
+import { runEntries, trackRuns } from './reruns.ts';
 import { revise } from './revise.ts';
 import type { PlacementState } from './state.ts';
 import { buildTargets } from './targets.ts';
+import { updateReferences } from './update-references.ts';
 
 const NOWHERE: Schedule = { chosen: [], rejected: new Map(), shortBy: 0 };
 
@@ -76,7 +77,7 @@ export async function makePlan(
     last: before,
     nowMs,
   });
-  const runs = trackRuns(selection, before, facts);
+  const runs = trackRuns({ placement, selection, before, stored: stores.intents.read('runs', key), facts });
   const targets = await buildTargets(context, state, { placement, selection, specs, bind, runs, facts });
   for (const name of continuing ?? []) {
     const target = targets.get(name);
@@ -95,7 +96,11 @@ export async function makePlan(
   );
   if (!deleting) await history.repair();
   if (!deleting) await storeHalt(stores, placement, rollout?.halt);
+  const references = await updateReferences(context, state, { key, targets, facts });
   await storeBindings(context, key, targets, read);
+  // After the bindings, which say that a cluster is to drop an earlier run. From here on that run is forgotten.
+  await stores.intents.write('runs', key, runEntries(placement, runs.known));
+  await stores.intents.write('references', key, references.entries);
 
   const plan = {
     key,
@@ -107,6 +112,7 @@ export async function makePlan(
     rollout,
     targets,
     runs: runs.known,
+    references,
     changedAtMs,
   };
   return { plan, wakeAtMs: Math.min(settlesAtMs ?? Infinity, failoverAtMs, rollout?.wakeAtMs ?? Infinity) };

@@ -7,6 +7,7 @@ import type { RolloutStep } from '../rollout/rollout.ts';
 import type { Schedule } from '../schedule/schedule.ts';
 import type { Selection } from '../select/selection.ts';
 import type { Revision } from '../snapshot/history.ts';
+import type { References } from './references.ts';
 
 export type WantedAssignment = MessageInitShape<typeof AssignmentSchema> & { digest: string };
 
@@ -49,6 +50,7 @@ export interface Plan {
   targets: ReadonlyMap<string, Target>;
   /** By key: the hub's UID of each Job and Pod that clusters may have. */
   runs: ReadonlyMap<string, string>;
+  references: References;
   /** When this leader saw the change that made the latest revision. */
   changedAtMs: number | undefined;
 }

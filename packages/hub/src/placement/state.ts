@@ -1,6 +1,7 @@
 import type { Placement } from '@skein/common';
 import type { DependencyReader } from '../select/dependency-reader.ts';
 import type { HookMemo } from '../select/hook-memo.ts';
+import type { ReferenceReader } from '../select/reference-reader.ts';
 import type { Selection } from '../select/selection.ts';
 import type { Content, History } from '../snapshot/history.ts';
 import type { Plan } from './plan.ts';
@@ -11,6 +12,7 @@ export interface PlacementState {
   history: History;
   hooks: HookMemo;
   dependencies: DependencyReader;
+  references: ReferenceReader;
   /** The last selection, with the placement that it was made for and the revision that it would make. */
   selected?: { selection: Selection; placement: Placement; draft: Content };
   /** Something that it may select has changed since. */

@@ -1,4 +1,5 @@
 import { jsonEqual, nameKey, type KubeObject } from '@skein/kube';
+import { PLACEMENT_TABLES } from '../intent-store.ts';
 import { placementOfRecord, type Stores } from '../stores.ts';
 import type { PlacementController } from './controller.ts';
 
@@ -28,12 +29,14 @@ export function followPlacements(
   for (const cache of [stores.bindings, stores.snapshots, stores.works]) {
     for (const stored of cache.all()) for (const key of ownersOf(stored)) plans.replan(key);
   }
+  for (const kind of PLACEMENT_TABLES) for (const key of stores.intents.owners(kind)) plans.replan(key);
   const onPlacement = (current: KubeObject | undefined, previous: KubeObject | undefined): void => {
     const placement = current ?? previous;
     if (placement && isEdit(current, previous)) plans.replan(nameKey(placement.metadata));
     else if (placement) record(nameKey(placement.metadata));
   };
   return [
+    ...PLACEMENT_TABLES.map((kind) => stores.intents.onLost(kind, (key) => plans.replan(key))),
     stores.placements.onChange(onPlacement),
     stores.clusterPlacements.onChange(onPlacement),
     stores.bindings.onChange((current, previous) => {

@@ -1,5 +1,5 @@
-import { describePlacement, listSome, Receipt_Outcome } from '@skein/common';
-import type { Holding, Member } from '../fleet/member.ts';
+import { describeObject, describePlacement, listSome, Receipt_Outcome } from '@skein/common';
+import type { Holding, Member, Need } from '../fleet/member.ts';
 import type { Plan, Target } from '../placement/plan.ts';
 import type { ClusterHealth } from '../rollout/rollout.ts';
 import { divisionRefused } from '../select/divisible.ts';
@@ -49,18 +49,42 @@ export function unreachable(member: Member): Problem | undefined {
     : { reason: 'ClusterUnreachable', cluster: member.name, message: member.silence() };
 }
 
-function whyLeftOver({ withheld, unconfirmed, reports }: Holding, key: string): string {
+const NEEDS: Record<Need['because'], (user: string) => string> = {
+  Required: (user) => `kept while ${user} refers to it; remove that reference, or place it again`,
+  NotUpdated: (user) => `kept until the cluster has taken the update of ${user}, which used it`,
+  RollingOut: (user) => `kept until ${user} is healthy and has no older pods, which use it`,
+  Removing: (user) => `kept until ${user}, which uses it, is removed`,
+};
+
+function whyLeftOver({ withheld, needed, unconfirmed, reports }: Holding, key: string): string {
   const { heir, sure } = withheld.get(key) ?? {};
   if (heir && sure) return `kept until ${describePlacement(heir)} takes it over`;
   if (heir) return `kept until ${describePlacement(heir)} can tell whether it selects it; see that one's status`;
+  const need = needed.get(key);
+  if (need) return NEEDS[need.because](describeObject(need.user));
   if (unconfirmed) return `kept until the hub can check that nothing wants it: ${unconfirmed}`;
   return reports.get(key)?.message || 'being removed';
 }
 
 function leftoverProblem(holding: Holding | undefined, cluster: string, inheritedToo: boolean): Problem | undefined {
-  const object = holding?.leftovers.values().find((key) => inheritedToo || !holding.withheld.get(key)?.sure);
+  const shown = [...(holding?.leftovers ?? [])].filter((key) => inheritedToo || !holding?.withheld.get(key)?.sure);
+  // One that only waits for another leftover is not the cause.
+  const object = shown.find((key) => holding?.needed.get(key)?.because !== 'Removing') ?? shown[0];
   if (!holding || object === undefined) return undefined;
   return { reason: 'Leftover', cluster, object, message: whyLeftOver(holding, object) };
+}
+
+/** A leftover that the cluster keeps for an object that stays. */
+export interface LeftoverInUse {
+  key: string;
+  reason: 'Leftover';
+  message: string;
+}
+
+export function leftoversInUse(holding: Holding | undefined): LeftoverInUse[] {
+  if (!holding) return [];
+  const kept = [...holding.needed].filter(([, { because }]) => because !== 'Removing').map(([key]) => key);
+  return kept.sort().map((key) => ({ key, reason: 'Leftover', message: whyLeftOver(holding, key) }));
 }
 
 /** The agent leaves such an object's replicas to the autoscaler, so its share means nothing. */

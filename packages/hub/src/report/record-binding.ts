@@ -1,7 +1,7 @@
 import { jsonEqual } from '@skein/kube';
 import { lastContactOf } from '../fleet/cluster-status.ts';
 import type { Context } from '../placement/context.ts';
-import type { TargetRecord } from './assess.ts';
+import { leftoversInUse, type TargetRecord } from './assess.ts';
 import { bindingStatus } from './record-status.ts';
 
 /** Records the revision that was sent, and the binding's status. */
@@ -25,6 +25,7 @@ export async function recordBinding(
     binding,
     target,
     assessment,
+    leftoversInUse(member.reachable ? member.holdings.get(plan.key) : undefined),
     lastContactOf(stores.clusters.get({ name: member.name }), member),
   );
   if (!jsonEqual(status, binding.status)) await stores.bindings.updateStatus({ ...binding, status });

@@ -9,7 +9,7 @@ import {
 import { stampConditions, stringifyJson, type Condition, type KubeObject } from '@skein/kube';
 import type { Member } from '../fleet/member.ts';
 import type { Target } from '../placement/plan.ts';
-import { openProblems, unreachable, type Assessment } from './assess.ts';
+import { openProblems, unreachable, type Assessment, type LeftoverInUse } from './assess.ts';
 import { conditionOf, type Problem } from './problem.ts';
 import { isFailure, type Standing, type WorkTally } from './tally.ts';
 
@@ -36,10 +36,11 @@ export function bindingStatus(
   binding: PlacementBinding,
   target: Target,
   assessment: Assessment,
+  inUse: readonly LeftoverInUse[],
   lastContact: string | undefined,
 ): BindingStatus {
   const { selected, synchronized, available, drifted, open } = assessment.tally;
-  const failures = open.filter(isFailure);
+  const failures = [...open.filter(isFailure), ...inUse];
   const listed = failures
     .slice(0, FAILURES_LISTED)
     .map(({ key, reason = 'Pending', message = '' }) => ({ ...parseObjectKey(key), reason, message }));

@@ -83,7 +83,7 @@ export interface RevisionContent {
   clusterDependencies: readonly string[] | undefined;
 }
 
-const manifestsOf = memoize(
+export const manifestsOf = memoize(
   (shards: readonly Shard[]) => new Map(shards.flatMap(({ manifests }) => manifests.map((each) => [each.key, each]))),
 );
 

@@ -12,6 +12,8 @@ export interface Manifest {
   divided: boolean;
   /** For the hub's own Job or Pod: its UID. No part of the content, since a restore changes it. */
   run?: string | undefined;
+  /** With `run`: it was restored from a backup, and so stands for the run that members have. */
+  restored?: boolean;
   /** A `Filled` as text, where that is known. No part of the content either. */
   filled?: string | undefined;
 }

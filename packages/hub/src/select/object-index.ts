@@ -1,4 +1,4 @@
-import { groupKindOfKey, parseObjectKey } from '@skein/common';
+import { ANNOTATIONS, groupKindOfKey, parseObjectKey, runsOnce } from '@skein/common';
 import type { Interpreter } from '@skein/interpreter';
 import {
   Cache,
@@ -23,7 +23,6 @@ import { isTooDeep, toManifest, type Manifest } from './manifest.ts';
 import { isPlaceableType, whyNeverSent } from './placeable.ts';
 import { NEEDS_FIELD_MANAGERS, prepareManifest } from './prepare.ts';
 import type { ObjectSource } from './source.ts';
-import { LastWishes, wishOf, type Wish } from './wishes.ts';
 
 /** A first list that brings nothing for this long stops holding up the placements that want other types too. */
 const FIRST_LIST_PATIENCE_MS = 10_000;
@@ -70,7 +69,6 @@ export class ObjectIndex {
   readonly #options: ObjectIndexOptions;
   readonly #discovery: DiscoveryWatcher;
   readonly #catchUp: CatchUp;
-  readonly #lastWishes = new LastWishes();
   /** By `group/Kind`, then by API version. */
   readonly #watches = new Map<string, Map<string, Watch>>();
   /** By `group/Kind`. */
@@ -173,12 +171,6 @@ export class ObjectIndex {
     return this.#watchesOf(groupKindOfKey(key)).some(({ cache }) => cache.synced && !cache.get(parseObjectKey(key)));
   }
 
-  /** What the object last said about its removal, if it is on the hub or has been seen to go. */
-  wishOf(key: string): Wish | undefined {
-    const object = this.find(key)?.object;
-    return object ? wishOf(object, this.manifest(object)) : this.#lastWishes.get(key);
-  }
-
   manifest(object: KubeObject): Manifest | undefined {
     const groupKind = groupKindOf(object);
     const known = this.#manifests.get(groupKind) ?? new WeakMap<KubeObject, Manifest | undefined>();
@@ -202,7 +194,11 @@ export class ObjectIndex {
     const { digester, interpreter, schemaOf } = this.#options;
     const prepared = prepareManifest(object, interpreter.statusPaths(groupKind));
     const manifest = toManifest(prepared, digester);
-    if (['batch/Job', '/Pod'].includes(groupKind)) manifest.run = object.metadata.uid;
+    if (runsOnce(groupKind)) {
+      const { uid, annotations } = object.metadata;
+      const restored = annotations?.[ANNOTATIONS.restored];
+      Object.assign(manifest, { run: uid, restored: restored === '' || restored === uid });
+    }
     manifest.filled = findFilled({
       object,
       managers: keptManagers(object),
@@ -266,10 +262,7 @@ export class ObjectIndex {
     });
     const watch: Watch = { type, cache, failure: undefined, users: new Set() };
     versions.set(type.apiVersion, watch);
-    cache.onChange((current, previous) => {
-      if (previous && !current) this.#lastWishes.add(wishOf(previous, this.manifest(previous)));
-      onObject(current, previous);
-    });
+    cache.onChange(onObject);
     const patience = setTimeout(
       () => setFailure(new Error(`the list of ${groupKind} brings nothing`)),
       FIRST_LIST_PATIENCE_MS,

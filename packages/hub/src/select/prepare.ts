@@ -23,10 +23,12 @@ const HUB_ANNOTATIONS = new Set([
   'volume.kubernetes.io/selected-node',
   'volume.kubernetes.io/storage-provisioner',
   'volume.beta.kubernetes.io/storage-provisioner',
+  ANNOTATIONS.restored,
   // These come with an object that is copied from a member. Sent back, the first would hold it everywhere for good.
   ANNOTATIONS.hold,
   `${GROUP}/adopted`,
   `${GROUP}/digest`,
+  `${GROUP}/run`,
 ]);
 
 const JOB_LABELS = ['controller-uid', 'batch.kubernetes.io/controller-uid', 'job-name', 'batch.kubernetes.io/job-name'];

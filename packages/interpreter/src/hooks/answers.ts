@@ -62,7 +62,8 @@ function toDependency(item: unknown, index: number): Dependency {
   const labelSelector = isRecord(fields['labelSelector']) ? fields['labelSelector'] : undefined;
   if (!apiVersion || !kind || !(name ?? labelSelector))
     throw new Error(`dependency ${index + 1} needs an apiVersion, a kind, and a name or labelSelector`);
-  return { apiVersion, kind, ...omitEmpty({ namespace, name, labelSelector }) };
+  const optional = fields['optional'] === true || undefined;
+  return { apiVersion, kind, ...omitEmpty({ namespace, name, labelSelector, optional }) };
 }
 
 /** Each once, in a stable order. */
@@ -71,8 +72,8 @@ export function toDependencies(answer: unknown): Dependency[] {
   if (!Array.isArray(answer)) throw unexpected('a list', answer);
   if (answer.length > MOST_DEPENDENCIES) throw new Error(`it may name at most ${MOST_DEPENDENCIES} dependencies`);
   const keyed = answer.map(toDependency).map((item): [string, Dependency] => {
-    const { apiVersion, kind, namespace = '', name = '', labelSelector } = item;
-    return [[apiVersion, kind, namespace, name, canonicalJson(labelSelector)].join('\0'), item];
+    const { apiVersion, kind, namespace = '', name = '', labelSelector, optional = '' } = item;
+    return [[apiVersion, kind, namespace, name, canonicalJson(labelSelector), optional].join('\0'), item];
   });
   return [...new Map(keyed)].sort(([a], [b]) => compareText(a, b)).map(([, item]) => item);
 }

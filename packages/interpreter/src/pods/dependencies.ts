@@ -22,9 +22,24 @@ function namesAt(holders: Fields[], ...pointers: string[]): (string | undefined)
   return holders.flatMap((holder) => pointers.map((pointer) => textOf(getAt(holder, pointer))));
 }
 
+/** As `namesAt`, less the names beside which stands `optional: true`. */
+function requiredNamesAt(holders: Fields[], ...pointers: string[]): (string | undefined)[] {
+  return pointers.flatMap((pointer) => {
+    const required = holders.filter((holder) => getAt(holder, pointer.replace(/[^/]+$/, 'optional')) !== true);
+    return namesAt(required, pointer);
+  });
+}
+
 /** The ConfigMaps, Secrets, account and claims that a pod or pod template refers to. */
 export function podDependencies(template: Fields, namespace: string | undefined): Dependency[] {
   const spec = fieldsOf(template['spec']);
+  const required = new Set(dependenciesOf(spec, namespace, requiredNamesAt).map(({ kind, name }) => `${kind}/${name}`));
+  return dependenciesOf(spec, namespace, namesAt).map((dependency) =>
+    required.has(`${dependency.kind}/${dependency.name}`) ? dependency : { ...dependency, optional: true },
+  );
+}
+
+function dependenciesOf(spec: Fields, namespace: string | undefined, read: typeof namesAt): Dependency[] {
   const containers = ['initContainers', 'containers', 'ephemeralContainers'].flatMap((list) => recordsOf(spec[list]));
   const variables = containers.flatMap(({ env }) => recordsOf(env));
   const sources = containers.flatMap(({ envFrom }) => recordsOf(envFrom));
@@ -33,18 +48,18 @@ export function podDependencies(template: Fields, namespace: string | undefined)
   const account = textOf(spec['serviceAccountName']);
   return [
     ...named('ConfigMap', namespace, [
-      ...namesAt(variables, '/valueFrom/configMapKeyRef/name'),
-      ...namesAt(sources, '/configMapRef/name'),
-      ...namesAt([...volumes, ...projections], '/configMap/name'),
+      ...read(variables, '/valueFrom/configMapKeyRef/name'),
+      ...read(sources, '/configMapRef/name'),
+      ...read([...volumes, ...projections], '/configMap/name'),
     ]),
     ...named('Secret', namespace, [
-      ...namesAt(recordsOf(spec['imagePullSecrets']), '/name'),
-      ...namesAt(variables, '/valueFrom/secretKeyRef/name'),
-      ...namesAt(sources, '/secretRef/name'),
-      ...namesAt(volumes, ...VOLUME_SECRETS),
-      ...namesAt(projections, '/secret/name'),
+      ...read(recordsOf(spec['imagePullSecrets']), '/name'),
+      ...read(variables, '/valueFrom/secretKeyRef/name'),
+      ...read(sources, '/secretRef/name'),
+      ...read(volumes, ...VOLUME_SECRETS),
+      ...read(projections, '/secret/name'),
     ]),
     ...named('ServiceAccount', namespace, account === 'default' ? [] : [account]),
-    ...named('PersistentVolumeClaim', namespace, namesAt(volumes, '/persistentVolumeClaim/claimName')),
+    ...named('PersistentVolumeClaim', namespace, read(volumes, '/persistentVolumeClaim/claimName')),
   ];
 }

@@ -1,4 +1,4 @@
-import { ANNOTATIONS, describeObject, MEMBER_CLUSTERS, objectKey } from '@skein/common';
+import { ANNOTATIONS, describeObject, MEMBER_CLUSTERS, objectKey, runsOnce } from '@skein/common';
 import {
   discover,
   groupKindOf,
@@ -63,8 +63,11 @@ export class Loader {
     if (!resource) return `the hub does not serve ${object.apiVersion} ${object.kind}`;
     const { managedFields, ...metadata } = object.metadata;
     try {
-      await this.#client.create(resource, { ...object, metadata });
+      const isRun = runsOnce(groupKindOf(object));
+      if (isRun) metadata.annotations = { ...metadata.annotations, [ANNOTATIONS.restored]: '' };
+      const created = await this.#client.create(resource, { ...object, metadata });
       this.created++;
+      if (isRun) await this.#markRestored(resource, created);
       // A create gives every field to its caller.
       if (managedFields) await this.#setManagers(resource, object);
       return undefined;
@@ -77,6 +80,12 @@ export class Loader {
       if (groupKindOf(object) === groupKindOf(MEMBER_CLUSTERS)) await this.#enrol(live, object);
       return undefined;
     }
+  }
+
+  /** The mark names this very object, so that a copy of it is a new run. */
+  async #markRestored(resource: ResourceRef, { metadata }: KubeObject): Promise<void> {
+    const patch = { metadata: { annotations: { [ANNOTATIONS.restored]: metadata.uid } } };
+    await this.#client.patch(resource, metadata, 'merge', patch).catch(ignoreCodes(400, 403, 404, 422));
   }
 
   async #setManagers(resource: ResourceRef, { metadata }: KubeObject): Promise<void> {

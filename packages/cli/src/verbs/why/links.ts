@@ -1,6 +1,6 @@
 import { describeObject, describePlacement, keyOfId, MANIFEST_STATES, type Placement } from '@skein/common';
 import { objectViews } from '../../fleet/object-view.ts';
-import { isOmitted, type Copy, type Placed } from '../../fleet/placed-object.ts';
+import { isOmitted, leftoverInUse, type Copy, type Placed } from '../../fleet/placed-object.ts';
 import { isBehind } from '../../fleet/placement-view.ts';
 import { bySeverity, standing } from '../../fleet/severity.ts';
 import type { DriftView, PodView, Standing } from '../../fleet/views.ts';
@@ -43,6 +43,9 @@ export function firstFailingLink({ key: placementKey, placement }: Placed, copy:
   const { binding, view, works } = copy;
   const subject = key ? describeObject(key) : describePlacement(placementKey);
   if (OF_THE_COPY.has(view.reason)) return { subject, ...standing(view.reason, view.message) };
+
+  const kept = key && leftoverInUse(binding, key);
+  if (kept) return { subject, ...kept };
 
   const failures = (binding.status?.failures ?? []).filter((failure) => key === undefined || keyOfId(failure) === key);
   const onHub = failures.find(({ reason }) => !OF_WORKS.has(reason));

@@ -10,7 +10,7 @@ import type { Message, UnknownEnum } from "@bufbuild/protobuf";
  * Describes the file skein/v1/gateway.proto.
  */
 export const file_skein_v1_gateway: GenFile = /*@__PURE__*/
-  fileDesc("ChZza2Vpbi92MS9nYXRld2F5LnByb3RvEghza2Vpbi52MSIqCgtTeW5jUmVxdWVzdBINCgVjaHVuaxgBIAEoDBIMCgRtb3JlGAIgASgIIisKDFN5bmNSZXNwb25zZRINCgVjaHVuaxgBIAEoDBIMCgRtb3JlGAIgASgIIvwBCgxBZ2VudE1lc3NhZ2USIAoFaGVsbG8YASABKAsyDy5za2Vpbi52MS5IZWxsb0gAEigKB2NsdXN0ZXIYAiABKAsyFS5za2Vpbi52MS5DbHVzdGVySW5mb0gAEiYKBXR5cGVzGAMgASgLMhUuc2tlaW4udjEuU2VydmVkVHlwZXNIABIkCgdyZWNlaXB0GAQgASgLMhEuc2tlaW4udjEuUmVjZWlwdEgAEiQKB3JlcG9ydHMYBSABKAsyES5za2Vpbi52MS5SZXBvcnRzSAASJAoHb3JwaGFucxgGIAEoCzIRLnNrZWluLnYxLk9ycGhhbnNIAEIGCgRib2R5IvkBCgpIdWJNZXNzYWdlEiQKB3dlbGNvbWUYASABKAsyES5za2Vpbi52MS5XZWxjb21lSAASJQoEd29yaxgCIAEoCzIVLnNrZWluLnYxLldvcmtDb250ZW50SAASKgoKYXNzaWdubWVudBgDIAEoCzIULnNrZWluLnYxLkFzc2lnbm1lbnRIABIkCgdyZW1vdmFsGAQgASgLMhEuc2tlaW4udjEuUmVtb3ZhbEgAEiIKBnJvc3RlchgFIAEoCzIQLnNrZWluLnYxLlJvc3RlckgAEiAKBXBydW5lGAYgASgLMg8uc2tlaW4udjEuUHJ1bmVIAEIGCgRib2R5ImAKBUhlbGxvEhgKEHByb3RvY29sX3ZlcnNpb24YASABKA0SFQoNYWdlbnRfdmVyc2lvbhgCIAEoCRImCgRoZWxkGAMgAygLMhguc2tlaW4udjEuSGVsZEFzc2lnbm1lbnQiSQoOSGVsZEFzc2lnbm1lbnQSEQoJcGxhY2VtZW50GAEgASgJEg4KBmRpZ2VzdBgCIAEoCRIUCgx3b3JrX2RpZ2VzdHMYAyADKAkiRAoHV2VsY29tZRIYChBwcm90b2NvbF92ZXJzaW9uGAEgASgNEg4KBmh1Yl9pZBgCIAEoCRIPCgdjYV9wZW1zGAMgAygJIlcKC1dvcmtDb250ZW50EhEKCXBsYWNlbWVudBgBIAEoCRIOCgZkaWdlc3QYAiABKAkSJQoJbWFuaWZlc3RzGAMgAygLMhIuc2tlaW4udjEuTWFuaWZlc3QiYQoITWFuaWZlc3QSCwoDa2V5GAEgASgJEg4KBmRpZ2VzdBgCIAEoCRIVCg1zb3VyY2VfZGlnZXN0GAMgASgJEgwKBGpzb24YBCABKAwSEwoLZmlsbGVkX2pzb24YBSABKAkiQwoIUmV2aXNpb24SFQoNcGxhY2VtZW50X3VpZBgBIAEoCRIQCgh0aW1lbGluZRgCIAEoCRIOCgZudW1iZXIYAyABKA0i3QEKCkFzc2lnbm1lbnQSEQoJcGxhY2VtZW50GAEgASgJEg4KBmRpZ2VzdBgCIAEoCRIkCghyZXZpc2lvbhgDIAEoCzISLnNrZWluLnYxLlJldmlzaW9uEiQKCGFuY2VzdHJ5GAQgAygLMhIuc2tlaW4udjEuUmV2aXNpb24SFAoMd29ya19kaWdlc3RzGAUgAygJEhMKC3BvbGljeV9qc29uGAYgASgMEhEKCXdpdGhkcmF3bhgHIAEoCBINCgVmaW5hbBgIIAEoCBITCgtyZXdpbmRfZnJvbRgJIAEoCSKGAgoHUmVjZWlwdBIRCglwbGFjZW1lbnQYASABKAkSGQoRYXNzaWdubWVudF9kaWdlc3QYAiABKAkSKgoHb3V0Y29tZRgDIAEoDjIZLnNrZWluLnYxLlJlY2VpcHQuT3V0Y29tZRIVCg1oZWxkX3JldmlzaW9uGAQgASgJEg8KB21lc3NhZ2UYBSABKAkieQoHT3V0Y29tZRIXChNPVVRDT01FX1VOU1BFQ0lGSUVEEAASFAoQT1VUQ09NRV9BQ0NFUFRFRBABEhEKDU9VVENPTUVfQUhFQUQQAhIWChJPVVRDT01FX0lOQ09NUExFVEUQAxIUChBPVVRDT01FX1JFTEVBU0VEEAQiZQoHUmVtb3ZhbBIRCglwbGFjZW1lbnQYASABKAkSGQoRYXNzaWdubWVudF9kaWdlc3QYAiABKAkSDAoEa2V5cxgDIAMoCRIeCgZ3aXNoZXMYBCADKAsyDi5za2Vpbi52MS5XaXNoIkAKBFdpc2gSCwoDa2V5GAEgASgJEhUKDXNvdXJjZV9kaWdlc3QYAiABKAkSFAoMd2hlbl9yZW1vdmVkGAMgASgJIhwKBlJvc3RlchISCgpwbGFjZW1lbnRzGAEgAygJIksKB09ycGhhbnMSDgoGZGlnZXN0GAEgASgJEg0KBXRvdGFsGAIgASgNEiEKB29iamVjdHMYAyADKAsyEC5za2Vpbi52MS5PcnBoYW4iKAoGT3JwaGFuEgsKA2tleRgBIAEoCRIRCglwbGFjZW1lbnQYAiABKAkiHwoFUHJ1bmUSFgoOb3JwaGFuc19kaWdlc3QYASABKAkiRAoHUmVwb3J0cxInCgdvYmplY3RzGAEgAygLMhYuc2tlaW4udjEuT2JqZWN0UmVwb3J0EhAKCGNvbXBsZXRlGAIgASgIIvsBCgxPYmplY3RSZXBvcnQSEQoJcGxhY2VtZW50GAEgASgJEgsKA2tleRgCIAEoCRIMCgRnb25lGAMgASgIEg4KBmRpZ2VzdBgEIAEoCRINCgVzdGF0ZRgFIAEoCRIPCgdtZXNzYWdlGAYgASgJEhUKDW9ic2VydmVkX2pzb24YByABKAwSEgoKYXV0b3NjYWxlZBgIIAEoCBIlCgVkcmlmdBgJIAMoCzIWLnNrZWluLnYxLkRyaWZ0ZWRGaWVsZBIXCg9kcmlmdF90cnVuY2F0ZWQYCiABKAgSIgoEcG9kcxgLIAMoCzIULnNrZWluLnYxLlBvZFByb2JsZW0iYAoMRHJpZnRlZEZpZWxkEgwKBHBhdGgYASABKAkSDgoGd2FudGVkGAIgASgJEg0KBWZvdW5kGAMgASgJEg8KB21hbmFnZXIYBCABKAkSEgoKZmlyc3Rfc2VlbhgFIAEoCSJ1CgpQb2RQcm9ibGVtEgwKBG5hbWUYASABKAkSEQoJY29udGFpbmVyGAIgASgJEg4KBnJlYXNvbhgDIAEoCRIWCglleGl0X2NvZGUYBCABKAVIAIgBARIQCghyZXN0YXJ0cxgFIAEoDUIMCgpfZXhpdF9jb2RlImkKC0NsdXN0ZXJJbmZvEhgKEGFwaV9zZXJ2ZXJfZXJyb3IYASABKAkSGgoSa3ViZXJuZXRlc192ZXJzaW9uGAIgASgJEiQKCGNhcGFjaXR5GAMgASgLMhIuc2tlaW4udjEuQ2FwYWNpdHkiUAoIQ2FwYWNpdHkSDQoFbm9kZXMYASABKA0SEQoJY3B1X2NvcmVzGAIgASgBEhQKDG1lbW9yeV9ieXRlcxgDIAEoARIMCgRwb2RzGAQgASgNIlkKC1NlcnZlZFR5cGVzEiMKBXR5cGVzGAEgAygLMhQuc2tlaW4udjEuU2VydmVkVHlwZRIVCg1mYWlsZWRfZ3JvdXBzGAIgAygJEg4KBmZhaWxlZBgDIAEoCCIyCgpTZXJ2ZWRUeXBlEhIKCmdyb3VwX2tpbmQYASABKAkSEAoIdmVyc2lvbnMYAiADKAkySwoOR2F0ZXdheVNlcnZpY2USOQoEU3luYxIVLnNrZWluLnYxLlN5bmNSZXF1ZXN0GhYuc2tlaW4udjEuU3luY1Jlc3BvbnNlKAEwAWIGcHJvdG8z");
+  fileDesc("ChZza2Vpbi92MS9nYXRld2F5LnByb3RvEghza2Vpbi52MSIqCgtTeW5jUmVxdWVzdBINCgVjaHVuaxgBIAEoDBIMCgRtb3JlGAIgASgIIisKDFN5bmNSZXNwb25zZRINCgVjaHVuaxgBIAEoDBIMCgRtb3JlGAIgASgIIvwBCgxBZ2VudE1lc3NhZ2USIAoFaGVsbG8YASABKAsyDy5za2Vpbi52MS5IZWxsb0gAEigKB2NsdXN0ZXIYAiABKAsyFS5za2Vpbi52MS5DbHVzdGVySW5mb0gAEiYKBXR5cGVzGAMgASgLMhUuc2tlaW4udjEuU2VydmVkVHlwZXNIABIkCgdyZWNlaXB0GAQgASgLMhEuc2tlaW4udjEuUmVjZWlwdEgAEiQKB3JlcG9ydHMYBSABKAsyES5za2Vpbi52MS5SZXBvcnRzSAASJAoHb3JwaGFucxgGIAEoCzIRLnNrZWluLnYxLk9ycGhhbnNIAEIGCgRib2R5IvkBCgpIdWJNZXNzYWdlEiQKB3dlbGNvbWUYASABKAsyES5za2Vpbi52MS5XZWxjb21lSAASJQoEd29yaxgCIAEoCzIVLnNrZWluLnYxLldvcmtDb250ZW50SAASKgoKYXNzaWdubWVudBgDIAEoCzIULnNrZWluLnYxLkFzc2lnbm1lbnRIABIkCgdyZW1vdmFsGAQgASgLMhEuc2tlaW4udjEuUmVtb3ZhbEgAEiIKBnJvc3RlchgFIAEoCzIQLnNrZWluLnYxLlJvc3RlckgAEiAKBXBydW5lGAYgASgLMg8uc2tlaW4udjEuUHJ1bmVIAEIGCgRib2R5ImAKBUhlbGxvEhgKEHByb3RvY29sX3ZlcnNpb24YASABKA0SFQoNYWdlbnRfdmVyc2lvbhgCIAEoCRImCgRoZWxkGAMgAygLMhguc2tlaW4udjEuSGVsZEFzc2lnbm1lbnQiSQoOSGVsZEFzc2lnbm1lbnQSEQoJcGxhY2VtZW50GAEgASgJEg4KBmRpZ2VzdBgCIAEoCRIUCgx3b3JrX2RpZ2VzdHMYAyADKAkiRAoHV2VsY29tZRIYChBwcm90b2NvbF92ZXJzaW9uGAEgASgNEg4KBmh1Yl9pZBgCIAEoCRIPCgdjYV9wZW1zGAMgAygJIlcKC1dvcmtDb250ZW50EhEKCXBsYWNlbWVudBgBIAEoCRIOCgZkaWdlc3QYAiABKAkSJQoJbWFuaWZlc3RzGAMgAygLMhIuc2tlaW4udjEuTWFuaWZlc3QibgoITWFuaWZlc3QSCwoDa2V5GAEgASgJEg4KBmRpZ2VzdBgCIAEoCRIVCg1zb3VyY2VfZGlnZXN0GAMgASgJEgwKBGpzb24YBCABKAwSEwoLZmlsbGVkX2pzb24YBSABKAkSCwoDcnVuGAYgASgJIkMKCFJldmlzaW9uEhUKDXBsYWNlbWVudF91aWQYASABKAkSEAoIdGltZWxpbmUYAiABKAkSDgoGbnVtYmVyGAMgASgNIt0BCgpBc3NpZ25tZW50EhEKCXBsYWNlbWVudBgBIAEoCRIOCgZkaWdlc3QYAiABKAkSJAoIcmV2aXNpb24YAyABKAsyEi5za2Vpbi52MS5SZXZpc2lvbhIkCghhbmNlc3RyeRgEIAMoCzISLnNrZWluLnYxLlJldmlzaW9uEhQKDHdvcmtfZGlnZXN0cxgFIAMoCRITCgtwb2xpY3lfanNvbhgGIAEoDBIRCgl3aXRoZHJhd24YByABKAgSDQoFZmluYWwYCCABKAgSEwoLcmV3aW5kX2Zyb20YCSABKAkihgIKB1JlY2VpcHQSEQoJcGxhY2VtZW50GAEgASgJEhkKEWFzc2lnbm1lbnRfZGlnZXN0GAIgASgJEioKB291dGNvbWUYAyABKA4yGS5za2Vpbi52MS5SZWNlaXB0Lk91dGNvbWUSFQoNaGVsZF9yZXZpc2lvbhgEIAEoCRIPCgdtZXNzYWdlGAUgASgJInkKB091dGNvbWUSFwoTT1VUQ09NRV9VTlNQRUNJRklFRBAAEhQKEE9VVENPTUVfQUNDRVBURUQQARIRCg1PVVRDT01FX0FIRUFEEAISFgoST1VUQ09NRV9JTkNPTVBMRVRFEAMSFAoQT1VUQ09NRV9SRUxFQVNFRBAEIoIBCgdSZW1vdmFsEhEKCXBsYWNlbWVudBgBIAEoCRIZChFhc3NpZ25tZW50X2RpZ2VzdBgCIAEoCRIMCgRrZXlzGAMgAygJEh4KBndpc2hlcxgEIAMoCzIOLnNrZWluLnYxLldpc2gSGwoEdXNlcxgFIAMoCzINLnNrZWluLnYxLlVzZSIhCgNVc2USCwoDa2V5GAEgASgJEg0KBXVzZXJzGAIgAygJIkAKBFdpc2gSCwoDa2V5GAEgASgJEhUKDXNvdXJjZV9kaWdlc3QYAiABKAkSFAoMd2hlbl9yZW1vdmVkGAMgASgJIhwKBlJvc3RlchISCgpwbGFjZW1lbnRzGAEgAygJIksKB09ycGhhbnMSDgoGZGlnZXN0GAEgASgJEg0KBXRvdGFsGAIgASgNEiEKB29iamVjdHMYAyADKAsyEC5za2Vpbi52MS5PcnBoYW4iKAoGT3JwaGFuEgsKA2tleRgBIAEoCRIRCglwbGFjZW1lbnQYAiABKAkiHwoFUHJ1bmUSFgoOb3JwaGFuc19kaWdlc3QYASABKAkiRAoHUmVwb3J0cxInCgdvYmplY3RzGAEgAygLMhYuc2tlaW4udjEuT2JqZWN0UmVwb3J0EhAKCGNvbXBsZXRlGAIgASgIIvsBCgxPYmplY3RSZXBvcnQSEQoJcGxhY2VtZW50GAEgASgJEgsKA2tleRgCIAEoCRIMCgRnb25lGAMgASgIEg4KBmRpZ2VzdBgEIAEoCRINCgVzdGF0ZRgFIAEoCRIPCgdtZXNzYWdlGAYgASgJEhUKDW9ic2VydmVkX2pzb24YByABKAwSEgoKYXV0b3NjYWxlZBgIIAEoCBIlCgVkcmlmdBgJIAMoCzIWLnNrZWluLnYxLkRyaWZ0ZWRGaWVsZBIXCg9kcmlmdF90cnVuY2F0ZWQYCiABKAgSIgoEcG9kcxgLIAMoCzIULnNrZWluLnYxLlBvZFByb2JsZW0iYAoMRHJpZnRlZEZpZWxkEgwKBHBhdGgYASABKAkSDgoGd2FudGVkGAIgASgJEg0KBWZvdW5kGAMgASgJEg8KB21hbmFnZXIYBCABKAkSEgoKZmlyc3Rfc2VlbhgFIAEoCSJ1CgpQb2RQcm9ibGVtEgwKBG5hbWUYASABKAkSEQoJY29udGFpbmVyGAIgASgJEg4KBnJlYXNvbhgDIAEoCRIWCglleGl0X2NvZGUYBCABKAVIAIgBARIQCghyZXN0YXJ0cxgFIAEoDUIMCgpfZXhpdF9jb2RlImkKC0NsdXN0ZXJJbmZvEhgKEGFwaV9zZXJ2ZXJfZXJyb3IYASABKAkSGgoSa3ViZXJuZXRlc192ZXJzaW9uGAIgASgJEiQKCGNhcGFjaXR5GAMgASgLMhIuc2tlaW4udjEuQ2FwYWNpdHkiUAoIQ2FwYWNpdHkSDQoFbm9kZXMYASABKA0SEQoJY3B1X2NvcmVzGAIgASgBEhQKDG1lbW9yeV9ieXRlcxgDIAEoARIMCgRwb2RzGAQgASgNIlkKC1NlcnZlZFR5cGVzEiMKBXR5cGVzGAEgAygLMhQuc2tlaW4udjEuU2VydmVkVHlwZRIVCg1mYWlsZWRfZ3JvdXBzGAIgAygJEg4KBmZhaWxlZBgDIAEoCCIyCgpTZXJ2ZWRUeXBlEhIKCmdyb3VwX2tpbmQYASABKAkSEAoIdmVyc2lvbnMYAiADKAkySwoOR2F0ZXdheVNlcnZpY2USOQoEU3luYxIVLnNrZWluLnYxLlN5bmNSZXF1ZXN0GhYuc2tlaW4udjEuU3luY1Jlc3BvbnNlKAEwAWIGcHJvdG8z");
 
 /**
  * A piece of an encoded AgentMessage.
@@ -323,6 +323,14 @@ export type Manifest = Message<"skein.v1.Manifest"> & {
    * @generated from field: string filled_json = 5;
    */
   filledJson: string;
+
+  /**
+   * For a Job or Pod: differs each time that it is created on the hub. The agent does not take up another run that it
+   * has released. Empty when that cannot be told, as for one restored from a backup. No digest covers it.
+   *
+   * @generated from field: string run = 6;
+   */
+  run: string;
 };
 
 /**
@@ -560,6 +568,11 @@ export type Removal = Message<"skein.v1.Removal"> & {
    * @generated from field: repeated skein.v1.Wish wishes = 4;
    */
   wishes: Wish[];
+
+  /**
+   * @generated from field: repeated skein.v1.Use uses = 5;
+   */
+  uses: Use[];
 };
 
 /**
@@ -568,6 +581,31 @@ export type Removal = Message<"skein.v1.Removal"> & {
  */
 export const RemovalSchema: GenMessage<Removal> = /*@__PURE__*/
   messageDesc(file_skein_v1_gateway, 12);
+
+/**
+ * The objects that referred to a removed one, and have left the cluster's placements. If the agent released one of them
+ * and it still runs, it releases this object too.
+ *
+ * @generated from message skein.v1.Use
+ */
+export type Use = Message<"skein.v1.Use"> & {
+  /**
+   * @generated from field: string key = 1;
+   */
+  key: string;
+
+  /**
+   * @generated from field: repeated string users = 2;
+   */
+  users: string[];
+};
+
+/**
+ * Describes the message skein.v1.Use.
+ * Use `create(UseSchema)` to create a new message.
+ */
+export const UseSchema: GenMessage<Use> = /*@__PURE__*/
+  messageDesc(file_skein_v1_gateway, 13);
 
 /**
  * What a hub object last said about its removal. Where the agent holds another version, the one that keeps more wins.
@@ -598,7 +636,7 @@ export type Wish = Message<"skein.v1.Wish"> & {
  * Use `create(WishSchema)` to create a new message.
  */
 export const WishSchema: GenMessage<Wish> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 13);
+  messageDesc(file_skein_v1_gateway, 14);
 
 /**
  * Every placement that the hub has for this cluster. What the agent holds for others is orphaned: kept, and listed.
@@ -617,7 +655,7 @@ export type Roster = Message<"skein.v1.Roster"> & {
  * Use `create(RosterSchema)` to create a new message.
  */
 export const RosterSchema: GenMessage<Roster> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 14);
+  messageDesc(file_skein_v1_gateway, 15);
 
 /**
  * @generated from message skein.v1.Orphans
@@ -648,7 +686,7 @@ export type Orphans = Message<"skein.v1.Orphans"> & {
  * Use `create(OrphansSchema)` to create a new message.
  */
 export const OrphansSchema: GenMessage<Orphans> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 15);
+  messageDesc(file_skein_v1_gateway, 16);
 
 /**
  * @generated from message skein.v1.Orphan
@@ -670,7 +708,7 @@ export type Orphan = Message<"skein.v1.Orphan"> & {
  * Use `create(OrphanSchema)` to create a new message.
  */
 export const OrphanSchema: GenMessage<Orphan> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 16);
+  messageDesc(file_skein_v1_gateway, 17);
 
 /**
  * Remove the orphans, if they are still the set with this digest.
@@ -689,7 +727,7 @@ export type Prune = Message<"skein.v1.Prune"> & {
  * Use `create(PruneSchema)` to create a new message.
  */
 export const PruneSchema: GenMessage<Prune> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 17);
+  messageDesc(file_skein_v1_gateway, 18);
 
 /**
  * @generated from message skein.v1.Reports
@@ -713,7 +751,7 @@ export type Reports = Message<"skein.v1.Reports"> & {
  * Use `create(ReportsSchema)` to create a new message.
  */
 export const ReportsSchema: GenMessage<Reports> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 18);
+  messageDesc(file_skein_v1_gateway, 19);
 
 /**
  * Replaces the last report for this placement and key.
@@ -798,7 +836,7 @@ export type ObjectReport = Message<"skein.v1.ObjectReport"> & {
  * Use `create(ObjectReportSchema)` to create a new message.
  */
 export const ObjectReportSchema: GenMessage<ObjectReport> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 19);
+  messageDesc(file_skein_v1_gateway, 20);
 
 /**
  * @generated from message skein.v1.DriftedField
@@ -841,7 +879,7 @@ export type DriftedField = Message<"skein.v1.DriftedField"> & {
  * Use `create(DriftedFieldSchema)` to create a new message.
  */
 export const DriftedFieldSchema: GenMessage<DriftedField> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 20);
+  messageDesc(file_skein_v1_gateway, 21);
 
 /**
  * @generated from message skein.v1.PodProblem
@@ -878,7 +916,7 @@ export type PodProblem = Message<"skein.v1.PodProblem"> & {
  * Use `create(PodProblemSchema)` to create a new message.
  */
 export const PodProblemSchema: GenMessage<PodProblem> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 21);
+  messageDesc(file_skein_v1_gateway, 22);
 
 /**
  * @generated from message skein.v1.ClusterInfo
@@ -909,7 +947,7 @@ export type ClusterInfo = Message<"skein.v1.ClusterInfo"> & {
  * Use `create(ClusterInfoSchema)` to create a new message.
  */
 export const ClusterInfoSchema: GenMessage<ClusterInfo> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 22);
+  messageDesc(file_skein_v1_gateway, 23);
 
 /**
  * What the member's nodes can allocate, in total.
@@ -943,7 +981,7 @@ export type Capacity = Message<"skein.v1.Capacity"> & {
  * Use `create(CapacitySchema)` to create a new message.
  */
 export const CapacitySchema: GenMessage<Capacity> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 23);
+  messageDesc(file_skein_v1_gateway, 24);
 
 /**
  * @generated from message skein.v1.ServedTypes
@@ -974,7 +1012,7 @@ export type ServedTypes = Message<"skein.v1.ServedTypes"> & {
  * Use `create(ServedTypesSchema)` to create a new message.
  */
 export const ServedTypesSchema: GenMessage<ServedTypes> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 24);
+  messageDesc(file_skein_v1_gateway, 25);
 
 /**
  * @generated from message skein.v1.ServedType
@@ -998,7 +1036,7 @@ export type ServedType = Message<"skein.v1.ServedType"> & {
  * Use `create(ServedTypeSchema)` to create a new message.
  */
 export const ServedTypeSchema: GenMessage<ServedType> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 25);
+  messageDesc(file_skein_v1_gateway, 26);
 
 /**
  * The one stream between an agent and its hub. It needs a client certificate, which names the cluster.

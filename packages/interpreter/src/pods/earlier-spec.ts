@@ -1,0 +1,35 @@
+import type { Verdict } from '../contract.ts';
+import { conditionOf, fieldsOf, numberOf, recordsOf } from '../fields.ts';
+
+/** Whether a Job or Pod will start no more containers. */
+export function hasFinished(groupKind: string, observed: unknown): boolean {
+  const status = fieldsOf(fieldsOf(observed)['status']);
+  if (groupKind === '/Pod') return status['phase'] === 'Succeeded' || status['phase'] === 'Failed';
+  return (
+    groupKind === 'batch/Job' && ['Complete', 'Failed'].some((type) => conditionOf(status, type)?.status === 'True')
+  );
+}
+
+/**
+ * Whether an object that has been updated may still use what its earlier spec referred to. A healthy one does while it
+ * has older pods, as under a partition, a pause or `OnDelete`.
+ */
+export function usesEarlierSpec(groupKind: string, observed: unknown, health: Verdict['health']): boolean {
+  const status = fieldsOf(fieldsOf(observed)['status']);
+  switch (groupKind) {
+    // Its health is about its address, and it has no pods.
+    case 'networking.k8s.io/Ingress':
+      return false;
+    case 'batch/CronJob':
+      return observed === undefined || recordsOf(status['active']).length > 0;
+    case 'apps/DaemonSet':
+      return (
+        health !== 'Healthy' || numberOf(status['updatedNumberScheduled']) < numberOf(status['currentNumberScheduled'])
+      );
+    case 'apps/Deployment':
+    case 'apps/StatefulSet':
+      return health !== 'Healthy' || numberOf(status['updatedReplicas']) < numberOf(status['replicas']);
+    default:
+      return health !== 'Healthy' || numberOf(status['updatedReplicas'], Infinity) < numberOf(status['replicas']);
+  }
+}
