@@ -2,9 +2,11 @@ import { beforeEach, describe, expect, test } from '@jest/globals';
 import {
   API_VERSION,
   MEMBER_CLUSTERS,
+  PLACEMENT_BINDINGS,
   PLACEMENTS,
   RESOURCE_SNAPSHOTS,
   ANNOTATIONS,
+  type PlacementBinding,
   type ResourceSnapshot,
 } from '@skein/common';
 import { CONFIG_MAPS, CRDS, DEPLOYMENTS, discover, resourcePath, sleep } from '@skein/kube';
@@ -189,6 +191,32 @@ test('a snapshot that lands late, beside the one that agents hold, is followed b
       expect.arrayContaining(['late', first.spec.ancestry[0]?.timeline]),
     );
   });
+});
+
+test('a cluster that is replaced between two leaders keeps the revision that it was sent, recorded or not', async () => {
+  const key = `apps/Deployment/${namespace}/web`;
+  const bindingOnEast = async () =>
+    (await plane.client.list<PlacementBinding>(PLACEMENT_BINDINGS, { namespace })).find(
+      ({ spec }) => spec.clusterName === 'east',
+    ) as PlacementBinding;
+  await putWeb('a');
+  await putPlacement('app', ['a'], EAST);
+  await readyOf('app', { status: 'True' });
+  const [{ metadata, spec }, first] = [await bindingOnEast(), east.digests.get(key)];
+  await putWeb('a', 'web:2');
+  await eventually(() => east.digests.get(key) !== first);
+  const sent = east.digests.get(key);
+  await engine.stop();
+  // As if that leader had died before it recorded the move.
+  await plane.client.patch(PLACEMENT_BINDINGS, metadata, 'merge', { spec: { snapshotName: spec.snapshotName } });
+  await putPlacement('app', ['a'], { names: ['west'] });
+  await putWeb('a', 'web:3');
+  await lead();
+  west.stalled = true;
+  await eventually(() => east.digests.has(key) && west.digests.has(key));
+  expect((await bindingOnEast()).spec.replacedBy).toEqual(['west']);
+  expect(east.digests.get(key)).toBe(sent);
+  expect(west.digests.get(key)).not.toBe(sent);
 });
 
 test('an object that nests too deeply is refused alone, and members keep what they have of it', async () => {

@@ -49,18 +49,34 @@ async function recordedWorks(
   return byCluster;
 }
 
+/**
+ * Outside a rollout, a chosen cluster is sent the latest revision before its binding says so. If a new leader finds it
+ * replaced and went by the binding, it would offer an older revision, which an agent takes for a restored hub's.
+ */
+function unrecordedMoves({ stores }: Context, { history }: PlacementState, input: TargetsInput): [string, string][] {
+  const { metadata, spec } = input.placement;
+  const { inherited } = history;
+  if (spec.rollout || spec.paused || inherited === undefined) return [];
+  return [...input.specs].flatMap(([name, wanted]): [string, string][] => {
+    const stored = stores.binding(nameKey(metadata), name)?.spec;
+    const wasFollowing = stored && roleOf(stored) === 'Chosen' && !stored.boundAt;
+    return wasFollowing && roleOf(wanted) === 'Replaced' ? [[name, inherited]] : [];
+  });
+}
+
 /** Generates each cluster's Works. A cluster that cannot have its next revision stays on the last good one. */
 export async function buildTargets(
   context: Context,
   state: PlacementState,
   input: TargetsInput,
 ): Promise<Map<string, Target>> {
-  const { placement, selection, specs, bind, runs, facts } = input;
+  const { placement, selection, specs, runs, facts } = input;
   const { stores, digester, interpreter } = context;
   const { history, hooks, dependencies, plan } = state;
   const key = nameKey(placement.metadata);
   const policy = agentPolicy(placement, selection.types.keys(), interpreter);
   const recorded = plan ? undefined : await recordedWorks(context, state, key);
+  const bind = plan ? input.bind : new Map([...unrecordedMoves(context, state, input), ...input.bind]);
   const targets = new Map<string, Target>();
 
   const sharers = [];

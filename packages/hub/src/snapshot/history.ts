@@ -46,6 +46,8 @@ export interface HistoryOptions {
 
 /** The revisions of one placement, for as long as it keeps its UID. */
 export class History {
+  /** The name of the latest snapshot that an earlier leader made. */
+  readonly inherited: string | undefined;
   readonly #key: string;
   readonly #uid: string;
   readonly #options: HistoryOptions;
@@ -59,6 +61,7 @@ export class History {
     this.#key = nameKey(placement.metadata);
     this.#uid = placement.metadata.uid ?? '';
     this.#options = options;
+    this.inherited = this.snapshots()[0]?.metadata.name;
   }
 
   /** Newest first. Snapshots of an earlier placement of this name, and forged ones, are not among them. */
