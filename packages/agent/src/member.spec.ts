@@ -300,8 +300,9 @@ test('Recreate never deletes for a change that was made on the member', async ()
   const member = await start();
   await place(member, [settings()], { sync: { whenImmutable: 'Recreate' } });
   const edited = await edit(settings(), { data: { value: 'edited' }, immutable: true });
-  await expectState(member, settings(), 'ImmutableField');
-  expect(await live(settings())).toEqual(edited);
+  const result = () => member.inventory.claimOf(objectKey(settings()), 'shop/app')?.result;
+  await eventually(() => expect(result()).toMatchObject({ state: 'Applied', drift: [{ path: '/data/value' }] }));
+  expect(await live(settings())).toMatchObject({ data: edited['data'], metadata: { uid: edited.metadata.uid } });
 });
 
 describe('a Job does not run twice', () => {

@@ -3,15 +3,18 @@ import { isApiError } from '@skein/kube';
 import { driftBetween } from '../fields/differences.ts';
 import { withYielded, type Lens } from '../fields/lens.ts';
 import { MARKS, withMarks } from '../fields/marks.ts';
-import type { Claim } from '../inventory/model.ts';
+import { withLaterRestarts } from '../fields/restarts.ts';
+import type { Claim, Entry } from '../inventory/model.ts';
 import type { ApplyContext, Verdict } from './context.ts';
 import { explainFailure, immutableFields } from './failure.ts';
+import { lastWritten, overwriteEdited } from './member-edits.ts';
 import type { Resolved } from './resolve.ts';
-import { createOnly, isMissingNamespace, isStale, overwrite } from './write.ts';
+import { createOnly, isMissingNamespace, isStale } from './write.ts';
 
 /** Says what applying the claim would do, and writes nothing. */
 export async function dryRun(
   context: ApplyContext,
+  entry: Entry,
   claim: Claim,
   { manifest, resource }: Resolved,
   lens: Lens,
@@ -30,12 +33,10 @@ export async function dryRun(
       return would('it would be created');
     }
     const { uid = '', labels } = live.metadata;
-    const wanted = await overwrite(
-      target,
-      withMarks(withYielded(manifest, live, lens), marks),
-      { uid, object: live },
-      true,
-    );
+    const previous = lastWritten(entry.record, claim, { uid, digest: undefined });
+    const sent = withMarks(withLaterRestarts(withYielded(manifest, live, lens), live, previous, Date.now()), marks);
+    const write = { manifest: sent, live, previous, yielded: lens.yielded, entry };
+    const { object: wanted, kept } = await overwriteEdited(target, write, true);
     const drift = driftBetween(wanted, live, { earlier: claim.result?.drift, owned: false });
     const fields = `${drift.driftTruncated ? 'more than ' : ''}${counted(drift.drift.length, 'field')}`;
     const change = drift.drift.length > 0 ? `${fields} would change` : 'nothing would change';
@@ -43,7 +44,7 @@ export async function dryRun(
     if (owner !== undefined && owner !== hub) return would(`another Skein hub (${owner}) owns it; ${change}`, drift);
     if ((owner ?? labels?.[MARKS.releasedBy]) === hub) return would(change, drift);
     const policy = inventory.holdings.get(claim.placement)?.policy.sync.whenAlreadyExists;
-    const adopts = policy === 'Adopt' || (policy === 'AdoptIfSame' && drift.drift.length === 0);
+    const adopts = policy === 'Adopt' || (policy === 'AdoptIfSame' && drift.drift.length === 0 && !kept);
     return would(`it exists and would ${adopts ? '' : 'not '}be adopted; if it is, ${change}`, drift);
   } catch (error) {
     if (isMissingNamespace(error)) return would('it would be created, with its namespace');

@@ -41,6 +41,28 @@ function isOutage({ code, message }: ApiError): boolean {
   );
 }
 
+/** A webhook or an admission policy refused the request, as opposed to validation. */
+export function isAdmissionDenial(error: unknown): boolean {
+  return (
+    isApiError(error) && /^admission webhook |ValidatingAdmissionPolicy '[\w.-]+'.* denied request/.test(error.message)
+  );
+}
+
+/**
+ * What the member has against an object's content, without the values and indexes, so that the same objection to two
+ * versions of it reads the same. `undefined` for any other failure.
+ */
+export function objectionsOf(error: unknown): string[] | undefined {
+  if (!isApiError(error)) return undefined;
+  if (isAdmissionDenial(error)) return [error.message];
+  const causes = error.code === 422 ? (error.details.causes ?? []) : [];
+  if (causes.length === 0 || causes.some(({ field }) => field === 'metadata.uid')) return undefined;
+  return causes.map(({ field = '', message = '' }) => {
+    const [rule] = message.replace(/^Invalid value: .*["}\]]: /, '').split('\n');
+    return `${field}: ${rule}`.replaceAll(/\[\d+\]/g, '');
+  });
+}
+
 /** A failed request in words for users. */
 export function explainFailure(key: string, error: unknown): Result {
   if (!isApiError(error)) {

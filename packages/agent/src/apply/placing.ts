@@ -1,26 +1,30 @@
 import { ANNOTATIONS, describeObject, listSome, type AgentPolicy } from '@skein/common';
-import { ignoreCodes, type KubeObject } from '@skein/kube';
-import { driftBetween, type Drift } from '../fields/differences.ts';
+import { ignoreCodes, jsonEqual, type KubeObject } from '@skein/kube';
+import { driftBetween, withFields, type Drift, type DriftedField } from '../fields/differences.ts';
 import { withYielded, type Lens } from '../fields/lens.ts';
 import { withMarks } from '../fields/marks.ts';
-import { ownedDigest } from '../fields/owned.ts';
+import { contentOf, ownedDigest } from '../fields/owned.ts';
 import { pullSecretsOf, withMemberPullSecrets } from '../fields/pull-secrets.ts';
+import { restartsOf, withLaterRestarts } from '../fields/restarts.ts';
 import { cleanUpDelayMs, runDigest } from '../fields/run-once.ts';
-import type { Claim, Entry, Result } from '../inventory/model.ts';
+import type { ApplyRecord, Claim, Entry, Result } from '../inventory/model.ts';
 import { metrics } from '../metrics.ts';
 import type { Live } from '../observe/live.ts';
 import type { ApplyContext, Verdict } from './context.ts';
 import { APPLIED, decide, type Action } from './decide.ts';
-import { immutableFields, immutableResult } from './failure.ts';
+import { immutableFields, immutableResult, objectionsOf } from './failure.ts';
 import { holdsData } from './fate.ts';
 import { afterRepair, restLeftMs } from './fight.ts';
 import { completeTakeover } from './handover.ts';
+import { lastWritten, overwriteEdited, type Written } from './member-edits.ts';
 import { deleteObject } from './remove.ts';
 import type { Resolved } from './resolve.ts';
 import { createInNamespace, overwrite, type Target } from './write.ts';
 
 /** Recorded in place of a digest for an object first seen with drift. Nothing matches it. */
 const DRIFTED = '';
+/** What cannot be undone now may only be held by a policy, which no watch shows being lifted. */
+const RECHECK_KEPT_MS = 5 * 60_000;
 
 export interface Intent extends Resolved {
   entry: Entry;
@@ -33,7 +37,7 @@ export interface Intent extends Resolved {
   standsInFor?: Claim;
 }
 
-function somePaths({ drift }: Drift): string {
+function somePaths({ drift }: Pick<Drift, 'drift'>): string {
   const paths = drift.map(({ path }) => path);
   return listSome(paths, 3);
 }
@@ -45,6 +49,11 @@ function driftResult(drift: Drift, fighting: boolean): Result {
     ? `${managers} keeps changing ${paths}, so it is repaired less and less often: stop that, or add the field to sync.ignoreFields`
     : `${managers} changed ${paths} on the member: undo that, or set sync.whenDrifted to Repair`;
   return { state: 'Drifted', message, ...drift };
+}
+
+function keptResult(drift: DriftedField[]): Result {
+  const message = `${somePaths({ drift })} was changed on the member and cannot be changed back: make the same change on the hub, or add the field to sync.ignoreFields`;
+  return { state: 'Applied', message, drift };
 }
 
 /** One attempt to bring one object to its manifest. A write that finds the object changed throws, to be tried afresh. */
@@ -64,30 +73,67 @@ export class Placing {
 
   /** With `trustView`, the observer's view is used if it has one, and the usual change takes a single request. */
   async run(trustView: boolean): Promise<Verdict> {
-    const { entry, lens, manifest } = this.#intent;
+    const { entry } = this.#intent;
     if (entry.fresh) {
       entry.fresh = false;
       return this.#create('create');
     }
     this.#live = trustView && entry.live?.hub === this.#context.hub ? entry.live : undefined;
     let step = this.#live && this.#decide();
-    const needsValues =
-      lens.yielded.length > 0 || this.#live?.plain || pullSecretsOf(manifest) || entry.record?.pullSecrets;
-    const blindWrite =
-      (step === 'update' || step === 'repair') && !needsValues && entry.record?.uid === this.#live?.uid;
+    const blindWrite = (step === 'update' || step === 'repair') && !this.#needsValues(this.#live as Live);
     if (step === undefined || (typeof step === 'string' && !blindWrite)) {
       await this.#read();
       step = this.#decide();
     }
-    const verdict = typeof step === 'string' ? await this.#act(step) : { result: step };
-    if (verdict.result === APPLIED && entry.record?.driftSeen)
-      this.#context.inventory.setRecord(entry, { ...entry.record, driftSeen: undefined });
+    let verdict: Verdict;
+    try {
+      verdict = typeof step === 'string' ? await this.#act(step) : { result: step };
+    } catch (error) {
+      // Only the whole object can tell whether an edit on the member is the cause.
+      if (blindWrite && objectionsOf(error)) return this.run(false);
+      throw error;
+    }
+    if (verdict.result === APPLIED) verdict.result = this.#intact();
     const restMs = verdict.result?.state === 'Drifted' ? restLeftMs(entry.fight, Date.now()) : 0;
     const watched = entry.live ? entry.live.hub === this.#context.hub : entry.record?.finished !== undefined;
     const waits = !watched || verdict.result?.state === 'Pending';
     // A rest may have ended during the dry run.
     const owed = verdict.result?.state === 'Drifted' && this.#intent.sync.whenDrifted === 'Repair';
-    return { again: owed ? restMs : waits ? 'poll' : undefined, ...verdict };
+    const recheckMs = entry.recheckAtMs && Math.max(0, entry.recheckAtMs - Date.now());
+    return {
+      again: owed ? restMs : waits ? 'poll' : verdict.result?.state === 'Applied' ? recheckMs : undefined,
+      ...verdict,
+    };
+  }
+
+  /** Whether a write depends on more of the live object than the observer keeps. */
+  #needsValues(live: Live): boolean {
+    const { entry, claim, lens, manifest } = this.#intent;
+    const { record } = entry;
+    if (record?.uid !== live.uid || record.kept || record.pullSecrets || pullSecretsOf(manifest)) return true;
+    if (lens.yielded.length > 0 || live.plain) return true;
+    if (claim.result?.state === 'ApplyFailed' || claim.result?.state === 'ImmutableField') return true;
+    // A new list item may be one of the manifest's under another key.
+    if (live.added !== record.added) return true;
+    return live.restarts !== undefined && live.restarts !== restartsOf(this.#previous(live) ?? manifest);
+  }
+
+  #previous(live: Live): KubeObject | undefined {
+    const { entry, claim } = this.#intent;
+    return lastWritten(entry.record, claim, live);
+  }
+
+  /** Notes that the object is as it was written, and returns the result that says so. */
+  #intact(): Result {
+    const { entry, sync } = this.#intent;
+    const { record, live } = entry;
+    const rechecks = live && record?.kept && sync.whenDrifted === 'Repair';
+    entry.recheckAtMs = rechecks ? (entry.recheckAtMs ?? Date.now() + RECHECK_KEPT_MS) : undefined;
+    if (!record) return APPLIED;
+    const added = live && live.owned === record.owned ? live.added : record.added;
+    if (record.driftSeen || added !== record.added)
+      this.#context.inventory.setRecord(entry, { ...record, added, driftSeen: undefined });
+    return record.kept ? keptResult(record.kept) : APPLIED;
   }
 
   async #read(): Promise<void> {
@@ -107,7 +153,7 @@ export class Placing {
   #decide(): Action | Result {
     const { entry, claim, manifest, sync, current } = this.#intent;
     const cleanUpMs = cleanUpDelayMs(manifest) ?? Infinity;
-    return decide({
+    const step = decide({
       live: this.#live,
       record: entry.record,
       digest: claim.digest,
@@ -119,6 +165,7 @@ export class Placing {
       mayHaveFinished: cleanUpMs < Infinity && !entry.sawDeletion,
       mayHaveRun: Date.now() - (entry.record?.sentAtMs ?? Infinity) >= cleanUpMs,
     });
+    return step === APPLIED && this.#live && Date.now() >= (entry.recheckAtMs ?? Infinity) ? 'compare' : step;
   }
 
   async #act(action: Action): Promise<Verdict> {
@@ -129,7 +176,7 @@ export class Placing {
       return await this.#write(live, action);
     } catch (error) {
       const fields = immutableFields(error);
-      if (!fields) throw error;
+      if (!fields || !this.#object) throw error;
       return this.#whenImmutable(live, action, fields);
     }
   }
@@ -160,14 +207,17 @@ export class Placing {
     return { result: APPLIED };
   }
 
-  #send(live: Live, adopted: boolean, dryRun: boolean): Promise<KubeObject> {
+  async #send(live: Live, adopted: boolean, dryRun: boolean): Promise<Written> {
     const { entry, claim, manifest, lens } = this.#intent;
     const object = this.#object;
-    const wanted = object
-      ? withMemberPullSecrets(withYielded(manifest, object, lens), object, entry.record?.pullSecrets)
-      : manifest;
-    const marked = withMarks(wanted, { hub: this.#context.hub, digest: claim.digest, adopted });
-    return overwrite(this.#target, marked, { uid: live.uid, object }, dryRun);
+    const marks = { hub: this.#context.hub, digest: claim.digest, adopted };
+    if (!object)
+      return { object: await overwrite(this.#target, withMarks(manifest, marks), { uid: live.uid }, dryRun) };
+    const previous = this.#previous(live);
+    const restarted = withLaterRestarts(withYielded(manifest, object, lens), object, previous, Date.now());
+    const wanted = withMarks(withMemberPullSecrets(restarted, object, entry.record?.pullSecrets), marks);
+    const write = { manifest: wanted, live: object, previous, yielded: lens.yielded, entry };
+    return overwriteEdited(this.#target, write, dryRun);
   }
 
   #wasAdopted(live: Live): boolean {
@@ -184,14 +234,18 @@ export class Placing {
       if (entry.record) inventory.setRecord(entry, {});
       await inventory.stored(entry.key);
     }
-    let written = await this.#send(live, adopted, false);
+    const { object, kept, dropped } = await this.#send(live, adopted, false);
     metrics().applies.inc({ result: 'success' });
-    if (takesOver) written = await completeTakeover(this.#target, written, adopted);
+    if (dropped?.length)
+      log.info('removed fields that contradict the manifest', { object: describeObject(entry.key), fields: dropped });
+    const written = takesOver ? await completeTakeover(this.#target, object, adopted) : object;
     if (action === 'adopt') log.info('adopted', { object: describeObject(entry.key) });
     const before = entry.record?.owned;
-    const after = this.#commit(written, adopted);
+    const after = this.#commit(written, adopted, { kept });
+    const onlyKept = kept && this.#object && jsonEqual(contentOf(object), contentOf(this.#object));
+    if (action === 'repair' && onlyKept) metrics().driftSeen.inc();
     // When the apply changed nothing that we own, others had only added to the object.
-    if (action === 'repair' && (after.owned !== live.owned || after.owned === before)) this.#repaired();
+    else if (action === 'repair' && (after.owned !== live.owned || after.owned === before)) this.#repaired();
     return { result: APPLIED };
   }
 
@@ -199,11 +253,13 @@ export class Placing {
     const { entry, claim, lens, sync } = this.#intent;
     const object = this.#object as KubeObject;
     const adopted = this.#wasAdopted(live);
-    const wanted = await this.#send(live, adopted, true);
-    const drift = driftBetween(wanted, object, {
-      earlier: entry.record?.driftSeen ?? claim.result?.drift,
-      owned: action === 'compare',
-    });
+    const { object: wanted, kept } = await this.#send(live, adopted, true);
+    const earlier = entry.record?.driftSeen ?? claim.result?.drift;
+    // What cannot be changed back is drift until a write has accepted it.
+    const accepted = (field: DriftedField): boolean =>
+      entry.record?.kept?.some(({ path, found }) => path === field.path && found === field.found) ?? false;
+    const repairable = driftBetween(wanted, object, { earlier, owned: action === 'compare' });
+    const drift = withFields(repairable, kept?.filter((field) => !accepted(field)) ?? [], earlier);
     if (action === 'adopt-if-same') {
       if (drift.drift.length === 0) return this.#write(live, 'adopt');
       const message = `the member already has it, with another ${somePaths(drift)}: make them the same, or set sync.whenAlreadyExists to Adopt`;
@@ -213,12 +269,13 @@ export class Placing {
       // A field that someone changed and changed back is theirs, and must be ours again to be watched.
       if (ownedDigest(wanted, lens.yielded) !== live.owned) return this.#write(live, 'update');
       const unrecorded = entry.record?.uid !== live.uid;
-      this.#commit(unrecorded ? await completeTakeover(this.#target, object, adopted) : object, adopted);
+      this.#commit(unrecorded ? await completeTakeover(this.#target, object, adopted) : object, adopted, { kept });
       return { result: APPLIED };
     }
     const fighting = sync.whenDrifted === 'Repair';
     if (fighting && restLeftMs(entry.fight, Date.now()) === 0) return this.#write(live, 'repair');
-    if (entry.record?.uid !== live.uid || entry.record.digest !== claim.digest) this.#commit(object, adopted, DRIFTED);
+    if (entry.record?.uid !== live.uid || entry.record.digest !== claim.digest)
+      this.#commit(object, adopted, { owned: DRIFTED });
     const driftSeen = drift.drift.map(({ path, firstSeen }) => ({ path, firstSeen }));
     if (!fighting) this.#context.inventory.setRecord(entry, { ...entry.record, driftSeen });
     if (claim.result?.state !== 'Drifted') metrics().driftSeen.inc();
@@ -255,12 +312,13 @@ export class Placing {
   }
 
   /** Records the object as written. */
-  #commit(object: KubeObject, adopted: boolean, owned?: string): Live {
+  #commit(object: KubeObject, adopted: boolean, { owned, kept }: Pick<ApplyRecord, 'owned' | 'kept'> = {}): Live {
     const { inventory, observer } = this.#context;
     const { entry, claim, manifest, lens } = this.#intent;
     const before = entry.record;
     const live = observer.answered(entry, lens, object, 'written');
     if (entry.lastRun?.uid !== live.uid) entry.lastRun = undefined;
+    entry.recheckAtMs = undefined;
     inventory.setRecord(entry, {
       uid: live.uid,
       placement: claim.placement,
@@ -270,6 +328,8 @@ export class Placing {
       runs: runDigest(manifest),
       finished: (before?.uid === live.uid ? before.finished : undefined) ?? entry.lastRun?.observed,
       pullSecrets: pullSecretsOf(manifest),
+      added: live.added,
+      kept,
       json: entry.claims.some(({ digest }) => digest === claim.digest) ? undefined : claim.json,
     });
     return live;

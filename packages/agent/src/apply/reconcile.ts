@@ -183,5 +183,5 @@ async function rehearse(context: ApplyContext, entry: Entry, claim: Claim, disco
   if (!autoscalers.knows(entry.key, resolved.resource)) return {};
   const replicasPath = await autoscalers.replicasPath(entry.key, resolved.resource);
   const policy = inventory.holdings.get(claim.placement)?.policy;
-  return dryRun(context, claim, resolved, lensFor(resolved.manifest, policy ? [policy] : [], replicasPath));
+  return dryRun(context, entry, claim, resolved, lensFor(resolved.manifest, policy ? [policy] : [], replicasPath));
 }

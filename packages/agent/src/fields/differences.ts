@@ -94,3 +94,19 @@ export function driftBetween(wanted: KubeObject, live: KubeObject, { earlier, ow
   }
   return { drift, driftTruncated: false };
 }
+
+/** The drift with more fields, which keep the times at which they were first seen. */
+export function withFields(
+  { drift, driftTruncated }: Drift,
+  more: readonly DriftedField[],
+  earlier: DriftOptions['earlier'],
+): Drift {
+  const all = [
+    ...drift,
+    ...more.map((field) => ({
+      ...field,
+      firstSeen: earlier?.find(({ path }) => path === field.path)?.firstSeen ?? field.firstSeen,
+    })),
+  ];
+  return { drift: all.slice(0, MAX_DRIFTED_FIELDS), driftTruncated: driftTruncated || all.length > MAX_DRIFTED_FIELDS };
+}

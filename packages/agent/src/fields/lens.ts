@@ -61,7 +61,7 @@ export function lensFor(manifest: KubeObject, policies: readonly AgentPolicy[], 
 }
 
 /** The pointer into `live` for one into `manifest`: named list items are found by name, since others may add some. */
-function counterpart(pointer: string, manifest: KubeObject, live: KubeObject): string | undefined {
+export function counterpart(pointer: string, manifest: KubeObject, live: KubeObject): string | undefined {
   const steps = splitPointer(pointer);
   const found: string[] = [];
   for (const [i, step] of steps.entries()) {

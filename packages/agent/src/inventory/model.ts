@@ -54,6 +54,10 @@ export interface ApplyRecord {
   finished?: string | undefined;
   /** For a ServiceAccount: the pull secrets that came from the hub. */
   pullSecrets?: string[] | undefined;
+  /** The list items that others had added when the object was last as written: see `Live.added`. */
+  added?: string | undefined;
+  /** The member's changes that cannot be undone, and that were written in place of the manifest's values. */
+  kept?: DriftedField[] | undefined;
   /** The manifest, while a newer one has yet to be written. */
   json?: string | undefined;
   /** For a Job that cleans itself up: when it was about to be created, until the answer is known. */
@@ -85,6 +89,10 @@ export interface Entry {
   awaitsConsumer?: boolean | undefined;
   /** Tries in a row that have left something to wait for. */
   tries?: number;
+  /** A digest of the last refusal that no edit on the member explains, so that it is not looked into at each try. */
+  unsettled?: string | undefined;
+  /** While values of the member's are kept: when to ask again whether they can be undone. */
+  recheckAtMs?: number | undefined;
   fight?: { repairs: number; lastAt: number } | undefined;
 }
 

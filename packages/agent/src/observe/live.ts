@@ -1,9 +1,11 @@
 import { ANNOTATIONS } from '@skein/common';
 import { getAt, groupKindOf, setAt, stringifyJson, type KubeObject } from '@skein/kube';
+import { addedItems } from '../fields/field-paths.ts';
 import { covers } from '../fields/field-set.ts';
 import type { Lens } from '../fields/lens.ts';
 import { MARKS } from '../fields/marks.ts';
 import { contentOf, digestOf, ownedDigest, ownEntries } from '../fields/owned.ts';
+import { restartsOf } from '../fields/restarts.ts';
 import { hasFinished } from '../fields/run-once.ts';
 import { unreadySelector } from './pod-problems.ts';
 import { unboundClass } from './volume-claims.ts';
@@ -25,6 +27,10 @@ export interface Live {
   owned: string;
   /** While `owned` is not as recorded: a digest of all its content, so that further edits are noticed. */
   content: string | undefined;
+  /** Short ids of the list items that others have added. */
+  added: string | undefined;
+  /** When its pod templates were last restarted. */
+  restarts: string | undefined;
   /** The JSON that is reported. */
   observed: string;
   /** For a workload that is not ready: the query for its pods. */
@@ -71,6 +77,8 @@ export function summarize(object: KubeObject, lens: Lens, recordedOwned: string 
     plain: !managedFields || entries.some(({ operation }) => operation === 'Update'),
     owned,
     content: recordedOwned === undefined || owned === recordedOwned ? undefined : digestOf(contentOf(object)),
+    added: addedItems(object),
+    restarts: restartsOf(object),
     observed: observedJson(object, lens),
     unready: unreadySelector(object),
     unboundClass: unboundClass(object),
@@ -79,7 +87,9 @@ export function summarize(object: KubeObject, lens: Lens, recordedOwned: string 
 
 /** Whether the applier would decide the same for both. */
 export function decidesAlike(a: Live, b: Live): boolean {
-  return (['uid', 'hub', 'held', 'terminating', 'owned', 'content'] as const).every((field) => a[field] === b[field]);
+  return (['uid', 'hub', 'held', 'terminating', 'owned', 'content', 'added'] as const).every(
+    (field) => a[field] === b[field],
+  );
 }
 
 /** Resource versions of one object rise. Where a server's are not numbers, the later arrival is taken as newer. */

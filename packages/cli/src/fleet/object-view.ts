@@ -22,7 +22,7 @@ function objectStanding({ state, health, message }: ManifestStatus, work: Work, 
   if (OVERRULING.has(binding.reason)) return standing(binding.reason, binding.message);
   if ((work.status?.observedGeneration ?? 0) < (work.metadata.generation ?? 0)) return standing('Pending');
   if (state !== 'Applied') return standing(state, message);
-  if (health === 'Healthy') return standing('Available');
+  if (health === 'Healthy') return standing('Available', message);
   return standing(health === 'Unhealthy' ? 'Unhealthy' : 'Progressing', message);
 }
 

@@ -36,6 +36,11 @@ export function isWritten(report: Pick<Report, 'state'> | undefined): boolean {
   return report?.state === 'Applied' || report?.state === 'Drifted';
 }
 
+/** Whether the member's object differs from the manifest. An applied one does where an edit there cannot be undone. */
+export function differs(report: Report | undefined): boolean {
+  return report?.state === 'Drifted' || (report?.state === 'Applied' && report.details?.drift !== undefined);
+}
+
 function readObserved(bytes: Uint8Array): Report['observed'] {
   if (bytes.length === 0 || bytes.length > MAX_OBSERVED_BYTES) return undefined;
   const observed = parseJson<unknown>(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString());

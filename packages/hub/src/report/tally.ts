@@ -1,6 +1,6 @@
 import type { Health, ManifestState, Reason } from '@skein/common';
 import type { Holding } from '../fleet/member.ts';
-import { isWritten, type Judgement, type Report } from '../fleet/report.ts';
+import { differs, isWritten, type Judgement, type Report } from '../fleet/report.ts';
 import type { WorkContent } from '../generate/work-content.ts';
 
 /** Where one manifest stands on one cluster. */
@@ -46,7 +46,7 @@ function standingOf(key: string, report: Report | undefined): Standing {
   const health = isWritten(report) || state === 'Held' ? (judgement?.verdict.health ?? 'Unknown') : 'Unknown';
   const base = { key, state, health, report, judgement };
   if (state !== 'Applied') return { ...base, reason: state, message: report?.message || undefined };
-  if (health === 'Healthy') return { ...base, reason: undefined, message: undefined };
+  if (health === 'Healthy') return { ...base, reason: undefined, message: report?.message || undefined };
   const reason = judgement?.retryAtMs ? 'InterpreterFailed' : health === 'Unhealthy' ? 'Unhealthy' : 'Progressing';
   return { ...base, reason, message: judgement?.verdict.message };
 }
@@ -77,7 +77,7 @@ export function tallyWork(work: WorkContent, holding: Holding | undefined): Work
     selected: standings.length,
     synchronized: count(({ state }) => state === 'Applied'),
     available: count((standing) => !isUnavailable(standing)),
-    drifted: count(({ state }) => state === 'Drifted'),
+    drifted: count(({ report }) => differs(report)),
     unjudged: count(({ report, judgement }) => isWritten(report) && !judgement),
     open: standings.filter(({ reason }) => reason !== undefined),
   };
