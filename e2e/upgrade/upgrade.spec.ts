@@ -174,7 +174,8 @@ test("the release's backup restores into a new hub, and members notice nothing",
   await expectCondition(hub, staged, 'Ready');
   await settle();
   await expectSteady();
-  const expected = /^restored: (made revision 1 of|asked for approval of) /;
+  // The hub learns that a member holds a StatefulSet with an undivided partition only from that member's refusal.
+  const expected = /^restored: (made revision 1 of |asked for approval of |divided is HubBehind)/;
   expect((await witness.take()).filter((event) => !expected.test(event))).toEqual([]);
 });
 

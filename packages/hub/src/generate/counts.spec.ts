@@ -12,6 +12,7 @@ import { groupIntoShards } from '../snapshot/shard.ts';
 import { CountDivider } from './counts.ts';
 import { divideObjects } from './division.ts';
 import { generateWorks } from './generate.ts';
+import { generateAsHeld } from './held-whole.ts';
 import { findRendered, type Works } from './work-content.ts';
 
 const seeded = { seed: 12, numRuns: 150 };
@@ -38,6 +39,8 @@ interface Options {
   done?: boolean;
   /** Sends whole counts, as releases did that divided none. */
   undivided?: boolean;
+  /** What the clusters hold, when the hub has been restored and has no Works. */
+  held?: Sent;
   /** What the hub's API server filled in. */
   filled?: Filled;
 }
@@ -69,7 +72,11 @@ async function send(objects: KubeObject[], weights: (number | 'leaving')[], opti
   const divider = new CountDivider(division, interpreter);
   const works = new Map<string, Works>();
   for (const { cluster, previous } of sharers) {
-    const generated = await generateWorks({
+    const held = options.held?.works.get(cluster.name);
+    const generate: typeof generateWorks = held
+      ? (input) => generateAsHeld(input, (key) => findRendered(held, key)?.digest)
+      : generateWorks;
+    const generated = await generate({
       revision,
       cluster,
       namespaced: true,
@@ -434,6 +441,15 @@ describe('what earlier releases sent', () => {
     const upgraded = await send([db(6, { partition: 4 }), ...others], [1, 1], { after: released });
     expect(records(upgraded)).toEqual(records(released));
     expect(partitions(await send([db(6, { partition: 2 }), ...others], [1, 1], { after: upgraded }))).toEqual([1, 1]);
+  });
+
+  test('is offered the counts that it holds by a restored hub, and divided ones for any other content', async () => {
+    const objects = [db(6, { partition: 4 }), web(6), budget({ minAvailable: 4 })];
+    const released = await send(objects, [1, 1], { undivided: true });
+    const upgraded = await send(objects, [1, 1], { after: released });
+    for (const held of [released, upgraded, await send(objects, [1, 1])])
+      expect(records(await send(objects, [1, 1], { held }))).toEqual(records(held));
+    expect(partitions(await send([db(6, { partition: 2 })], [1, 1], { held: released }))).toEqual([1, 1]);
   });
 
   test('has its budgets divided at once, which disturbs no pod', async () => {

@@ -99,6 +99,21 @@ export class MemberFacts implements RolloutFacts {
     return this.#context.fleet.get(cluster)?.liveness === 'Live';
   }
 
+  /** Whether its last answer was that it holds a revision that the hub does not know. */
+  isAhead(cluster: string): boolean {
+    return this.#context.fleet.get(cluster)?.holdings.get(this.#key)?.receipt?.outcome === Receipt_Outcome.AHEAD;
+  }
+
+  hasAccepted(cluster: string, assignmentDigest: string): boolean {
+    const receipt = this.#context.fleet.get(cluster)?.holdings.get(this.#key)?.receipt;
+    return receipt?.outcome === Receipt_Outcome.ACCEPTED && receipt.assignmentDigest === assignmentDigest;
+  }
+
+  /** The digest of the manifest that the cluster reports for an object. */
+  heldDigest(cluster: string, key: string): string | undefined {
+    return this.#context.fleet.get(cluster)?.report(this.#key, key)?.digest;
+  }
+
   isReleased(cluster: string): boolean {
     const receipt = this.#context.fleet.get(cluster)?.holdings.get(this.#key)?.receipt;
     const assignment = this.#plan?.targets.get(cluster)?.assignment;

@@ -34,6 +34,8 @@ export interface Target {
   faults: Fault[];
   /** Divided objects of which it keeps more than its share, until that runs elsewhere. */
   holding: ReadonlySet<string>;
+  /** The agent has yet to accept its divided counts. If it refuses, it may hold whole ones. */
+  countsUnaccepted?: boolean;
 }
 
 /** All that the hub has decided for one placement. Never changed once published. */
@@ -60,7 +62,10 @@ export const awaitsMembers = memoize(({ targets, rollout, latest }: Plan): boole
   if (rollout && rollout.status.stableSnapshotName !== latest?.metadata.name) return true;
   return targets
     .values()
-    .some(({ role, holding, spec }) => role !== 'Chosen' || holding.size > 0 || spec.earlierRuns !== undefined);
+    .some(
+      ({ role, holding, spec, countsUnaccepted }) =>
+        role !== 'Chosen' || countsUnaccepted || holding.size > 0 || spec.earlierRuns !== undefined,
+    );
 });
 
 /** The published plans, for the stages that follow. */

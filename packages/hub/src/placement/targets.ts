@@ -6,6 +6,7 @@ import { agentPolicy, toAssignment } from '../generate/assignment.ts';
 import { CountDivider } from '../generate/counts.ts';
 import { divideObjects, unknownShare } from '../generate/division.ts';
 import { generateWorks } from '../generate/generate.ts';
+import { generateAsHeld } from '../generate/held-whole.ts';
 import { overridesFor } from '../generate/overrides.ts';
 import { renderWork, type WorkContent, type Works } from '../generate/work-content.ts';
 import type { Share } from '../schedule/shares.ts';
@@ -141,18 +142,22 @@ export async function buildTargets(
         dependencies,
         (object) => inBucket(previous, keyBits(object))?.manifests.has(object) ?? false,
       );
-      const generated = await generateWorks({
+      const counts = divider.countsFor(name, revision, previous);
+      const toGenerate = {
         heldBack,
         revision,
         cluster,
         namespaced: Boolean(placement.metadata.namespace),
         shareOf,
-        counts: divider.countsFor(name, revision, previous),
+        counts,
         leftOut: [...finishedElsewhere, ...unneeded],
         previous,
         hooks,
         digester,
-      });
+      };
+      const generated = facts.isAhead(name)
+        ? await generateAsHeld(toGenerate, (object) => facts.heldDigest(name, object))
+        : await generateWorks(toGenerate);
       faults.push(...generated.faults);
       const snapshotName = revision.snapshot.metadata.name;
       const boundAt =
@@ -168,13 +173,9 @@ export async function buildTargets(
         finishedElsewhere: finishedElsewhere.length > 0 ? finishedElsewhere : undefined,
       };
       const { works } = generated;
-      return {
-        ...base,
-        spec: next,
-        revision,
-        works,
-        assignment: toAssignment({ placement, policy, spec: next, snapshot: revision.snapshot, works }),
-      };
+      const assignment = toAssignment({ placement, policy, spec: next, snapshot: revision.snapshot, works });
+      const countsUnaccepted = counts.size > 0 && !facts.hasAccepted(name, assignment.digest);
+      return { ...base, spec: next, revision, works, assignment, countsUnaccepted };
     };
 
     let target: Target | undefined;
