@@ -74,19 +74,21 @@ export function accept(inventory: Inventory, assignment: Assignment, staged: Sta
   const arriving = new Map<string, Claim>();
   let lacksContent = false;
   for (const work of assignment.workDigests) {
-    const manifests = heldWorks.has(work) ? undefined : staged.get(work);
+    const manifests = heldWorks.has(work) && before?.knowsFilled ? undefined : staged.get(work);
     const listings = heldWorks.get(work) ?? manifests?.map((m): Listing => [m.key, m.digest, m.sourceDigest]);
     if (!listings) return { outcome: Receipt_Outcome.INCOMPLETE, leftovers: [] };
     works.set(work, listings);
-    for (const { key, digest, sourceDigest, json, run } of manifests ?? []) {
-      const content = wanted(key)?.digest === digest ? wanted(key)?.json : json;
+    for (const { key, digest, sourceDigest, json, filledJson, run } of manifests ?? []) {
+      const same = wanted(key)?.digest === digest ? wanted(key) : undefined;
+      const content = same ? same.json : json;
       lacksContent ||= !content;
       arriving.set(key, {
         placement,
         standing: 'Wanted',
         digest,
         sourceDigest,
-        json: content ?? '',
+        json: content,
+        filled: filledJson || same?.filled,
         run: run || undefined,
       });
     }
@@ -130,7 +132,7 @@ export function accept(inventory: Inventory, assignment: Assignment, staged: Sta
     const old = wanted(key);
     if (old?.digest !== claim.digest || old.sourceDigest !== claim.sourceDigest || old.unconfirmed) {
       inventory.setClaim(key, claim);
-    }
+    } else inventory.setFilled(key, old, claim.filled);
   }
 
   const policyChanged = !jsonEqual(holding.policy, policy);
@@ -139,6 +141,7 @@ export function accept(inventory: Inventory, assignment: Assignment, staged: Sta
   // A withdrawal need not name a revision, and must not make the agent forget the one that it holds.
   if (timeline) holding.revision = { placementUid, timeline, number };
   holding.policy = policy;
+  holding.knowsFilled = true;
   holding.withdrawn = assignment.withdrawn;
   holding.unknownToHub = undefined;
   inventory.saveHolding(holding, works);

@@ -46,7 +46,7 @@ export class Assignments {
   /** Without withdrawals, so that the hub repeats them: one that ends before Welcome has no stream to say so on. */
   held(): { placement: string; digest: string; workDigests: string[] }[] {
     return [...this.#inventory.holdings.values()]
-      .filter(({ digest, withdrawn }) => digest !== '' && !withdrawn)
+      .filter(({ digest, withdrawn, knowsFilled }) => digest !== '' && !withdrawn && knowsFilled)
       .map(({ placement, digest, works }) => ({ placement, digest, workDigests: [...works.keys()] }));
   }
 

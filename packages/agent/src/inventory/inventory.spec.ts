@@ -142,6 +142,39 @@ test('a placement that the roster lacks is orphaned, and pruned only by the dige
   expect(assignments.held()).toEqual([]);
 });
 
+describe('what the hub filled in', () => {
+  function sendFilled({ assignments }: ReturnType<typeof agent>, object: typeof x, filledJson: string) {
+    const [assignment, staged] = offer([object]);
+    const manifests = [...staged.values()].flat().map((manifest) => ({ ...manifest, filledJson }));
+    const work = `${assignment.digest} ${filledJson}`;
+    assignments.assign({ ...assignment, digest: work, workDigests: [work] }, new Map([[work, manifests]]));
+  }
+
+  test('changes without disturbing the claim, is stored, and lasts as long as the content', () => {
+    const held = agent();
+    sendFilled(held, x, '{}');
+    const claim = held.inventory.claimOf(objectKey(x), 'shop/app');
+    sendFilled(held, x, '{"standard":["/data"]}');
+    sendFilled(held, x, '');
+    expect(held.inventory.claimOf(objectKey(x), 'shop/app')).toBe(claim);
+    expect(agent(held.stored()).claims()).toMatchObject([{ filled: '{"standard":["/data"]}' }]);
+    sendFilled(held, configMap('x', 'b'), '');
+    expect(held.claims()[0]?.filled).toBeUndefined();
+  });
+
+  test('is asked for again by an agent whose state is from before it, which goes on holding its objects', () => {
+    const items = holdingBoth().stored();
+    const upgraded = agent(JSON.parse(JSON.stringify(items).replace(',"knowsFilled":true', '')));
+    expect(upgraded.standings()).toEqual({ x: 'Wanted', y: 'Wanted' });
+    expect([agent(items).assignments.held().length, upgraded.assignments.held().length]).toEqual([1, 0]);
+    const [assignment, staged] = offer([x, y], { number: 5 });
+    for (const manifest of [...staged.values()].flat()) manifest.filledJson = '{}';
+    upgraded.assignments.assign(assignment, staged);
+    expect(upgraded.claims()).toMatchObject([{ filled: '{}' }, { filled: '{}' }]);
+    expect(upgraded.assignments.held()).toHaveLength(1);
+  });
+});
+
 describe('stored state', () => {
   const objects = fc
     .dictionary(fc.stringMatching(/^[a-h]$/), fc.constantFrom('1', '2'))

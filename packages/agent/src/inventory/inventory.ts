@@ -68,6 +68,15 @@ export class Inventory {
     if (replaced && claim.result) this.reportChanged.emit(key);
   }
 
+  /** The claim stays, and with it its result: its content is the same. */
+  setFilled(key: string, claim: Claim, filled: string | undefined): void {
+    const entry = this.entries.get(key);
+    if (!entry || claim.filled === filled) return;
+    claim.filled = filled;
+    this.#touch(entry);
+    this.due.emit(key);
+  }
+
   /** Does nothing if the claim has been replaced meanwhile. */
   dropClaim(entry: Entry, claim: Claim): void {
     if (!entry.claims.includes(claim)) return;
@@ -119,7 +128,10 @@ export class Inventory {
   }
 
   #touch({ key, claims, record }: Entry): void {
-    const bytes = claims.reduce((sum, { json }) => sum + json.length + 256, 256 + (record?.json?.length ?? 0));
+    const bytes = claims.reduce(
+      (sum, { json, filled = '' }) => sum + json.length + 2 * filled.length + 256,
+      256 + (record?.json?.length ?? 0),
+    );
     this.#store.touch(storeKeys.object(key), bytes);
     metrics().objects.set(this.entries.size);
   }

@@ -26,6 +26,8 @@ export interface Claim {
   readonly sourceDigest: string;
   /** The manifest, while it is wanted. */
   readonly json: string;
+  /** A `Filled` as text, if the hub said. It can change within one claim, since no digest covers it. */
+  filled?: string | undefined;
   /** Once it is not wanted: the manifest's `skein.dev/when-removed`, and the placement's last policy. */
   readonly annotated?: string | undefined;
   readonly keep?: boolean | undefined;
@@ -46,6 +48,8 @@ export interface ApplyRecord {
   placement?: string;
   /** Of the manifest. */
   digest?: string;
+  /** The claim's at the time. */
+  filled?: string | undefined;
   /** Of the values that the write came to own. Unset when only a dry run can tell whether they are intact. */
   owned?: string | undefined;
   adopted?: boolean | undefined;
@@ -116,6 +120,8 @@ export interface Holding {
   /** False when the hub no longer knows the placement: all that it holds is then orphaned. */
   rostered: boolean;
   works: Map<string, Listing[]>;
+  /** Unset when an older agent took the works, and ignored what was filled in. The hub must then send them again. */
+  knowsFilled?: boolean;
   /** Not stored: the keys that it claims, orphans aside. */
   readonly keys: Set<string>;
   /** While the agent is ahead of the hub: the keys that the hub lacks. */

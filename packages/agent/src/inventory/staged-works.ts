@@ -6,6 +6,8 @@ export interface StagedManifest {
   sourceDigest: string;
   /** Empty when the agent should have it already. */
   json: string;
+  /** Empty when it is as before, or not known. */
+  filledJson?: string;
   run?: string;
 }
 
@@ -20,8 +22,8 @@ export class StagedWorks {
   add({ placement, digest, manifests }: WorkContent): void {
     const works = this.#byPlacement.get(placement) ?? new Map<string, StagedManifest[]>();
     // Text, so that the message's buffer can be freed.
-    const decoded = manifests.map(({ key, digest, sourceDigest, json, run }) => {
-      return { key, digest, sourceDigest, json: this.#decoder.decode(json), run };
+    const decoded = manifests.map(({ key, digest, sourceDigest, json, filledJson, run }) => {
+      return { key, digest, sourceDigest, json: this.#decoder.decode(json), filledJson, run };
     });
     this.#byPlacement.set(placement, works.set(digest, decoded));
   }

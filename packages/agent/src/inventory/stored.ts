@@ -24,8 +24,8 @@ export function storedItem(inventory: Inventory, storeKey: string): unknown {
   }
   const holding = kind === 'holding' ? inventory.holdings.get(name) : undefined;
   if (!holding) return undefined;
-  const { digest, revision, policy, withdrawn, rostered, works } = holding;
-  return { digest, revision, policy, withdrawn, rostered, works: [...works.keys()] };
+  const { digest, revision, policy, withdrawn, rostered, works, knowsFilled } = holding;
+  return { digest, revision, policy, withdrawn, rostered, works: [...works.keys()], knowsFilled };
 }
 
 const isText = (value: unknown): value is string => typeof value === 'string';
@@ -52,9 +52,10 @@ function restoreObject(inventory: Inventory, key: string, value: unknown): boole
 }
 
 function restoreHolding(holding: Holding, value: unknown, items: Map<string, unknown>): boolean {
-  const { digest, revision, policy, withdrawn, rostered, works } = isRecord(value) ? value : {};
+  const { digest, revision, policy, withdrawn, rostered, works, knowsFilled } = isRecord(value) ? value : {};
   if (!isText(digest) || !isTexts(works) || !isRecord(policy)) return false;
   holding.digest = digest;
+  holding.knowsFilled = knowsFilled === true;
   holding.revision = isRecord(revision) ? (revision as unknown as Revision) : undefined;
   holding.policy = toPolicy(policy);
   holding.withdrawn = withdrawn === true;
