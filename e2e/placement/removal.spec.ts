@@ -5,6 +5,7 @@ import { startWebhook } from '../agent/webhook.ts';
 import {
   apply,
   configMap,
+  consistently,
   deployment,
   eventually,
   expectCondition,
@@ -190,4 +191,26 @@ test('what the hub saw before it stopped still counts: a Keep, a Delete taken ba
       east: 'kept',
       west: 'kept',
     });
+});
+
+test('a Job that is created anew while its earlier run is kept says so, and never reads Complete for it', async () => {
+  const namespace = await newNamespace(fleet.hub);
+  const east = fleet.member('east');
+  const spec = { clusters: { names: ['east'] }, sync: { whenRemoved: 'Keep' } };
+  const [task, app] = [job(namespace), placement(namespace, 'app', spec)];
+  await apply(fleet.hub, task, app);
+  await expectCondition(fleet.hub, task, 'Complete');
+  const first = uid(await read(east, task));
+  await remove(fleet.hub, app);
+  await expectGone(fleet.hub, app);
+  await apply(fleet.hub, app);
+  await expectCondition(fleet.hub, app, 'Ready');
+
+  await remove(fleet.hub, task);
+  await apply(fleet.hub, task);
+  await expectReason(fleet, app, 'AlreadyExists', 'an earlier run');
+  await consistently(async () => expect((await read(fleet.hub, task)).status.completionTime).toBeUndefined());
+  expect(uid(await read(east, task))).toBe(first);
+  await remove(east, task);
+  await expectCondition(fleet.hub, task, 'Complete');
 });

@@ -157,6 +157,7 @@ export class Placing {
       live: this.#live,
       record: entry.record,
       digest: claim.digest,
+      run: claim.run,
       sync,
       hub: this.#context.hub,
       current,
