@@ -1,3 +1,4 @@
+import { sleep } from '@skein/kube';
 import { configMap } from '../../support/fixtures.ts';
 import type { Check } from '../checks.ts';
 import type { Episode, Scenario } from '../episode.ts';
@@ -33,6 +34,30 @@ async function repoint(episode: Episode, check: Check, tag: string): Promise<voi
   await episode.expectEverywhere('unused-dependency-goes', 'old is gone', (member) => !episode.copy(member, before));
 }
 
+/** Points the Deployment at one new ConfigMap after another, as a generator of hashed names does, without waiting. */
+async function churn(episode: Episode): Promise<void> {
+  const { namespace, members, dice } = episode;
+  const tags = Array.from({ length: 6 }, (_, i) => `v${i}`);
+  const has = (member: string, tag: string) => episode.copy(member, configMap(namespace, tag)) !== undefined;
+  for (const member of members) {
+    const seen = new Set<string | undefined>();
+    episode.forbid('dependency-outlasts-old-pods', `pods on ${member} lost their ConfigMap`, () => {
+      for (const tag of tags) if (has(member, tag)) seen.add(tag);
+      const tag = tagOf(episode.running(member, web(episode, '')));
+      return tag && seen.has(tag) && !has(member, tag) && tag;
+    });
+  }
+  await episode.place({ resources: DEPLOYMENTS_ONLY });
+  for (const [i, tag] of tags.entries()) {
+    await episode.put(configMap(namespace, tag), usingSettings(episode, tag, tag));
+    if (i > 0 && dice.oneIn(2)) await episode.remove(configMap(namespace, tags[i - 1]));
+    if (i === 0 || i === tags.length - 1) await expectRunning(episode, tag);
+    else await sleep(dice.below(2000));
+  }
+  const hasOnlyLast = (member: string) => tags.every((tag) => has(member, tag) === (tag === tags.at(-1)));
+  await episode.expectEverywhere('unused-dependency-goes', 'only the last ConfigMap is', hasOnlyLast);
+}
+
 async function placeWithSecret(episode: Episode, check: Check) {
   const password = secret(episode, 'password');
   const using = (tag: string) => web(episode, tag, { container: { envFrom: [{ secretRef: { name: 'password' } }] } });
@@ -53,6 +78,7 @@ function expectValue(episode: Episode, check: Check, value: string): Promise<voi
 export const DEPENDENCY_SCENARIOS: Scenario[] = [
   { name: 'refused', play: (episode) => repoint(episode, 'dependency-outlasts-refusal', refusedOn(episode.a)) },
   { name: 'slow', play: (episode) => repoint(episode, 'dependency-outlasts-old-pods', 'slow') },
+  { name: 'churn', play: churn },
   {
     name: 'owned',
     async play(episode) {
