@@ -1,5 +1,5 @@
-import { expect, test } from '@jest/globals';
-import { ANNOTATIONS } from '@skein/common';
+import { describe, expect, test } from '@jest/globals';
+import { ANNOTATIONS, TAINTS } from '@skein/common';
 import {
   apply,
   consistently,
@@ -7,15 +7,18 @@ import {
   eventually,
   expectCondition,
   expectObject,
+  job,
   kubectl,
   memberCluster,
   newNamespace,
   patch,
   placement,
   read,
+  remove,
+  skein,
   useFleet,
 } from '../support/index.ts';
-import { across, applyExamples, expectAcross, expectReason, image, MEMBERS, snapshots } from './support.ts';
+import { across, applyExamples, expectAcross, expectReason, image, MEMBERS, restartHub, snapshots } from './support.ts';
 
 const fleet = useFleet({ members: MEMBERS, controllers: 'workloads' });
 const everywhere = (value: string) => ({ east: value, west: value, north: value });
@@ -142,4 +145,164 @@ test('two rollouts that share an object and begin on different clusters both fin
   await setImage('app:2');
   await expectAcross(fleet, web, image, everywhere('app:2'));
   for (const each of [app, other]) await expectCondition(fleet.hub, each, 'Ready');
+});
+
+// Revisions settle for two seconds, so each test moves several placements at once.
+describe('evidence, halts and rest', () => {
+  const clusters = { names: ['east', 'west'] };
+  const rollout = { stages: [canary] };
+  const onEast = (override: object) => ({ overrides: [{ clusters: canary.clusters, ...override }] });
+  const stageOf = async (app) => (await read(fleet.hub, app)).status.rollout.stages[0];
+  const approve = (namespace: string) => skein(fleet.hub, `-n ${namespace} rollout approve placement/web`);
+  const metrics = async () => (await fetch(`${fleet.hubProcess.httpUrl}/metrics`)).text();
+
+  test('a stage in which nothing of the change ran holds until it is approved', async () => {
+    const weights = [{ clusters: canary.clusters, weight: 0 }];
+    const cases: [spec: object, cause: string][] = [
+      [{ replicas: { mode: 'Divide', weights } }, 'rests on east, since its share of the replicas is 0'],
+      [onEast({ patch: { spec: { replicas: 0 } } }), 'rests on east, since it has no replicas'],
+      [onEast({ patch: { spec: { paused: true } } }), 'rests on east, since it is paused'],
+      [onEast({ omit: true }), 'its clusters do not get that change'],
+      [{ clusters: { names: ['west'] } }, 'it has no clusters'],
+    ];
+    const [overridden, nowhere, ...held] = await Promise.all(
+      [{}, { overrides: [{ patch: { spec: { replicas: 0 } } }] }, ...cases.map(([spec]) => spec)].map((spec) =>
+        rolledOut({ clusters, rollout, ...spec }),
+      ),
+    );
+    const westOnly = {
+      clusters: { names: ['west'] },
+      patch: { spec: { template: { metadata: { labels: { a: 'b' } } } } },
+    };
+    await patch(fleet.hub, overridden.app, { spec: { overrides: [westOnly] } });
+    for (const { setImage } of [nowhere, ...held]) await setImage('app:2');
+
+    await expectReason(fleet, nowhere.app, 'Ready', 'revision 2');
+    await expectReason(fleet, overridden.app, 'AwaitingApproval', 'its clusters do not get that change');
+    for (const [i, { app, web }] of held.entries()) {
+      await expectReason(fleet, app, 'AwaitingApproval', cases[i][1]);
+      expect(await stageOf(app)).toMatchObject({ phase: 'AwaitingApproval', reason: 'NoEvidence' });
+      expect(image(await read(fleet.member('west'), web))).toBe('app:1');
+    }
+    expect(await metrics()).toContain('skein_held_rollouts{reason="NoEvidence"} 6');
+    const [{ namespace, app, web }, scaled] = held;
+    const { stdout } = await skein.try(fleet.hub, `-n ${namespace} why deploy/web`);
+    expect(stdout).toMatch(/AwaitingApproval: .*no evidence from stage canary: .* on west untried.*rollout approve/);
+
+    await approve(namespace);
+    await expectReason(fleet, app, 'Ready', 'revision 2');
+    expect(image(await read(fleet.member('west'), web))).toBe('app:2');
+    // Once the change has run in the stage, nobody is asked.
+    await patch(fleet.hub, scaled.app, { spec: { overrides: null } });
+    await expectReason(fleet, scaled.app, 'Ready', 'revision 3');
+  });
+
+  test('a halt outlasts a drain, a new choice of clusters and a new leader, until it is approved or fixed', async () => {
+    const taint = (taints: object[] | null) => patch(fleet.hub, memberCluster('east'), { spec: { taints } });
+    // Each cluster has a Secret of its own, so choosing another makes a new revision.
+    const pullSecret = { spec: { template: { spec: { imagePullSecrets: [{ name: 'pull-${cluster.name}' }] } } } };
+    const [drained, early] = await Promise.all([
+      rolledOut({ clusters, rollout }),
+      rolledOut({ clusters, rollout, overrides: [{ patch: pullSecret }] }),
+    ]);
+    const secret = { apiVersion: 'v1', kind: 'Secret', metadata: { namespace: early.namespace, name: 'pull-north' } };
+    await apply(fleet.hub, secret);
+    await patch(fleet.hub, drained.app, { spec: { rollout: { progressDeadline: '1s' } } });
+    for (const { namespace, setImage } of [drained, early]) {
+      fleet.member('east').node.set('Hold', { namespace, image: 'app:2' });
+      await setImage('app:2');
+    }
+    await expectReason(fleet, drained.app, 'ProgressDeadlineExceeded', 'east did not become available');
+    await expectAcross(fleet, early.web, image, { east: 'app:2', west: 'app:1' });
+
+    await patch(fleet.hub, early.app, { spec: { clusters: { names: ['west', 'north'] } } });
+    await taint([{ key: TAINTS.drained, effect: 'NoExecute' }]);
+    try {
+      await expectAcross(fleet, drained.web, image, { west: 'app:1' });
+      await expectAcross(fleet, early.web, image, { west: 'app:1', north: 'app:1' });
+      await expectReason(
+        fleet,
+        early.app,
+        'ProgressDeadlineExceeded',
+        'revision 3 is halted in stage canary: east left',
+      );
+      await expectCondition(fleet.hub, drained.web, 'Progressing', { reason: 'ProgressDeadlineExceeded' });
+      await restartHub(fleet);
+      await consistently(async () => {
+        expect(await across(fleet, drained.web, image)).toEqual({ west: 'app:1' });
+        expect(await across(fleet, early.web, image)).toEqual({ west: 'app:1', north: 'app:1' });
+      });
+      expect(await metrics()).toContain('skein_held_rollouts{reason="Halted"} 2');
+    } finally {
+      await taint(null);
+    }
+    await expectAcross(fleet, drained.web, image, { east: 'app:1', west: 'app:1' });
+
+    await patch(fleet.hub, drained.app, { spec: { rollout: { progressDeadline: '10m' } } });
+    await drained.setImage('app:3');
+    expect(await approve(early.namespace)).toContain('although it failed on east');
+    await expectAcross(fleet, early.web, image, { west: 'app:2', north: 'app:2' });
+    await expectAcross(fleet, drained.web, image, { east: 'app:3', west: 'app:3' });
+    expect((await read(fleet.hub, drained.app)).status.halt).toBeUndefined();
+  });
+
+  test('what rests by design holds no stage, and a claim that a pod waits for does', async () => {
+    const namespace = await newNamespace(fleet.hub);
+    const named = (apiVersion: string, kind: string, name: string, spec: object) => ({
+      apiVersion,
+      kind,
+      metadata: { namespace, name },
+      spec,
+    });
+    const lateClass = {
+      apiVersion: 'storage.k8s.io/v1',
+      kind: 'StorageClass',
+      metadata: { name: 'late' },
+      provisioner: 'sandbox.skein.dev',
+      volumeBindingMode: 'WaitForFirstConsumer',
+    };
+    const claim = (name: string, storageClassName: string) =>
+      named('v1', 'PersistentVolumeClaim', name, {
+        storageClassName,
+        accessModes: ['ReadWriteOnce'],
+        resources: { requests: { storage: '1Gi' } },
+      });
+    const { selector, template } = deployment(namespace, 'agent').spec;
+    const unmatched = { ...template.spec, nodeSelector: { gpu: 'yes' } };
+    const app = placement(namespace, 'web', { clusters, rollout });
+    const [east, data] = [fleet.member('east'), claim('data', 'late')];
+    for (const member of fleet.members) await apply(member, lateClass);
+    await apply(
+      fleet.hub,
+      data,
+      job(namespace, 'later', { spec: { suspend: true } }),
+      deployment(namespace, 'paused', { spec: { paused: true } }),
+      named('apps/v1', 'DaemonSet', 'agent', { selector, template: { ...template, spec: unmatched } }),
+      named('policy/v1', 'PodDisruptionBudget', 'none', {
+        minAvailable: 1,
+        selector: { matchLabels: { app: 'none' } },
+      }),
+      named('v1', 'Pod', 'gated', { ...template.spec, schedulingGates: [{ name: 'quota' }] }),
+      app,
+    );
+    await expectReason(fleet, app, 'Ready', 'revision 1');
+    await expectObject(fleet.hub, data, { status: { phase: 'Pending' } });
+    expect(await skein(fleet.hub, `-n ${namespace} why pvc/data`)).toContain('it rests, since no pod uses it');
+
+    await apply(fleet.hub, claim('spare', 'late'));
+    await expectReason(fleet, app, 'Ready', 'revision 2');
+
+    const volumes = [{ name: 'wanted', persistentVolumeClaim: { claimName: 'wanted' } }];
+    await apply(east, named('v1', 'Pod', 'local', { ...unmatched, volumes }));
+    await apply(fleet.hub, claim('wanted', 'late'));
+    const waits = async () => {
+      const { revision, rollout: progress, conditions } = (await read(fleet.hub, app)).status;
+      expect([revision, progress.stages[0].phase]).toEqual([3, 'Progressing']);
+      expect(JSON.stringify(conditions)).toContain('wanted on east: it is Pending');
+    };
+    await eventually(waits);
+    await consistently(waits);
+    await remove(east, named('v1', 'Pod', 'local', {}));
+    await expectReason(fleet, app, 'Ready', 'revision 3');
+  });
 });

@@ -11,7 +11,7 @@ import type { Member } from './fleet/member.ts';
 import { isWritten } from './fleet/report.ts';
 import { findRendered } from './generate/work-content.ts';
 import { Housekeeping } from './housekeeping.ts';
-import { exportFleetMetrics, propagation } from './metrics.ts';
+import { exportFleetMetrics, exportRolloutMetrics, propagation } from './metrics.ts';
 import { Pace } from './pace.ts';
 import type { Context } from './placement/context.ts';
 import { PlacementController } from './placement/controller.ts';
@@ -96,6 +96,7 @@ export class Leader {
       stores.clusters.onChange((current, previous) => this.#clusterChanged(current, previous)),
     ];
     exportFleetMetrics(() => fleet.all());
+    exportRolloutMetrics(() => plans.all());
   }
 
   attach(stream: Duplex, peer: AgentPeer): void {
@@ -142,6 +143,7 @@ export class Leader {
     for (const session of this.#sessions.values()) session.end(status.UNAVAILABLE, 'the hub is stopping');
     this.#context.fleet.stop();
     exportFleetMetrics(() => []);
+    exportRolloutMetrics(() => []);
     await Promise.all(stopped);
   }
 

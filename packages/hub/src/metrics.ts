@@ -1,6 +1,7 @@
 import { LATENCY_BUCKETS, lazily } from '@skein/kube';
 import { Counter, Gauge, Histogram } from 'prom-client';
 import type { Member } from './fleet/member.ts';
+import type { Plan } from './placement/plan.ts';
 
 export const sentBytes = lazily(
   () =>
@@ -65,4 +66,26 @@ export function exportFleetMetrics(source: () => Member[]): void {
   members = source;
   fleetGauges();
   propagation();
+}
+
+const HOLDS = ['Halted', 'NoEvidence', 'AwaitingApproval'];
+let plans: () => Plan[] = () => [];
+
+const heldRollouts = lazily(() => {
+  const gauge: Gauge = new Gauge({
+    name: 'skein_held_rollouts',
+    help: 'Rollouts that wait for a person, by cause. Only the leader counts them.',
+    labelNames: ['reason'],
+    collect() {
+      const stages = plans().flatMap(({ rollout }) => rollout?.status.stages ?? []);
+      for (const hold of HOLDS)
+        gauge.set({ reason: hold }, stages.filter(({ phase, reason }) => (reason ?? phase) === hold).length);
+    },
+  });
+  return gauge;
+});
+
+export function exportRolloutMetrics(source: () => Plan[]): void {
+  plans = source;
+  heldRollouts();
 }

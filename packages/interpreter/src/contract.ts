@@ -5,6 +5,22 @@ export interface Verdict {
   health: Health;
   /** Why it is not healthy. Work status is rewritten when this changes, so it holds no running counters. */
   message?: string;
+  /** Why it does nothing by design, if so. It then holds up no rollout whatever `health` is, and proves nothing. */
+  resting?: string;
+}
+
+/** What an agent has found out about an object beyond its status. */
+export interface MemberHints {
+  /** A PersistentVolumeClaim is pending only because no pod uses it yet. */
+  awaitsConsumer?: boolean;
+}
+
+/** What an object would do on a cluster. */
+export interface Activity {
+  /** It runs pods or has replicas, as opposed to only being stored. */
+  isWorkload: boolean;
+  /** Whether it would rest by design. `undefined` where only the cluster can tell. */
+  wouldRest: boolean | undefined;
 }
 
 /** One cluster that should have an object, as an aggregation sees it. */
@@ -65,7 +81,9 @@ export interface Interpreter {
   /** A JSON Pointer to where a `group/Kind` that has replicas keeps their pod template. Default `/spec/template`. */
   podTemplatePath(groupKind: string): string;
   status(object: KubeObject): Promise<unknown>;
-  health(object: KubeObject): Promise<Verdict>;
+  health(object: KubeObject, hints?: MemberHints): Promise<Verdict>;
+  /** `present` is the copy that the cluster has now, with its status. */
+  activity(object: KubeObject, present: KubeObject | undefined): Activity;
   /** The whole hub object as it should be. */
   aggregate(aggregation: Aggregation): Promise<KubeObject>;
   /** The hub object as it should be while `aggregate` fails: as it is, but with no good news left True. */

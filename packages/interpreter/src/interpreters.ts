@@ -5,13 +5,24 @@ import { doubtStatus } from './aggregation/hook-result.ts';
 import { statusAtPaths } from './aggregation/member-status.ts';
 import { hasObserved } from './aggregation/generation.ts';
 import { BUILT_IN } from './builtin/index.ts';
-import type { Aggregation, Dependency, Interpreter, Replicas, Scale, StatusShape, Verdict } from './contract.ts';
+import type {
+  Activity,
+  Aggregation,
+  MemberHints,
+  Dependency,
+  Interpreter,
+  Replicas,
+  Scale,
+  StatusShape,
+  Verdict,
+} from './contract.ts';
 import { DEFAULT_STATUS_PATHS, define, findProblems, type Definition } from './definition.ts';
 import { fieldsOf } from './fields.ts';
 import type { GuardOptions } from './hooks/guard.ts';
 import { resolveKind, type Kind } from './kind.ts';
 import { LuaPool } from './lua/pool.ts';
 import { HEALTHY, progressing, UNOBSERVED } from './meaning.ts';
+import { activityOf, withRest } from './rest.ts';
 
 function setOrDelete<T>(map: Map<string, T>, key: string, value: T | undefined): void {
   if (value === undefined) map.delete(key);
@@ -87,7 +98,15 @@ export class Interpreters implements Interpreter {
     return hooks.InterpretStatus ? hooks.InterpretStatus(object) : statusAtPaths(object, paths);
   }
 
-  async health(object: KubeObject): Promise<Verdict> {
+  async health(object: KubeObject, hints: MemberHints = {}): Promise<Verdict> {
+    return withRest(await this.#verdict(object), object, this.kindOf(object), hints);
+  }
+
+  activity(object: KubeObject, present: KubeObject | undefined): Activity {
+    return activityOf(object, present, this.kindOf(object));
+  }
+
+  async #verdict(object: KubeObject): Promise<Verdict> {
     const { hooks, meaning, paths } = this.kindOf(object);
     const usual = meaning.health(object);
     if (!hooks.InterpretHealth) return usual;

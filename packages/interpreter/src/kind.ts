@@ -14,6 +14,8 @@ export interface Kind {
   builtIn: boolean;
   /** Its aggregation writes the hub's generations itself. */
   setsGenerations: boolean;
+  /** A user's interpreter judges its health. */
+  hasOwnHealth: boolean;
   meaning: Meaning;
   fieldRules: readonly FieldRule[];
   /** Where there is one, it goes before `meaning`. */
@@ -44,6 +46,7 @@ export function resolveKind({ groupKind, paths, scale, shape = DEFAULT_SHAPE, de
     shape,
     builtIn: builtIn !== undefined,
     setsGenerations: aggregate !== undefined,
+    hasOwnHealth: false,
     meaning: { ...generic, ...builtIn, aggregate: aggregate ?? generic.aggregate },
     fieldRules: [],
     hooks: {},
@@ -53,6 +56,7 @@ export function resolveKind({ groupKind, paths, scale, shape = DEFAULT_SHAPE, de
     const winner = definitions.find(
       ({ hooks, spec }) => hooks[operation] ?? ruledOperations(spec.rules).includes(operation),
     );
+    if (operation === 'InterpretHealth') kind.hasOwnHealth = winner !== undefined;
     const hook = winner?.hooks[operation];
     if (hook) Object.assign(kind.hooks, { [operation]: hook });
     else if (operation === 'AggregateStatus') kind.fieldRules = winner?.spec.rules?.status ?? [];

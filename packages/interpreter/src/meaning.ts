@@ -1,6 +1,6 @@
 import type { KubeObject } from '@skein/kube';
 import type { Fleet } from './aggregation/fleet.ts';
-import type { Dependency, Replicas, StatusItem, Verdict } from './contract.ts';
+import type { Dependency, MemberHints, Replicas, StatusItem, Verdict } from './contract.ts';
 import type { Fields } from './fields.ts';
 
 /** What Skein itself can work out about a kind: built in, generic or by `rules`. All of it is synchronous. */
@@ -15,6 +15,14 @@ export interface Meaning {
   replicas: (object: KubeObject) => Replicas | undefined;
   reviseReplicas: (object: KubeObject, replicas: number) => KubeObject;
   dependencies: (object: KubeObject) => Dependency[];
+}
+
+/** When objects of one kind rest by design. */
+export interface Rest {
+  /** Why a member's object rests, if it does. It has been found healthy, or progressing on its present content. */
+  why: (object: KubeObject, verdict: Verdict, hints: MemberHints) => string | undefined;
+  /** Whether it would rest on a cluster that has `present` now. Unset where only the cluster can tell. */
+  expected?: (object: KubeObject, present: KubeObject | undefined) => boolean;
 }
 
 /** The operations as a script or webhook answers them. */

@@ -28,6 +28,7 @@ export function reportOf(entry: Entry, claim: Claim): Report {
     observedJson: Buffer.from(observed ?? ''),
     autoscaled: entry.lens?.autoscaled ?? false,
     pods: entry.pods ?? [],
+    awaitsConsumer: entry.awaitsConsumer ?? false,
   };
 }
 

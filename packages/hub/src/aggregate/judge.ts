@@ -26,7 +26,7 @@ export async function judge(copy: Copy, interpreter: Interpreter, epoch: number)
       status: { is: undefined },
     };
   try {
-    const verdict = await interpreter.health(observed);
+    const verdict = await interpreter.health(observed, { awaitsConsumer: report.awaitsConsumer });
     return { of: report, epoch, verdict, status: withStatus ? { is: await interpreter.status(observed) } : undefined };
   } catch (error) {
     return {

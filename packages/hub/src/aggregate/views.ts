@@ -107,7 +107,8 @@ function failureOf(
   if (report?.digest === rendered?.digest && report && isStalling(report.state))
     return { reason: report.state, message: report.message };
   const verdict = report?.run.judgement?.verdict;
-  if (!plan.rollout?.overdue.includes(target.cluster) || verdict?.health === 'Healthy') return undefined;
+  if (!plan.rollout?.overdue.includes(target.cluster) || verdict?.health === 'Healthy' || verdict?.resting)
+    return undefined;
   return {
     reason: 'ProgressDeadlineExceeded',
     message: `not available within the placement's progressDeadline of ${plan.placement.spec.rollout?.progressDeadline}`,

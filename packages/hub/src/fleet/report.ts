@@ -25,6 +25,7 @@ export interface Report {
   message: string;
   observed: Record<string, unknown> | undefined;
   autoscaled: boolean;
+  awaitsConsumer: boolean;
   details: Pick<ManifestStatus, 'drift' | 'driftTruncated' | 'pods'> | undefined;
   bytes: number;
   /** Shared by successive reports of the same written manifest, so that one keeps its health until the next is judged. */
@@ -84,6 +85,7 @@ export function readReport(message: ObjectReport, previous: Report | undefined):
     message: truncate(message.message, 1024),
     observed: readObserved(message.observedJson),
     autoscaled: message.autoscaled,
+    awaitsConsumer: message.awaitsConsumer,
     details: readDetails(message),
     bytes:
       256 +

@@ -12,6 +12,7 @@ import { hasShare, MemberFacts } from './member-facts.ts';
 import { roleOf, type Plan } from './plan.ts';
 import { runEntries, trackRuns } from './reruns.ts';
 import { revise } from './revise.ts';
+import { StageEvidence } from './stage-evidence.ts';
 import type { PlacementState } from './state.ts';
 import { buildTargets } from './targets.ts';
 import { updateReferences } from './update-references.ts';
@@ -74,6 +75,8 @@ export async function makePlan(
     bound,
     cluster,
     facts,
+    missingEvidence: (question) =>
+      new StageEvidence(context, state, { placement, selection, bindings }).missing(question),
     last: before,
     nowMs,
   });

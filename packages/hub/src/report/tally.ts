@@ -43,10 +43,15 @@ export function isUnavailable({ report, health }: Standing): boolean {
 function standingOf(key: string, report: Report | undefined): Standing {
   const judgement = report?.run.judgement;
   const state = report?.state === undefined || report.state === 'Leftover' ? 'Pending' : report.state;
-  const health = isWritten(report) || state === 'Held' ? (judgement?.verdict.health ?? 'Unknown') : 'Unknown';
+  const verdict = isWritten(report) || state === 'Held' ? judgement?.verdict : undefined;
+  // Nothing is wrong with what rests by design, and nothing more will come of it.
+  const health = verdict?.resting ? 'Healthy' : (verdict?.health ?? 'Unknown');
   const base = { key, state, health, report, judgement };
   if (state !== 'Applied') return { ...base, reason: state, message: report?.message || undefined };
-  if (health === 'Healthy') return { ...base, reason: undefined, message: report?.message || undefined };
+  if (health === 'Healthy') {
+    const notes = [verdict?.resting && `it rests, since ${verdict.resting}`, report?.message];
+    return { ...base, reason: undefined, message: notes.filter(Boolean).join('; ') || undefined };
+  }
   const reason = judgement?.retryAtMs ? 'InterpreterFailed' : health === 'Unhealthy' ? 'Unhealthy' : 'Progressing';
   return { ...base, reason, message: judgement?.verdict.message };
 }

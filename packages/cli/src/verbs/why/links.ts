@@ -20,7 +20,6 @@ const OF_WORKS = new Set<string>([...MANIFEST_STATES, 'Unhealthy', 'Progressing'
 
 const STAGE_STATES: Record<string, string> = {
   Progressing: 'is still being updated',
-  Halted: 'has halted',
   Soaking: 'is soaking',
   AwaitingApproval: 'awaits approval',
 };
@@ -31,9 +30,15 @@ function waiting({ spec, status }: Placement, { view }: Copy): Standing {
   if (spec.paused) return standing('Paused', `${has}, and the rollout of ${status?.revision} is paused`);
   const open = status?.rollout?.stages.find(({ phase }) => phase !== 'Complete');
   if (!open) return standing('Pending');
+  if (open.phase === 'Halted') return standing('WaitingForStage', `${has}, and stage ${open.name} has halted`);
+  if (open.reason === 'NoEvidence')
+    return standing(
+      'WaitingForStage',
+      `${has}, and stage ${open.name} awaits approval, since the change did not run there`,
+    );
   const cause =
     open.name === view.stage || status?.rollout?.stages.length === 1
-      ? `rollout.maxUnavailable lets only some clusters change at once${open.phase === 'Halted' ? ', and the rollout has halted' : ''}`
+      ? 'rollout.maxUnavailable lets only some clusters change at once'
       : `stage ${open.name} ${STAGE_STATES[open.phase] ?? 'comes first'}`;
   return standing('WaitingForStage', `${has}, and ${cause}`);
 }

@@ -1,0 +1,29 @@
+// Whether an object rests by design, on top of its health.
+import { groupKindOf, type KubeObject } from '@skein/kube';
+import { RESTS } from './builtin/resting.ts';
+import type { Activity, MemberHints, Verdict } from './contract.ts';
+import type { Kind } from './kind.ts';
+import { UNOBSERVED } from './meaning.ts';
+
+/** Built-in kinds that run pods and have no number of replicas. A CronJob runs none until its time comes. */
+const RUN_PODS = new Set(['apps/DaemonSet', '/Pod']);
+
+/** Adds why the object rests, if it does. Where a user's interpreter judges health, only what that finds healthy can. */
+export function withRest(verdict: Verdict, object: KubeObject, kind: Kind, hints: MemberHints): Verdict {
+  const waitMayBeRest = verdict.health === 'Progressing' && verdict !== UNOBSERVED && !kind.hasOwnHealth;
+  if (verdict.health !== 'Healthy' && !waitMayBeRest) return verdict;
+  const rest = RESTS.get(groupKindOf(object));
+  const scaledToZero = !rest && verdict.health === 'Healthy' && kind.meaning.replicas(object)?.replicas === 0;
+  const resting = scaledToZero ? 'it has no replicas' : rest?.why(object, verdict, hints);
+  return resting === undefined ? verdict : { ...verdict, resting };
+}
+
+export function activityOf(object: KubeObject, present: KubeObject | undefined, kind: Kind): Activity {
+  const groupKind = groupKindOf(object);
+  const replicas = kind.meaning.replicas(object)?.replicas;
+  return {
+    isWorkload: replicas !== undefined || kind.hooks.InterpretReplica !== undefined || RUN_PODS.has(groupKind),
+    wouldRest:
+      RESTS.get(groupKind)?.expected?.(object, present) ?? (replicas === undefined ? undefined : replicas === 0),
+  };
+}
