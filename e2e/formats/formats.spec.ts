@@ -29,11 +29,11 @@ import { restoreItems, storedItem } from '../../packages/agent/src/inventory/sto
 import { StateStore } from '../../packages/agent/src/store/state-store.ts';
 import { Shards } from '../../packages/cli/src/fleet/shards.ts';
 import { keysSecret, readKeys } from '../../packages/control-plane/src/keys.ts';
-import { Digester } from '../../packages/hub/src/digester.ts';
-import { decodeIdentity } from '../../packages/hub/src/identity/identity.ts';
-import { History } from '../../packages/hub/src/snapshot/history.ts';
-import { ShardStore } from '../../packages/hub/src/snapshot/shard-store.ts';
-import { placementOfRecord } from '../../packages/hub/src/stores.ts';
+import { Digester } from '../../packages/hub/src/model/digester.ts';
+import { decodeIdentity } from '../../packages/hub/src/model/identity.ts';
+import { History } from '../../packages/hub/src/state/revisions/history.ts';
+import { ShardStore } from '../../packages/hub/src/state/revisions/shard-store.ts';
+import { placementOfRecord } from '../../packages/hub/src/model/records.ts';
 import {
   apply,
   eventually,

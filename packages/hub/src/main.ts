@@ -1,7 +1,7 @@
 import { createLog, runServer, VERSION } from '@skein/common';
 import { Command } from 'commander';
-import { addFlags, checkFlags, type HubFlags } from './flags.ts';
-import { Hub } from './hub.ts';
+import { addFlags, checkFlags, type HubFlags } from './runtime/flags.ts';
+import { Hub } from './runtime/hub.ts';
 
 const command = addFlags(new Command('skein-hub'))
   .description('Places the objects of one API server on member clusters, and reports their status back.')

@@ -1,7 +1,7 @@
 import { ServerCredentials } from '@grpc/grpc-js';
 import { HUB_SERVER_NAME } from '@skein/common';
 import { issueCertificate } from '@skein/common/pki';
-import { trustedPems, type Identity } from '../identity/identity.ts';
+import { trustedPems, type Identity } from '../model/identity.ts';
 
 /**
  * TLS that asks for a client certificate and lets in those without one, so that joining needs no second port.

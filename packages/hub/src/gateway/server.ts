@@ -10,13 +10,13 @@ import {
   type RenewRequest,
 } from '@skein/common';
 import { messageOf, WorkQueue, type Cache, type Log, type Outcome } from '@skein/kube';
-import type { Engine } from '../engine.ts';
-import type { HubFlags } from '../flags.ts';
-import { trustedPems } from '../identity/identity.ts';
-import type { Installation } from '../install/installation.ts';
-import type { AgentCertificate } from '../membership/certificates.ts';
-import type { Membership } from '../membership/membership.ts';
-import { Refusal } from '../membership/refusal.ts';
+import type { AgentCertificate } from '../controllers/membership/certificates.ts';
+import type { Membership } from '../controllers/membership/membership.ts';
+import { Refusal } from '../controllers/membership/refusal.ts';
+import { trustedPems } from '../model/identity.ts';
+import type { Engine } from '../runtime/engine.ts';
+import type { HubFlags } from '../runtime/flags.ts';
+import type { Installation } from '../state/installation/installation.ts';
 import { GatewayCredentials } from './credentials.ts';
 import { endCall, Streams, type SyncCall } from './streams.ts';
 

@@ -3,7 +3,7 @@ import { status, type ServerDuplexStream } from '@grpc/grpc-js';
 import type { MemberCluster } from '@skein/common';
 import { lazily, type Cache, type Log } from '@skein/kube';
 import { Gauge } from 'prom-client';
-import { lapseOf, type AgentCertificate } from '../membership/certificates.ts';
+import { lapseOf, type AgentCertificate } from '../controllers/membership/certificates.ts';
 
 const EXPIRY_CHECK_MS = 1000;
 /** How long a peer has to read the last status. One that does not read is dropped without it. */

@@ -1,0 +1,67 @@
+import { formatAddress, HUB_INFO_CONFIG_MAP, HUB_NAMESPACE, VERSION, type Address, type HubInfo } from '@skein/common';
+import {
+  Cache,
+  CONFIG_MAPS,
+  getAt,
+  jsonEqual,
+  WorkQueue,
+  type KubeClient,
+  type KubeObject,
+  type Log,
+} from '@skein/kube';
+import type { Identity } from '../../model/identity.ts';
+import type { Installation } from '../../state/installation/installation.ts';
+
+const INFO_CONFIG_MAP = { namespace: HUB_NAMESPACE, name: HUB_INFO_CONFIG_MAP };
+
+function infoConfigMap({ hubId, authority }: Identity, advertise: Address | undefined): KubeObject {
+  const address = advertise ? formatAddress(advertise) : '';
+  const data: HubInfo = { hubId, version: VERSION, address, 'ca.crt': authority.certificatePem };
+  return { apiVersion: 'v1', kind: 'ConfigMap', metadata: INFO_CONFIG_MAP, data };
+}
+
+/** The ConfigMap with the hub's public facts. Only the leader writes it: replicas' flags differ during an upgrade. */
+export class InfoPublisher {
+  readonly #log: Log;
+  readonly #installation: Installation;
+  readonly #cache: Cache;
+  #queue: WorkQueue | undefined;
+  #unsubscribe: (() => void) | undefined;
+
+  constructor(client: KubeClient, log: Log, installation: Installation) {
+    const { namespace, name } = INFO_CONFIG_MAP;
+    this.#log = log;
+    this.#installation = installation;
+    this.#cache = new Cache(client, CONFIG_MAPS, { namespace, fieldSelector: `metadata.name=${name}`, log });
+  }
+
+  /** Whether a token for this hub can be made. */
+  get published(): boolean {
+    return getAt(this.#cache.get(INFO_CONFIG_MAP), '/data/hubId') === this.#installation.identity.hubId;
+  }
+
+  /** Keeps the ConfigMap right from now on. Resolves when it first is. */
+  lead(advertise: Address | undefined): Promise<void> {
+    const cache = this.#cache;
+    const { promise, resolve } = Promise.withResolvers<void>();
+    const reconcile = async (): Promise<void> => {
+      const [wanted, live] = [infoConfigMap(this.#installation.identity, advertise), cache.get(INFO_CONFIG_MAP)];
+      if (!live) await cache.create(wanted);
+      else if (!jsonEqual(live['data'], wanted['data'])) await cache.update({ ...live, data: wanted['data'] });
+      resolve();
+    };
+    const queue = new WorkQueue({ name: 'hub-info', reconcile, maxDelayMs: 2000, log: this.#log });
+    const check = (): void => (cache.synced ? queue.add(INFO_CONFIG_MAP.name) : undefined);
+    void cache.whenSynced().then(check);
+    cache.onChange(check);
+    this.#queue = queue;
+    this.#unsubscribe = this.#installation.onAuthoritiesChange(check);
+    return promise;
+  }
+
+  async stop(): Promise<void> {
+    this.#unsubscribe?.();
+    this.#cache.stop();
+    await this.#queue?.stop();
+  }
+}

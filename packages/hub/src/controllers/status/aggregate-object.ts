@@ -1,0 +1,176 @@
+import { describeObject, groupKindOfKey, shortHash, SkeinError } from '@skein/common';
+import type { Aggregation, MemberView } from '@skein/interpreter';
+import { canonicalJson, getAt, isApiError, type KubeObject } from '@skein/kube';
+import { schedulingProblem } from '../../decide/status/placement-status.ts';
+import { mayGetStatus, otherStatusOwner, wroteStatus } from '../../decide/status/status-owner.ts';
+import { memberViews, resolveReplicaCounts, type Copy } from '../../decide/status/views.ts';
+import type { Fault } from '../../model/fault.ts';
+import type { Plan } from '../../model/plan.ts';
+import type { Judgement } from '../../model/report.ts';
+import type { Context } from '../../state/context.ts';
+import { changedPaths, writeStatus, type StatusTarget } from './write-status.ts';
+
+/** What is remembered of one hub object between aggregations. */
+export interface Memory {
+  /** The generation at which its status last said that all is well. */
+  doneAt?: number | undefined;
+  /** The version that our last write made or was refused for, and a digest of what it sent. */
+  attempt?: { resourceVersion: string | undefined; digest: string };
+  fault?: Fault | undefined;
+}
+
+export interface AggregateInput {
+  key: string;
+  /** The plans that select the object. */
+  plans: readonly Plan[];
+  copies: readonly Copy[];
+  /** Those whose cluster has yet to report to this leader. */
+  unheard: ReadonlySet<Copy>;
+  judgements: ReadonlyMap<Copy, Judgement | undefined>;
+  memory: Memory;
+  statusKinds: readonly string[] | undefined;
+  /** A status that only shows progress may be left for later. */
+  mayDefer: boolean;
+  /** The plans are known to name every cluster. Otherwise a status that newly says that all is well must wait. */
+  certain: boolean;
+}
+
+function isDone(members: readonly MemberView[]): boolean {
+  return (
+    members.length > 0 &&
+    members.every(({ current, reachable, verdict }) => current && reachable && verdict.health === 'Healthy')
+  );
+}
+
+function aggregationOf(
+  { index }: Context,
+  input: AggregateInput,
+  reporting: readonly Plan[],
+  copies: readonly Copy[],
+  object: KubeObject,
+): Aggregation {
+  const { key, judgements } = input;
+  const liveDigests = new Map(
+    reporting.map((plan) => {
+      const live = index.find(key, plan.selection.objects.get(key)?.source.apiVersion)?.object;
+      // Watches of two versions of one type may be at different points.
+      return [
+        plan,
+        live && live.metadata.generation === object.metadata.generation ? index.manifest(live)?.digest : undefined,
+      ];
+    }),
+  );
+  const members = memberViews(
+    key,
+    copies,
+    (plan) => liveDigests.get(plan),
+    (copy) => judgements.get(copy)?.verdict,
+  );
+  const policies = reporting.map(({ placement }) => placement.spec.statusReporting);
+  return {
+    object,
+    members,
+    incomplete: reporting.map(({ schedule }) => schedulingProblem(schedule)?.message).find(Boolean),
+    mode: members.length <= 1 && policies.some((policy) => policy?.toOriginal === 'Mirror') ? 'Mirror' : 'Aggregate',
+    replicaCounts: resolveReplicaCounts(policies, object, members),
+    divided: reporting.some(({ selection }) => selection.divided.has(key)),
+  };
+}
+
+/** Brings one hub object's status up to date. What stands in the way is left in `memory.fault`. */
+export async function aggregateObject(
+  context: Context,
+  input: AggregateInput,
+): Promise<'Done' | 'Deferred' | 'Uncertain'> {
+  const { key, plans, memory } = input;
+  const { index, interpreter } = context;
+  const found = index.find(key, plans[0]?.selection.objects.get(key)?.source.apiVersion);
+  const lastFault = memory.fault;
+  memory.fault = undefined;
+  if (!found || found.object.metadata.deletionTimestamp || !mayGetStatus(found.type, input.statusKinds)) return 'Done';
+  const { object, type, cache } = found;
+  const statusPaths = interpreter.statusPaths(groupKindOfKey(key));
+  const target: StatusTarget = { cache, object, statusPaths, hasSubresource: type.subresources.includes('status') };
+  const fail = (reason: Fault['reason'], cause: string): 'Done' => {
+    memory.fault = { reason, key, message: `${describeObject(key)}: ${cause}` };
+    return 'Done';
+  };
+
+  const reporting = plans.filter(
+    ({ placement: { metadata, spec } }) =>
+      !metadata.deletionTimestamp && spec.statusReporting?.toOriginal !== 'None' && !spec.sync?.dryRun,
+  );
+  const copies = input.copies.filter(({ plan, target: { role } }) => role === 'Chosen' && reporting.includes(plan));
+  const reported = copies.some(({ report }) => statusPaths.some((path) => getAt(report?.observed, path) !== undefined));
+  if (!wroteStatus(object) && (reporting.length === 0 || !(target.hasSubresource || reported))) return 'Done';
+  const owner = otherStatusOwner(object, statusPaths);
+  if (owner)
+    return fail(
+      'StatusOwnedElsewhere',
+      `${owner} writes its status on the hub, so Skein leaves it alone; read it with "kubectl skein status"`,
+    );
+  // After a restart, what the last leader published stands until each cluster is heard or its grace runs out.
+  if (wroteStatus(object) && copies.some((copy) => input.unheard.has(copy))) return 'Done';
+
+  const aggregation = aggregationOf(context, input, reporting, copies, object);
+  const { members } = aggregation;
+  const done = isDone(members);
+  const troubled =
+    members.length === 0 ||
+    members.some(
+      ({ failure, reachable, verdict }) => failure !== undefined || !reachable || verdict.health === 'Unhealthy',
+    );
+  const retracts = 'doneAt' in memory && memory.doneAt === object.metadata.generation;
+  if (input.mayDefer && !done && !troubled && !retracts) {
+    memory.fault = lastFault;
+    return 'Deferred';
+  }
+  if (done && !input.certain && !retracts) {
+    memory.fault = lastFault;
+    return 'Uncertain';
+  }
+
+  let hookFailure: SkeinError | undefined;
+  try {
+    const aggregate = await interpreter.aggregate(aggregation).catch((error: unknown) => {
+      if (!(error instanceof SkeinError)) throw error;
+      hookFailure = error;
+      return interpreter.doubt(object);
+    });
+    const paths = changedPaths(target, aggregate);
+    if (paths.length > 0) {
+      // The hub's schema may drop or refuse part of a status. Sending the same again would change nothing.
+      const { resourceVersion } = object.metadata;
+      const digest = shortHash(canonicalJson(paths.map((path) => getAt(aggregate, path))));
+      if (memory.attempt?.digest === digest && memory.attempt.resourceVersion === resourceVersion)
+        memory.fault = lastFault;
+      else {
+        const stored = await writeStatus(target, aggregate, paths).catch((error: unknown) => {
+          if (!isApiError(error, 400, 403, 413, 422)) throw error;
+          fail(
+            'StatusRejected',
+            `the hub refuses its aggregated status; make its schema match the members': ${error.message}`,
+          );
+          return object;
+        });
+        memory.attempt = { digest, resourceVersion: stored.metadata.resourceVersion };
+      }
+    }
+  } catch (error) {
+    memory.fault = lastFault;
+    throw error;
+  }
+  if (hookFailure) return fail('InterpreterFailed', hookFailure.message);
+  if (done) memory.doneAt = cache.get(object.metadata)?.metadata.generation;
+  else delete memory.doneAt;
+  if (
+    members.length > 1 &&
+    reporting.some(({ placement }) => placement.spec.statusReporting?.toOriginal === 'Mirror')
+  ) {
+    return fail(
+      'StatusRejected',
+      `Mirror needs exactly one cluster, but placements put it on ${members.length}, so its status is aggregated`,
+    );
+  }
+  return 'Done';
+}

@@ -1,0 +1,32 @@
+import { jsonEqual } from '@skein/kube';
+import { leftoversInUse, type TargetRecord } from '../../decide/health/assess.ts';
+import { bindingStatus } from '../../decide/status/record-status.ts';
+import type { Context } from '../../state/context.ts';
+import { lastContactOf } from './cluster-status.ts';
+
+/** Records the revision that was sent, and the binding's status. */
+export async function recordBinding(
+  { stores }: Context,
+  { plan, target, member, assessment }: TargetRecord,
+  isCurrent: () => boolean,
+): Promise<void> {
+  let binding = stores.binding(plan.key, target.cluster);
+  if (!binding) return;
+  const { snapshotName } = target.spec;
+  if (binding.spec.snapshotName !== snapshotName) {
+    if (!isCurrent()) return;
+    binding = await stores.bindings.update({ ...binding, spec: { ...binding.spec, snapshotName } });
+  }
+  // Someone has changed the binding, and the plan that answers them is still to come.
+  if (!jsonEqual(binding.spec, target.spec)) return;
+  // After a restart, what the last leader published stands until the cluster is heard or its grace runs out.
+  if (assessment.health === 'Unheard' && binding.status?.observedGeneration === binding.metadata.generation) return;
+  const status = bindingStatus(
+    binding,
+    target,
+    assessment,
+    leftoversInUse(member.reachable ? member.holdings.get(plan.key) : undefined),
+    lastContactOf(stores.clusters.get({ name: member.name }), member),
+  );
+  if (!jsonEqual(status, binding.status)) await stores.bindings.updateStatus({ ...binding, status });
+}

@@ -1,0 +1,192 @@
+import { describeObject, describePlacement, listSome, Receipt_Outcome } from '@skein/common';
+import type { Holding, Member, Need } from '../../model/member.ts';
+import type { Plan, Target } from '../../model/plan.ts';
+import type { ClusterHealth } from '../../model/rollout.ts';
+import { divisionRefused } from '../select/divisible.ts';
+import { isStalling, worstOf, type Problem } from './problem.ts';
+import { isUnavailable, sumTallies, tallyWork, type Standing, type Tally } from './tally.ts';
+
+/** How one cluster does with what it is bound to. */
+export interface Assessment {
+  tally: Tally;
+  /** Why it is not synchronized, and why not available. */
+  unsynchronized: Problem | undefined;
+  unavailable: Problem | undefined;
+  health: ClusterHealth;
+  /** The revision that the member holds, when it is ahead of the hub. */
+  aheadAt?: string | undefined;
+}
+
+export interface TargetRecord {
+  plan: Plan;
+  target: Target;
+  member: Member;
+  assessment: Assessment;
+}
+
+const DEFAULT_MESSAGES: Record<string, string> = {
+  Pending: 'waiting for the agent to apply it',
+  Progressing: 'waiting for it to become healthy',
+};
+
+function problemOf(standing: Standing | undefined, cluster: string): Problem | undefined {
+  if (!standing?.reason) return undefined;
+  const { reason, key, message } = standing;
+  return { reason, cluster, object: key, message: message ?? DEFAULT_MESSAGES[reason] ?? reason };
+}
+
+/** The worst manifest that is not synchronized, and the worst that is not available. */
+export function openProblems({ open }: Tally, cluster: string): [Problem | undefined, Problem | undefined] {
+  return [
+    problemOf(worstOf(open.filter(({ state }) => state !== 'Applied')), cluster),
+    problemOf(worstOf(open.filter(isUnavailable)), cluster),
+  ];
+}
+
+export function unreachable(member: Member): Problem | undefined {
+  return member.reachable
+    ? undefined
+    : { reason: 'ClusterUnreachable', cluster: member.name, message: member.silence() };
+}
+
+const NEEDS: Record<Need['because'], (user: string) => string> = {
+  Required: (user) => `kept while ${user} refers to it; remove that reference, or place it again`,
+  NotUpdated: (user) => `kept until the cluster has taken the update of ${user}, which used it`,
+  RollingOut: (user) => `kept until ${user} is healthy and has no older pods, which use it`,
+  Removing: (user) => `kept until ${user}, which uses it, is removed`,
+};
+
+function whyLeftOver({ withheld, needed, unconfirmed, reports }: Holding, key: string): string {
+  const { heir, sure } = withheld.get(key) ?? {};
+  if (heir && sure) return `kept until ${describePlacement(heir)} takes it over`;
+  if (heir) return `kept until ${describePlacement(heir)} can tell whether it selects it; see that one's status`;
+  const need = needed.get(key);
+  if (need) return NEEDS[need.because](describeObject(need.user));
+  if (unconfirmed) return `kept until the hub can check that nothing wants it: ${unconfirmed}`;
+  return reports.get(key)?.message || 'being removed';
+}
+
+function leftoverProblem(holding: Holding | undefined, cluster: string, inheritedToo: boolean): Problem | undefined {
+  const shown = [...(holding?.leftovers ?? [])].filter((key) => inheritedToo || !holding?.withheld.get(key)?.sure);
+  // One that only waits for another leftover is not the cause.
+  const object = shown.find((key) => holding?.needed.get(key)?.because !== 'Removing') ?? shown[0];
+  if (!holding || object === undefined) return undefined;
+  return { reason: 'Leftover', cluster, object, message: whyLeftOver(holding, object) };
+}
+
+/** A leftover that the cluster keeps for an object that stays. */
+export interface LeftoverInUse {
+  key: string;
+  reason: 'Leftover';
+  message: string;
+}
+
+export function leftoversInUse(holding: Holding | undefined): LeftoverInUse[] {
+  if (!holding) return [];
+  const kept = [...holding.needed].filter(([, { because }]) => because !== 'Removing').map(([key]) => key);
+  return kept.sort().map((key) => ({ key, reason: 'Leftover', message: whyLeftOver(holding, key) }));
+}
+
+/** The agent leaves such an object's replicas to the autoscaler, so its share means nothing. */
+function autoscaledProblem(plan: Plan, holding: Holding | undefined, cluster: string): Problem | undefined {
+  const key = plan.selection.divided.keys().find((each) => holding?.reports.get(each)?.autoscaled);
+  return key === undefined
+    ? undefined
+    : { ...divisionRefused(key, 'an autoscaler on the member targets it; remove the autoscaler'), cluster };
+}
+
+function withdrawalProblem(target: Target, member: Member, holding: Holding | undefined): Problem {
+  const { cluster } = target;
+  const { receipt } = holding ?? {};
+  if (receipt?.outcome === Receipt_Outcome.RELEASED && receipt.assignmentDigest === target.assignment?.digest) {
+    return {
+      reason: 'Withdrawn',
+      cluster,
+      message: 'the objects are withdrawn; unset spec.withdrawn on the binding to place them again',
+    };
+  }
+  if (member.liveness !== 'Live' && member.liveness !== 'Unheard') {
+    return {
+      reason: 'Withdrawing',
+      cluster,
+      message: `${member.silence()}. The objects are removed when it returns; "kubectl skein leave --force ${cluster}" abandons it`,
+    };
+  }
+  return {
+    cluster,
+    message: 'the objects are being removed',
+    ...leftoverProblem(holding, cluster, true),
+    reason: 'Withdrawing',
+  };
+}
+
+export function assess(plan: Plan, target: Target, member: Member): Assessment {
+  const { cluster, assignment } = target;
+  const holding = member.reachable ? member.holdings.get(plan.key) : undefined;
+  const tally = sumTallies(Array.from(target.works.values(), (work) => tallyWork(work, holding)));
+  const unheard = member.liveness === 'Unheard';
+  const both = (problem: Problem, health: ClusterHealth): Assessment => ({
+    tally,
+    unsynchronized: problem,
+    unavailable: problem,
+    health: unheard ? 'Unheard' : health,
+  });
+
+  if (target.role === 'Removing')
+    return both(
+      withdrawalProblem(target, member, member.holdings.get(plan.key)),
+      member.reachable ? 'Progressing' : 'Unreachable',
+    );
+  const silent = unreachable(member);
+  if (silent) return both(silent, 'Unreachable');
+  const fault = worstOf(target.faults.map(({ reason, message }): Problem => ({ reason, message, cluster })));
+  if (!assignment) {
+    const reason = plan.placement.spec.paused ? 'Paused' : plan.rollout ? 'WaitingForStage' : 'Pending';
+    return both(fault ?? { reason, cluster, message: 'waiting for its first revision' }, 'Progressing');
+  }
+  const receipt = holding?.receipt?.assignmentDigest === assignment.digest ? holding.receipt : undefined;
+  if (receipt?.outcome === Receipt_Outcome.AHEAD) {
+    const message = `it holds a revision that the hub has no record of, and keeps it (${receipt.message}); bring the hub's objects up to date, or run "kubectl skein rewind"`;
+    return { ...both({ reason: 'HubBehind', cluster, message }, 'Progressing'), aheadAt: receipt.heldRevision };
+  }
+
+  const [unapplied, unhealthy] = openProblems(tally, cluster);
+  const unconfirmed: Problem | undefined =
+    receipt?.outcome === Receipt_Outcome.ACCEPTED
+      ? undefined
+      : { reason: 'Pending', cluster, message: 'waiting for the agent to accept the revision' };
+  const [object] = target.spec.earlierRuns ?? [];
+  const rerun: Problem | undefined = object
+    ? { reason: 'Pending', cluster, object, message: 'created anew, and waiting to replace its earlier run' }
+    : undefined;
+  const unavailable = worstOf([unhealthy, unconfirmed, rerun]);
+  const broken = unavailable !== undefined && (isStalling(unavailable.reason) || unavailable.reason === 'TypeMissing');
+  // Just after a restart, reports are in before their health is judged.
+  const unknown = unheard || (member.settling && tally.unjudged > 0);
+  return {
+    tally,
+    unsynchronized: worstOf([
+      fault,
+      autoscaledProblem(plan, holding, cluster),
+      unapplied,
+      unconfirmed,
+      rerun,
+      leftoverProblem(holding, cluster, false),
+      replacedProblem(plan, target),
+    ]),
+    unavailable,
+    health: unknown ? 'Unheard' : broken ? 'Failed' : unavailable ? 'Progressing' : 'Available',
+  };
+}
+
+export function replacedProblem({ schedule }: Plan, { role, cluster, spec }: Target): Problem | undefined {
+  if (role !== 'Replaced') return undefined;
+  const until = spec.replacedBy?.length
+    ? `they are available on ${listSome(spec.replacedBy)}`
+    : 'another cluster has taken them over';
+  return {
+    reason: 'Withdrawing',
+    cluster,
+    message: `no longer chosen, since ${schedule.rejected.get(cluster)?.message}; its objects stay until ${until}`,
+  };
+}

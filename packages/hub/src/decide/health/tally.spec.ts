@@ -1,0 +1,45 @@
+import { create } from '@bufbuild/protobuf';
+import { expect, test } from '@jest/globals';
+import { ObjectReportSchema } from '@skein/common';
+import { Digester } from '../../model/digester.ts';
+import { toManifest } from '../../model/manifest.ts';
+import { Member } from '../../model/member.ts';
+import { toShard } from '../../model/shard.ts';
+import { renderWork } from '../../model/works.ts';
+import { tallyWork } from './tally.ts';
+
+const placement = 'shop/web';
+const digester = new Digester(Buffer.from('key'));
+const manifest = toManifest(
+  { apiVersion: 'v1', kind: 'ConfigMap', metadata: { namespace: 'shop', name: 'a' } },
+  digester,
+);
+const work = renderWork(toShard(placement, '', [manifest], digester), new Map(), digester);
+
+test('a tally follows each report that comes, is judged or goes, and is otherwise reused', () => {
+  const member = new Member('east', 'Live', 0);
+  const tally = () => tallyWork(work, member.holding(placement));
+  const take = (key: string) =>
+    member.take(create(ObjectReportSchema, { placement, key, digest: manifest.digest, state: 'Applied' }))!;
+  expect(tally()).toMatchObject({ synchronized: 0, available: 0 });
+
+  const report = take(manifest.key);
+  expect(tally()).toMatchObject({ synchronized: 1, available: 0 });
+
+  member.setJudgement(placement, manifest.key, report, { of: report, epoch: 0, verdict: { health: 'Healthy' } });
+  const healthy = tally();
+  expect(healthy).toMatchObject({ synchronized: 1, available: 1 });
+
+  take('/ConfigMap/shop/of-another-work');
+  expect(tally()).toBe(healthy);
+
+  member.forget(placement, manifest.key);
+  for (let other = 0; other < 100; other++) take(`/ConfigMap/shop/other-${other}`);
+  expect(tally()).toMatchObject({ synchronized: 0, available: 0 });
+
+  take(manifest.key);
+  take('/ConfigMap/shop/of-another-work');
+  expect(tally()).toMatchObject({ synchronized: 1 });
+  member.forget(placement, manifest.key);
+  expect(tally()).toMatchObject({ synchronized: 0 });
+});

@@ -1,0 +1,158 @@
+import {
+  describeObject,
+  matchesCluster,
+  matchesResource,
+  objectKey,
+  shortHash,
+  SkeinError,
+  type Override,
+} from '@skein/common';
+import {
+  canonicalJson,
+  cloneJson,
+  getAt,
+  groupKindOf,
+  groupOf,
+  isRecord,
+  joinPointer,
+  messageOf,
+  ownField,
+  splitPointer,
+  type KubeObject,
+} from '@skein/kube';
+import { applyPatch, type Operation } from 'rfc6902';
+import type { ClusterIdentity, ClusterOverride } from '../../model/cluster-override.ts';
+import { memoize } from '../../model/memoize.ts';
+import { strategicMerge } from './strategic-merge.ts';
+
+/** A JSON Patch that copies a field into itself doubles the object each time. */
+const MAX_OBJECT_VALUES = 1_000_000;
+
+function substitute<T>(value: T, cluster: ClusterIdentity): T {
+  if (Array.isArray(value)) return value.map((item: unknown) => substitute(item, cluster)) as T;
+  if (isRecord(value))
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [substitute(key, cluster), substitute(item, cluster)]),
+    ) as T;
+  if (typeof value !== 'string') return value;
+  return value.replaceAll(/\$(\$?)\{cluster\.([^{}]{0,400})\}/g, (whole, escaped: string, variable: string) => {
+    if (escaped) return whole.slice(1);
+    if (variable === 'name') return cluster.name;
+    if (!variable.startsWith('labels.'))
+      throw new Error(`${whole} is not a variable; use \${cluster.name} or \${cluster.labels.KEY}`);
+    const label = ownField(cluster.labels, variable.slice('labels.'.length));
+    if (label === undefined) throw new Error(`the cluster has no label ${variable.slice('labels.'.length)}`);
+    return label;
+  }) as T;
+}
+
+/** The overrides for one cluster, with its variables filled in. */
+export function overridesFor(overrides: readonly Override[], cluster: ClusterIdentity): ClusterOverride[] {
+  return overrides.flatMap(({ clusters, resources, ...change }, index) => {
+    if (!matchesCluster(clusters, cluster)) return [];
+    try {
+      return [{ index, resources, ...substitute(change, cluster) }];
+    } catch (error) {
+      return [{ index, resources, error: messageOf(error) }];
+    }
+  });
+}
+
+export function overridesOf(overrides: readonly ClusterOverride[], object: KubeObject): ClusterOverride[] {
+  return overrides.filter(({ resources }) => resources?.some((selector) => matchesResource(selector, object)) ?? true);
+}
+
+function countValues(value: unknown): number {
+  return typeof value === 'object' && value !== null
+    ? Object.entries(value).reduce((all, [key, item]) => all + key.length / 8 + countValues(item), 1)
+    : 1 + String(value).length / 8;
+}
+
+/** The library follows inherited properties, so a path such as `/items/length` would reach beyond the data. */
+function staysInData(root: unknown, pointer: string): boolean {
+  let parent = root;
+  for (const step of splitPointer(pointer)) {
+    if (Array.isArray(parent) ? !/^(\d+|-)$/.test(step) : !isRecord(parent)) return false;
+    parent = getAt(parent, joinPointer([step]));
+  }
+  return true;
+}
+
+function applyJsonPatch(object: KubeObject, operations: NonNullable<Override['jsonPatch']>): KubeObject {
+  const result = cloneJson(object);
+  for (const operation of operations) {
+    const { op, path, from = '' } = operation;
+    const reserved = [path, from].find((each) =>
+      splitPointer(each).some((step) => step === 'prototype' || step in Object.prototype),
+    );
+    if (reserved) throw new Error(`jsonPatch cannot address ${reserved}; use patch`);
+    if (!staysInData(result, path) || !staysInData(result, from))
+      throw new Error(`${op} ${path}: the object has no such path`);
+    if (['add', 'replace', 'test'].includes(op) && operation.value === undefined)
+      throw new Error(`${op} ${path} needs a value`);
+    const [failure] = applyPatch(result, [cloneJson(operation) as Operation]);
+    if (failure)
+      throw new Error(op === 'test' ? `the test of ${path} failed` : `${op} ${path}: the object has no such path`);
+    if (op === 'copy' && countValues(result) > MAX_OBJECT_VALUES)
+      throw new Error(`copy ${path} makes the object too large`);
+  }
+  return result;
+}
+
+function identityOf(object: KubeObject): string {
+  return JSON.stringify(
+    ['/apiVersion', '/kind', '/metadata/namespace', '/metadata/name'].map((path) => getAt(object, path)),
+  );
+}
+
+function applyOverride(object: KubeObject, override: ClusterOverride, namespaced: boolean): KubeObject | undefined {
+  if (override.error) throw new Error(override.error);
+  if (override.omit) return undefined;
+  if (namespaced && groupOf(object.apiVersion) === 'rbac.authorization.k8s.io') {
+    throw new Error("a Placement's overrides cannot change RBAC objects; narrow its resources");
+  }
+  // A patch never sees a Secret's data, so it cannot copy it into a field that is stored in the clear.
+  const secret = groupKindOf(object) === '/Secret';
+  const { data, ...rest } = object;
+  const input = secret ? (rest as KubeObject) : object;
+  const result = override.jsonPatch
+    ? applyJsonPatch(input, override.jsonPatch)
+    : strategicMerge(input, override.patch ?? {});
+  if (!result) return undefined;
+  if (identityOf(result) !== identityOf(object))
+    throw new Error("an override cannot change an object's apiVersion, kind, namespace or name");
+  const stray = Object.keys(result.metadata).find(
+    (field) => !['name', 'namespace', 'labels', 'annotations', 'finalizers'].includes(field),
+  );
+  if (stray) throw new Error(`an override cannot set metadata.${stray}`);
+  if (!secret) return result;
+  if ('data' in result || 'stringData' in result || result['type'] !== object['type'])
+    throw new Error("an override cannot change a Secret's data or type");
+  return { ...result, data };
+}
+
+/** Applies `overrides` in order. `undefined` when the object is omitted. Throws `OverrideFailed`. */
+export function applyOverrides(
+  object: KubeObject,
+  overrides: readonly ClusterOverride[],
+  namespaced: boolean,
+): KubeObject | undefined {
+  let result: KubeObject | undefined = object;
+  for (const override of overrides) {
+    try {
+      result &&= applyOverride(result, override, namespaced);
+    } catch (cause) {
+      throw new SkeinError(
+        'OverrideFailed',
+        `overrides[${override.index}] cannot be applied to ${describeObject(objectKey(object))}: ${messageOf(cause)}`,
+        { cause },
+      );
+    }
+  }
+  return result;
+}
+
+/** Equal for lists of overrides that do the same. */
+export const overridesDigest = memoize((overrides: readonly ClusterOverride[]): string =>
+  overrides.length === 0 ? '' : shortHash(canonicalJson(overrides), 24),
+);

@@ -1,0 +1,65 @@
+import {
+  shortHash,
+  withSyncDefaults,
+  type AgentPolicy,
+  type BindingSpec,
+  type Placement,
+  type ResourceSnapshot,
+} from '@skein/common';
+import type { Interpreter } from '@skein/interpreter';
+import { canonicalJson, nameKey } from '@skein/kube';
+import type { WantedAssignment } from '../../model/plan.ts';
+import type { Works } from '../../model/works.ts';
+
+export function agentPolicy(placement: Placement, groupKinds: Iterable<string>, interpreter: Interpreter): AgentPolicy {
+  const paths = [...groupKinds].map(
+    (groupKind) => [groupKind, interpreter.statusPaths(groupKind).filter((path) => path !== '/status')] as const,
+  );
+  return {
+    sync: withSyncDefaults(placement.spec.sync),
+    statusPaths: Object.fromEntries(paths.filter(([, list]) => list.length > 0)),
+  };
+}
+
+export interface AssignmentInput {
+  placement: Placement;
+  policy: AgentPolicy;
+  spec: BindingSpec;
+  snapshot: ResourceSnapshot | undefined;
+  works: Works;
+  withdrawal?: string;
+}
+
+/** The message that tells an agent what a binding wants. */
+export function toAssignment({
+  placement,
+  policy,
+  spec,
+  snapshot,
+  works,
+  withdrawal,
+}: AssignmentInput): WantedAssignment {
+  const placementUid = placement.metadata.uid ?? '';
+  const ancestry = (snapshot?.spec.ancestry ?? []).map(({ timeline, revision }) => ({
+    placementUid,
+    timeline,
+    number: revision,
+  }));
+  const policyJson = canonicalJson(
+    spec.removal ? { ...policy, sync: { ...policy.sync, whenRemoved: spec.removal } } : policy,
+  );
+  const fields = {
+    placement: nameKey(placement.metadata),
+    revision: ancestry[0] ?? { placementUid, timeline: '', number: 0 },
+    ancestry,
+    workDigests: [...works.values()].map(({ digest }) => digest),
+    withdrawn: spec.removal !== undefined,
+    final: placement.metadata.deletionTimestamp !== undefined,
+    rewindFrom: spec.rewindFrom ?? '',
+  };
+  return {
+    ...fields,
+    policyJson: Buffer.from(policyJson),
+    digest: shortHash(JSON.stringify([fields, policyJson, withdrawal]), 24),
+  };
+}

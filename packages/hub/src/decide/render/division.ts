@@ -1,0 +1,134 @@
+import { describeObject, matchesCluster, MAX_LAST_COUNTS, type Placement, type ResourceSnapshot } from '@skein/common';
+import { getAt, parseJson, type KubeObject } from '@skein/kube';
+import type { ClusterIdentity } from '../../model/cluster-override.ts';
+import type { Fault } from '../../model/fault.ts';
+import type { Manifest } from '../../model/manifest.ts';
+import type { Revision } from '../../model/revision.ts';
+import type { Selection } from '../../model/selection.ts';
+import { inBucket, keyBits } from '../../model/shard.ts';
+import type { Works } from '../../model/works.ts';
+import { overridesFor, overridesOf } from '../overrides/overrides.ts';
+import { planJobShares, planShares, type Share, type Shares } from '../schedule/shares.ts';
+import { dividedIn } from './render.ts';
+
+/** A cluster that runs, or is about to run, some of a placement's objects. */
+export interface Sharer {
+  cluster: ClusterIdentity;
+  chosen: boolean;
+  revision: Pick<Revision, 'shards' | 'overrides'> | undefined;
+  /** What it was last sent. */
+  previous: Works;
+  /** Whether the object that it was last sent is healthy. A Job is when it has finished, however. */
+  isDone: (key: string) => boolean;
+  /** Whether it has yet to be sent a Job that was created anew. */
+  awaitsRerun?: (key: string) => boolean;
+}
+
+export interface Division {
+  /** By key. An object whose total is not known has none. */
+  shares: Map<string, Shares>;
+  /** By key: the weights of the clusters that take the object. */
+  weights: Map<string, ReadonlyMap<string, number>>;
+  /** The names of all sharers. */
+  clusters: string[];
+  faults: Fault[];
+}
+
+/** The totals of the objects that clusters were sent shares of, and that the selection no longer divides. */
+export function lastCounts(selection: Selection, sent: readonly Works[]): ResourceSnapshot['spec']['lastCounts'] {
+  const totals = new Map<string, number>();
+  for (const { differences } of sent.values().flatMap((works) => works.values())) {
+    for (const { key, of } of differences.values())
+      if (of !== undefined && !selection.divided.has(key)) totals.set(key, of);
+  }
+  const counts = [...totals].slice(0, MAX_LAST_COUNTS).map(([key, replicas]) => ({ key, replicas }));
+  return counts.length > 0 ? counts : undefined;
+}
+
+/** The first divided object of a revision for which any share would be a guess, and a guess of none an outage. */
+export function unknownShare(
+  { shares }: Division,
+  { chosen, previous }: Sharer,
+  { shards }: Pick<Revision, 'shards'>,
+): string | undefined {
+  for (const shard of shards) {
+    // A cluster on its way out has no weight: only its Work says what it runs.
+    const unrecorded = !chosen && !previous.has(shard.bucket);
+    const manifest = dividedIn(shard).find(({ key }) => unrecorded || !shares.has(key));
+    if (manifest) return manifest.key;
+  }
+  return undefined;
+}
+
+/** Shares out every divided object of the revisions in use, by the hub's present counts. */
+export function divideObjects(
+  placement: Placement,
+  selection: Selection,
+  sharers: readonly Sharer[],
+  lastCount: (key: string) => number | undefined = () => undefined,
+): Division {
+  const manifests = new Map<string, Manifest>();
+  for (const revision of new Set(sharers.map((sharer) => sharer.revision))) {
+    for (const shard of revision?.shards ?? [])
+      for (const manifest of dividedIn(shard)) manifests.set(manifest.key, manifest);
+  }
+  const clusters = sharers.map(({ cluster }) => cluster.name);
+  const division: Division = { shares: new Map(), weights: new Map(), clusters, faults: [] };
+  const { shares, faults } = division;
+  if (manifests.size === 0) return division;
+
+  const byName = new Map(sharers.map((sharer) => [sharer.cluster.name, sharer]));
+  const takers = sharers
+    .filter(({ chosen }) => chosen)
+    .map(({ cluster, revision }) => ({
+      name: cluster.name,
+      weight: placement.spec.replicas?.weights?.find(({ clusters }) => matchesCluster(clusters, cluster))?.weight ?? 1,
+      omits: overridesFor(revision?.overrides ?? [], cluster).filter(({ omit }) => omit),
+    }));
+  for (const [key, manifest] of manifests) {
+    let parsed: KubeObject | undefined;
+    const object = (): KubeObject => (parsed ??= parseJson<KubeObject>(manifest.json));
+    const weights = new Map(
+      takers
+        .filter(({ omits }) => omits.length === 0 || overridesOf(omits, object()).length === 0)
+        .map(({ name, weight }) => [name, weight]),
+    );
+    const previous = previousShares(key, sharers.every(({ awaitsRerun }) => awaitsRerun?.(key)) ? [] : sharers);
+    // An object that is off the hub, or refused, keeps the total that it had.
+    const total =
+      selection.divided.get(key)?.replicas ??
+      (previous.size > 0 ? Math.max(...previous.values().map(({ of }) => of)) : lastCount(key));
+    if (total === undefined) continue;
+    if (weights.size > 0 && weights.values().every((weight) => weight === 0)) {
+      faults.push({
+        reason: 'DivisionRefused',
+        key,
+        message: `${describeObject(key)} cannot be divided: every chosen cluster weighs 0; raise one in replicas.weights`,
+      });
+    }
+    const input = {
+      key,
+      total,
+      weights,
+      previous,
+      isDone: (name: string): boolean => byName.get(name)?.isDone(key) ?? false,
+    };
+    division.weights.set(key, weights);
+    const isJob = key.startsWith('batch/Job/');
+    shares.set(
+      key,
+      isJob ? planJobShares(input, getAt(object(), '/spec/completions') as number | undefined) : planShares(input),
+    );
+  }
+  return division;
+}
+
+function previousShares(key: string, sharers: readonly Sharer[]): Map<string, Share> {
+  const bits = keyBits(key);
+  const shares = new Map<string, Share>();
+  for (const { cluster, previous } of sharers) {
+    const { replicas, of, completions } = inBucket(previous, bits)?.differences.get(key) ?? {};
+    if (replicas !== undefined && of !== undefined) shares.set(cluster.name, { replicas, of, completions });
+  }
+  return shares;
+}

@@ -1,0 +1,45 @@
+import { parseJson, type KubeObject } from '@skein/kube';
+import type { ClusterOverride } from '../../model/cluster-override.ts';
+import type { Manifest } from '../../model/manifest.ts';
+import { filledAfterOverrides, withoutRefusedDefaults } from '../defaults/overridden.ts';
+import { applyOverrides, overridesDigest, overridesOf } from '../overrides/overrides.ts';
+
+/** A manifest outlives edits of the overrides. Past this many answers for one, they are worked out afresh. */
+const MOST_ANSWERS = 5000;
+const answers = new WeakMap<Manifest, Map<string, string | undefined>>();
+
+function workOut(
+  object: KubeObject,
+  filled: string,
+  overrides: ClusterOverride[],
+  namespaced: boolean,
+): string | undefined {
+  const patched = applyOverrides(object, overrides, namespaced);
+  if (!patched) return undefined;
+  const untested = overrides.map((each) => ({ ...each, jsonPatch: each.jsonPatch?.filter(({ op }) => op !== 'test') }));
+  const after = filledAfterOverrides({
+    object,
+    filled,
+    override: (marked) => applyOverrides(marked, untested, namespaced),
+    rendered: withoutRefusedDefaults(object, patched),
+  });
+  return after === filled ? undefined : after;
+}
+
+/** The manifest's `Filled` under one cluster's overrides, if they change it. */
+export function filledUnder(
+  manifest: Manifest,
+  all: readonly ClusterOverride[],
+  namespaced: boolean,
+): string | undefined {
+  if (manifest.filled === undefined || all.length === 0) return undefined;
+  const object = parseJson<KubeObject>(manifest.json);
+  const overrides = overridesOf(all, object);
+  if (overrides.length === 0) return undefined;
+  const known = answers.get(manifest) ?? new Map<string, string | undefined>();
+  answers.set(manifest, known);
+  const id = overridesDigest(overrides);
+  if (known.size > MOST_ANSWERS) known.clear();
+  if (!known.has(id)) known.set(id, workOut(object, manifest.filled, overrides, namespaced));
+  return known.get(id);
+}

@@ -1,0 +1,156 @@
+import { describeObject, groupKindOfKey, shortHash, SkeinError, type Difference } from '@skein/common';
+import { canonicalJson, cloneJson, parseJson, setAt, type KubeObject } from '@skein/kube';
+import type { ClusterIdentity, ClusterOverride } from '../../model/cluster-override.ts';
+import type { Digester } from '../../model/digester.ts';
+import type { Fault } from '../../model/fault.ts';
+import { diffJson } from '../../model/json-diff.ts';
+import type { Manifest } from '../../model/manifest.ts';
+import { memoize } from '../../model/memoize.ts';
+import type { Revision } from '../../model/revision.ts';
+import { inBucket, keyBits, type Shard } from '../../model/shard.ts';
+import { renderWork, type WorkContent, type Works } from '../../model/works.ts';
+import { withoutRefusedDefaults } from '../defaults/overridden.ts';
+import { applyOverrides, overridesFor, overridesOf } from '../overrides/overrides.ts';
+import type { Share } from '../schedule/shares.ts';
+import type { HookMemo } from '../select/hook-memo.ts';
+import { keepPairsValid } from './count-rules.ts';
+import { withCounts, type Counts } from './counts.ts';
+import { filledUnder } from './filled.ts';
+
+export interface GenerateInput {
+  revision: Pick<Revision, 'shards' | 'overrides'>;
+  cluster: ClusterIdentity;
+  /** For a Placement rather than a ClusterPlacement. */
+  namespaced: boolean;
+  /** `undefined` leaves a divided object out. */
+  shareOf: (key: string) => Share | undefined;
+  /** Its parts of the counts that refer to divided replicas. */
+  counts?: Counts;
+  /** Not for this cluster: Jobs that have finished elsewhere, and dependencies that nothing here refers to. */
+  leftOut: readonly string[];
+  /** Left out for now, although the cluster is to get them. */
+  heldBack?: readonly string[];
+  previous: Works;
+  hooks: HookMemo;
+  digester: Digester;
+}
+
+export interface Generated {
+  works: Works;
+  /** Objects that keep their last share because a hook fails or is slow. */
+  faults: Fault[];
+}
+
+/** What each Work was generated from, so that it is not generated again. */
+const inputsOf = new WeakMap<WorkContent, string>();
+/** A larger Work could not be stored, and a few lines of patch could otherwise fill the hub's memory. */
+const MAX_DIFFERENCE_BYTES = 1024 * 1024;
+const NONE = new Map<string, Difference>();
+
+/** One cluster's Works for a revision. Throws a SkeinError when the cluster cannot have this revision at all. */
+export async function generateWorks(input: GenerateInput): Promise<Generated> {
+  const { revision, cluster, previous, leftOut, heldBack = [], counts, digester } = input;
+  const overrides = overridesFor(revision.overrides, cluster);
+  const common =
+    overrides.length + leftOut.length + heldBack.length === 0
+      ? ''
+      : shortHash(canonicalJson([overrides, leftOut, heldBack]), 24);
+  const works = new Map<string, WorkContent>();
+  const faults: Fault[] = [];
+  for (const shard of revision.shards) {
+    const before = previous.get(shard.bucket);
+    const inputs =
+      common +
+      dividedIn(shard)
+        .map(({ key }) => canonicalJson(input.shareOf(key)))
+        .join() +
+      (counts?.size
+        ? shard.manifests.map(({ key }) => (counts.has(key) ? JSON.stringify([key, counts.get(key)]) : '')).join('')
+        : '');
+    if (inputs === '') works.set(shard.bucket, renderWork(shard, NONE, digester, before));
+    else if (before?.shard === shard && inputsOf.get(before) === inputs) works.set(shard.bucket, before);
+    else {
+      const differences = new Map<string, Difference>();
+      const filled = new Map<string, string>();
+      const faultsBefore = faults.length;
+      let bytes = 0;
+      for (const manifest of shard.manifests) {
+        const difference = await differenceOf(manifest, overrides, input, faults);
+        if (difference) differences.set(manifest.key, difference);
+        const own = difference?.omit ? undefined : filledUnder(manifest, overrides, input.namespaced);
+        if (own !== undefined) filled.set(manifest.key, own);
+        bytes += Buffer.byteLength(difference?.patch ?? '');
+        if (bytes > MAX_DIFFERENCE_BYTES) {
+          const message = `overrides change more than 1 MiB in the Work that holds ${describeObject(manifest.key)}; put that content in the objects`;
+          throw new SkeinError('OverrideFailed', message);
+        }
+      }
+      const content = renderWork(shard, differences, digester, before, filled);
+      if (faults.length === faultsBefore) inputsOf.set(content, inputs);
+      works.set(shard.bucket, content);
+    }
+  }
+  return { works, faults };
+}
+
+export const dividedIn = memoize((shard: Shard): Manifest[] => shard.manifests.filter(({ divided }) => divided));
+
+async function differenceOf(
+  manifest: Manifest,
+  all: ClusterOverride[],
+  input: GenerateInput,
+  faults: Fault[],
+): Promise<Difference | undefined> {
+  const { key } = manifest;
+  const object = parseJson<KubeObject>(manifest.json);
+  const overrides = overridesOf(all, object);
+  const share = manifest.divided ? input.shareOf(key) : undefined;
+  // Without a basis, an omission is a passing one, and aggregation still waits for the cluster.
+  if (input.heldBack?.includes(key)) return { key, basis: '', omit: true, ...share };
+  const leftOut = input.leftOut.includes(key) || (manifest.divided && !share);
+  const counts = input.counts?.get(key);
+  if (overrides.length === 0 && !share && !counts && !leftOut) return undefined;
+
+  const basis = shortHash(canonicalJson([manifest.digest, overrides, share, leftOut, ...(counts ?? [])]), 16);
+  const held = inBucket(input.previous, keyBits(key));
+  const before = held?.differences.get(key);
+  const known = before?.basis === basis ? before : undefined;
+  if (known && (known.omit || (held && inputsOf.has(held)))) return known;
+  if (leftOut) return { key, basis, omit: true };
+
+  // Before the overrides, so that one of them can give a cluster a count of its own.
+  const patched = applyOverrides(withCounts(object, counts), overrides, input.namespaced);
+  if (!patched) return { key, basis, omit: true };
+  let result = withoutRefusedDefaults(object, patched);
+  // A stored Work spares the hook, unless it may be from a release that sent the refused defaults.
+  if (known && result === patched) return known;
+  if (counts && overrides.length > 0) keepPairsValid(result, counts);
+  if (share) {
+    // After the overrides, so that shares always add up.
+    const overridden = result;
+    const id = `revise ${input.digester.digest(canonicalJson(overridden))} ${share.replicas}`;
+    const answer = await input.hooks.ask(groupKindOfKey(key), id, (interpreter) =>
+      interpreter.reviseReplicas(overridden, share.replicas),
+    );
+    if (!answer.value) {
+      const reason = answer.error ? 'InterpreterFailed' : 'Progressing';
+      const message = `${describeObject(key)}: ${answer.error ?? 'waiting for its ReviseReplica hook'}`;
+      const sent = held?.manifests.get(key);
+      if (sent && sent.source.digest !== manifest.digest) throw new SkeinError(reason, message);
+      faults.push({ reason, key, message });
+      return sent ? before : { key, basis: '', omit: true };
+    }
+    result = { ...cloneJson(answer.value.is), apiVersion: object.apiVersion, kind: object.kind };
+    result.metadata = { ...result.metadata, name: object.metadata.name, namespace: object.metadata.namespace };
+    if (share.completions !== undefined) setAt(result, '/spec/completions', share.completions);
+  }
+  const changes = diffJson(object, result);
+  if (changes.length === 0 && !share && !counts) return undefined;
+  return {
+    key,
+    basis,
+    ...share,
+    ...(counts && { counts }),
+    patch: changes.length > 0 ? canonicalJson(changes) : undefined,
+  };
+}

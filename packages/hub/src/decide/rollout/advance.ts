@@ -1,0 +1,209 @@
+import {
+  ANNOTATIONS,
+  type BindingSpec,
+  type MemberCluster,
+  type Override,
+  type Placement,
+  type ResourceSnapshot,
+  type RolloutPolicy,
+  type RolloutStatus,
+} from '@skein/common';
+import { parseJson } from '@skein/kube';
+import { memoize } from '../../model/memoize.ts';
+import { roleOf } from '../../model/plan.ts';
+import type { ClusterHealth, RolloutStep } from '../../model/rollout.ts';
+import { overridesDigest, overridesFor } from '../overrides/overrides.ts';
+import { changeOf } from '../snapshot/same-change.ts';
+import { afterDivision, haltToStore, trackSuspects, type Trial } from './halt.ts';
+import { stageOf, stepRollout, type RolloutCluster, type Sharing } from './rollout.ts';
+
+/** How clusters do with what they were last sent. */
+export interface RolloutFacts extends Sharing {
+  health(cluster: string): ClusterHealth;
+  /** The divided objects of which the cluster has replicas that are not available. */
+  failingShares(cluster: string): string[];
+  hasShare(cluster: string, key: string): boolean;
+}
+
+/** Whether a stage's clusters vouch for the later ones, for the change from snapshot `good` to `latest`. */
+export interface EvidenceQuestion {
+  good: string;
+  latest: string;
+  stage: string[];
+  later: string[];
+}
+
+export interface AdvanceInput {
+  placement: Placement;
+  /** Newest first. */
+  snapshots: readonly ResourceSnapshot[];
+  /** The chosen clusters' bindings. */
+  bindings: readonly BindingSpec[];
+  /** Every binding, as it was before clusters were chosen anew. */
+  bound: ReadonlyMap<string, BindingSpec>;
+  cluster: (name: string) => MemberCluster | undefined;
+  facts: RolloutFacts;
+  /** Why the stage is no evidence, or `undefined` if it is. */
+  missingEvidence: (question: EvidenceQuestion) => Promise<string | undefined>;
+  /** The last step. A new leader has none, and goes by the placement's status. */
+  last: { rollout: RolloutStep | undefined } | undefined;
+  nowMs: number;
+}
+
+export interface Advance {
+  bind: ReadonlyMap<string, string>;
+  /** Those in `bind` that have the change already, so that their deadline runs on. */
+  continuing?: ReadonlySet<string>;
+  /** With a rollout: the step, given which clusters it leaves replicas of which divided objects. */
+  conclude?: (hasShare: (cluster: string, key: string) => boolean) => RolloutStep;
+}
+
+const overridesOf = memoize(({ spec }: ResourceSnapshot) => parseJson<Override[]>(spec.overrides ?? '[]'));
+
+/** The approvals of the latest change, each without its revision. */
+function approvalsOf({ metadata }: Placement, latest: ResourceSnapshot): Set<string> {
+  const entries = (metadata.annotations?.[ANNOTATIONS.approved] ?? '').split(',');
+  return new Set(
+    entries.flatMap((entry) => {
+      const [, number, approval] = /^(\d+)\/(.+)$/.exec(entry.trim()) ?? [];
+      return approval && Number(number) >= changeOf(latest) && Number(number) <= latest.spec.revision ? [approval] : [];
+    }),
+  );
+}
+
+/** The clusters that have the latest change, whether or not they are still chosen. */
+function trialsOf(
+  { bound, bindings, cluster, facts, last }: AdvanceInput,
+  policy: RolloutPolicy,
+  latest: ResourceSnapshot,
+  hasChange: (snapshotName: string | undefined) => boolean,
+  stages: RolloutStatus['stages'],
+): Trial[] {
+  const chosen = new Set(bindings.map(({ clusterName }) => clusterName));
+  const isCalm = ({ phase }: (typeof stages)[number]): boolean => phase !== 'Progressing' && phase !== 'Halted';
+  return [...bound].flatMap(([name, spec]): Trial | [] => {
+    if (spec.removal || !hasChange(spec.snapshotName)) return [];
+    const identity = cluster(name)?.metadata;
+    const stage = stageOf(policy, identity ?? { name }).name;
+    const status = stages.find((each) => each.name === stage);
+    const health = facts.health(name);
+    const wasWell = identity
+      ? status && status.phase !== 'Waiting' && isCalm(status)
+      : stages.length > 0 && stages.every(isCalm);
+    // Silence is not held against a revision that the cluster was well with. Nor is its deletion, if this leader knew it.
+    const excused =
+      health === 'Unheard'
+        ? wasWell
+        : (health === 'Unreachable' && status?.passed) || (!identity && last !== undefined);
+    return {
+      name,
+      stage,
+      chosen: chosen.has(name),
+      available: health === 'Available',
+      unheard: health === 'Unheard',
+      answerable: roleOf(spec) === 'Chosen' && !excused,
+      overrides: () => overridesDigest(overridesFor(overridesOf(latest), identity ?? { name })),
+      failingShares: () => facts.failingShares(name),
+      hasShare: (key) => facts.hasShare(name, key),
+    };
+  });
+}
+
+/** Which clusters move to which revision now. */
+export async function advance(input: AdvanceInput): Promise<Advance> {
+  const { placement, snapshots, bindings, facts, last, nowMs } = input;
+  const { rollout: policy, paused = false } = placement.spec;
+  const [latest] = snapshots;
+  if (!latest) return { bind: new Map() };
+  const { name: latestName } = latest.metadata;
+  const known = new Map(snapshots.map((snapshot) => [snapshot.metadata.name as string | undefined, snapshot]));
+  // Where no rollout has said which revision is good, the oldest that some cluster runs is.
+  const running = snapshots.filter(({ metadata }) =>
+    bindings.some(({ snapshotName }) => snapshotName === metadata.name),
+  );
+
+  if (!policy) {
+    const to = paused ? running[0] : latest;
+    const moving = bindings.filter(({ snapshotName }) =>
+      paused ? !known.has(snapshotName) : snapshotName !== latestName,
+    );
+    return { bind: new Map(to ? moving.map(({ clusterName }) => [clusterName, to.metadata.name]) : []) };
+  }
+
+  const change = changeOf(latest);
+  const hasChange = (snapshotName: string | undefined): boolean => {
+    const snapshot = known.get(snapshotName);
+    return (
+      snapshot === latest ||
+      (latest.spec.continues !== undefined && snapshot !== undefined && changeOf(snapshot) === change)
+    );
+  };
+  const recorded =
+    (last ? last.rollout?.status : placement.status?.rollout) ??
+    (running.length > 0 && bindings.every(({ boundAt }) => !boundAt)
+      ? { snapshotName: '', stages: [], stableSnapshotName: running.at(-1)?.metadata.name }
+      : undefined);
+  const passed = known.get(recorded?.stableSnapshotName);
+  // A revision that only repeats the stable one before it has nothing to prove.
+  const repeats =
+    passed &&
+    ((passed === snapshots[1] && passed.spec.digest === latest.spec.digest) || hasChange(passed.metadata.name));
+  const stable = (repeats ? latest : passed)?.metadata.name;
+  const stages = recorded && hasChange(recorded.snapshotName) ? recorded.stages : [];
+  const previous = {
+    snapshotName: latestName,
+    stableSnapshotName: stable,
+    // Earlier releases do not say `passed`.
+    stages: stages.map((stage) => (stage.phase === 'Complete' ? { ...stage, passed: true } : stage)),
+  };
+  const clusters = bindings.map(({ clusterName: name, snapshotName, boundAt }): RolloutCluster => {
+    const snapshot = known.get(snapshotName);
+    return {
+      name,
+      labels: input.cluster(name)?.metadata.labels,
+      snapshotName: hasChange(snapshotName) ? latestName : snapshot?.metadata.name,
+      boundAt,
+      sameContent: snapshot?.spec.digest === latest.spec.digest,
+      health: facts.health(name),
+    };
+  });
+
+  const approved = approvalsOf(placement, latest);
+  // What is stored is ahead of the last step if a pass failed after storing it.
+  const suspected = [last?.rollout?.suspicion, placement.status?.halt].filter((each) => each?.revision === change);
+  const suspicion =
+    stable === latestName
+      ? { clusters: [] }
+      : trackSuspects(
+          { clusters: suspected.flatMap((each) => each?.clusters ?? []), approval: suspected.at(-1)?.approval },
+          trialsOf(input, policy, latest, hasChange, previous.stages),
+          approved,
+        );
+  const abandoned = suspicion.clusters.filter(({ left }) => left);
+  // A first revision has nothing to put at risk, and an undo is what a user has asked for by name.
+  const isUndo = snapshots.some(({ metadata, spec }) => hasChange(metadata.name) && spec.undoneTo !== undefined);
+  const good = isUndo
+    ? undefined
+    : (stable ?? running.findLast(({ metadata }) => !hasChange(metadata.name))?.metadata.name);
+  const evidence = good === undefined ? undefined : new Map<string, string | undefined>();
+  const rollInput = { policy, latest: latestName, approved, paused, clusters, sharing: facts, previous, nowMs };
+  let step = stepRollout({ ...rollInput, abandoned, evidence });
+  while (step.needsEvidence && evidence && good !== undefined) {
+    const { name, stage, later } = step.needsEvidence;
+    evidence.set(name, await input.missingEvidence({ good, latest: latestName, stage, later }));
+    step = stepRollout({ ...rollInput, abandoned, evidence });
+  }
+
+  const behind = bindings.filter(({ snapshotName }) => snapshotName !== latestName && hasChange(snapshotName));
+  const continuing = new Set(paused ? [] : behind.map(({ clusterName }) => clusterName));
+  for (const name of continuing) step.bind.set(name, latestName);
+  const overdue = new Set(step.overdue);
+  const storedBefore = new Set(placement.status?.halt?.clusters.map(({ name }) => name));
+  const halts = (name: string): boolean =>
+    overdue.has(name) || (storedBefore.has(name) && facts.health(name) === 'Unheard');
+  const conclude: Advance['conclude'] = (hasShare) => {
+    const final = afterDivision(suspicion, hasShare, approved);
+    return { ...step, suspicion: { ...final, revision: change }, halt: haltToStore(change, final, halts) };
+  };
+  return { bind: step.bind, continuing, conclude };
+}

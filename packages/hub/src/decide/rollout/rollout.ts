@@ -1,0 +1,259 @@
+import {
+  listSome,
+  matchesCluster,
+  parseDurationMs,
+  type RolloutPolicy,
+  type RolloutStatus,
+  type StageStatus,
+} from '@skein/common';
+import { timestamp } from '@skein/kube';
+import type { ClusterHealth, StageStep } from '../../model/rollout.ts';
+
+/** The last stage, which takes the clusters that no other does. */
+const REST: Stage = { name: '(rest)' };
+/** Nothing tells a rollout that another has begun to wait for it, so it looks this often while it waits itself. */
+const SHARERS_CHECK_MS = 1000;
+
+export interface RolloutCluster {
+  name: string;
+  labels?: Record<string, string> | undefined;
+  snapshotName?: string | undefined;
+  boundAt?: string | undefined;
+  /** Its revision has the same content as the latest, so binding that changes nothing. */
+  sameContent: boolean;
+  health: ClusterHealth;
+}
+
+/** An object that placements share changes on a cluster once all of them have reached the new content there. */
+export interface Sharing {
+  /** All that this cluster lacks is objects that another placement still holds at their old content. */
+  waitsForSharer(cluster: string): boolean;
+  /** A rollout that goes before this one waits for it on this cluster. */
+  holdsUpSharer(cluster: string): boolean;
+}
+
+export interface RolloutInput {
+  policy: RolloutPolicy;
+  latest: string;
+  /** Stages that a user has approved for the latest revision. */
+  approved: ReadonlySet<string>;
+  paused: boolean;
+  clusters: readonly RolloutCluster[];
+  sharing: Sharing;
+  /** Clusters that were not available with the latest revision, and have left their stage or stopped running it. */
+  abandoned?: readonly { name: string; stage: string }[];
+  /** By stage: why it is no evidence, or `undefined` if it is. Without this, no stage needs any. */
+  evidence?: ReadonlyMap<string, string | undefined> | undefined;
+  previous: RolloutStatus | undefined;
+  nowMs: number;
+}
+
+type Stage = NonNullable<RolloutPolicy['stages']>[number];
+
+export function stageOf({ stages }: RolloutPolicy, cluster: Pick<RolloutCluster, 'name' | 'labels'>): Stage {
+  return stages?.find(({ clusters }) => matchesCluster(clusters, cluster)) ?? REST;
+}
+
+export function resolveMaxUnavailable(value: number | string | undefined, clusters: number): number {
+  return typeof value === 'number' ? value : Math.max(1, Math.ceil((Number.parseInt(value ?? '25%') * clusters) / 100));
+}
+
+/** The clusters of an open stage that may be updated now. */
+function nextInStage(input: RolloutInput, members: readonly RolloutCluster[], step: StageStep): RolloutCluster[] {
+  const { policy, latest, sharing, nowMs } = input;
+  const waiting = members.filter(({ snapshotName }) => snapshotName !== latest);
+  const hasFailed = ({ snapshotName, health }: RolloutCluster): boolean =>
+    snapshotName === latest && health === 'Failed';
+  // Nothing runs on these, so an update takes nothing away. But a good revision is better than one that has failed.
+  const prefersStable = input.previous?.stableSnapshotName !== undefined && input.clusters.some(hasFailed);
+  const next = prefersStable ? [] : waiting.filter(({ snapshotName }) => snapshotName === undefined);
+  if (members.some((cluster) => cluster.health === 'Unheard' || hasFailed(cluster))) return next;
+  const most = resolveMaxUnavailable(policy.maxUnavailable, members.length);
+  const others = waiting.filter(({ snapshotName }) => snapshotName !== undefined);
+  const down = others.filter(({ health }) => health !== 'Available');
+  const changing = members.filter(({ snapshotName, health }) => snapshotName === latest && health !== 'Available');
+  const inFlight = next.length + changing.length;
+  // Those that are down already go first. They use up the allowance, whether or not they are updated.
+  next.push(...down.slice(0, Math.max(0, most - inFlight)));
+  next.push(
+    ...others.filter(({ health }) => health === 'Available').slice(0, Math.max(0, most - inFlight - down.length)),
+  );
+  if (next.length > 0 || others.length === 0 || changing.length === 0) return next;
+  // Two rollouts that began on different clusters would wait for each other for ever. Nothing is down where one waits.
+  if (!changing.every(({ name }) => sharing.waitsForSharer(name))) return [];
+  step.wakeAtMs = Math.min(step.wakeAtMs, nowMs + SHARERS_CHECK_MS);
+  return others.filter(({ name }) => sharing.holdsUpSharer(name)).slice(0, 1);
+}
+
+type StageState = Pick<StageStatus, 'phase' | 'reason' | 'message' | 'soakStartedAt'>;
+
+/** One stage, and how its clusters do with the latest revision. */
+interface StageFacts {
+  stage: Stage;
+  members: RolloutCluster[];
+  updated: RolloutCluster[];
+  /** Its status at the last step, if that was of this revision. */
+  before: StageStatus | undefined;
+  /** It has passed, and nothing since counts against it. */
+  holds: boolean;
+  unavailableSince?: string | undefined;
+  overdue: string[];
+}
+
+function deadlineMs({ policy }: RolloutInput, since: string | undefined): number {
+  return Date.parse(since ?? '') + parseDurationMs(policy.progressDeadline ?? '10m');
+}
+
+function nextSecond(nowMs: number): string {
+  return timestamp(Math.ceil(nowMs / 1000) * 1000);
+}
+
+/** Every stage is looked at, open or not, so that reopening an earlier one cannot hide a cluster that is overdue. */
+function examine(input: RolloutInput, stage: Stage, members: RolloutCluster[], step: StageStep): StageFacts {
+  const { latest, nowMs, previous } = input;
+  const before =
+    previous?.snapshotName === latest ? previous.stages.find(({ name }) => name === stage.name) : undefined;
+  const updated = members.filter(({ snapshotName }) => snapshotName === latest);
+  const facts: StageFacts = { stage, members, updated, before, holds: false, overdue: [] };
+  const isPast = (since: string | undefined): boolean => {
+    const dueMs = deadlineMs(input, since);
+    if (dueMs > nowMs) step.wakeAtMs = Math.min(step.wakeAtMs, dueMs);
+    return dueMs <= nowMs;
+  };
+
+  // A stage that has passed is opened again by a failure, or by a whole deadline of ill health: not by a pod that restarts.
+  const some = (wanted: ClusterHealth): boolean => updated.some(({ health }) => health === wanted);
+  if (before?.phase === 'Complete' && before.clusters !== 0 && !some('Failed')) {
+    const since = before.unavailableSince ?? (some('Progressing') ? nextSecond(nowMs) : undefined);
+    if (!some('Progressing')) return { ...facts, holds: true, unavailableSince: some('Unheard') ? since : undefined };
+    if (!isPast(since)) return { ...facts, holds: true, unavailableSince: since };
+  }
+  const late = updated.filter(
+    ({ health, boundAt }) => health !== 'Available' && isPast(boundAt) && health !== 'Unheard',
+  );
+  return { ...facts, overdue: late.map(({ name }) => name) };
+}
+
+/** Why no cluster may be given the latest revision, and the first stage that this is about. */
+function findHalt(
+  { policy, abandoned = [] }: RolloutInput,
+  stages: readonly StageFacts[],
+): { at: StageFacts | undefined; message: string | undefined } | undefined {
+  const overdue = stages.flatMap((each) => each.overdue);
+  // A new leader keeps the last one's halt until it has heard from the clusters.
+  const unheard = stages.find(
+    ({ before, updated }) => before?.phase === 'Halted' && updated.some(({ health }) => health === 'Unheard'),
+  );
+  if (overdue.length + abandoned.length === 0) return unheard && { at: unheard, message: unheard.before?.message };
+  const gone = abandoned.map(({ name }) => name);
+  const late = overdue.filter((name) => !gone.includes(name));
+  const causes = [
+    late.length > 0 && `${listSome(late)} did not become available within ${policy.progressDeadline ?? '10m'}`,
+    gone.length > 0 && `${listSome(gone)} left the stage, or stopped running the revision, while not available with it`,
+  ];
+  const at = stages.find(
+    (each) =>
+      each.overdue.length > 0 || !each.before?.passed || abandoned.some(({ stage }) => stage === each.stage.name),
+  );
+  return { at: at ?? stages.at(-1), message: causes.filter(Boolean).join(', and ') };
+}
+
+/** Where a stage stands once every earlier one is complete, if nothing has halted the rollout. */
+function judgeStage(
+  input: RolloutInput,
+  { stage, members, updated, before, holds }: StageFacts,
+  later: readonly StageFacts[],
+  step: StageStep,
+): StageState {
+  const { latest, nowMs, evidence } = input;
+  const allUpdated = updated.length === members.length;
+  if (holds && allUpdated) return { phase: 'Complete', soakStartedAt: before?.soakStartedAt };
+  if (before && !['Complete', 'Halted'].includes(before.phase) && members.some(({ health }) => health === 'Unheard')) {
+    const { phase, reason, message, soakStartedAt } = before;
+    return { phase, reason, message, soakStartedAt };
+  }
+  if (!allUpdated || updated.some(({ health }) => health !== 'Available')) return { phase: 'Progressing' };
+
+  const approved = input.approved.has(stage.name);
+  const waiting = later.flatMap((each) => each.members).filter(({ snapshotName }) => snapshotName !== latest);
+  if (evidence && !before?.passed && waiting.length > 0) {
+    const namesOf = (clusters: readonly RolloutCluster[]): string[] => clusters.map(({ name }) => name);
+    if (!evidence.has(stage.name)) {
+      step.needsEvidence = { name: stage.name, stage: namesOf(members), later: namesOf(waiting) };
+      return { phase: 'Progressing' };
+    }
+    const message = evidence.get(stage.name);
+    // There is nothing to soak either.
+    if (message !== undefined)
+      return approved ? { phase: 'Complete' } : { phase: 'AwaitingApproval', reason: 'NoEvidence', message };
+  }
+
+  const soaks = stage.soak !== undefined && members.length > 0;
+  const soakStartedAt = soaks ? (before?.soakStartedAt ?? nextSecond(nowMs)) : undefined;
+  const soakEndMs = soakStartedAt && stage.soak ? Date.parse(soakStartedAt) + parseDurationMs(stage.soak) : 0;
+  if (soakEndMs > nowMs) {
+    step.wakeAtMs = Math.min(step.wakeAtMs, soakEndMs);
+    return { phase: 'Soaking', soakStartedAt };
+  }
+  return { phase: stage.approval === 'Manual' && !approved ? 'AwaitingApproval' : 'Complete', soakStartedAt };
+}
+
+/** One step of a staged rollout. All of its state is in its input, so it resumes after a restart. */
+export function stepRollout(input: RolloutInput): StageStep {
+  const { policy, latest, paused, clusters, previous, abandoned = [] } = input;
+  const stable = previous?.stableSnapshotName;
+  const step: StageStep = {
+    bind: new Map(),
+    status: { snapshotName: latest, stableSnapshotName: stable, stages: [] },
+    overdue: [],
+    wakeAtMs: Infinity,
+  };
+  const byStage = Map.groupBy(clusters, (cluster) => stageOf(policy, cluster));
+  const hasRest = byStage.has(REST) || (abandoned.length > 0 && !policy.stages?.length);
+  const stages = [...(policy.stages ?? []), ...(hasRest ? [REST] : [])].map((stage) =>
+    examine(input, stage, byStage.get(stage) ?? [], step),
+  );
+  const finished = stable === latest;
+  const halt = finished ? undefined : findHalt(input, stages);
+  if (finished) step.wakeAtMs = Infinity;
+  else step.overdue = stages.flatMap(({ overdue }) => overdue);
+
+  let open = true;
+  const stateOf = (facts: StageFacts, index: number): StageState => {
+    if (finished) return { phase: 'Complete' };
+    if (!open) return { phase: 'Waiting' };
+    if (!halt) return judgeStage(input, facts, stages.slice(index + 1), step);
+    if (facts === halt.at) return { phase: 'Halted', message: halt.message };
+    return { phase: 'Complete', soakStartedAt: facts.before?.soakStartedAt };
+  };
+  for (const [index, facts] of stages.entries()) {
+    const { stage, members, updated, before } = facts;
+    const state = stateOf(facts, index);
+    const allowed = finished ? members : state.phase === 'Progressing' ? nextInStage(input, members, step) : [];
+    for (const cluster of members) {
+      const { name, snapshotName, health, boundAt } = cluster;
+      if (snapshotName === latest) continue;
+      // A cluster that an unfinished revision broke gets the fix at once, whatever its stage.
+      const broken = health === 'Failed' || (health === 'Progressing' && deadlineMs(input, boundAt) <= input.nowMs);
+      const stuck = snapshotName !== undefined && snapshotName !== stable && broken && !halt;
+      if (!paused && (allowed.includes(cluster) || cluster.sameContent || stuck)) step.bind.set(name, latest);
+      else if (snapshotName === undefined && stable !== undefined) step.bind.set(name, stable);
+    }
+    const complete = state.phase === 'Complete';
+    step.status.stages.push({
+      name: stage.name,
+      clusters: members.length,
+      updated: updated.length,
+      available: updated.filter(({ health }) => health === 'Available').length,
+      ...state,
+      unavailableSince: complete && !finished ? facts.unavailableSince : undefined,
+      passed: (!finished && (complete || before?.passed)) || undefined,
+    });
+    open &&= complete;
+  }
+  if (open && clusters.length > 0) {
+    step.status.stableSnapshotName = latest;
+    for (const stage of step.status.stages) stage.passed = undefined;
+  }
+  return step;
+}

@@ -1,0 +1,35 @@
+import { groupKindOfKey, objectKey, parseObjectKey, type Placement } from '@skein/common';
+import type { KubeObject } from '@skein/kube';
+import { isSameSource, isTooDeep, type Manifest } from '../../model/manifest.ts';
+import type { Selection } from '../../model/selection.ts';
+import { matchesDependency } from './dependency-reader.ts';
+import { controllerOf } from './placeable.ts';
+import { reaches, selects, takesContents } from './scope.ts';
+
+/** Whether only a fault, or a hook's delay, may be keeping this object out of `manifests`. */
+export function mayLack({ objects, unseenTypes, unsureIn }: Selection, key: string): boolean {
+  if (objects.has(key) || unseenTypes.has(groupKindOfKey(key))) return true;
+  if (unsureIn.size === 0) return false;
+  const { namespace } = parseObjectKey(key);
+  return namespace === undefined || unsureIn.has(namespace) || unsureIn.has(undefined);
+}
+
+/** Whether a change to one hub object can change the selection. A change of status cannot. */
+export function isAffected(
+  selection: Selection,
+  placement: Placement,
+  object: KubeObject,
+  manifest: () => Manifest | undefined,
+): boolean {
+  if (!reaches(placement, object)) return false;
+  const key = objectKey(object);
+  const known = selection.objects.get(key)?.source;
+  if (known) return known.apiVersion === object.apiVersion && !isSameSource(known, manifest());
+  if (selection.manifests.has(key)) return true;
+  const wanted =
+    (selects(placement, object, selection.wholeNamespaces) && !controllerOf(object)) ||
+    selection.wanted.has(key) ||
+    selection.wantedByLabel.some((dependency) => matchesDependency(dependency, object)) ||
+    (groupKindOfKey(key) === '/Namespace' && takesContents(placement));
+  return wanted && (manifest() !== undefined || isTooDeep(object));
+}

@@ -1,0 +1,278 @@
+import { describeObject, groupKindOfKey, listSome, objectKey, type Placement } from '@skein/common';
+import type { Dependency } from '@skein/interpreter';
+import { canonicalJson, groupKindOf, groupOf, parseJson, type KubeObject, type ServedResource } from '@skein/kube';
+import type { Digester } from '../../model/digester.ts';
+import { isSameSource, isTooDeep, MAX_NESTING, type Manifest } from '../../model/manifest.ts';
+import type { LastRevision } from '../../model/revision.ts';
+import type { OverrideVariants, Selected, Selection } from '../../model/selection.ts';
+import { readDependencies, unreferenced } from './cluster-dependencies.ts';
+import { matchesDependency, type DependencyReader } from './dependency-reader.ts';
+import { askDivisible, autoscalerTarget, refuseDivision } from './divisible.ts';
+import type { Answer, HookMemo } from './hook-memo.ts';
+import { controllerOf } from './placeable.ts';
+import {
+  bringsContentsOf,
+  reaches,
+  selectableTypes,
+  selects,
+  takesContents,
+  typeToSend,
+  unservedSelectors,
+} from './scope.ts';
+import type { ObjectSource } from './source.ts';
+
+export interface SelectInput {
+  placement: Placement;
+  source: ObjectSource;
+  hooks: HookMemo;
+  dependencies: DependencyReader;
+  variants: OverrideVariants;
+  digester: Digester;
+  /** The last selection's objects, whose answers are reused. */
+  known?: ReadonlyMap<string, Selected> | undefined;
+  /** The content of the latest revision. What cannot be seen keeps it. */
+  lastRevision: () => Promise<LastRevision>;
+}
+
+/**
+ * What a placement selects. An object that cannot be seen, because its type or a hook fails, keeps the content that it
+ * had in the last revision: only a deletion that the hub saw takes it out. `undefined` while a first list is due.
+ */
+export function select(input: SelectInput): Promise<Selection | undefined> {
+  return new SelectionPass(input).run();
+}
+
+class SelectionPass {
+  readonly #input: SelectInput;
+  readonly #selection: Selection & { manifests: Map<string, Manifest>; objects: Map<string, Selected> } = {
+    manifests: new Map(),
+    objects: new Map(),
+    divided: new Map(),
+    types: new Map(),
+    wholeNamespaces: new Set(),
+    wanted: new Set(),
+    wantedByLabel: [],
+    variants: new Map(),
+    clusterDependencies: [],
+    ownedDependencies: new Set(),
+    faults: [],
+    incomplete: false,
+    unseenTypes: new Set(),
+    unsureIn: new Set(),
+  };
+  /** In the order of selection. It grows while dependencies are followed. */
+  readonly #found: { object: KubeObject; selected: Selected }[] = [];
+  /** The keys that are selected only because another object refers to them. */
+  readonly #referredTo = new Set<string>();
+  readonly #seenTypes = new Set<string>();
+  readonly #tooDeep = new Set<string>();
+  /** Dependencies by label that have been looked for. Many objects may name the same. */
+  readonly #queries = new Set<string>();
+  #pending = false;
+
+  constructor(input: SelectInput) {
+    this.#input = input;
+    this.#selection.variants = input.variants;
+  }
+
+  async run(): Promise<Selection | undefined> {
+    const { placement, source } = this.#input;
+    const selection = this.#selection;
+    const types = selectableTypes(placement, source.discovery).filter((type) => this.#canSee(type));
+    if (this.#pending) return undefined;
+    this.#findWholeNamespaces(types);
+    const { manifests: last, partial, clusterDependencies } = await this.#input.lastRevision();
+    const lastForSome = new Set(clusterDependencies);
+    // Gaining a controller is no request to remove an object from members.
+    const wasPlaced = (key: string): boolean => last.has(key) && !lastForSome.has(key);
+    for (const type of types) {
+      for (const object of source.list(type, placement.metadata.namespace)) {
+        if (!selects(placement, object, selection.wholeNamespaces)) continue;
+        if (!controllerOf(object) || wasPlaced(objectKey(object))) this.#add(object);
+      }
+    }
+    this.#carry(
+      last,
+      (manifest) =>
+        !this.#seenTypes.has(groupKindOfKey(manifest.key)) &&
+        selects(placement, parseJson(manifest.json), selection.wholeNamespaces),
+    );
+    if (placement.spec.includeDependencies !== false) await this.#followDependencies(last);
+    if (this.#pending) return undefined;
+    if (partial && !this.#seesAll())
+      throw new Error('part of the last revision cannot be read, and some types or dependencies cannot be seen either');
+    if (selection.unsureIn.size > 0) this.#carry(last, () => true);
+    for (const key of this.#tooDeep) {
+      const message = `${describeObject(key)} nests more than ${MAX_NESTING} levels, so members keep what they have of it; flatten it`;
+      selection.faults.push({ reason: 'ApplyFailed', key, message });
+    }
+    if (selection.variants.size > 0) await this.#findClusterDependencies(lastForSome);
+    if (placement.spec.replicas?.mode === 'Divide') await this.#divide(last);
+    this.#reportMissingTypes();
+    for (const { key, apiVersion } of selection.manifests.values())
+      selection.types.set(groupKindOfKey(key), apiVersion);
+    return selection;
+  }
+
+  #seesAll(): boolean {
+    const { placement, source } = this.#input;
+    const unseen = this.#selection.unseenTypes.size + this.#selection.unsureIn.size + source.discovery.failed.length;
+    return unseen === 0 && unservedSelectors(placement, source.discovery).length === 0;
+  }
+
+  #canSee(type: ServedResource): boolean {
+    const state = this.#input.source.state(type);
+    if (state === 'Pending') this.#pending = true;
+    (state === 'Known' ? this.#seenTypes : this.#selection.unseenTypes).add(groupKindOf(type));
+    return state === 'Known';
+  }
+
+  #findWholeNamespaces(types: ServedResource[]): void {
+    const { placement, source } = this.#input;
+    if (!takesContents(placement)) return;
+    const type = types.find((candidate) => groupKindOf(candidate) === '/Namespace');
+    if (!type) throw new Error('the hub cannot list Namespaces; restore its access to them');
+    for (const namespace of source.list(type, undefined)) {
+      if (source.manifest(namespace) && bringsContentsOf(placement, namespace))
+        this.#selection.wholeNamespaces.add(namespace.metadata.name);
+    }
+  }
+
+  /** Returns whether the object is newly selected. */
+  #add(object: KubeObject): boolean {
+    const source = this.#input.source.manifest(object);
+    if (!source && isTooDeep(object)) {
+      this.#tooDeep.add(objectKey(object));
+      // What a refused object refers to is unknown too.
+      this.#selection.unsureIn.add(object.metadata.namespace);
+    }
+    if (!source || this.#selection.manifests.has(source.key)) return false;
+    const known = this.#input.known?.get(source.key);
+    const selected = known && isSameSource(source, known.source) ? known : { source };
+    this.#selection.objects.set(source.key, selected);
+    this.#selection.manifests.set(source.key, selected.source);
+    this.#found.push({ object, selected });
+    return true;
+  }
+
+  #carry(last: ReadonlyMap<string, Manifest>, wanted: (manifest: Manifest) => boolean): void {
+    for (const [key, manifest] of last) {
+      if (this.#selection.manifests.has(key) || !wanted(manifest) || this.#input.source.knownAbsent(key)) continue;
+      this.#selection.manifests.set(key, manifest);
+      this.#found.push({ object: parseJson(manifest.json), selected: { source: manifest } });
+    }
+  }
+
+  /** The value, after noting a failure or delay. */
+  #valueOf<T>(answer: Answer<T>, key: string): { is: T } | undefined {
+    if (answer.error)
+      this.#selection.faults.push({
+        reason: 'InterpreterFailed',
+        key,
+        message: `${describeObject(key)}: ${answer.error}`,
+      });
+    else if (!answer.value) this.#selection.incomplete = true;
+    return answer.value;
+  }
+
+  async #followDependencies(last: ReadonlyMap<string, Manifest>): Promise<void> {
+    const unseen = new Set<string>();
+    const { variants, dependencies } = this.#input;
+    for (const { object, selected } of this.#found) {
+      const { source } = selected;
+      selected.dependencies ??= this.#valueOf(await readDependencies(source, variants, dependencies), source.key)?.is;
+      if (!selected.dependencies) this.#selection.unsureIn.add(object.metadata.namespace);
+      for (const dependency of selected.dependencies?.any ?? []) {
+        const groupKind = groupKindOf(dependency);
+        if (this.#addDependency(dependency) || unseen.has(groupKind)) continue;
+        unseen.add(groupKind);
+        this.#carry(last, ({ key }) => groupKindOfKey(key) === groupKind);
+      }
+    }
+  }
+
+  /** False when its type cannot be seen. */
+  #addDependency(dependency: Dependency): boolean {
+    const { placement, source } = this.#input;
+    const groupKind = groupKindOf(dependency);
+    const type = typeToSend(placement, source.discovery, groupKind);
+    // A type that is served but has no version to send is out of this placement's reach.
+    if (!type) return source.discovery.versions(groupKind).length > 0;
+    if (!this.#canSee(type)) return false;
+    const namespace = type.namespaced ? dependency.namespace : undefined;
+    let objects: (KubeObject | undefined)[] = [];
+    if (dependency.labelSelector) {
+      const query = canonicalJson([groupKind, dependency.namespace, dependency.labelSelector]);
+      if (this.#queries.has(query)) return true;
+      this.#queries.add(query);
+      this.#selection.wantedByLabel.push(dependency);
+      objects = source.list(type, namespace).filter((object) => matchesDependency(dependency, object));
+    } else if (dependency.name) {
+      this.#selection.wanted.add(`${groupKind}/${namespace ?? ''}/${dependency.name}`);
+      objects = [source.get(type, namespace, dependency.name)];
+    }
+    for (const object of objects) {
+      if (!object || !reaches(placement, object) || !this.#add(object)) continue;
+      this.#referredTo.add(objectKey(object));
+      if (controllerOf(object)) this.#selection.ownedDependencies.add(objectKey(object));
+    }
+    return true;
+  }
+
+  /** An object that cannot be seen stays as it was: for every cluster, or for some. */
+  async #findClusterDependencies(lastForSome: ReadonlySet<string>): Promise<void> {
+    const { manifests, objects } = this.#selection;
+    const carried = [...lastForSome].filter((key) => manifests.has(key) && !objects.has(key));
+    const found = new Map(this.#found.map(({ selected }) => [selected.source.key, selected.dependencies?.every]));
+    const forSome = await unreferenced(manifests, [...this.#referredTo, ...carried], ({ key }) => found.get(key) ?? []);
+    this.#selection.clusterDependencies = [...forSome].sort();
+  }
+
+  async #divide(last: ReadonlyMap<string, Manifest>): Promise<void> {
+    const { placement, hooks, digester } = this.#input;
+    const { manifests, objects, divided, faults } = this.#selection;
+    const autoscaled = new Set(this.#found.flatMap(({ object }) => autoscalerTarget(object) ?? []));
+    for (const { object, selected } of this.#found) {
+      const { key } = selected.source;
+      if (!objects.has(key)) continue;
+      selected.division ??= this.#valueOf(await askDivisible(selected.source, hooks, digester), key);
+      const divisible = selected.division?.is;
+      if (selected.division && !divisible) continue;
+      const refusal = divisible && refuseDivision(placement, object, divisible, autoscaled);
+      if (refusal) faults.push(refusal);
+      const manifest = divisible && !refusal ? divisible.manifest : last.get(key);
+      if (divisible && !refusal) divided.set(key, divisible);
+      if (manifest) manifests.set(key, manifest);
+      else manifests.delete(key);
+    }
+  }
+
+  #reportMissingTypes(): void {
+    const { placement, source } = this.#input;
+    const { manifests, objects, faults } = this.#selection;
+    const report = (message: string): number => faults.push({ reason: 'TypeMissing', message });
+    for (const { kind, apiVersion } of unservedSelectors(placement, source.discovery)) {
+      const type = apiVersion ? `${kind} (${apiVersion})` : kind;
+      if (apiVersion && source.discovery.groupFailed(groupOf(apiVersion)))
+        report(`the hub's discovery of ${type} fails; check its APIService`);
+      else report(`the hub does not serve ${type}; install its CRD on the hub, or correct spec.resources`);
+    }
+    const unseen =
+      manifests.size === objects.size
+        ? []
+        : [...manifests.keys()].filter((key) => !objects.has(key)).map(groupKindOfKey);
+    const named = [...this.#selection.unseenTypes].filter((type) =>
+      placement.spec.resources?.some(({ kind }) => type.endsWith(`/${kind}`)),
+    );
+    const kinds = [...new Set([...unseen, ...named])].filter(
+      (type) =>
+        !this.#seenTypes.has(type) &&
+        (this.#selection.unseenTypes.has(type) || source.discovery.versions(type).length === 0),
+    );
+    if (kinds.length > 0) {
+      report(
+        `the hub cannot list ${listSome(kinds.map((type) => type.replace(/^\//, '')))}, so members keep what they have of it; restore the type or the hub's access to it, or stop selecting it`,
+      );
+    }
+  }
+}

@@ -1,0 +1,114 @@
+// What is kept of a placement's past. "History" is all that is stored beyond what is in use: earlier revisions, and
+// content that no revision names any more.
+import { parseShards, type ResourceSnapshot } from '@skein/common';
+import { memoize } from '../../model/memoize.ts';
+
+/** About what etcd takes for a Secret or a snapshot beside its content. Without it, tiny edits would count as nothing. */
+export const RECORD_BYTES = 1024;
+
+/** A shard or a block at rest. */
+export interface StoredContent {
+  bytes: number;
+  /** The names of the blocks that it needs. */
+  blocks: readonly string[];
+}
+
+/** All that one placement has stored. */
+export interface Stored {
+  content: ReadonlyMap<string, StoredContent>;
+  snapshots: readonly ResourceSnapshot[];
+  /** The names of the snapshots that must stay. */
+  inUse: ReadonlySet<string | undefined>;
+  /** The names of the shards that Works record. They stay too. */
+  recorded: readonly string[];
+}
+
+export interface Usage {
+  inUseBytes: number;
+  historyBytes: number;
+  /** The content that no snapshot or Work needs. */
+  unreferenced: string[];
+}
+
+const shardsOf = memoize(({ spec }: ResourceSnapshot): string[] => parseShards(spec.shards).map(({ name }) => name));
+const sizeOf = memoize(({ spec }: ResourceSnapshot): number => RECORD_BYTES + Buffer.byteLength(JSON.stringify(spec)));
+
+/** Adds up the bytes of snapshots and shards. What several of them share counts once. */
+class Tally {
+  readonly names = new Set<string>();
+  readonly #content: Stored['content'];
+
+  constructor(content: Stored['content']) {
+    this.#content = content;
+  }
+
+  /** Returns the bytes that were not counted before. */
+  addContent(names: readonly string[]): number {
+    let bytes = 0;
+    for (const name of names) {
+      const stored = this.#content.get(name);
+      if (!stored || this.names.has(name)) continue;
+      this.names.add(name);
+      bytes += stored.bytes + this.addContent(stored.blocks);
+    }
+    return bytes;
+  }
+
+  addSnapshots(snapshots: readonly ResourceSnapshot[]): number {
+    return snapshots.reduce((bytes, snapshot) => bytes + sizeOf(snapshot) + this.addContent(shardsOf(snapshot)), 0);
+  }
+}
+
+export function usageOf({ content, snapshots, inUse, recorded }: Stored): Usage {
+  const tally = new Tally(content);
+  const inUseBytes =
+    tally.addContent(recorded) + tally.addSnapshots(snapshots.filter(({ metadata }) => inUse.has(metadata.name)));
+  const earlierBytes = tally.addSnapshots(snapshots.filter(({ metadata }) => !inUse.has(metadata.name)));
+  const unreferenced = [...content.keys()].filter((name) => !tally.names.has(name));
+  return { inUseBytes, historyBytes: earlierBytes + tally.addContent(unreferenced), unreferenced };
+}
+
+/** Snapshots are to be deleted first, so that none stays without its content. */
+export interface Surplus {
+  snapshots: ResourceSnapshot[];
+  content: string[];
+}
+
+/**
+ * What must go for the history to fit in `limitBytes`. The newest revisions have the first claim on the room. What is
+ * left goes to `spare`, the unreferenced content that is still within its grace, in that order.
+ */
+export function surplusOf(stored: Stored, limitBytes: number, spare: readonly string[]): Surplus {
+  const { content, snapshots, inUse, recorded } = stored;
+  const tally = new Tally(content);
+  tally.addContent(recorded);
+  tally.addSnapshots(snapshots.filter(({ metadata }) => inUse.has(metadata.name)));
+  const earlier = snapshots
+    .filter(({ metadata }) => !inUse.has(metadata.name))
+    .sort((a, b) => b.spec.revision - a.spec.revision);
+
+  let room = limitBytes;
+  let keptContent = tally.names.size;
+  /** Once one has not fitted, none after it does. */
+  const fits = (bytes: number): boolean => {
+    room -= bytes;
+    if (room >= 0) keptContent = tally.names.size;
+    return room >= 0;
+  };
+  const dropped = earlier.filter((snapshot) => !fits(tally.addSnapshots([snapshot])));
+  for (const name of spare) fits(tally.addContent([name]));
+
+  const kept = new Set(tally.names.values().take(keptContent));
+  return { snapshots: dropped, content: [...content.keys()].filter((name) => !kept.has(name)) };
+}
+
+/** The most that each placement may keep for all to fit in `totalBytes`. Only the largest histories are cut by it. */
+export function fairLimit(historyBytes: readonly number[], totalBytes: number): number {
+  let room = totalBytes;
+  for (const [index, bytes] of historyBytes.toSorted((a, b) => a - b).entries()) {
+    const share = Math.floor(room / (historyBytes.length - index));
+    if (bytes > share) return share;
+    room -= bytes;
+  }
+  return Infinity;
+}

@@ -1,0 +1,62 @@
+import { jsonEqual } from '@skein/kube';
+import type { Plan, Target } from '../../model/plan.ts';
+import { editsBetween } from '../select/amend.ts';
+
+/** Every object that a plan selects or has sent. */
+export function objectsOf(plan: Plan | undefined): Set<string> {
+  const keys = new Set(plan?.selection.objects.keys());
+  for (const work of new Set(plan?.targets.values().flatMap(({ works }) => works.values())))
+    for (const key of work.manifests.keys()) keys.add(key);
+  return keys;
+}
+
+/** What bears on the aggregate of every object of a plan. */
+function outline({ placement, schedule, rollout, settling, targets, selection }: Plan): unknown {
+  const clusters = [...targets.values()].map(({ cluster, role, faults, holding }) => [
+    cluster,
+    role,
+    faults,
+    [...holding],
+  ]);
+  return [
+    placement.metadata.generation,
+    placement.metadata.deletionTimestamp,
+    schedule.shortBy,
+    rollout?.overdue,
+    rollout?.halt?.approval !== undefined && !settling,
+    selection.faults,
+    clusters,
+  ];
+}
+
+function addChanged(keys: Set<string>, target: Target | undefined, other: Target | undefined): void {
+  for (const [bucket, work] of target?.works ?? []) {
+    const twin = other?.works.get(bucket);
+    if (twin === work) continue;
+    for (const { key } of work.shard.manifests) {
+      const same =
+        twin &&
+        twin.manifests.get(key) === work.manifests.get(key) &&
+        twin.differences.get(key) === work.differences.get(key);
+      if (!same) keys.add(key);
+    }
+  }
+}
+
+/** The objects whose aggregate may differ between two plans of one placement. */
+export function affectedObjects(plan: Plan | undefined, before: Plan | undefined): Set<string> {
+  if (!plan || !before || !jsonEqual(outline(plan), outline(before))) return objectsOf(plan).union(objectsOf(before));
+  const edited = plan.selection === before.selection ? [] : editsBetween(before.selection, plan.selection);
+  const keys = new Set(edited);
+  for (const [one, other] of [
+    [plan, before],
+    [before, plan],
+  ] as const) {
+    if (!edited) {
+      for (const [key, selected] of one.selection.objects)
+        if (other.selection.objects.get(key) !== selected) keys.add(key);
+    }
+    for (const [cluster, target] of one.targets) addChanged(keys, target, other.targets.get(cluster));
+  }
+  return keys;
+}

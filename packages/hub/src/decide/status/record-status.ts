@@ -1,0 +1,95 @@
+import {
+  parseObjectKey,
+  type BindingStatus,
+  type ManifestStatus,
+  type PlacementBinding,
+  type Work,
+  type WorkStatus,
+} from '@skein/common';
+import { stampConditions, stringifyJson, type Condition, type KubeObject } from '@skein/kube';
+import type { Member } from '../../model/member.ts';
+import type { Target } from '../../model/plan.ts';
+import { openProblems, unreachable, type Assessment, type LeftoverInUse } from '../health/assess.ts';
+import { conditionOf, type Problem } from '../health/problem.ts';
+import { isFailure, type Standing, type WorkTally } from '../health/tally.ts';
+
+const FAILURES_LISTED = 20;
+/** Leaves room for the spec under etcd's limit of 1.5 MiB. */
+const WORK_STATUS_BYTES = 512 * 1024;
+
+function conditionsOf(
+  record: KubeObject & { status?: { conditions?: Condition[] } },
+  unsynchronized: Problem | undefined,
+  unavailable: Problem | undefined,
+): Condition[] {
+  const conditions = [
+    conditionOf('Synchronized', [unsynchronized], { reason: 'Applied', message: 'every object is applied' }),
+    conditionOf('Available', [unavailable], { reason: 'Available', message: 'every object is healthy' }),
+  ];
+  return stampConditions(
+    conditions.map((condition) => ({ ...condition, observedGeneration: record.metadata.generation })),
+    record.status?.conditions,
+  );
+}
+
+export function bindingStatus(
+  binding: PlacementBinding,
+  target: Target,
+  assessment: Assessment,
+  inUse: readonly LeftoverInUse[],
+  lastContact: string | undefined,
+): BindingStatus {
+  const { selected, synchronized, available, drifted, open } = assessment.tally;
+  const failures = [...open.filter(isFailure), ...inUse];
+  const listed = failures
+    .slice(0, FAILURES_LISTED)
+    .map(({ key, reason = 'Pending', message = '' }) => ({ ...parseObjectKey(key), reason, message }));
+  return {
+    observedGeneration: binding.metadata.generation,
+    conditions: conditionsOf(binding, assessment.unsynchronized, assessment.unavailable),
+    lastProcessedSnapshotName: target.revision?.snapshot.metadata.name,
+    revision: target.revision?.snapshot.spec.revision,
+    selected,
+    synchronized,
+    available,
+    drifted,
+    failures: listed.length > 0 ? listed : undefined,
+    failuresTruncated: failures.length > listed.length || undefined,
+    lastContact,
+    memberRevision: assessment.aheadAt,
+  };
+}
+
+function manifestStatus(
+  { key, state, health, message, report, judgement }: Standing,
+  withStatus: boolean,
+): ManifestStatus {
+  return {
+    ...parseObjectKey(key),
+    state,
+    health,
+    message,
+    ...report?.details,
+    status: withStatus ? (judgement?.status?.is ?? undefined) : undefined,
+  };
+}
+
+export function workStatus(work: Work, tally: WorkTally, member: Member, withStatus: boolean): WorkStatus {
+  const silent = unreachable(member);
+  const [unsynchronized, unavailable] = silent ? [silent, silent] : openProblems(tally, member.name);
+  let bytes = 0;
+  const manifests = tally.standings.map((standing) => {
+    const full = manifestStatus(standing, withStatus);
+    const size = full.status === undefined && !full.drift ? 0 : Buffer.byteLength(stringifyJson(full));
+    if (bytes + size > WORK_STATUS_BYTES) return { entry: { ...full, status: undefined, drift: undefined }, cut: true };
+    bytes += size;
+    return { entry: full, cut: false };
+  });
+  return {
+    observedGeneration: work.metadata.generation,
+    conditions: conditionsOf(work, unsynchronized, unavailable),
+    objects: tally.selected,
+    manifests: manifests.map(({ entry }) => entry),
+    truncated: manifests.some(({ cut }) => cut) || undefined,
+  };
+}

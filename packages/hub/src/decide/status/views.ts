@@ -1,0 +1,156 @@
+import { compareText, type PlacementSpec } from '@skein/common';
+import type { MemberView } from '@skein/interpreter';
+import { getAt, parseJson, type KubeObject } from '@skein/kube';
+import type { Member } from '../../model/member.ts';
+import { memoize } from '../../model/memoize.ts';
+import type { Plan, Target } from '../../model/plan.ts';
+import { isWritten, observedOf, type Report } from '../../model/report.ts';
+import type { Selection } from '../../model/selection.ts';
+import { inBucket, keyBits } from '../../model/shard.ts';
+import type { Rendered } from '../../model/works.ts';
+import type { Fleet } from '../../state/fleet.ts';
+import { isStalling } from '../health/problem.ts';
+
+/** One object on one cluster, for one placement. */
+export interface Copy {
+  plan: Plan;
+  target: Target;
+  member: Member;
+  /** Absent when the cluster's revision does not have the object yet. */
+  rendered: Rendered | undefined;
+  report: Report | undefined;
+  /** The share was worked out from this total. */
+  shareOf: number | undefined;
+  /** Lazy, and shared between copies with the same content. */
+  desired: () => KubeObject | undefined;
+  /** Lazy. The member's object: what it was sent, under what it reported. */
+  observed: () => KubeObject | undefined;
+}
+
+/** Every cluster that has the object or is to get it. Those that omit it are left out. */
+export function copiesOf(key: string, plans: readonly Plan[], fleet: Fleet): Copy[] {
+  const bits = keyBits(key);
+  const parsed = new Map<string, KubeObject>();
+  const copies: Copy[] = [];
+  for (const plan of plans) {
+    const selected = plan.selection.objects.has(key);
+    for (const target of plan.targets.values()) {
+      const work = inBucket(target.works, bits);
+      const rendered = work?.manifests.get(key);
+      const difference = work?.differences.get(key);
+      const member =
+        rendered || (selected && !(difference?.omit && difference.basis) && target.role === 'Chosen')
+          ? fleet.get(target.cluster)
+          : undefined;
+      if (!member) continue;
+      const desired = (): KubeObject | undefined => {
+        if (rendered && !parsed.has(rendered.digest)) parsed.set(rendered.digest, parseJson(rendered.json));
+        return rendered && parsed.get(rendered.digest);
+      };
+      const report = member.report(plan.key, key);
+      let merged: KubeObject | undefined;
+      const observed = (): KubeObject | undefined => (merged ??= observedOf(desired(), report));
+      copies.push({ plan, target, member, rendered, report, shareOf: difference?.of, desired, observed });
+    }
+  }
+  return copies;
+}
+
+/** Whether the cluster was sent the content that the hub object has now, with its final share. */
+function wasSent({ plan, target, rendered, shareOf }: Copy, key: string, liveDigest: string | undefined): boolean {
+  const source = plan.selection.objects.get(key)?.source;
+  if (!rendered || !source || source.digest !== liveDigest) return false;
+  const divided = plan.selection.divided.get(key);
+  if (!divided) return rendered.source.digest === source.digest && !rendered.source.divided;
+  return rendered.source.digest === divided.manifest.digest && shareOf === divided.replicas && !target.holding.has(key);
+}
+
+/** A failing hook gives every object of its kind a fault, so they are not searched for each. */
+const faultsByKey = memoize(({ faults }: Selection) => Map.groupBy(faults, (fault) => fault.key));
+
+function failureOf(
+  { plan, target, rendered, report }: Copy,
+  key: string,
+  sent: boolean,
+  live: boolean,
+): MemberView['failure'] {
+  const fault = live
+    ? [...(faultsByKey(plan.selection).get(key) ?? []), ...(sent ? [] : target.faults)].find(
+        (each) => (each.key ?? key) === key && isStalling(each.reason),
+      )
+    : undefined;
+  if (fault) return fault;
+  // The cluster that failed may be gone, and then only those that wait can say that the wait will not end.
+  if (!sent && live && plan.rollout?.halt?.approval && !plan.settling)
+    return { reason: 'ProgressDeadlineExceeded', message: "the placement's rollout has halted before this cluster" };
+  if (!sent) return undefined;
+  if (report?.digest === rendered?.digest && report && isStalling(report.state))
+    return { reason: report.state, message: report.message };
+  const verdict = report?.run.judgement?.verdict;
+  if (!plan.rollout?.overdue.includes(target.cluster) || verdict?.health === 'Healthy' || verdict?.resting)
+    return undefined;
+  return {
+    reason: 'ProgressDeadlineExceeded',
+    message: `not available within the placement's progressDeadline of ${plan.placement.spec.rollout?.progressDeadline}`,
+  };
+}
+
+/** One view per cluster. `liveDigest` gives the digest of the hub object's present content, in a plan's API version. */
+export function memberViews(
+  key: string,
+  copies: readonly Copy[],
+  liveDigest: (plan: Plan) => string | undefined,
+  verdictOf: (copy: Copy) => MemberView['verdict'] | undefined,
+): MemberView[] {
+  const views = new Map<string, MemberView>();
+  for (const copy of copies) {
+    const { plan, member, rendered, report } = copy;
+    const sent = wasSent(copy, key, liveDigest(plan));
+    const view = {
+      clusterName: member.name,
+      desired: copy.desired(),
+      observed: copy.observed(),
+      current: sent && isWritten(report) && report?.digest === rendered?.digest,
+      reachable: member.reachable,
+      failure: member.reachable
+        ? failureOf(copy, key, sent, plan.selection.objects.get(key)?.source.digest === liveDigest(plan))
+        : undefined,
+      verdict: verdictOf(copy) ?? { health: 'Unknown' as const },
+      autoscaled: report?.autoscaled ?? false,
+    };
+    // Placements that share an object share one copy of it.
+    if (!views.get(member.name)?.current) views.set(member.name, view);
+  }
+  return [...views.values()].sort((a, b) => compareText(a.clusterName, b.clusterName));
+}
+
+function appliedByTool({ metadata: { labels = {}, annotations = {} } }: KubeObject): boolean {
+  return (
+    labels['app.kubernetes.io/managed-by'] === 'Helm' ||
+    'meta.helm.sh/release-name' in annotations ||
+    Object.keys(labels).some((label) => label.endsWith('.toolkit.fluxcd.io/name'))
+  );
+}
+
+/** Overrides or ignored fields can leave the clusters with fewer in all than the hub's object, which kubectl waits for. */
+function fallsShort(object: KubeObject, views: readonly MemberView[]): boolean {
+  const replicasOf = (copy: KubeObject | undefined): number => Number(getAt(copy, '/spec/replicas'));
+  return (
+    views.length > 0 &&
+    views.every(({ current }) => current) &&
+    views.reduce((sum, { observed }) => sum + replicasOf(observed), 0) < replicasOf(object)
+  );
+}
+
+/** Helm and Flux wait for counters that equal `spec.replicas`, which sums over clusters never do. */
+export function resolveReplicaCounts(
+  policies: readonly PlacementSpec['statusReporting'][],
+  object: KubeObject,
+  views: readonly MemberView[],
+): 'Total' | 'Scaled' {
+  const asked = policies.map((policy) => policy?.replicaCounts);
+  if (asked.includes('Scaled')) return 'Scaled';
+  if (asked.includes('Total')) return 'Total';
+  const scaled = appliedByTool(object) || views.some(({ autoscaled }) => autoscaled) || fallsShort(object, views);
+  return scaled ? 'Scaled' : 'Total';
+}

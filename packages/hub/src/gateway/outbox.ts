@@ -1,0 +1,74 @@
+import type { MessageInitShape } from '@bufbuild/protobuf';
+import type { HeldAssignment, HubMessageSchema, ManifestSchema } from '@skein/common';
+import type { WantedAssignment } from '../model/plan.ts';
+import { findRendered, type WorkContent, type Works } from '../model/works.ts';
+
+export type HubMessageInit = MessageInitShape<typeof HubMessageSchema>;
+
+/** Names the run of the Job or Pod with this key. */
+type RunOf = (key: string) => string | undefined;
+
+interface Sent {
+  digest: string;
+  workDigests: ReadonlySet<string>;
+  /** Unknown for what the agent held when it connected. */
+  works?: Works;
+}
+
+const NO_BYTES = new Uint8Array();
+
+/** Remembers what one agent holds, so that it is sent only what it lacks. */
+export class Outbox {
+  readonly #sent: Map<string, Sent>;
+
+  constructor(held: readonly HeldAssignment[]) {
+    this.#sent = new Map(
+      held.map(({ placement, digest, workDigests }) => [placement, { digest, workDigests: new Set(workDigests) }]),
+    );
+  }
+
+  /** The agent may not have what it was sent. Its next assignment goes in full, unless it is `unless`. */
+  distrust(placement: string, unless: string = ''): void {
+    this.#sent.set(placement, { digest: unless, workDigests: new Set() });
+  }
+
+  forget(placement: string): void {
+    this.#sent.delete(placement);
+  }
+
+  lastSent(placement: string): string | undefined {
+    return this.#sent.get(placement)?.digest;
+  }
+
+  /** The messages that take the agent to this assignment. Each is made only when it can be sent. */
+  *messages(placement: string, assignment: WantedAssignment, works: Works, runOf: RunOf): Generator<HubMessageInit> {
+    const sent = this.#sent.get(placement);
+    const known = sent?.digest !== assignment.digest || sent.workDigests.size > 0;
+    if (known)
+      this.#sent.set(placement, { digest: assignment.digest, workDigests: new Set(assignment.workDigests), works });
+    if (sent?.digest === assignment.digest) return;
+    for (const work of works.values()) {
+      if (!sent?.workDigests.has(work.digest))
+        yield {
+          body: { case: 'work', value: { placement, digest: work.digest, manifests: delta(work, sent?.works, runOf) } },
+        };
+    }
+    yield { body: { case: 'assignment', value: assignment } };
+  }
+}
+
+function delta(work: WorkContent, held: Works | undefined, runOf: RunOf): MessageInitShape<typeof ManifestSchema>[] {
+  const sameBucket = held?.get(work.shard.bucket)?.manifests;
+  return Array.from(work.manifests, ([key, { digest, json, source, filled = '' }]) => {
+    const before = sameBucket ? sameBucket.get(key) : held && findRendered(held, key);
+    const same = before?.digest === digest;
+    return {
+      key,
+      digest,
+      sourceDigest: source.digest,
+      json: same ? NO_BYTES : Buffer.from(json),
+      filledJson: same && before.filled === filled ? '' : filled,
+      run: runOf(key) ?? '',
+    };
+  });
+}

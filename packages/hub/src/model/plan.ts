@@ -1,0 +1,82 @@
+import type { MessageInitShape } from '@bufbuild/protobuf';
+import type { AssignmentSchema, BindingSpec, Placement, ResourceSnapshot } from '@skein/common';
+import type { Fault } from './fault.ts';
+import { memoize } from './memoize.ts';
+import type { References } from './references.ts';
+import type { Revision } from './revision.ts';
+import type { RolloutStep } from './rollout.ts';
+import type { Schedule } from './schedule.ts';
+import type { Selection } from './selection.ts';
+import type { Works } from './works.ts';
+
+export type WantedAssignment = MessageInitShape<typeof AssignmentSchema> & { digest: string };
+
+/** `Replaced` still runs the objects, until they are available elsewhere. `Removing` is being cleared. */
+export type Role = 'Chosen' | 'Replaced' | 'Removing';
+
+export function roleOf(spec: BindingSpec): Role {
+  if (spec.removal) return 'Removing';
+  return spec.replacedBy ? 'Replaced' : 'Chosen';
+}
+
+/** What a placement wants on one cluster. */
+export interface Target {
+  cluster: string;
+  role: Role;
+  /** The binding's spec as it should be. */
+  spec: BindingSpec;
+  revision?: Revision | undefined;
+  works: Works;
+  /** What the agent is sent. Without one it is sent nothing, and keeps what it has. */
+  assignment?: WantedAssignment | undefined;
+  /** Sets this withdrawal apart from earlier ones, so that a late receipt for those is not taken for its own. */
+  withdrawal?: string;
+  faults: Fault[];
+  /** Divided objects of which it keeps more than its share, until that runs elsewhere. */
+  holding: ReadonlySet<string>;
+  /** The agent has yet to accept its divided counts. If it refuses, it may hold whole ones. */
+  countsUnaccepted?: boolean;
+}
+
+/** All that the hub has decided for one placement. Never changed once published. */
+export interface Plan {
+  key: string;
+  /** As it was when the plan was made. */
+  placement: Placement;
+  selection: Selection;
+  latest: ResourceSnapshot | undefined;
+  /** The hub's objects have changed, and their revision is still to be made. */
+  settling: boolean;
+  schedule: Schedule;
+  rollout: RolloutStep | undefined;
+  targets: ReadonlyMap<string, Target>;
+  /** By key: the hub's UID of each Job and Pod that clusters may have. */
+  runs: ReadonlyMap<string, string>;
+  references: References;
+  /** When this leader saw the change that made the latest revision. */
+  changedAtMs: number | undefined;
+}
+
+/** Whether the next step depends on what members report. */
+export const awaitsMembers = memoize(({ targets, rollout, latest }: Plan): boolean => {
+  if (rollout && rollout.status.stableSnapshotName !== latest?.metadata.name) return true;
+  return targets
+    .values()
+    .some(
+      ({ role, holding, spec, countsUnaccepted }) =>
+        role !== 'Chosen' || countsUnaccepted || holding.size > 0 || spec.earlierRuns !== undefined,
+    );
+});
+
+/** The published plans, for the stages that follow. */
+export interface Plans {
+  get(placementKey: string): Plan | undefined;
+  /** Whether the placement or some cluster has changed since its plan was made. */
+  isOutdated(placementKey: string): boolean;
+  /** The same, or an object that it may select has. */
+  isStale(placementKey: string): boolean;
+  /** Whether its selection has the object, even if no plan could be made of it, or the next one might. */
+  maySelect(placementKey: string, objectKey: string): boolean;
+  /** Why the last try to make a plan failed. */
+  failure(placementKey: string): string | undefined;
+}

@@ -1,0 +1,119 @@
+import { MANIFEST_STATES, truncate, type ManifestState, type ManifestStatus, type ObjectReport } from '@skein/common';
+import type { Verdict } from '@skein/interpreter';
+import { getAt, isRecord, nestsDeeperThan, ownField, parseJson, setOwnField, type KubeObject } from '@skein/kube';
+
+const MAX_OBSERVED_BYTES = 2 * 1024 * 1024;
+const MAX_NESTING = 200;
+const MAX_DRIFT = 20;
+
+/** What the interpreter made of a report. */
+export interface Judgement {
+  of: Report;
+  /** Counts up when interpreters change. */
+  epoch: number;
+  verdict: Verdict;
+  /** The hook failed, and is asked again after this time. */
+  retryAtMs?: number;
+  /** Only with `statusReporting.toWork`. */
+  status?: { is: unknown };
+}
+
+/** The last word of one agent on one object of one placement. */
+export interface Report {
+  digest: string;
+  state: ManifestState;
+  message: string;
+  observed: Record<string, unknown> | undefined;
+  autoscaled: boolean;
+  awaitsConsumer: boolean;
+  details: Pick<ManifestStatus, 'drift' | 'driftTruncated' | 'pods'> | undefined;
+  bytes: number;
+  /** Shared by successive reports of the same written manifest, so that one keeps its health until the next is judged. */
+  run: { judgement?: Judgement };
+}
+
+/** Whether the manifest that the report names has been written to the member. */
+export function isWritten(report: Pick<Report, 'state'> | undefined): boolean {
+  return report?.state === 'Applied' || report?.state === 'Drifted';
+}
+
+/** Whether the member's object differs from the manifest. An applied one does where an edit there cannot be undone. */
+export function differs(report: Report | undefined): boolean {
+  return report?.state === 'Drifted' || (report?.state === 'Applied' && report.details?.drift !== undefined);
+}
+
+function readObserved(bytes: Uint8Array): Report['observed'] {
+  if (bytes.length === 0 || bytes.length > MAX_OBSERVED_BYTES) return undefined;
+  const observed = parseJson<unknown>(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString());
+  return isRecord(observed) && !nestsDeeperThan(observed, MAX_NESTING) ? observed : undefined;
+}
+
+function bounded(text: string, max: number): string | undefined {
+  return text === '' ? undefined : truncate(text, max);
+}
+
+function readDetails({ drift, driftTruncated, pods }: ObjectReport): Report['details'] {
+  if (drift.length + pods.length === 0) return undefined;
+  const fields = drift.slice(0, MAX_DRIFT).map(({ path, wanted, found, manager, firstSeen }) => ({
+    path: truncate(path, 512),
+    wanted: bounded(wanted, 256),
+    found: bounded(found, 256),
+    manager: bounded(manager, 128),
+    firstSeen: bounded(firstSeen, 40),
+  }));
+  const failing = pods.slice(0, 3).map(({ name, container, reason, exitCode, restarts }) => ({
+    name: truncate(name, 253),
+    container: bounded(container, 63),
+    reason: truncate(reason, 256),
+    exitCode,
+    restarts,
+  }));
+  return {
+    drift: fields.length > 0 ? fields : undefined,
+    driftTruncated: driftTruncated || drift.length > MAX_DRIFT || undefined,
+    pods: failing.length > 0 ? failing : undefined,
+  };
+}
+
+/** Bounds all that an agent sent. Throws when it is malformed. */
+export function readReport(message: ObjectReport, previous: Report | undefined): Report {
+  const state = MANIFEST_STATES.find((known) => known === message.state) ?? 'ApplyFailed';
+  const continues = previous?.digest === message.digest && isWritten(previous) && isWritten({ state });
+  return {
+    digest: continues ? previous.digest : truncate(message.digest, 64),
+    state,
+    message: truncate(message.message, 1024),
+    observed: readObserved(message.observedJson),
+    autoscaled: message.autoscaled,
+    awaitsConsumer: message.awaitsConsumer,
+    details: readDetails(message),
+    bytes:
+      256 +
+      message.key.length +
+      message.placement.length +
+      message.observedJson.length +
+      message.message.length +
+      message.drift.length * 512,
+    run: continues ? previous.run : {},
+  };
+}
+
+function overlay(base: unknown, part: unknown): unknown {
+  if (!isRecord(base) || !isRecord(part)) return part;
+  const result = { ...base };
+  for (const [field, value] of Object.entries(part)) setOwnField(result, field, overlay(ownField(base, field), value));
+  return result;
+}
+
+/** An agent has no say in the object's identity. */
+export function observedOf(base: KubeObject | undefined, report: Report | undefined): KubeObject | undefined {
+  if (!base || !report?.observed) return undefined;
+  const generation = getAt(report.observed, '/metadata/generation');
+  const { apiVersion, kind, metadata } = base;
+  return {
+    ...(overlay(base, report.observed) as object),
+    apiVersion,
+    kind,
+    metadata: typeof generation === 'number' ? { ...metadata, generation } : metadata,
+  };
+}

@@ -1,0 +1,31 @@
+import type { Halt, RolloutStatus } from '@skein/common';
+
+/** How a cluster does with the revision that it is bound to. `Unheard`: this leader has yet to hear from it. */
+export type ClusterHealth = 'Available' | 'Progressing' | 'Failed' | 'Unreachable' | 'Unheard';
+
+export interface StageStep {
+  /** Clusters to bind now, and to which snapshot. */
+  bind: Map<string, string>;
+  status: RolloutStatus;
+  /** Updated clusters that have passed the progress deadline. */
+  overdue: string[];
+  /** When time alone next changes the outcome. */
+  wakeAtMs: number;
+  /** The step is not final: it must be taken again with this stage's evidence, for the `later` clusters that wait. */
+  needsEvidence?: { name: string; stage: string[]; later: string[] };
+}
+
+/** A step, with what it leaves for the next to know of clusters that may have failed. */
+export interface RolloutStep extends StageStep {
+  /** Every suspect, of which `halt` has those that must be stored. */
+  suspicion: Suspicion & { revision: number };
+  halt: Halt | undefined;
+}
+
+export type Suspect = Halt['clusters'][number];
+
+export interface Suspicion {
+  clusters: Suspect[];
+  /** The approval, without its revision, that excuses the suspects that have left. */
+  approval?: string | undefined;
+}

@@ -1,0 +1,84 @@
+import { generatedName, parsePlacementKey, shortHash, type Difference } from '@skein/common';
+import { canonicalJson, parseJson, type KubeObject } from '@skein/kube';
+import type { Digester } from './digester.ts';
+import { applyChanges, type Change } from './json-diff.ts';
+import type { Manifest } from './manifest.ts';
+import { inBucket, keyBits, type Shard } from './shard.ts';
+
+/** A manifest as one cluster gets it. */
+export interface Rendered {
+  digest: string;
+  json: string;
+  /** The shard's manifest. */
+  source: Manifest;
+  /** A `Filled` as text, for this `json`. */
+  filled?: string | undefined;
+}
+
+/** A shard with one cluster's differences applied. Clusters that have none share one. */
+export interface WorkContent {
+  shard: Shard;
+  differences: ReadonlyMap<string, Difference>;
+  /** Without the omitted ones. */
+  manifests: ReadonlyMap<string, Rendered>;
+  digest: string;
+}
+
+/** One cluster's Works, by bucket. */
+export type Works = ReadonlyMap<string, WorkContent>;
+
+export function workName(placementKey: string, cluster: string, bucket: string): string {
+  return generatedName([parsePlacementKey(placementKey).name, cluster], [placementKey, cluster, bucket]);
+}
+
+export function findRendered(works: Works, key: string, bits: string = keyBits(key)): Rendered | undefined {
+  return inBucket(works, bits)?.manifests.get(key);
+}
+
+const plain = new WeakMap<Shard, WorkContent>();
+
+function render(source: Manifest, patch: string | undefined, digester: Digester): Rendered {
+  if (patch === undefined) return { digest: source.digest, json: source.json, source, filled: source.filled };
+  const json = canonicalJson(applyChanges(parseJson<KubeObject>(source.json), parseJson<Change[]>(patch)));
+  return { digest: digester.digest(json), json, source };
+}
+
+/**
+ * Manifests depend on the shard and the differences alone, so a Work renders the same forever, without a hook.
+ * `filled` is by key, for the objects that overrides apply to.
+ */
+export function renderWork(
+  shard: Shard,
+  differences: ReadonlyMap<string, Difference>,
+  digester: Digester,
+  previous?: WorkContent,
+  filled: ReadonlyMap<string, string> = new Map(),
+): WorkContent {
+  const isPlain = differences.size + filled.size === 0;
+  const shared = isPlain ? plain.get(shard) : undefined;
+  if (shared) return shared;
+  const manifests = new Map<string, Rendered>();
+  for (const source of shard.manifests) {
+    const difference = differences.get(source.key);
+    if (difference?.omit) continue;
+    const before = previous?.manifests.get(source.key);
+    const same = before?.source === source && previous?.differences.get(source.key)?.patch === difference?.patch;
+    const rendered = same ? before : render(source, difference?.patch, digester);
+    const own = filled.get(source.key) ?? source.filled;
+    manifests.set(source.key, rendered.filled === own ? rendered : { ...rendered, filled: own });
+  }
+  const digest = shortHash(
+    [
+      shard.bucket,
+      ...[...manifests.values()].flatMap((each) => [
+        each.digest,
+        each.source.digest,
+        ...(each.filled ? [each.filled] : []),
+      ]),
+    ].join(),
+    24,
+  );
+  const content = { shard, differences, manifests, digest };
+  if (isPlain) plain.set(shard, content);
+  return content;
+}

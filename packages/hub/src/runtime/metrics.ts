@@ -1,0 +1,91 @@
+import { LATENCY_BUCKETS, lazily } from '@skein/kube';
+import { Counter, Gauge, Histogram } from 'prom-client';
+import type { Member } from '../model/member.ts';
+import type { Plan } from '../model/plan.ts';
+
+export const sentBytes = lazily(
+  () =>
+    new Counter({
+      name: 'skein_sent_bytes_total',
+      help: 'Bytes sent to agents, by kind of message.',
+      labelNames: ['message'],
+    }),
+);
+
+export const propagation = lazily(
+  () =>
+    new Histogram({
+      name: 'skein_propagation_seconds',
+      help: 'From the hub seeing a change to a member reporting it applied.',
+      buckets: LATENCY_BUCKETS,
+    }),
+);
+
+export const storedBytes = lazily(
+  () =>
+    new Gauge({
+      name: 'skein_stored_bytes',
+      help: 'Bytes of stored revisions: those in use, and history. Only the leader counts them.',
+      labelNames: ['state'],
+    }),
+);
+
+let members: () => Member[] = () => [];
+
+function countDrifted({ holdings }: Member): number {
+  return holdings
+    .values()
+    .flatMap(({ reports }) => reports.values())
+    .reduce((all, { state }) => all + Number(state === 'Drifted'), 0);
+}
+
+function fleetGauge(name: string, help: string, measure: (member: Member) => number): Gauge {
+  const gauge: Gauge = new Gauge({
+    name,
+    help,
+    collect: () => gauge.set(members().reduce((all, member) => all + measure(member), 0)),
+  });
+  return gauge;
+}
+
+const fleetGauges = lazily(() => [
+  fleetGauge('skein_clusters', 'Member clusters. Only the leader counts them.', () => 1),
+  fleetGauge('skein_connected_clusters', 'Member clusters whose agent is connected.', ({ connected }) =>
+    Number(connected),
+  ),
+  fleetGauge('skein_drifted_objects', 'Objects that differ on their member and are not repaired.', countDrifted),
+  fleetGauge(
+    'skein_leftovers_in_use',
+    'Objects that are no longer placed, and stay on a member that needs them.',
+    ({ holdings }) => holdings.values().reduce((all, { needed }) => all + needed.size, 0),
+  ),
+]);
+
+/** Exports the fleet's gauges. None has a label per cluster, so clusters that leave take no series with them. */
+export function exportFleetMetrics(source: () => Member[]): void {
+  members = source;
+  fleetGauges();
+  propagation();
+}
+
+const HOLDS = ['Halted', 'NoEvidence', 'AwaitingApproval'];
+let plans: () => Plan[] = () => [];
+
+const heldRollouts = lazily(() => {
+  const gauge: Gauge = new Gauge({
+    name: 'skein_held_rollouts',
+    help: 'Rollouts that wait for a person, by cause. Only the leader counts them.',
+    labelNames: ['reason'],
+    collect() {
+      const stages = plans().flatMap(({ rollout }) => rollout?.status.stages ?? []);
+      for (const hold of HOLDS)
+        gauge.set({ reason: hold }, stages.filter(({ phase, reason }) => (reason ?? phase) === hold).length);
+    },
+  });
+  return gauge;
+});
+
+export function exportRolloutMetrics(source: () => Plan[]): void {
+  plans = source;
+  heldRollouts();
+}

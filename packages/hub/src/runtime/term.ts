@@ -1,0 +1,112 @@
+import { HUB_MANAGER, MEMBER_CLUSTERS, type MemberCluster } from '@skein/common';
+import { Cache, sleep, type Endpoint, type Log } from '@skein/kube';
+import { InfoPublisher } from '../controllers/membership/info-publisher.ts';
+import { Membership } from '../controllers/membership/membership.ts';
+import { ClusterProfiles } from '../controllers/profiles/cluster-profiles.ts';
+import type { Listener } from '../gateway/listener.ts';
+import { Gateway } from '../gateway/server.ts';
+import type { Installation } from '../state/installation/installation.ts';
+import { Engine } from './engine.ts';
+import type { HubFlags } from './flags.ts';
+import { FencedClient } from './leadership/fenced-client.ts';
+import type { Leadership } from './leadership/leadership.ts';
+
+/** How long work under way may take to end. The next leader waits for it. */
+const WIND_DOWN_MS = 1000;
+
+export interface TermContext {
+  flags: HubFlags;
+  log: Log;
+  endpoint: Endpoint;
+  listener: Listener;
+  installation: Installation;
+  leadership: Leadership;
+}
+
+/**
+ * All that runs on one installation: caches from the start, and the rest once this replica leads. When the
+ * installation or the store is replaced, as by a restore, nothing in memory can be trusted, and a new term begins.
+ */
+export class Term {
+  readonly #context: TermContext;
+  readonly #client: FencedClient;
+  readonly #clusters: Cache<MemberCluster>;
+  readonly #engine: Engine;
+  readonly #info: InfoPublisher;
+  readonly #parts: { stop(): Promise<void> | void }[] = [];
+  #gateway: Gateway | undefined;
+  #warm = false;
+  #ended = false;
+
+  constructor(context: TermContext) {
+    const { flags, log, endpoint, installation, leadership } = context;
+    this.#context = context;
+    this.#client = new FencedClient(endpoint, HUB_MANAGER, leadership);
+    this.#clusters = new Cache<MemberCluster>(this.#client, MEMBER_CLUSTERS, { log, quickStart: true });
+    this.#engine = new Engine({
+      client: this.#client,
+      log,
+      clusters: this.#clusters,
+      hubId: installation.identity.hubId,
+      digestKey: Buffer.from(installation.identity.digestKey, 'base64'),
+      statusGraceMs: flags.statusGrace,
+      statusKinds: flags.statusKinds?.length ? flags.statusKinds : undefined,
+      shardGraceMs: flags.shardGrace,
+      historyBytes: flags.historyBytes,
+      historyBytesPerPlacement: flags.historyBytesPerPlacement,
+    });
+    this.#info = new InfoPublisher(this.#client, log, installation);
+    this.#parts.push(this.#engine, this.#clusters, this.#info);
+  }
+
+  notReady(): string | undefined {
+    const { role } = this.#context.leadership;
+    if (!this.#warm || this.#ended) return 'reading from the API server';
+    if (role === 'unknown' || role === 'paused') return 'waiting to read or renew the lease';
+    if (role === 'leading' && !this.#gateway) return 'taking the lead';
+    return this.#info.published ? undefined : "waiting for the leader to publish the hub's CA";
+  }
+
+  /** Resolves after the signal has aborted and all has stopped. Rejects at once when the lease is lost. */
+  async run(signal: AbortSignal): Promise<void> {
+    const { leadership, listener } = this.#context;
+    const unsubscribe = leadership.onChange(() => this.#route());
+    const aborted = new Promise((resolve) => (signal.aborted ? resolve(0) : signal.addEventListener('abort', resolve)));
+    // At once and first: no write may slip through, nor report the loss of the streams as the clusters' fault.
+    signal.addEventListener('abort', () => this.#client.forbidWrites());
+    this.#route();
+    await Promise.race([aborted, leadership.lost, this.#serve().then(() => aborted)]);
+
+    this.#ended = true;
+    unsubscribe();
+    const stopped = Promise.all(this.#parts.map(async (part) => part.stop()));
+    listener.route(undefined);
+    await Promise.race([stopped, sleep(WIND_DOWN_MS)]);
+    this.#client.close();
+  }
+
+  async #serve(): Promise<void> {
+    const { flags, log, installation, leadership } = this.#context;
+    const [client, clusters, engine] = [this.#client, this.#clusters, this.#engine];
+    await Promise.all([clusters.whenSynced(), engine.whenWarm()]);
+    this.#warm = true;
+    leadership.campaign();
+    await leadership.whenLeading();
+    if (this.#ended) return;
+
+    const published = this.#info.lead(flags.advertise || undefined);
+    const membership = new Membership({ client, log, clusters, installation, flags });
+    const gateway = new Gateway({ log, clusters, installation, membership, engine, flags });
+    this.#parts.push(membership, gateway, new ClusterProfiles(client, log, clusters));
+    await Promise.all([published, membership.whenSynced(), gateway.whenCertified()]);
+    if (this.#ended) return;
+    await engine.lead();
+    this.#gateway = gateway;
+    this.#route();
+  }
+
+  #route(): void {
+    const { leadership, listener } = this.#context;
+    if (!this.#ended) listener.route(leadership.role === 'leading' ? this.#gateway : leadership.leaderAddress);
+  }
+}

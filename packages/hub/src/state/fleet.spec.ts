@@ -1,0 +1,63 @@
+import { create } from '@bufbuild/protobuf';
+import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
+import { ObjectReportSchema, type MemberCluster } from '@skein/common';
+import type { Member } from '../model/member.ts';
+import { Fleet } from './fleet.ts';
+
+let fleet: Fleet;
+let members: Member[];
+
+function setLive(member: Member, live: boolean): void {
+  fleet.reassess(Object.assign(member, { connected: live, complete: live }));
+}
+
+const failingForMs = (member: Member) => Date.now() - (fleet.failingSinceMs(member) ?? Date.now());
+
+beforeEach(() => {
+  jest.useFakeTimers();
+  fleet = new Fleet(1000, () => {});
+  members = ['east', 'west', 'north'].map((name) => fleet.add({ metadata: { name } } as MemberCluster));
+  for (const member of members) setLive(member, true);
+});
+
+afterEach(() => {
+  fleet.stop();
+  jest.useRealTimers();
+});
+
+test('short outages do not add up', () => {
+  const [east] = members;
+  for (let outage = 0; outage < 3; outage++) {
+    setLive(east, false);
+    jest.advanceTimersByTime(4000);
+    expect([east.liveness, failingForMs(east)]).toEqual(['Silent', 4000]);
+    setLive(east, true);
+    expect(fleet.failingSinceMs(east)).toBeUndefined();
+  }
+});
+
+test('the time for which most clusters were silent does not count', () => {
+  const [east, west] = members;
+  for (const member of [east, west]) setLive(member, false);
+  jest.advanceTimersByTime(60_000);
+  expect(fleet.failingSinceMs(east)).toBeUndefined();
+  setLive(west, true);
+  jest.advanceTimersByTime(500);
+  expect(failingForMs(east)).toBe(500);
+});
+
+test("one member's reports and placements are bounded, and what it takes back makes room", () => {
+  const [east, west] = members;
+  const observedJson = Buffer.alloc(100 * 1024 * 1024);
+  const report = (key: string, more: object = {}) =>
+    east.take(create(ObjectReportSchema, { placement: 'shop/app', key, state: 'Leftover', observedJson, ...more }));
+  for (const key of ['a', 'b', 'b']) report(key);
+  expect(() => report('c')).toThrow('over the limit of 268435456 bytes');
+  expect(east.leftovers).toBe(2);
+  report('a', { gone: true });
+  report('c', { state: 'Applied' });
+  expect(east.leftovers).toBe(1);
+
+  for (let index = 0; index < 50_000; index++) west.holding(`shop/${index}`);
+  expect(() => west.holding('shop/more')).toThrow('too many placements');
+});

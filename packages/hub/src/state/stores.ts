@@ -1,0 +1,108 @@
+import {
+  CLUSTER_PLACEMENTS,
+  PLACEMENT_BINDINGS,
+  PLACEMENTS,
+  RESOURCE_SNAPSHOTS,
+  RESOURCE_TYPES,
+  WORKS,
+  type MemberCluster,
+  type Placement,
+  type PlacementBinding,
+  type ResourceSnapshot,
+  type ResourceType,
+  type Work,
+} from '@skein/common';
+import { Cache, CatchUp, type KubeClient, type Log } from '@skein/kube';
+import { bindingName, placementOfRecord } from '../model/records.ts';
+import { IntentStore } from './intent-store.ts';
+
+/** More clusters than this take too long to list before each rollout's end. */
+const SMALL_FLEET = 250;
+
+/** The caches of Skein's own kinds. */
+export class Stores {
+  readonly clusters: Cache<MemberCluster>;
+  readonly placements: Cache<Placement>;
+  readonly clusterPlacements: Cache<Placement>;
+  /** These three are indexed by placement key. */
+  readonly snapshots: Cache<ResourceSnapshot>;
+  readonly bindings: Cache<PlacementBinding>;
+  readonly works: Cache<Work>;
+  readonly types: Cache<ResourceType>;
+  readonly intents: IntentStore;
+  readonly #catchUp: CatchUp;
+  /** By placement key and cluster: the bindings that have the name which the hub would give them. */
+  readonly #bound = new Map<string, Map<string, PlacementBinding>>();
+
+  constructor(client: KubeClient, clusters: Cache<MemberCluster>, log: Log) {
+    this.#catchUp = new CatchUp(client);
+    this.clusters = clusters;
+    this.placements = new Cache(client, PLACEMENTS, { log, index: ({ metadata }) => metadata.namespace });
+    this.clusterPlacements = new Cache(client, CLUSTER_PLACEMENTS, { log });
+    const records = { log, index: placementOfRecord, quickStart: true };
+    this.snapshots = new Cache<ResourceSnapshot>(client, RESOURCE_SNAPSHOTS, records);
+    this.bindings = new Cache<PlacementBinding>(client, PLACEMENT_BINDINGS, records);
+    this.works = new Cache<Work>(client, WORKS, records);
+    this.types = new Cache(client, RESOURCE_TYPES, { log });
+    this.intents = new IntentStore(client, log);
+    this.bindings.onChange((current, previous) => {
+      if (previous) this.#file(previous, undefined);
+      if (current) this.#file(current, current);
+    });
+  }
+
+  /** The caches that this made, and so must stop. */
+  get owned(): Pick<Cache, 'whenSynced' | 'relist' | 'stop'>[] {
+    const { placements, clusterPlacements, snapshots, bindings, works, types, intents } = this;
+    return [placements, clusterPlacements, snapshots, bindings, works, types, intents.secrets];
+  }
+
+  cacheOf(placementKey: string): Cache<Placement> {
+    return placementKey.startsWith('/') ? this.clusterPlacements : this.placements;
+  }
+
+  placement(key: string): Placement | undefined {
+    return this.cacheOf(key).get(key);
+  }
+
+  allPlacements(): Placement[] {
+    return [...this.clusterPlacements.all(), ...this.placements.all()];
+  }
+
+  /** Resolves when the clusters are known as of `since`. Those of a large fleet are left to their watch. */
+  async catchUpClusters(since: number): Promise<void> {
+    if (this.clusters.all().length <= SMALL_FLEET) await this.#catchUp.of(this.clusters, undefined, since);
+  }
+
+  /** Resolves when the placements of this namespace, or of all, and the ClusterPlacements are known as of `since`. */
+  async catchUpPlacements(namespace: string | undefined, since: number): Promise<void> {
+    await Promise.all([
+      this.#catchUp.of(this.clusterPlacements, undefined, since),
+      this.#catchUp.of(this.placements, namespace, since),
+    ]);
+  }
+
+  /** The placements that could select an object of this namespace. */
+  placementsReaching(namespace: string | undefined): Placement[] {
+    return [...this.clusterPlacements.all(), ...(namespace ? this.placements.indexed(namespace) : [])];
+  }
+
+  binding(placementKey: string, cluster: string): PlacementBinding | undefined {
+    return this.#bound.get(placementKey)?.get(cluster);
+  }
+
+  /** By cluster. */
+  bindingsOf(placementKey: string): Map<string, PlacementBinding> {
+    return new Map(this.#bound.get(placementKey));
+  }
+
+  #file(place: PlacementBinding, binding: PlacementBinding | undefined): void {
+    const [key, cluster] = [placementOfRecord(place), place.spec.clusterName];
+    if (key === undefined || place.metadata.name !== bindingName(key, cluster)) return;
+    const byCluster = this.#bound.get(key) ?? new Map<string, PlacementBinding>();
+    if (binding) byCluster.set(cluster, binding);
+    else byCluster.delete(cluster);
+    if (byCluster.size > 0) this.#bound.set(key, byCluster);
+    else this.#bound.delete(key);
+  }
+}
