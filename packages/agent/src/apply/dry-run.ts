@@ -7,6 +7,7 @@ import { withLaterRestarts } from '../fields/restarts.ts';
 import type { Claim, Entry } from '../inventory/model.ts';
 import type { ApplyContext, Verdict } from './context.ts';
 import { explainFailure, immutableFields } from './failure.ts';
+import { sendUnfilled } from './filled.ts';
 import { lastWritten, overwriteEdited } from './member-edits.ts';
 import type { Resolved } from './resolve.ts';
 import { createOnly, isMissingNamespace, isStale } from './write.ts';
@@ -26,17 +27,20 @@ export async function dryRun(
     again: 'poll',
   });
   const marks = { hub, digest: claim.digest, adopted: false };
+  const { filled } = claim;
   const live = await client.get(resource, manifest.metadata);
   try {
     if (!live) {
-      await createOnly(target, withMarks(manifest, marks), true);
+      await sendUnfilled({ manifest: withMarks(manifest, marks), filled }, (sent) => createOnly(target, sent, true));
       return would('it would be created');
     }
     const { uid = '', labels } = live.metadata;
     const previous = lastWritten(entry.record, claim, { uid, digest: undefined });
     const sent = withMarks(withLaterRestarts(withYielded(manifest, live, lens), live, previous, Date.now()), marks);
-    const write = { manifest: sent, live, previous, yielded: lens.yielded, entry };
-    const { object: wanted, kept } = await overwriteEdited(target, write, true);
+    const write = { live, previous, yielded: lens.yielded, entry };
+    const { object: wanted, kept } = await sendUnfilled({ manifest: sent, filled, live }, (unfilled) =>
+      overwriteEdited(target, { ...write, manifest: unfilled }, true),
+    );
     const drift = driftBetween(wanted, live, { earlier: claim.result?.drift, owned: false });
     const fields = `${drift.driftTruncated ? 'more than ' : ''}${counted(drift.drift.length, 'field')}`;
     const change = drift.drift.length > 0 ? `${fields} would change` : 'nothing would change';

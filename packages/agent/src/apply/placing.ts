@@ -15,6 +15,7 @@ import { APPLIED, decide, type Action } from './decide.ts';
 import { immutableFields, immutableResult, objectionsOf } from './failure.ts';
 import { holdsData } from './fate.ts';
 import { afterRepair, restLeftMs } from './fight.ts';
+import { hasBeenWritten, hasLocalFields, sendUnfilled } from './filled.ts';
 import { completeTakeover } from './handover.ts';
 import { lastWritten, overwriteEdited, type Written } from './member-edits.ts';
 import { deleteObject } from './remove.ts';
@@ -61,6 +62,8 @@ export class Placing {
   readonly #context: ApplyContext;
   readonly #intent: Intent;
   readonly #target: Target;
+  /** The claim's as the attempt began. */
+  readonly #filled: string | undefined;
   #live: Live | undefined;
   /** The whole live object, if this attempt had to read it. */
   #object: KubeObject | undefined;
@@ -68,6 +71,7 @@ export class Placing {
   constructor(context: ApplyContext, intent: Intent) {
     this.#context = context;
     this.#intent = intent;
+    this.#filled = intent.claim.filled;
     this.#target = { client: context.client, resource: intent.resource, hub: context.hub };
   }
 
@@ -111,7 +115,7 @@ export class Placing {
     const { entry, claim, lens, manifest } = this.#intent;
     const { record } = entry;
     if (record?.uid !== live.uid || record.kept || record.pullSecrets || pullSecretsOf(manifest)) return true;
-    if (lens.yielded.length > 0 || live.plain) return true;
+    if (lens.yielded.length > 0 || live.plain || hasLocalFields(this.#filled)) return true;
     if (claim.result?.state === 'ApplyFailed' || claim.result?.state === 'ImmutableField') return true;
     // A new list item may be one of the manifest's under another key.
     if (live.added !== record.added) return true;
@@ -166,7 +170,9 @@ export class Placing {
       mayHaveFinished: cleanUpMs < Infinity && !entry.sawDeletion,
       mayHaveRun: Date.now() - (entry.record?.sentAtMs ?? Infinity) >= cleanUpMs,
     });
-    return step === APPLIED && this.#live && Date.now() >= (entry.recheckAtMs ?? Infinity) ? 'compare' : step;
+    if (step !== APPLIED || !this.#live) return step;
+    if (!this.#live.terminating && hasBeenWritten(entry.record?.filled, this.#filled)) return 'update';
+    return Date.now() >= (entry.recheckAtMs ?? Infinity) ? 'compare' : step;
   }
 
   async #act(action: Action): Promise<Verdict> {
@@ -198,7 +204,7 @@ export class Placing {
       if (!entry.claims.includes(standsInFor ?? claim)) return { again: 0 };
       entry.version = undefined;
       const object = withMarks(manifest, { hub, digest: claim.digest, adopted: false });
-      this.#commit(await createInNamespace(this.#target, object), false);
+      this.#commit(await this.#unfilled(object, (sent) => createInNamespace(this.#target, sent)), false);
     } finally {
       if (entry.record?.sentAtMs !== undefined) inventory.setRecord(entry, unsent);
     }
@@ -212,13 +218,23 @@ export class Placing {
     const { entry, claim, manifest, lens } = this.#intent;
     const object = this.#object;
     const marks = { hub: this.#context.hub, digest: claim.digest, adopted };
-    if (!object)
-      return { object: await overwrite(this.#target, withMarks(manifest, marks), { uid: live.uid }, dryRun) };
+    if (!object) {
+      const send = (sent: KubeObject): Promise<KubeObject> => overwrite(this.#target, sent, { uid: live.uid }, dryRun);
+      return { object: await this.#unfilled(withMarks(manifest, marks), send) };
+    }
     const previous = this.#previous(live);
     const restarted = withLaterRestarts(withYielded(manifest, object, lens), object, previous, Date.now());
     const wanted = withMarks(withMemberPullSecrets(restarted, object, entry.record?.pullSecrets), marks);
-    const write = { manifest: wanted, live: object, previous, yielded: lens.yielded, entry };
-    return overwriteEdited(this.#target, write, dryRun);
+    const write = { live: object, previous, yielded: lens.yielded, entry };
+    return this.#unfilled(
+      wanted,
+      (sent) => overwriteEdited(this.#target, { ...write, manifest: sent }, dryRun),
+      object,
+    );
+  }
+
+  #unfilled<T>(manifest: KubeObject, send: (manifest: KubeObject) => Promise<T>, live?: KubeObject): Promise<T> {
+    return sendUnfilled({ manifest, filled: this.#filled, live }, send);
   }
 
   #wasAdopted(live: Live): boolean {
@@ -301,7 +317,9 @@ export class Placing {
       return refuse('it has finished, and is not run again');
     // Validation and admission come before the name is checked, so 409 means that the replacement would be accepted.
     const replacement = withMarks(manifest, { hub, digest: claim.digest, adopted: false });
-    await client.create(resource, replacement, { dryRun: true }).catch(ignoreCodes(409));
+    await this.#unfilled(replacement, (sent) => client.create(resource, sent, { dryRun: true })).catch(
+      ignoreCodes(409),
+    );
     // Stored first, or a restart would create the old content again.
     await inventory.stored(entry.key);
     if (!entry.claims.includes(claim)) return { again: 0 };
@@ -324,6 +342,7 @@ export class Placing {
       uid: live.uid,
       placement: claim.placement,
       digest: claim.digest,
+      filled: this.#filled,
       owned: owned ?? live.owned,
       adopted: adopted || undefined,
       runs: runDigest(manifest),

@@ -115,7 +115,7 @@ async function keepLastGood(
   refused: Claim,
   discovery: Discovery,
 ): Promise<Verdict> {
-  const { key, lens, record: { digest, json } = {} } = entry;
+  const { key, lens, record: { digest, json, filled } = {} } = entry;
   const sync = context.inventory.holdings.get(refused.placement)?.policy.sync;
   if (!json || !digest || digest === refused.digest || !lens || sync?.whenDrifted !== 'Repair') return {};
   const resolved = resolve(key, json, discovery, context.namespace);
@@ -126,7 +126,7 @@ async function keepLastGood(
     ...resolved,
     entry,
     lens,
-    claim: { ...refused, digest, json },
+    claim: { ...refused, digest, json, filled },
     standsInFor: refused,
     sync: { ...sync, whenAlreadyExists: 'Refuse', whenImmutable: 'Report' },
     current: false,
