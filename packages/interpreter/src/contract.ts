@@ -1,7 +1,7 @@
 import type { CountRule, Health, ResourceSelector } from '@skein/common';
 import type { KubeObject } from '@skein/kube';
 
-export interface Verdict {
+export interface HealthResult {
   health: Health;
   /** Why it is not healthy. Work status is rewritten when this changes, so it holds no running counters. */
   message?: string;
@@ -37,7 +37,7 @@ export interface MemberView {
   /** Why the hub object's present content cannot be applied there. */
   failure?: { reason: string; message: string } | undefined;
   /** The health of `observed`. */
-  verdict: Verdict;
+  healthResult: HealthResult;
   autoscaled: boolean;
 }
 
@@ -81,7 +81,7 @@ export interface Interpreter {
   /** A JSON Pointer to where a `group/Kind` that has replicas keeps their pod template. Default `/spec/template`. */
   podTemplatePath(groupKind: string): string;
   status(object: KubeObject): Promise<unknown>;
-  health(object: KubeObject, hints?: MemberHints): Promise<Verdict>;
+  health(object: KubeObject, hints?: MemberHints): Promise<HealthResult>;
   /** `present` is the copy that the cluster has now, with its status. */
   activity(object: KubeObject, present: KubeObject | undefined): Activity;
   /** The whole hub object as it should be. */

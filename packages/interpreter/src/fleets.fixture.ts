@@ -21,7 +21,7 @@ async function toView(interpreter: Interpreter, object: KubeObject, report: Repo
   const { current = report !== undefined, reachable = true, failure, ...fields } = report ?? {};
   const metadata = { ...object.metadata, generation: MEMBER_GENERATION };
   const observed = report && { ...object, status: undefined, metadata, ...fields };
-  const verdict = observed ? await interpreter.health(observed) : ({ health: 'Unknown' } as const);
+  const healthResult = observed ? await interpreter.health(observed) : ({ health: 'Unknown' } as const);
   return {
     clusterName: NAMES[i] ?? `zone-${i}`,
     desired: object,
@@ -29,7 +29,7 @@ async function toView(interpreter: Interpreter, object: KubeObject, report: Repo
     current,
     reachable,
     failure,
-    verdict,
+    healthResult,
     autoscaled: false,
   };
 }

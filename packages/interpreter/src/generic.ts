@@ -4,7 +4,7 @@ import { getAt, type Condition, type KubeObject } from '@skein/kube';
 import { mergeConditions, progressConditions, settleTimes, withProgress } from './aggregation/conditions.ts';
 import type { Fleet } from './aggregation/fleet.ts';
 import { hasObserved, reportedGeneration } from './aggregation/generation.ts';
-import type { Scale, Verdict } from './contract.ts';
+import type { Scale, HealthResult } from './contract.ts';
 import { agreed, conditionOf, fieldsOf, numberOf, sumOf, withValueAt, type Fields } from './fields.ts';
 import { HEALTHY, progressing, unhealthy, UNOBSERVED, type Meaning } from './meaning.ts';
 
@@ -12,7 +12,7 @@ export function describeCondition({ type, status, reason, message }: Condition):
   return truncate(`${type} is ${status}${reason ? ` (${reason})` : ''}${message ? `: ${message}` : ''}`, 512);
 }
 
-function conventionalHealth(object: KubeObject, status: Fields): Verdict {
+function conventionalHealth(object: KubeObject, status: Fields): HealthResult {
   if (object.metadata.deletionTimestamp) return progressing('it is being deleted');
   if (!hasObserved(object, status)) return UNOBSERVED;
   const stalled = conditionOf(status, 'Stalled');

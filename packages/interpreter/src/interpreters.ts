@@ -14,7 +14,7 @@ import type {
   Replicas,
   Scale,
   StatusShape,
-  Verdict,
+  HealthResult,
 } from './contract.ts';
 import { DEFAULT_STATUS_PATHS, define, findProblems, type Definition } from './definition.ts';
 import { fieldsOf } from './fields.ts';
@@ -98,15 +98,15 @@ export class Interpreters implements Interpreter {
     return hooks.InterpretStatus ? hooks.InterpretStatus(object) : statusAtPaths(object, paths);
   }
 
-  async health(object: KubeObject, hints: MemberHints = {}): Promise<Verdict> {
-    return withRest(await this.#verdict(object), object, this.kindOf(object), hints);
+  async health(object: KubeObject, hints: MemberHints = {}): Promise<HealthResult> {
+    return withRest(await this.#healthResult(object), object, this.kindOf(object), hints);
   }
 
   activity(object: KubeObject, present: KubeObject | undefined): Activity {
     return activityOf(object, present, this.kindOf(object));
   }
 
-  async #verdict(object: KubeObject): Promise<Verdict> {
+  async #healthResult(object: KubeObject): Promise<HealthResult> {
     const { hooks, meaning, paths } = this.kindOf(object);
     const usual = meaning.health(object);
     if (!hooks.InterpretHealth) return usual;

@@ -1,13 +1,13 @@
 import type { KubeObject } from '@skein/kube';
 import type { Fleet } from './aggregation/fleet.ts';
-import type { Dependency, MemberHints, Replicas, StatusItem, Verdict } from './contract.ts';
+import type { Dependency, MemberHints, Replicas, StatusItem, HealthResult } from './contract.ts';
 import type { Fields } from './fields.ts';
 
 /** What Skein itself can work out about a kind: built in, generic or by `rules`. All of it is synchronous. */
 export interface Meaning {
   /** Its controller always reports `observedGeneration`, so an object without one has not been seen. */
   reportsGeneration?: boolean;
-  health: (object: KubeObject) => Verdict;
+  health: (object: KubeObject) => HealthResult;
   /** The hub object's value at `fleet.path`. */
   aggregate: (fleet: Fleet) => Fields;
   /** Whether the API server lets `next` follow `previous`. Default: always. */
@@ -20,7 +20,7 @@ export interface Meaning {
 /** When objects of one kind rest by design. */
 export interface Rest {
   /** Why a member's object rests, if it does. It has been found healthy, or progressing on its present content. */
-  why: (object: KubeObject, verdict: Verdict, hints: MemberHints) => string | undefined;
+  why: (object: KubeObject, healthResult: HealthResult, hints: MemberHints) => string | undefined;
   /** Whether it would rest on a cluster that has `present` now. Unset where only the cluster can tell. */
   expected?: (object: KubeObject, present: KubeObject | undefined) => boolean;
 }
@@ -35,13 +35,13 @@ export interface Hooks {
   InterpretDependency: (object: KubeObject) => Promise<Dependency[]>;
 }
 
-export const HEALTHY: Verdict = { health: 'Healthy' };
-export const UNOBSERVED: Verdict = progressing('its controller has not seen the latest change');
+export const HEALTHY: HealthResult = { health: 'Healthy' };
+export const UNOBSERVED: HealthResult = progressing('its controller has not seen the latest change');
 
-export function progressing(message: string): Verdict {
+export function progressing(message: string): HealthResult {
   return { health: 'Progressing', message };
 }
 
-export function unhealthy(message: string): Verdict {
+export function unhealthy(message: string): HealthResult {
   return { health: 'Unhealthy', message };
 }

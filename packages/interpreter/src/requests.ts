@@ -38,7 +38,7 @@ async function toMember(interpreters: Interpreters, object: KubeObject, item: St
     current: item.applied !== false && !unapplied,
     reachable: true,
     failure: unapplied ? { reason: 'ApplyFailed', message: unapplied } : undefined,
-    verdict: observed ? await interpreters.health(observed) : { health: 'Unknown' },
+    healthResult: observed ? await interpreters.health(observed) : { health: 'Unknown' },
     autoscaled: false,
   };
 }

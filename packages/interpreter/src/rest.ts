@@ -1,7 +1,7 @@
 // Whether an object rests by design, on top of its health.
 import { groupKindOf, type KubeObject } from '@skein/kube';
 import { RESTS } from './builtin/resting.ts';
-import type { Activity, MemberHints, Verdict } from './contract.ts';
+import type { Activity, MemberHints, HealthResult } from './contract.ts';
 import type { Kind } from './kind.ts';
 import { UNOBSERVED } from './meaning.ts';
 
@@ -9,13 +9,13 @@ import { UNOBSERVED } from './meaning.ts';
 const RUN_PODS = new Set(['apps/DaemonSet', '/Pod']);
 
 /** Adds why the object rests, if it does. Where a user's interpreter judges health, only what that finds healthy can. */
-export function withRest(verdict: Verdict, object: KubeObject, kind: Kind, hints: MemberHints): Verdict {
-  const waitMayBeRest = verdict.health === 'Progressing' && verdict !== UNOBSERVED && !kind.hasOwnHealth;
-  if (verdict.health !== 'Healthy' && !waitMayBeRest) return verdict;
+export function withRest(healthResult: HealthResult, object: KubeObject, kind: Kind, hints: MemberHints): HealthResult {
+  const waitMayBeRest = healthResult.health === 'Progressing' && healthResult !== UNOBSERVED && !kind.hasOwnHealth;
+  if (healthResult.health !== 'Healthy' && !waitMayBeRest) return healthResult;
   const rest = RESTS.get(groupKindOf(object));
-  const scaledToZero = !rest && verdict.health === 'Healthy' && kind.meaning.replicas(object)?.replicas === 0;
-  const resting = scaledToZero ? 'it has no replicas' : rest?.why(object, verdict, hints);
-  return resting === undefined ? verdict : { ...verdict, resting };
+  const scaledToZero = !rest && healthResult.health === 'Healthy' && kind.meaning.replicas(object)?.replicas === 0;
+  const resting = scaledToZero ? 'it has no replicas' : rest?.why(object, healthResult, hints);
+  return resting === undefined ? healthResult : { ...healthResult, resting };
 }
 
 export function activityOf(object: KubeObject, present: KubeObject | undefined, kind: Kind): Activity {

@@ -3,7 +3,7 @@ import { compareText, SkeinError, type FieldRule, type InterpreterRules, type Op
 import { canonicalJson, getAt, messageOf, type KubeObject } from '@skein/kube';
 import type { Fleet } from './aggregation/fleet.ts';
 import { hasObserved } from './aggregation/generation.ts';
-import type { Dependency, Verdict } from './contract.ts';
+import type { Dependency, HealthResult } from './contract.ts';
 import { conditionOf, fieldsOf, sortedTimes, textOf, withValueAt } from './fields.ts';
 import { describeCondition, replicasAt } from './generic.ts';
 import { HEALTHY, progressing, unhealthy, UNOBSERVED, type Meaning } from './meaning.ts';
@@ -92,7 +92,11 @@ export function applyFieldRules(object: KubeObject, rules: readonly FieldRule[],
     }, object);
 }
 
-function healthByRule(object: KubeObject, rule: NonNullable<InterpreterRules['health']>, statusPath: string): Verdict {
+function healthByRule(
+  object: KubeObject,
+  rule: NonNullable<InterpreterRules['health']>,
+  statusPath: string,
+): HealthResult {
   const status = fieldsOf(getAt(object, statusPath));
   if (!hasObserved(object, status)) return UNOBSERVED;
   if (rule.path !== undefined) {

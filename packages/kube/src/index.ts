@@ -17,4 +17,5 @@ export * from './pointer.ts';
 export * from './reflector.ts';
 export * from './resources.ts';
 export * from './timing.ts';
+export * from './topic.ts';
 export * from './work-queue.ts';

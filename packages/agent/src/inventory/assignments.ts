@@ -1,6 +1,13 @@
-import { compareText, Receipt_Outcome, shortHash, type Assignment, type Removal, type Wish } from '@skein/common';
-import { sleep, type Log } from '@skein/kube';
-import { Latest, Topic } from '../events.ts';
+import {
+  compareText,
+  Receipt_Outcome,
+  shortHash,
+  type Assignment,
+  type Removal,
+  type RemovalPolicy,
+} from '@skein/common';
+import { sleep, Topic, type Log } from '@skein/kube';
+import { Latest } from '../events.ts';
 import { accept, unwanted, type Answer } from './accept.ts';
 import type { Inventory } from './inventory.ts';
 import type { Claim, Holding } from './model.ts';
@@ -16,10 +23,10 @@ interface Orphan {
 }
 
 /** The hub's object may have been annotated after the last version that came here. */
-function saferAnnotation({ annotated, sourceDigest }: Claim, wish: Wish | undefined): string | undefined {
-  if (!wish || wish.sourceDigest === sourceDigest || annotated === 'Keep') return annotated;
-  if (wish.whenRemoved === 'Keep') return 'Keep';
-  return wish.whenRemoved === 'Delete' ? annotated : undefined;
+function saferAnnotation({ annotated, sourceDigest }: Claim, policy: RemovalPolicy | undefined): string | undefined {
+  if (!policy || policy.sourceDigest === sourceDigest || annotated === 'Keep') return annotated;
+  if (policy.whenRemoved === 'Keep') return 'Keep';
+  return policy.whenRemoved === 'Delete' ? annotated : undefined;
 }
 
 /** Carries out what the hub says on the inventory. It never touches the member: the applier does. */
@@ -63,16 +70,16 @@ export class Assignments {
     return answer;
   }
 
-  remove({ placement, assignmentDigest, keys, wishes, uses }: Removal): void {
+  remove({ placement, assignmentDigest, keys, policies, uses }: Removal): void {
     const holding = this.#inventory.holdings.get(placement);
     if (!holding?.digest || holding.digest !== assignmentDigest) return;
-    const wished = new Map(wishes.map((wish) => [wish.key, wish]));
+    const policyOf = new Map(policies.map((policy) => [policy.key, policy]));
     const usersOf = new Map(uses.map(({ key, users }) => [key, users]));
     for (const key of keys) {
       const claim = this.#inventory.claimOf(key, placement);
       // A removal that is stuck takes up a changed policy, so that Keep can get it out of the way.
       if (claim?.standing !== 'Leftover' && claim?.standing !== 'Removing') continue;
-      const annotated = saferAnnotation(claim, wished.get(key));
+      const annotated = saferAnnotation(claim, policyOf.get(key));
       const removing = { ...unwanted(claim, 'Removing', holding.policy), annotated, usedBy: usersOf.get(key) };
       if (claim.standing === 'Leftover' || claim.keep !== removing.keep || claim.annotated !== annotated)
         this.#inventory.setClaim(key, removing);

@@ -67,9 +67,9 @@ describe('an assignment', () => {
       assign([object]);
       const [{ key, sourceDigest }] = claims();
       assign([], { number: 2 });
-      const wishes = [{ key, whenRemoved, sourceDigest: sameVersion ? sourceDigest : 'later' }];
+      const policies = [{ key, whenRemoved, sourceDigest: sameVersion ? sourceDigest : 'later' }];
       const assignmentDigest = assignments.held()[0]?.digest;
-      assignments.remove(create(RemovalSchema, { placement: 'shop/app', assignmentDigest, keys: [key], wishes }));
+      assignments.remove(create(RemovalSchema, { placement: 'shop/app', assignmentDigest, keys: [key], policies }));
       return claims().map((claim) => [claim.standing, claim.annotated]);
     };
     expect(removed(false)).toEqual([['Removing', annotated]]);

@@ -1,6 +1,5 @@
 import { withSyncDefaults } from '@skein/common';
-import { jsonEqual } from '@skein/kube';
-import { Topic } from '../events.ts';
+import { jsonEqual, Topic } from '@skein/kube';
 import { metrics } from '../metrics.ts';
 import type { Store } from '../store/state-store.ts';
 import type { ApplyRecord, Claim, Entry, Holding, Listing } from './model.ts';

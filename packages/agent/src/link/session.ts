@@ -3,6 +3,7 @@ import type { MessageInitShape } from '@bufbuild/protobuf';
 import { status, type Client, type StatusObject } from '@grpc/grpc-js';
 import {
   AgentMessageSchema,
+  CAPABILITIES,
   Channel,
   GatewayService,
   HubMessageSchema,
@@ -24,7 +25,7 @@ import { dialHub } from './dial.ts';
 import { ReportSender } from './report-sender.ts';
 
 const WELCOME_TIMEOUT_MS = 15_000;
-/** The hub says nothing of a placement that is in step. This long after its Roster, silence is taken to mean that. */
+/** A hub without the capability `synced` never says that it has sent everything. This long after its Roster, it is assumed to have. */
 const CATCH_UP_MS = 5000;
 
 export type Ending = Pick<StatusObject, 'code' | 'details'>;
@@ -43,7 +44,8 @@ export class Session {
   readonly #cleanUps: (() => void)[] = [];
   #reports: ReportSender | undefined;
   #timer: NodeJS.Timeout;
-  #rostered = false;
+  /** The hub will not say when its first sync is complete, and has yet to send its Roster. */
+  #mustGuessSync = false;
 
   constructor(hub: Address, identity: Identity, member: Member) {
     const { path, requestSerialize, responseDeserialize } = methodDefinition(GatewayService.method.sync);
@@ -64,8 +66,11 @@ export class Session {
       onDrain: () => this.#reports?.resume(),
     });
     this.#timer = setTimeout(() => this.close('the hub did not answer'), WELCOME_TIMEOUT_MS);
-    const held = member.assignments.held();
-    this.#send({ case: 'hello', value: { protocolVersion: PROTOCOL_VERSION, agentVersion: VERSION, held } });
+    const [held, capabilities] = [member.assignments.held(), Object.values(CAPABILITIES)];
+    this.#send({
+      case: 'hello',
+      value: { protocolVersion: PROTOCOL_VERSION, agentVersion: VERSION, held, capabilities },
+    });
   }
 
   /** `undefined` when the stream ended first. */
@@ -106,10 +111,11 @@ export class Session {
     else if (body.case === 'assignment') this.#answer(body.value, this.#reports);
     else if (body.case === 'removal') assignments.remove(body.value);
     else if (body.case === 'prune') assignments.prune(body.value.orphansDigest);
+    else if (body.case === 'synced') assignments.setHubInStep(true);
     else if (body.case === 'roster') {
       assignments.setRoster(body.value.placements);
-      if (!this.#rostered) this.#timer = setTimeout(() => assignments.setHubInStep(true), CATCH_UP_MS);
-      this.#rostered = true;
+      if (this.#mustGuessSync) this.#timer = setTimeout(() => assignments.setHubInStep(true), CATCH_UP_MS);
+      this.#mustGuessSync = false;
     }
   }
 
@@ -117,6 +123,7 @@ export class Session {
     const { hubId, inventory, assignments, probe, types } = this.#member;
     if (welcome.hubId !== hubId) return this.close(`it is hub ${welcome.hubId}, not ${hubId}`, status.UNAUTHENTICATED);
     clearTimeout(this.#timer);
+    this.#mustGuessSync = !welcome.capabilities.includes(CAPABILITIES.synced);
     const reports = new ReportSender(inventory, {
       send: (value) => this.#send({ case: 'reports', value }),
       congested: () => this.#channel.congested,

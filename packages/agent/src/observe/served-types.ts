@@ -1,6 +1,6 @@
-import { DiscoveryWatcher, groupKindOf, groupOf, versionOf } from '@skein/kube';
+import { DiscoveryWatcher, groupKindOf, groupOf, Topic, versionOf } from '@skein/kube';
 import type { Discovery, KubeClient, Log } from '@skein/kube';
-import { Latest, Topic } from '../events.ts';
+import { Latest } from '../events.ts';
 
 export interface Served {
   types: { groupKind: string; versions: string[] }[];

@@ -12,6 +12,9 @@ import type { ChannelOptions, MethodDefinition, ServiceDefinition } from '@grpc/
 
 export const PROTOCOL_VERSION = 1;
 
+/** The optional features of the protocol that this release has, as Hello and Welcome list them. */
+export const CAPABILITIES = { synced: 'synced' } as const;
+
 /** For both ends: a silent peer is noticed within 20 s. */
 export const LINK_OPTIONS: ChannelOptions = {
   'grpc.keepalive_time_ms': 10_000,

@@ -53,8 +53,8 @@ export class Sender {
   /** This placement may have come to the cluster or left it. Without one, any may have. */
   checkRoster(placement?: string): void {
     this.#rosterDue ||= placement === undefined || this.#roster?.includes(placement) !== this.#isRostered(placement);
-    const { holdings, leftovers } = this.#options.member;
-    if (this.#rosterDue || leftovers > 0 || (placement !== undefined && holdings.has(placement))) this.wake();
+    const { placements, leftovers } = this.#options.member;
+    if (this.#rosterDue || leftovers > 0 || (placement !== undefined && placements.has(placement))) this.wake();
   }
 
   received({ placement, outcome, assignmentDigest }: Receipt): void {
@@ -104,12 +104,12 @@ export class Sender {
       if (plan && target?.assignment && this.#admits(placement))
         yield* this.#outbox.messages(placement, target.assignment, target.works, (key) => runToSend(plan, key));
     }
-    for (const [placement, { leftovers, reports }] of member.holdings) {
+    for (const [placement, { leftovers, reports }] of member.placements) {
       if (leftovers.size > 0) yield* this.#removal(placement);
       else this.#removed.delete(placement);
       if (reports.size > 0 || !member.complete || this.#isRostered(placement)) continue;
       // Its receipt goes too, so a placement that returns must be sent again.
-      member.holdings.delete(placement);
+      member.placements.delete(placement);
       this.#outbox.forget(placement);
     }
     const prune = context.stores.clusters.get({ name: member.name })?.metadata.annotations?.[ANNOTATIONS.prune];
@@ -148,8 +148,8 @@ export class Sender {
 
   *#removal(placement: string): Generator<HubMessageInit> {
     const { context, plans, wishes, member, onWithheld } = this.#options;
-    const holding = member.holding(placement);
-    const { receipt, leftovers, withheld, needed } = holding;
+    const reported = member.reportsOf(placement);
+    const { receipt, leftovers, withheld, needed } = reported;
     const plan = plans.get(placement);
     const target = plan?.targets.get(member.name);
     const digest = target?.assignment?.digest;
@@ -182,15 +182,15 @@ export class Sender {
     }
     const keys = removed.confirmations.sift(unwanted, undecided);
     const unconfirmed = unwanted.size > keys.length ? removed.confirmations.failure : undefined;
-    if (holding.unconfirmed !== unconfirmed) onWithheld(placement);
-    holding.unconfirmed = unconfirmed;
+    if (reported.unconfirmed !== unconfirmed) onWithheld(placement);
+    reported.unconfirmed = unconfirmed;
     for (const key of keys) removed.keys.add(key);
     if (keys.length === 0) return;
     const value = {
       placement,
       assignmentDigest: digest,
       keys,
-      wishes: keys.flatMap((key) => wishes.get(key) ?? []),
+      policies: keys.flatMap((key) => wishes.get(key) ?? []),
       uses: keys.map((key) => ({ key, users: needs.departedUsers(key) })).filter(({ users }) => users.length > 0),
     };
     yield { body: { case: 'removal', value } };

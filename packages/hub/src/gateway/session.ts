@@ -40,7 +40,7 @@ export interface SessionEvents {
     previous: Report | undefined,
   ): void;
   /** Something that the member said of this placement has changed. */
-  onHolding(placement: string): void;
+  onReported(placement: string): void;
   onCluster(member: Member): void;
   onTypes(): void;
   onClose(session: Session): void;
@@ -121,9 +121,9 @@ export class Session {
           heldRevision: truncate(heldRevision, 64),
           message: truncate(message, 1024),
         };
-        member.holding(placement).receipt = receipt;
+        member.reportsOf(placement).receipt = receipt;
         this.sender?.received(body.value);
-        events.onHolding(placement);
+        events.onReported(placement);
         break;
       }
       case 'types':
@@ -157,10 +157,10 @@ export class Session {
         { assignmentDigest: truncate(digest, 64), outcome: Receipt_Outcome.ACCEPTED, heldRevision: '', message: '' },
       ]),
     );
-    for (const placement of receipts.keys()) member.holding(placement);
-    for (const [placement, holding] of member.holdings) {
-      holding.receipt = receipts.get(placement);
-      for (const report of holding.reports.values()) this.#inherited.add(report);
+    for (const placement of receipts.keys()) member.reportsOf(placement);
+    for (const [placement, reported] of member.placements) {
+      reported.receipt = receipts.get(placement);
+      for (const report of reported.reports.values()) this.#inherited.add(report);
     }
     Object.assign(member, {
       connected: true,
@@ -169,7 +169,9 @@ export class Session {
       certificateExpiresAt: peer.certificateExpiresAt,
     });
     context.log.info('agent connected', { cluster: member.name, agentVersion: member.agentVersion });
-    this.#channel.send({ body: { case: 'welcome', value: { protocolVersion, hubId, caPems: peer.caPems } } });
+    this.#channel.send({
+      body: { case: 'welcome', value: { protocolVersion, hubId, caPems: peer.caPems, capabilities: [] } },
+    });
     this.sender = new Sender({
       context,
       plans,
@@ -177,7 +179,7 @@ export class Session {
       member,
       held,
       channel: this.#channel,
-      onWithheld: (placement) => events.onHolding(placement),
+      onWithheld: (placement) => events.onReported(placement),
     });
   }
 
@@ -190,7 +192,7 @@ export class Session {
       placements.add(message.placement);
     }
     if (complete && !member.complete) {
-      for (const [placement, { reports }] of member.holdings) {
+      for (const [placement, { reports }] of member.placements) {
         placements.add(placement);
         for (const [key, report] of reports) {
           if (!this.#inherited.has(report)) continue;
@@ -202,6 +204,6 @@ export class Session {
       member.complete = true;
       context.fleet.reassess(member);
     }
-    for (const placement of placements) events.onHolding(placement);
+    for (const placement of placements) events.onReported(placement);
   }
 }

@@ -1,5 +1,5 @@
 import type { ClusterInfo, ObjectReport, Orphans, Receipt } from '@skein/common';
-import { readReport, type Judgement, type Report } from './report.ts';
+import { readReport, type HealthCheck, type Report } from './report.ts';
 import type { TypeCatalog } from './type-catalog.ts';
 
 /** The most that the hub holds of one agent's reports. */
@@ -29,7 +29,7 @@ export interface Need {
 }
 
 /** What one agent has said about one placement. */
-export class Holding {
+export class PlacementReports {
   readonly reports = new Map<string, Report>();
   readonly leftovers = new Set<string>();
   /** Leftovers that stay for now. */
@@ -62,7 +62,7 @@ export class Holding {
 /** One member cluster, as the leader knows it. None of this is stored. */
 export class Member {
   readonly name: string;
-  readonly holdings = new Map<string, Holding>();
+  readonly placements = new Map<string, PlacementReports>();
   liveness: Liveness;
   /** Unset while it is live. */
   silentSinceMs: number | undefined;
@@ -96,15 +96,15 @@ export class Member {
   }
 
   report(placement: string, key: string): Report | undefined {
-    return this.holdings.get(placement)?.reports.get(key);
+    return this.placements.get(placement)?.reports.get(key);
   }
 
-  holding(placement: string): Holding {
-    let holding = this.holdings.get(placement);
-    if (!holding && (this.holdings.size >= MAX_PLACEMENTS || placement.length > 320))
+  reportsOf(placement: string): PlacementReports {
+    let reported = this.placements.get(placement);
+    if (!reported && (this.placements.size >= MAX_PLACEMENTS || placement.length > 320))
       throw new Error('the agent names too many placements, or one that cannot exist');
-    if (!holding) this.holdings.set(placement, (holding = new Holding()));
-    return holding;
+    if (!reported) this.placements.set(placement, (reported = new PlacementReports()));
+    return reported;
   }
 
   /** Returns the report as it is now held. Throws past the limit. */
@@ -114,33 +114,33 @@ export class Member {
       this.forget(placement, key);
       return undefined;
     }
-    const holding = this.holding(placement);
-    const previous = holding.reports.get(key);
+    const reported = this.reportsOf(placement);
+    const previous = reported.reports.get(key);
     const report = readReport(message, previous);
     const bytes = this.#bytes + report.bytes - (previous?.bytes ?? 0);
     if (bytes > MAX_REPORT_BYTES)
       throw new Error(`the agent's reports are over the limit of ${MAX_REPORT_BYTES} bytes`);
     this.#bytes = bytes;
-    holding.reports.set(key, report);
-    holding.noteChange(key);
-    this.#leftovers += Number(report.state === 'Leftover') - Number(holding.leftovers.has(key));
-    if (report.state === 'Leftover') holding.leftovers.add(key);
-    else for (const each of [holding.leftovers, holding.withheld, holding.needed]) each.delete(key);
+    reported.reports.set(key, report);
+    reported.noteChange(key);
+    this.#leftovers += Number(report.state === 'Leftover') - Number(reported.leftovers.has(key));
+    if (report.state === 'Leftover') reported.leftovers.add(key);
+    else for (const each of [reported.leftovers, reported.withheld, reported.needed]) each.delete(key);
     return report;
   }
 
   forget(placement: string, key: string): void {
-    const holding = this.holdings.get(placement);
-    if (!holding) return;
-    this.#bytes -= holding.reports.get(key)?.bytes ?? 0;
-    this.#leftovers -= Number(holding.leftovers.has(key));
-    for (const each of [holding.reports, holding.leftovers, holding.withheld, holding.needed]) each.delete(key);
-    holding.noteChange(key);
+    const reported = this.placements.get(placement);
+    if (!reported) return;
+    this.#bytes -= reported.reports.get(key)?.bytes ?? 0;
+    this.#leftovers -= Number(reported.leftovers.has(key));
+    for (const each of [reported.reports, reported.leftovers, reported.withheld, reported.needed]) each.delete(key);
+    reported.noteChange(key);
   }
 
-  setJudgement(placement: string, key: string, report: Report, judgement: Judgement): void {
-    report.run.judgement = judgement;
-    this.holdings.get(placement)?.noteChange(key);
+  setHealthCheck(placement: string, key: string, report: Report, healthCheck: HealthCheck): void {
+    report.run.healthCheck = healthCheck;
+    this.placements.get(placement)?.noteChange(key);
   }
 
   /** Why it is not live. */

@@ -33,7 +33,7 @@ export interface Target {
   withdrawal?: string;
   faults: Fault[];
   /** Divided objects of which it keeps more than its share, until that runs elsewhere. */
-  holding: ReadonlySet<string>;
+  overShare: ReadonlySet<string>;
   /** The agent has yet to accept its divided counts. If it refuses, it may hold whole ones. */
   countsUnaccepted?: boolean;
 }
@@ -63,8 +63,8 @@ export const awaitsMembers = memoize(({ targets, rollout, latest }: Plan): boole
   return targets
     .values()
     .some(
-      ({ role, holding, spec, countsUnaccepted }) =>
-        role !== 'Chosen' || countsUnaccepted || holding.size > 0 || spec.earlierRuns !== undefined,
+      ({ role, overShare, spec, countsUnaccepted }) =>
+        role !== 'Chosen' || countsUnaccepted || overShare.size > 0 || spec.earlierRuns !== undefined,
     );
 });
 

@@ -1,5 +1,5 @@
 import { MANIFEST_STATES, truncate, type ManifestState, type ManifestStatus, type ObjectReport } from '@skein/common';
-import type { Verdict } from '@skein/interpreter';
+import type { HealthResult } from '@skein/interpreter';
 import { getAt, isRecord, nestsDeeperThan, ownField, parseJson, setOwnField, type KubeObject } from '@skein/kube';
 
 const MAX_OBSERVED_BYTES = 2 * 1024 * 1024;
@@ -7,11 +7,11 @@ const MAX_NESTING = 200;
 const MAX_DRIFT = 20;
 
 /** What the interpreter made of a report. */
-export interface Judgement {
+export interface HealthCheck {
   of: Report;
   /** Counts up when interpreters change. */
   epoch: number;
-  verdict: Verdict;
+  healthResult: HealthResult;
   /** The hook failed, and is asked again after this time. */
   retryAtMs?: number;
   /** Only with `statusReporting.toWork`. */
@@ -29,7 +29,7 @@ export interface Report {
   details: Pick<ManifestStatus, 'drift' | 'driftTruncated' | 'pods'> | undefined;
   bytes: number;
   /** Shared by successive reports of the same written manifest, so that one keeps its health until the next is judged. */
-  run: { judgement?: Judgement };
+  run: { healthCheck?: HealthCheck };
 }
 
 /** Whether the manifest that the report names has been written to the member. */

@@ -17,15 +17,15 @@ export interface StageStep {
 
 /** A step, with what it leaves for the next to know of clusters that may have failed. */
 export interface RolloutStep extends StageStep {
-  /** Every suspect, of which `halt` has those that must be stored. */
-  suspicion: Suspicion & { revision: number };
+  /** Every failing cluster, of which `halt` has those that must be stored. */
+  failures: Failures & { revision: number };
   halt: Halt | undefined;
 }
 
-export type Suspect = Halt['clusters'][number];
+export type FailingCluster = Halt['clusters'][number];
 
-export interface Suspicion {
-  clusters: Suspect[];
-  /** The approval, without its revision, that excuses the suspects that have left. */
+export interface Failures {
+  clusters: FailingCluster[];
+  /** The approval, without its revision, that excuses the failing clusters that have left. */
   approval?: string | undefined;
 }

@@ -61,7 +61,7 @@ export class ScriptedAgent {
   /** By key, the manifest last sent. */
   readonly digests = new Map<string, string>();
   /** By key, the `when-removed` that came with its removal. */
-  readonly wishes = new Map<string, string>();
+  readonly policies = new Map<string, string>();
   /** While true, it reports each manifest as pending. */
   stalled = false;
   readonly #channel: Channel<typeof HubMessageSchema, typeof AgentMessageSchema>;
@@ -91,8 +91,8 @@ export class ScriptedAgent {
     if (body.case === 'work') this.#works.set(body.value.digest, body.value.manifests);
     if (body.case === 'assignment') this.#accept(body.value);
     if (body.case !== 'removal') return;
-    const { placement, assignmentDigest, keys, wishes } = body.value;
-    for (const { key, whenRemoved } of wishes) this.wishes.set(key, whenRemoved);
+    const { placement, assignmentDigest, keys, policies } = body.value;
+    for (const { key, whenRemoved } of policies) this.policies.set(key, whenRemoved);
     const assignment = this.#assignments.get(placement);
     if (assignment?.digest !== assignmentDigest) return;
     for (const key of keys) this.claims.get(placement)?.delete(key);

@@ -40,7 +40,7 @@ export class Leader {
   readonly #housekeeping: Housekeeping;
   readonly #wishes: Wishes;
   readonly #sessions = new Map<string, Session>();
-  readonly #standings = new WeakMap<Member, string>();
+  readonly #manifests = new WeakMap<Member, string>();
   readonly #unsubscribe: (() => void)[];
 
   constructor(shared: Omit<Context, 'fleet'>, options: LeaderOptions) {
@@ -159,7 +159,7 @@ export class Leader {
       // An agent may name any key, and only those of its own plan may cost anything.
       if (plan.selection.objects.has(key) || findRendered(target.works, key)) this.#aggregator.add(key);
     },
-    onHolding: (placement) => this.#memberSpoke(placement),
+    onReported: (placement) => this.#memberSpoke(placement),
     onCluster: (member) => this.#housekeeping.checkCluster(member.name),
     onTypes: () => {
       this.#housekeeping.checkTypes();
@@ -237,9 +237,9 @@ export class Leader {
 
   #livenessChanged(member: Member): void {
     // Between Live and Grace, nothing that is published changes.
-    const standing = member.liveness === 'Grace' ? 'Live' : member.liveness;
-    const changed = this.#standings.get(member) !== standing;
-    this.#standings.set(member, standing);
+    const manifest = member.liveness === 'Grace' ? 'Live' : member.liveness;
+    const changed = this.#manifests.get(member) !== manifest;
+    this.#manifests.set(member, manifest);
     for (const plan of this.placements.all()) {
       if (plan.placement.spec.failover) this.placements.replan(plan.key);
       if (!plan.targets.has(member.name)) continue;

@@ -32,8 +32,8 @@ export const storedBytes = lazily(
 
 let members: () => Member[] = () => [];
 
-function countDrifted({ holdings }: Member): number {
-  return holdings
+function countDrifted({ placements }: Member): number {
+  return placements
     .values()
     .flatMap(({ reports }) => reports.values())
     .reduce((all, { state }) => all + Number(state === 'Drifted'), 0);
@@ -57,7 +57,7 @@ const fleetGauges = lazily(() => [
   fleetGauge(
     'skein_leftovers_in_use',
     'Objects that are no longer placed, and stay on a member that needs them.',
-    ({ holdings }) => holdings.values().reduce((all, { needed }) => all + needed.size, 0),
+    ({ placements }) => placements.values().reduce((all, { needed }) => all + needed.size, 0),
   ),
 ]);
 

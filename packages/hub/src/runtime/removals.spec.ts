@@ -272,7 +272,7 @@ test("a removal carries the object's annotation although no placement reads its 
     body: { case: 'reports', value: { objects: [{ placement: `${namespace}/app`, key, state: 'Leftover' }] } },
   });
   await eventually(() => expect(deleted()).toEqual([key]));
-  expect(east.wishes.get(key)).toBe('Keep');
+  expect(east.policies.get(key)).toBe('Keep');
 });
 
 test("an object stays when its namespace's new label, by which another placement takes it, has not been seen", async () => {

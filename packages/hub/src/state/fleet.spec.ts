@@ -58,6 +58,6 @@ test("one member's reports and placements are bounded, and what it takes back ma
   report('c', { state: 'Applied' });
   expect(east.leftovers).toBe(1);
 
-  for (let index = 0; index < 50_000; index++) west.holding(`shop/${index}`);
-  expect(() => west.holding('shop/more')).toThrow('too many placements');
+  for (let index = 0; index < 50_000; index++) west.reportsOf(`shop/${index}`);
+  expect(() => west.reportsOf('shop/more')).toThrow('too many placements');
 });

@@ -33,18 +33,19 @@ export interface Fleet extends Omit<Aggregation, 'members'> {
 }
 
 function assessMember(view: MemberView, path: string, reportsGeneration: boolean): Member {
-  const { observed, reachable, verdict } = view;
+  const { observed, reachable, healthResult } = view;
   const last = fieldsOf(observed && getAt(observed, path));
   const settled = view.current && observed !== undefined && hasObserved(observed, last, reportsGeneration);
-  const broken = settled && reachable && verdict.health === 'Unhealthy';
+  const broken = settled && reachable && healthResult.health === 'Unhealthy';
   return {
     name: view.clusterName,
     view,
     last,
     status: observed && reachable ? last : undefined,
     settled,
-    done: settled && reachable && verdict.health === 'Healthy' && !view.failure,
-    failure: view.failure ?? (broken ? { reason: 'Unhealthy', message: verdict.message ?? 'unhealthy' } : undefined),
+    done: settled && reachable && healthResult.health === 'Healthy' && !view.failure,
+    failure:
+      view.failure ?? (broken ? { reason: 'Unhealthy', message: healthResult.message ?? 'unhealthy' } : undefined),
   };
 }
 

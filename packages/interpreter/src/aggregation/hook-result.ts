@@ -18,7 +18,7 @@ export function toStatusItem(view: MemberView, status: unknown): StatusItem {
     status,
     applied: view.current && !view.failure,
     appliedMessage: view.failure?.message,
-    health: view.reachable && view.current ? ITEM_HEALTH[view.verdict.health] : 'Unknown',
+    health: view.reachable && view.current ? ITEM_HEALTH[view.healthResult.health] : 'Unknown',
   };
 }
 

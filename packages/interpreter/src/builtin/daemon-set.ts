@@ -2,12 +2,12 @@ import { getAt, type KubeObject } from '@skein/kube';
 import { progressConditions, settleTimes } from '../aggregation/conditions.ts';
 import type { Fleet } from '../aggregation/fleet.ts';
 import { hasObserved } from '../aggregation/generation.ts';
-import type { Verdict } from '../contract.ts';
+import type { HealthResult } from '../contract.ts';
 import { fieldsOf, numberOf, omitEmpty, sumOf, type Fields } from '../fields.ts';
 import { HEALTHY, progressing, UNOBSERVED, type Meaning } from '../meaning.ts';
 import { guardedGeneration, keepsCollisions, settledTotal, total } from './workload.ts';
 
-function health(object: KubeObject): Verdict {
+function health(object: KubeObject): HealthResult {
   const status = fieldsOf(object['status']);
   if (!hasObserved(object, status, true)) return UNOBSERVED;
   const wanted = numberOf(status['desiredNumberScheduled']);

@@ -8,7 +8,7 @@ import {
 } from '../aggregation/conditions.ts';
 import type { Fleet, Member } from '../aggregation/fleet.ts';
 import { hasObserved } from '../aggregation/generation.ts';
-import type { Verdict } from '../contract.ts';
+import type { HealthResult } from '../contract.ts';
 import { conditionOf, fieldsOf, numberOf, omitEmpty, sumOf, type Fields } from '../fields.ts';
 import { describeCondition } from '../generic.ts';
 import { HEALTHY, progressing, unhealthy, UNOBSERVED, type Meaning } from '../meaning.ts';
@@ -22,7 +22,7 @@ const AVAILABLE: Condition = {
   message: 'Deployment has minimum availability on every cluster.',
 };
 
-function health(object: KubeObject): Verdict {
+function health(object: KubeObject): HealthResult {
   const status = fieldsOf(object['status']);
   if (!hasObserved(object, status, true)) return UNOBSERVED;
   const progress = conditionOf(status, 'Progressing');

@@ -3,7 +3,7 @@
 import { timestamp, type Condition, type KubeObject } from '@skein/kube';
 import { attribute, progressConditions, settleTimes } from '../aggregation/conditions.ts';
 import type { Fleet, Member } from '../aggregation/fleet.ts';
-import type { Verdict } from '../contract.ts';
+import type { HealthResult } from '../contract.ts';
 import {
   conditionOf,
   conditionsOf,
@@ -32,7 +32,7 @@ function isFinished(status: unknown): boolean {
   return holds(status, 'Complete') || holds(status, 'Failed');
 }
 
-function health({ status }: KubeObject): Verdict {
+function health({ status }: KubeObject): HealthResult {
   const failure = failureOf(status);
   if (failure) return unhealthy(describeCondition(failure));
   if (holds(status, 'Complete')) return HEALTHY;

@@ -1,7 +1,7 @@
 import { compareText } from '@skein/common';
 import { canonicalJson, getAt, type KubeObject } from '@skein/kube';
 import type { Fleet } from '../aggregation/fleet.ts';
-import type { Verdict } from '../contract.ts';
+import type { HealthResult } from '../contract.ts';
 import { omitEmpty, recordsOf, textOf, type Fields } from '../fields.ts';
 import { HEALTHY, progressing, type Meaning } from '../meaning.ts';
 import { named } from '../pods/dependencies.ts';
@@ -10,7 +10,7 @@ function entriesOf(status: unknown): Fields[] {
   return recordsOf(getAt(status, '/loadBalancer/ingress'));
 }
 
-function hasAddress({ status }: KubeObject): Verdict {
+function hasAddress({ status }: KubeObject): HealthResult {
   return entriesOf(status).length > 0 ? HEALTHY : progressing('it has no load-balancer address');
 }
 

@@ -3,7 +3,7 @@ import { getAt, type KubeObject } from '@skein/kube';
 import { attribute, mergeConditions, settleTimes } from '../aggregation/conditions.ts';
 import type { Fleet, Member } from '../aggregation/fleet.ts';
 import { hasObserved } from '../aggregation/generation.ts';
-import type { Verdict } from '../contract.ts';
+import type { HealthResult } from '../contract.ts';
 import { agreed, conditionOf, fieldsOf, holds, omitEmpty, recordsOf, textOf, type Fields } from '../fields.ts';
 import { HEALTHY, progressing, unhealthy, UNOBSERVED, type Meaning } from '../meaning.ts';
 
@@ -75,7 +75,7 @@ export const pod: Partial<Meaning> = {
   },
 };
 
-function isBound(object: KubeObject): Verdict {
+function isBound(object: KubeObject): HealthResult {
   const phase = textOf(getAt(object, '/status/phase')) ?? 'Pending';
   if (phase === 'Bound') return HEALTHY;
   return (phase === 'Lost' || phase === 'Failed' ? unhealthy : progressing)(`it is ${phase}, not Bound`);

@@ -2,13 +2,13 @@ import type { KubeObject } from '@skein/kube';
 import { mergeCondition, progressConditions, settledConditions, settleTimes } from '../aggregation/conditions.ts';
 import type { Fleet } from '../aggregation/fleet.ts';
 import { hasObserved } from '../aggregation/generation.ts';
-import type { Verdict } from '../contract.ts';
+import type { HealthResult } from '../contract.ts';
 import { conditionOf, fieldsOf, numberOf, omitEmpty, type Fields } from '../fields.ts';
 import { describeCondition } from '../generic.ts';
 import { HEALTHY, progressing, UNOBSERVED, type Meaning } from '../meaning.ts';
 import { countReplicas, wantedReplicas } from './workload.ts';
 
-function health(object: KubeObject): Verdict {
+function health(object: KubeObject): HealthResult {
   const status = fieldsOf(object['status']);
   if (!hasObserved(object, status, true)) return UNOBSERVED;
   const failure = conditionOf(status, 'ReplicaFailure');

@@ -2,7 +2,7 @@ import { getAt, type KubeObject } from '@skein/kube';
 import { progressConditions, settleTimes } from '../aggregation/conditions.ts';
 import type { Fleet } from '../aggregation/fleet.ts';
 import { hasObserved } from '../aggregation/generation.ts';
-import type { Verdict } from '../contract.ts';
+import type { HealthResult } from '../contract.ts';
 import { fieldsOf, numberOf, omitEmpty, textOf, type Fields } from '../fields.ts';
 import { HEALTHY, progressing, UNOBSERVED, type Meaning } from '../meaning.ts';
 import { countReplicas, guardedGeneration, keepsCollisions, total, wantedReplicas } from './workload.ts';
@@ -11,7 +11,7 @@ function partitionOf(object: KubeObject): number {
   return numberOf(getAt(object, '/spec/updateStrategy/rollingUpdate/partition'));
 }
 
-function health(object: KubeObject): Verdict {
+function health(object: KubeObject): HealthResult {
   const status = fieldsOf(object['status']);
   if (!hasObserved(object, status, true)) return UNOBSERVED;
   const wanted = wantedReplicas(object);

@@ -1,4 +1,4 @@
-import type { Verdict } from '../contract.ts';
+import type { HealthResult } from '../contract.ts';
 import { conditionOf, fieldsOf, numberOf, recordsOf } from '../fields.ts';
 
 /** Whether a Job or Pod will start no more containers. */
@@ -14,7 +14,7 @@ export function hasFinished(groupKind: string, observed: unknown): boolean {
  * Whether an object that has been updated may still use what its earlier spec referred to. A healthy one does while it
  * has older pods, as under a partition, a pause or `OnDelete`.
  */
-export function usesEarlierSpec(groupKind: string, observed: unknown, health: Verdict['health']): boolean {
+export function usesEarlierSpec(groupKind: string, observed: unknown, health: HealthResult['health']): boolean {
   const status = fieldsOf(fieldsOf(observed)['status']);
   switch (groupKind) {
     // Its health is about its address, and it has no pods.

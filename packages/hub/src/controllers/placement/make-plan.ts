@@ -62,7 +62,7 @@ export async function makePlan(
       if (target?.role !== 'Replaced') return true;
       // Without an assignment its share is not on record.
       return target.assignment
-        ? target.holding.size > 0
+        ? target.overShare.size > 0
         : scheduled.chosen.some((other) => facts.health(other) !== 'Available');
     },
   });

@@ -6,7 +6,7 @@ import { mayGetStatus, otherStatusOwner, wroteStatus } from '../../decide/status
 import { memberViews, resolveReplicaCounts, type Copy } from '../../decide/status/views.ts';
 import type { Fault } from '../../model/fault.ts';
 import type { Plan } from '../../model/plan.ts';
-import type { Judgement } from '../../model/report.ts';
+import type { HealthCheck } from '../../model/report.ts';
 import type { Context } from '../../state/context.ts';
 import { changedPaths, writeStatus, type StatusTarget } from './write-status.ts';
 
@@ -26,7 +26,7 @@ export interface AggregateInput {
   copies: readonly Copy[];
   /** Those whose cluster has yet to report to this leader. */
   unheard: ReadonlySet<Copy>;
-  judgements: ReadonlyMap<Copy, Judgement | undefined>;
+  healthChecks: ReadonlyMap<Copy, HealthCheck | undefined>;
   memory: Memory;
   statusKinds: readonly string[] | undefined;
   /** A status that only shows progress may be left for later. */
@@ -38,7 +38,7 @@ export interface AggregateInput {
 function isDone(members: readonly MemberView[]): boolean {
   return (
     members.length > 0 &&
-    members.every(({ current, reachable, verdict }) => current && reachable && verdict.health === 'Healthy')
+    members.every(({ current, reachable, healthResult }) => current && reachable && healthResult.health === 'Healthy')
   );
 }
 
@@ -49,7 +49,7 @@ function aggregationOf(
   copies: readonly Copy[],
   object: KubeObject,
 ): Aggregation {
-  const { key, judgements } = input;
+  const { key, healthChecks } = input;
   const liveDigests = new Map(
     reporting.map((plan) => {
       const live = index.find(key, plan.selection.objects.get(key)?.source.apiVersion)?.object;
@@ -64,7 +64,7 @@ function aggregationOf(
     key,
     copies,
     (plan) => liveDigests.get(plan),
-    (copy) => judgements.get(copy)?.verdict,
+    (copy) => healthChecks.get(copy)?.healthResult,
   );
   const policies = reporting.map(({ placement }) => placement.spec.statusReporting);
   return {
@@ -118,7 +118,8 @@ export async function aggregateObject(
   const troubled =
     members.length === 0 ||
     members.some(
-      ({ failure, reachable, verdict }) => failure !== undefined || !reachable || verdict.health === 'Unhealthy',
+      ({ failure, reachable, healthResult }) =>
+        failure !== undefined || !reachable || healthResult.health === 'Unhealthy',
     );
   const retracts = 'doneAt' in memory && memory.doneAt === object.metadata.generation;
   if (input.mayDefer && !done && !troubled && !retracts) {

@@ -5,7 +5,7 @@ import { wroteStatus } from '../../decide/status/status-owner.ts';
 import { copiesOf, type Copy } from '../../decide/status/views.ts';
 import type { Fault } from '../../model/fault.ts';
 import type { Plan, Plans } from '../../model/plan.ts';
-import type { Judgement } from '../../model/report.ts';
+import type { HealthCheck } from '../../model/report.ts';
 import type { Context } from '../../state/context.ts';
 import { WRITES_AT_ONCE } from '../../state/write-all.ts';
 import { aggregateObject, type Memory } from './aggregate-object.ts';
@@ -140,9 +140,9 @@ export class Aggregator {
     const copies = copiesOf(key, planned, context.fleet);
     // Read with the copies: a cluster that is heard while they are judged has no report among them.
     const unheard = new Set(copies.filter(({ member }) => member.liveness === 'Unheard'));
-    const judgements = new Map<Copy, Judgement | undefined>();
+    const healthChecks = new Map<Copy, HealthCheck | undefined>();
     const epoch = this.#epochs.get(groupKindOfKey(key)) ?? 0;
-    for (const copy of copies) judgements.set(copy, await judge(copy, context.interpreter, epoch));
+    for (const copy of copies) healthChecks.set(copy, await judge(copy, context.interpreter, epoch));
 
     const selecting = planned.filter(({ selection }) => selection.objects.has(key));
     const memory = this.#memories.get(key) ?? {};
@@ -160,7 +160,7 @@ export class Aggregator {
         plans: selecting,
         copies,
         unheard,
-        judgements,
+        healthChecks,
         memory,
         statusKinds,
         mayDefer,
@@ -170,21 +170,22 @@ export class Aggregator {
       if (result === 'Uncertain') {
         const caughtUp = await this.#certainty.catchUp(key);
         // Withheld with the status, or a placement would be Ready before its object; but not for as long as another fails.
-        if (caughtUp || !this.#certainty.waitsForFailure(key)) judgements.clear();
+        if (caughtUp || !this.#certainty.waitsForFailure(key)) healthChecks.clear();
         return { afterMs: caughtUp ? 0 : DEFER_CHECK_MS };
       }
     } catch (error) {
       // A lost race is retried at once. Any other failure of a status write must not hold up a rollout.
-      if (isApiError(error, 409)) judgements.clear();
+      if (isApiError(error, 409)) healthChecks.clear();
       throw error;
     } finally {
       // Only now, so that a placement is never Ready before its objects say so.
-      this.#publish(key, judgements);
+      this.#publish(key, healthChecks);
       this.#noteFault(key, memory.fault, selecting);
     }
     if (copies.length + selecting.length === 0) this.#memories.delete(key);
     const hookFails =
-      memory.fault?.reason === 'InterpreterFailed' || judgements.values().some((judgement) => judgement?.retryAtMs);
+      memory.fault?.reason === 'InterpreterFailed' ||
+      healthChecks.values().some((healthCheck) => healthCheck?.retryAtMs);
     return hookFails ? { afterMs: JUDGE_RETRY_MS } : undefined;
   }
 
@@ -200,10 +201,10 @@ export class Aggregator {
     });
   }
 
-  #publish(key: string, judgements: ReadonlyMap<Copy, Judgement | undefined>): void {
-    for (const [{ report, plan, member }, judgement] of judgements) {
-      if (!report || !judgement || report.run.judgement === judgement) continue;
-      member.setJudgement(plan.key, key, report, judgement);
+  #publish(key: string, healthChecks: ReadonlyMap<Copy, HealthCheck | undefined>): void {
+    for (const [{ report, plan, member }, healthCheck] of healthChecks) {
+      if (!report || !healthCheck || report.run.healthCheck === healthCheck) continue;
+      member.setHealthCheck(plan.key, key, report, healthCheck);
       this.#options.onJudged(plan.key, member.name);
     }
   }

@@ -1,17 +1,17 @@
 import type { Interpreter } from '@skein/interpreter';
 import { messageOf } from '@skein/kube';
 import type { Copy } from '../../decide/status/views.ts';
-import type { Judgement } from '../../model/report.ts';
+import type { HealthCheck } from '../../model/report.ts';
 
 export const JUDGE_RETRY_MS = 10_000;
 
 /** The health of a copy's last report. Asks the interpreter only when that has not been done. */
-export async function judge(copy: Copy, interpreter: Interpreter, epoch: number): Promise<Judgement | undefined> {
+export async function judge(copy: Copy, interpreter: Interpreter, epoch: number): Promise<HealthCheck | undefined> {
   const { report, rendered, plan } = copy;
   // A report of other content is laid over the wrong manifest, so nothing may be concluded from it.
   if (!report || report.digest !== rendered?.digest) return undefined;
   const withStatus = plan.placement.spec.statusReporting?.toWork === true;
-  const known = report.run.judgement;
+  const known = report.run.healthCheck;
   const fresh =
     known?.of === report &&
     known.epoch === epoch &&
@@ -22,17 +22,22 @@ export async function judge(copy: Copy, interpreter: Interpreter, epoch: number)
     return {
       of: report,
       epoch,
-      verdict: { health: 'Unknown', message: 'the member has no such object' },
+      healthResult: { health: 'Unknown', message: 'the member has no such object' },
       status: { is: undefined },
     };
   try {
-    const verdict = await interpreter.health(observed, { awaitsConsumer: report.awaitsConsumer });
-    return { of: report, epoch, verdict, status: withStatus ? { is: await interpreter.status(observed) } : undefined };
+    const healthResult = await interpreter.health(observed, { awaitsConsumer: report.awaitsConsumer });
+    return {
+      of: report,
+      epoch,
+      healthResult,
+      status: withStatus ? { is: await interpreter.status(observed) } : undefined,
+    };
   } catch (error) {
     return {
       of: report,
       epoch,
-      verdict: { health: 'Unknown', message: messageOf(error) },
+      healthResult: { health: 'Unknown', message: messageOf(error) },
       retryAtMs: Date.now() + JUDGE_RETRY_MS,
     };
   }

@@ -25,7 +25,7 @@ export async function recordBinding(
     binding,
     target,
     assessment,
-    leftoversInUse(member.reachable ? member.holdings.get(plan.key) : undefined),
+    leftoversInUse(member.reachable ? member.placements.get(plan.key) : undefined),
     lastContactOf(stores.clusters.get({ name: member.name }), member),
   );
   if (!jsonEqual(status, binding.status)) await stores.bindings.updateStatus({ ...binding, status });

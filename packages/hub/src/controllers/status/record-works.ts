@@ -10,13 +10,13 @@ import type { Context } from '../../state/context.ts';
 import { writeAll } from '../../state/write-all.ts';
 
 /** All that a Work is written from. */
-type Basis = readonly [content: WorkContent, tally: WorkTally, generation: unknown, standing: unknown];
+type Basis = readonly [content: WorkContent, tally: WorkTally, generation: unknown, manifest: unknown];
 
 /** What a stored Work was last found to agree with, so that it is not compared again. */
 const agreed = new WeakMap<Work, Basis>();
 
 function basisOf({ plan, member }: TargetRecord, content: WorkContent): Basis {
-  const tally = tallyWork(content, member.reachable ? member.holdings.get(plan.key) : undefined);
+  const tally = tallyWork(content, member.reachable ? member.placements.get(plan.key) : undefined);
   return [content, tally, plan.placement.metadata.generation, member.reachable || member.silence()];
 }
 

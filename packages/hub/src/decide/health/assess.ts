@@ -1,10 +1,10 @@
 import { describeObject, describePlacement, listSome, Receipt_Outcome } from '@skein/common';
-import type { Holding, Member, Need } from '../../model/member.ts';
+import type { PlacementReports, Member, Need } from '../../model/member.ts';
 import type { Plan, Target } from '../../model/plan.ts';
 import type { ClusterHealth } from '../../model/rollout.ts';
 import { divisionRefused } from '../select/divisible.ts';
 import { isStalling, worstOf, type Problem } from './problem.ts';
-import { isUnavailable, sumTallies, tallyWork, type Standing, type Tally } from './tally.ts';
+import { isUnavailable, sumTallies, tallyWork, type ManifestHealth, type Tally } from './tally.ts';
 
 /** How one cluster does with what it is bound to. */
 export interface Assessment {
@@ -29,9 +29,9 @@ const DEFAULT_MESSAGES: Record<string, string> = {
   Progressing: 'waiting for it to become healthy',
 };
 
-function problemOf(standing: Standing | undefined, cluster: string): Problem | undefined {
-  if (!standing?.reason) return undefined;
-  const { reason, key, message } = standing;
+function problemOf(manifest: ManifestHealth | undefined, cluster: string): Problem | undefined {
+  if (!manifest?.reason) return undefined;
+  const { reason, key, message } = manifest;
   return { reason, cluster, object: key, message: message ?? DEFAULT_MESSAGES[reason] ?? reason };
 }
 
@@ -56,7 +56,7 @@ const NEEDS: Record<Need['because'], (user: string) => string> = {
   Removing: (user) => `kept until ${user}, which uses it, is removed`,
 };
 
-function whyLeftOver({ withheld, needed, unconfirmed, reports }: Holding, key: string): string {
+function whyLeftOver({ withheld, needed, unconfirmed, reports }: PlacementReports, key: string): string {
   const { heir, sure } = withheld.get(key) ?? {};
   if (heir && sure) return `kept until ${describePlacement(heir)} takes it over`;
   if (heir) return `kept until ${describePlacement(heir)} can tell whether it selects it; see that one's status`;
@@ -66,12 +66,16 @@ function whyLeftOver({ withheld, needed, unconfirmed, reports }: Holding, key: s
   return reports.get(key)?.message || 'being removed';
 }
 
-function leftoverProblem(holding: Holding | undefined, cluster: string, inheritedToo: boolean): Problem | undefined {
-  const shown = [...(holding?.leftovers ?? [])].filter((key) => inheritedToo || !holding?.withheld.get(key)?.sure);
+function leftoverProblem(
+  reported: PlacementReports | undefined,
+  cluster: string,
+  inheritedToo: boolean,
+): Problem | undefined {
+  const shown = [...(reported?.leftovers ?? [])].filter((key) => inheritedToo || !reported?.withheld.get(key)?.sure);
   // One that only waits for another leftover is not the cause.
-  const object = shown.find((key) => holding?.needed.get(key)?.because !== 'Removing') ?? shown[0];
-  if (!holding || object === undefined) return undefined;
-  return { reason: 'Leftover', cluster, object, message: whyLeftOver(holding, object) };
+  const object = shown.find((key) => reported?.needed.get(key)?.because !== 'Removing') ?? shown[0];
+  if (!reported || object === undefined) return undefined;
+  return { reason: 'Leftover', cluster, object, message: whyLeftOver(reported, object) };
 }
 
 /** A leftover that the cluster keeps for an object that stays. */
@@ -81,23 +85,23 @@ export interface LeftoverInUse {
   message: string;
 }
 
-export function leftoversInUse(holding: Holding | undefined): LeftoverInUse[] {
-  if (!holding) return [];
-  const kept = [...holding.needed].filter(([, { because }]) => because !== 'Removing').map(([key]) => key);
-  return kept.sort().map((key) => ({ key, reason: 'Leftover', message: whyLeftOver(holding, key) }));
+export function leftoversInUse(reported: PlacementReports | undefined): LeftoverInUse[] {
+  if (!reported) return [];
+  const kept = [...reported.needed].filter(([, { because }]) => because !== 'Removing').map(([key]) => key);
+  return kept.sort().map((key) => ({ key, reason: 'Leftover', message: whyLeftOver(reported, key) }));
 }
 
 /** The agent leaves such an object's replicas to the autoscaler, so its share means nothing. */
-function autoscaledProblem(plan: Plan, holding: Holding | undefined, cluster: string): Problem | undefined {
-  const key = plan.selection.divided.keys().find((each) => holding?.reports.get(each)?.autoscaled);
+function autoscaledProblem(plan: Plan, reported: PlacementReports | undefined, cluster: string): Problem | undefined {
+  const key = plan.selection.divided.keys().find((each) => reported?.reports.get(each)?.autoscaled);
   return key === undefined
     ? undefined
     : { ...divisionRefused(key, 'an autoscaler on the member targets it; remove the autoscaler'), cluster };
 }
 
-function withdrawalProblem(target: Target, member: Member, holding: Holding | undefined): Problem {
+function withdrawalProblem(target: Target, member: Member, reported: PlacementReports | undefined): Problem {
   const { cluster } = target;
-  const { receipt } = holding ?? {};
+  const { receipt } = reported ?? {};
   if (receipt?.outcome === Receipt_Outcome.RELEASED && receipt.assignmentDigest === target.assignment?.digest) {
     return {
       reason: 'Withdrawn',
@@ -115,15 +119,15 @@ function withdrawalProblem(target: Target, member: Member, holding: Holding | un
   return {
     cluster,
     message: 'the objects are being removed',
-    ...leftoverProblem(holding, cluster, true),
+    ...leftoverProblem(reported, cluster, true),
     reason: 'Withdrawing',
   };
 }
 
 export function assess(plan: Plan, target: Target, member: Member): Assessment {
   const { cluster, assignment } = target;
-  const holding = member.reachable ? member.holdings.get(plan.key) : undefined;
-  const tally = sumTallies(Array.from(target.works.values(), (work) => tallyWork(work, holding)));
+  const reported = member.reachable ? member.placements.get(plan.key) : undefined;
+  const tally = sumTallies(Array.from(target.works.values(), (work) => tallyWork(work, reported)));
   const unheard = member.liveness === 'Unheard';
   const both = (problem: Problem, health: ClusterHealth): Assessment => ({
     tally,
@@ -134,7 +138,7 @@ export function assess(plan: Plan, target: Target, member: Member): Assessment {
 
   if (target.role === 'Removing')
     return both(
-      withdrawalProblem(target, member, member.holdings.get(plan.key)),
+      withdrawalProblem(target, member, member.placements.get(plan.key)),
       member.reachable ? 'Progressing' : 'Unreachable',
     );
   const silent = unreachable(member);
@@ -144,7 +148,7 @@ export function assess(plan: Plan, target: Target, member: Member): Assessment {
     const reason = plan.placement.spec.paused ? 'Paused' : plan.rollout ? 'WaitingForStage' : 'Pending';
     return both(fault ?? { reason, cluster, message: 'waiting for its first revision' }, 'Progressing');
   }
-  const receipt = holding?.receipt?.assignmentDigest === assignment.digest ? holding.receipt : undefined;
+  const receipt = reported?.receipt?.assignmentDigest === assignment.digest ? reported.receipt : undefined;
   if (receipt?.outcome === Receipt_Outcome.AHEAD) {
     const message = `it holds a revision that the hub has no record of, and keeps it (${receipt.message}); bring the hub's objects up to date, or run "kubectl skein rewind"`;
     return { ...both({ reason: 'HubBehind', cluster, message }, 'Progressing'), aheadAt: receipt.heldRevision };
@@ -162,16 +166,16 @@ export function assess(plan: Plan, target: Target, member: Member): Assessment {
   const unavailable = worstOf([unhealthy, unconfirmed, rerun]);
   const broken = unavailable !== undefined && (isStalling(unavailable.reason) || unavailable.reason === 'TypeMissing');
   // Just after a restart, reports are in before their health is judged.
-  const unknown = unheard || (member.settling && tally.unjudged > 0);
+  const unknown = unheard || (member.settling && tally.unchecked > 0);
   return {
     tally,
     unsynchronized: worstOf([
       fault,
-      autoscaledProblem(plan, holding, cluster),
+      autoscaledProblem(plan, reported, cluster),
       unapplied,
       unconfirmed,
       rerun,
-      leftoverProblem(holding, cluster, false),
+      leftoverProblem(reported, cluster, false),
       replacedProblem(plan, target),
     ]),
     unavailable,

@@ -54,10 +54,10 @@ export class MemberFacts implements RolloutFacts {
       Boolean(getAt(report?.observed, '/status/availableReplicas'));
     const lacksPods = ([key, report]: [string, Report]): boolean =>
       report.state !== 'Leftover' &&
-      report.run.judgement?.verdict.health === 'Progressing' &&
+      report.run.healthCheck?.healthResult.health === 'Progressing' &&
       !serves(report) &&
       plan.targets.keys().some((other) => serves(fleet.get(other)?.report(this.#key, key)));
-    return fleet.get(cluster)?.holdings.get(this.#key)?.reports.entries().some(lacksPods) ? 'Progressing' : health;
+    return fleet.get(cluster)?.placements.get(this.#key)?.reports.entries().some(lacksPods) ? 'Progressing' : health;
   }
 
   /** Without a plan, nothing says that a share is gone. */
@@ -78,7 +78,7 @@ export class MemberFacts implements RolloutFacts {
     const member = this.#context.fleet.get(cluster);
     if (!this.#plan || !target || !member) return false;
     const isShared = (key: string): boolean =>
-      member.holdings.values().some(({ reports }) => isWritten(reports.get(key)));
+      member.placements.values().some(({ reports }) => isWritten(reports.get(key)));
     const lacking = assess(this.#plan, target, member).tally.open.filter(isUnavailable);
     return lacking.length > 0 && lacking.every(({ key, report }) => report?.state === 'Pending' && isShared(key));
   }
@@ -88,7 +88,7 @@ export class MemberFacts implements RolloutFacts {
     const { fleet, stores } = this.#context;
     const member = fleet.get(cluster);
     if (!member?.reachable) return false;
-    return member.holdings
+    return member.placements
       .entries()
       .filter(([other]) => other < this.#key && stores.placement(other)?.spec.rollout)
       .flatMap(([, { reports }]) => reports)
@@ -101,11 +101,11 @@ export class MemberFacts implements RolloutFacts {
 
   /** Whether its last answer was that it holds a revision that the hub does not know. */
   isAhead(cluster: string): boolean {
-    return this.#context.fleet.get(cluster)?.holdings.get(this.#key)?.receipt?.outcome === Receipt_Outcome.AHEAD;
+    return this.#context.fleet.get(cluster)?.placements.get(this.#key)?.receipt?.outcome === Receipt_Outcome.AHEAD;
   }
 
   hasAccepted(cluster: string, assignmentDigest: string): boolean {
-    const receipt = this.#context.fleet.get(cluster)?.holdings.get(this.#key)?.receipt;
+    const receipt = this.#context.fleet.get(cluster)?.placements.get(this.#key)?.receipt;
     return receipt?.outcome === Receipt_Outcome.ACCEPTED && receipt.assignmentDigest === assignmentDigest;
   }
 
@@ -115,7 +115,7 @@ export class MemberFacts implements RolloutFacts {
   }
 
   isReleased(cluster: string): boolean {
-    const receipt = this.#context.fleet.get(cluster)?.holdings.get(this.#key)?.receipt;
+    const receipt = this.#context.fleet.get(cluster)?.placements.get(this.#key)?.receipt;
     const assignment = this.#plan?.targets.get(cluster)?.assignment;
     if (receipt?.outcome === Receipt_Outcome.RELEASED && receipt.assignmentDigest === assignment?.digest) return true;
     // A withdrawal that ended before the cluster fell silent.
@@ -133,11 +133,11 @@ export class MemberFacts implements RolloutFacts {
     if (!this.#plan) return true;
     const target = this.#plan.targets.get(cluster);
     if (target?.spec.snapshotName === undefined) return false;
-    const holding = this.#context.fleet.get(cluster)?.holdings.get(this.#key);
-    const { outcome, assignmentDigest } = holding?.receipt ?? {};
+    const reported = this.#context.fleet.get(cluster)?.placements.get(this.#key);
+    const { outcome, assignmentDigest } = reported?.receipt ?? {};
     const inStep =
       this.isLive(cluster) && outcome === Receipt_Outcome.ACCEPTED && assignmentDigest === target.assignment?.digest;
-    return !inStep || findRendered(target.works, key) !== undefined || holding?.reports.has(key) === true;
+    return !inStep || findRendered(target.works, key) !== undefined || reported?.reports.has(key) === true;
   }
 
   /** Whether the object last sent is healthy or, for a Job, has finished. */
@@ -147,7 +147,7 @@ export class MemberFacts implements RolloutFacts {
     if (key.startsWith('batch/Job/')) return this.#hasFinished(key, report);
     const works = this.#plan?.targets.get(cluster)?.works;
     const current = works !== undefined && findRendered(works, key)?.digest === report?.digest && isWritten(report);
-    return current && member?.reachable === true && report?.run.judgement?.verdict.health === 'Healthy';
+    return current && member?.reachable === true && report?.run.healthCheck?.healthResult.health === 'Healthy';
   }
 
   finishedJobs(cluster: string, keys: Iterable<string>): string[] {

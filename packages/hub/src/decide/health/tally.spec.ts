@@ -18,7 +18,7 @@ const work = renderWork(toShard(placement, '', [manifest], digester), new Map(),
 
 test('a tally follows each report that comes, is judged or goes, and is otherwise reused', () => {
   const member = new Member('east', 'Live', 0);
-  const tally = () => tallyWork(work, member.holding(placement));
+  const tally = () => tallyWork(work, member.reportsOf(placement));
   const take = (key: string) =>
     member.take(create(ObjectReportSchema, { placement, key, digest: manifest.digest, state: 'Applied' }))!;
   expect(tally()).toMatchObject({ synchronized: 0, available: 0 });
@@ -26,7 +26,7 @@ test('a tally follows each report that comes, is judged or goes, and is otherwis
   const report = take(manifest.key);
   expect(tally()).toMatchObject({ synchronized: 1, available: 0 });
 
-  member.setJudgement(placement, manifest.key, report, { of: report, epoch: 0, verdict: { health: 'Healthy' } });
+  member.setHealthCheck(placement, manifest.key, report, { of: report, epoch: 0, healthResult: { health: 'Healthy' } });
   const healthy = tally();
   expect(healthy).toMatchObject({ synchronized: 1, available: 1 });
 

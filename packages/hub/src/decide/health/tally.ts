@@ -1,10 +1,10 @@
 import type { Health, ManifestState, Reason } from '@skein/common';
-import type { Holding } from '../../model/member.ts';
-import { differs, isWritten, type Judgement, type Report } from '../../model/report.ts';
+import type { PlacementReports } from '../../model/member.ts';
+import { differs, isWritten, type HealthCheck, type Report } from '../../model/report.ts';
 import type { WorkContent } from '../../model/works.ts';
 
 /** Where one manifest stands on one cluster. */
-export interface Standing {
+export interface ManifestHealth {
   key: string;
   state: ManifestState;
   health: Health;
@@ -13,7 +13,7 @@ export interface Standing {
   message: string | undefined;
   /** The report of this very manifest, and what was made of it. */
   report: Report | undefined;
-  judgement: Judgement | undefined;
+  healthCheck: HealthCheck | undefined;
 }
 
 export interface Tally {
@@ -22,84 +22,84 @@ export interface Tally {
   available: number;
   drifted: number;
   /** Written, but their health has yet to be judged. */
-  unjudged: number;
+  unchecked: number;
   /** Each that is not both applied and healthy. */
-  open: Standing[];
+  open: ManifestHealth[];
 }
 
 export interface WorkTally extends Tally {
-  standings: Standing[];
+  manifests: ManifestHealth[];
 }
 
 /** A fault, as opposed to work in progress. */
-export function isFailure({ reason }: Standing): boolean {
+export function isFailure({ reason }: ManifestHealth): boolean {
   return reason !== undefined && reason !== 'Pending' && reason !== 'Progressing';
 }
 
-export function isUnavailable({ report, health }: Standing): boolean {
+export function isUnavailable({ report, health }: ManifestHealth): boolean {
   return !isWritten(report) || health !== 'Healthy';
 }
 
-function standingOf(key: string, report: Report | undefined): Standing {
-  const judgement = report?.run.judgement;
+function manifestHealth(key: string, report: Report | undefined): ManifestHealth {
+  const healthCheck = report?.run.healthCheck;
   const state = report?.state === undefined || report.state === 'Leftover' ? 'Pending' : report.state;
-  const verdict = isWritten(report) || state === 'Held' ? judgement?.verdict : undefined;
+  const healthResult = isWritten(report) || state === 'Held' ? healthCheck?.healthResult : undefined;
   // Nothing is wrong with what rests by design, and nothing more will come of it.
-  const health = verdict?.resting ? 'Healthy' : (verdict?.health ?? 'Unknown');
-  const base = { key, state, health, report, judgement };
+  const health = healthResult?.resting ? 'Healthy' : (healthResult?.health ?? 'Unknown');
+  const base = { key, state, health, report, healthCheck };
   if (state !== 'Applied') return { ...base, reason: state, message: report?.message || undefined };
   if (health === 'Healthy') {
-    const notes = [verdict?.resting && `it rests, since ${verdict.resting}`, report?.message];
+    const notes = [healthResult?.resting && `it rests, since ${healthResult.resting}`, report?.message];
     return { ...base, reason: undefined, message: notes.filter(Boolean).join('; ') || undefined };
   }
-  const reason = judgement?.retryAtMs ? 'InterpreterFailed' : health === 'Unhealthy' ? 'Unhealthy' : 'Progressing';
-  return { ...base, reason, message: judgement?.verdict.message };
+  const reason = healthCheck?.retryAtMs ? 'InterpreterFailed' : health === 'Unhealthy' ? 'Unhealthy' : 'Progressing';
+  return { ...base, reason, message: healthCheck?.healthResult.message };
 }
 
-/** Each tally, with the holding's count of changes when it was last found right. */
-const tallies = new WeakMap<Holding, WeakMap<WorkContent, { tally: WorkTally; changes: number }>>();
+/** Each tally, with the number of changes to the reports when it was last found right. */
+const tallies = new WeakMap<PlacementReports, WeakMap<WorkContent, { tally: WorkTally; changes: number }>>();
 
-/** The same object for as long as nothing in it changes. Without a holding, every manifest is pending. */
-export function tallyWork(work: WorkContent, holding: Holding | undefined): WorkTally {
+/** The same object for as long as nothing in it changes. Without reports, every manifest is pending. */
+export function tallyWork(work: WorkContent, reported: PlacementReports | undefined): WorkTally {
   const reportOf = (key: string): Report | undefined => {
-    const report = holding?.reports.get(key);
+    const report = reported?.reports.get(key);
     return report?.digest === work.manifests.get(key)?.digest ? report : undefined;
   };
-  const cached = holding && tallies.get(holding)?.get(work);
-  const stands = ({ key, report, judgement }: Standing): boolean =>
-    reportOf(key) === report && report?.run.judgement === judgement;
-  const untouched = cached && holding.changedSince(cached.changes)?.every((key) => !work.manifests.has(key));
-  if (cached && (untouched || cached.tally.standings.every(stands))) {
-    cached.changes = holding.changes;
+  const cached = reported && tallies.get(reported)?.get(work);
+  const stands = ({ key, report, healthCheck }: ManifestHealth): boolean =>
+    reportOf(key) === report && report?.run.healthCheck === healthCheck;
+  const untouched = cached && reported.changedSince(cached.changes)?.every((key) => !work.manifests.has(key));
+  if (cached && (untouched || cached.tally.manifests.every(stands))) {
+    cached.changes = reported.changes;
     return cached.tally;
   }
 
-  const standings = Array.from(work.manifests.keys(), (key) => standingOf(key, reportOf(key)));
-  const count = (test: (standing: Standing) => boolean): number =>
-    standings.reduce((all, each) => all + Number(test(each)), 0);
+  const manifests = Array.from(work.manifests.keys(), (key) => manifestHealth(key, reportOf(key)));
+  const count = (test: (manifest: ManifestHealth) => boolean): number =>
+    manifests.reduce((all, each) => all + Number(test(each)), 0);
   const tally = {
-    standings,
-    selected: standings.length,
+    manifests,
+    selected: manifests.length,
     synchronized: count(({ state }) => state === 'Applied'),
-    available: count((standing) => !isUnavailable(standing)),
+    available: count((manifest) => !isUnavailable(manifest)),
     drifted: count(({ report }) => differs(report)),
-    unjudged: count(({ report, judgement }) => isWritten(report) && !judgement),
-    open: standings.filter(({ reason }) => reason !== undefined),
+    unchecked: count(({ report, healthCheck }) => isWritten(report) && !healthCheck),
+    open: manifests.filter(({ reason }) => reason !== undefined),
   };
-  if (holding)
-    tallies.set(holding, (tallies.get(holding) ?? new WeakMap()).set(work, { tally, changes: holding.changes }));
+  if (reported)
+    tallies.set(reported, (tallies.get(reported) ?? new WeakMap()).set(work, { tally, changes: reported.changes }));
   return tally;
 }
 
 export function sumTallies(parts: readonly Tally[]): Tally {
-  const sum: Tally = { selected: 0, synchronized: 0, available: 0, drifted: 0, unjudged: 0, open: [] };
+  const sum: Tally = { selected: 0, synchronized: 0, available: 0, drifted: 0, unchecked: 0, open: [] };
   for (const part of parts) {
     sum.selected += part.selected;
     sum.synchronized += part.synchronized;
     sum.available += part.available;
     sum.drifted += part.drifted;
-    sum.unjudged += part.unjudged;
-    for (const standing of part.open) sum.open.push(standing);
+    sum.unchecked += part.unchecked;
+    for (const manifest of part.open) sum.open.push(manifest);
   }
   return sum;
 }

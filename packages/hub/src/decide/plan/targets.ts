@@ -80,7 +80,7 @@ export async function buildTargets(
   const bind = plan ? input.bind : new Map([...unrecordedMoves(context, state, input), ...input.bind]);
   const targets = new Map<string, Target>();
 
-  const sharers = [];
+  const clusters = [];
   for (const [name, spec] of specs) {
     if (spec.removal) {
       const withdrawal = plan?.targets.get(name)?.withdrawal ?? randomUUID();
@@ -100,11 +100,11 @@ export async function buildTargets(
         works: new Map(),
         assignment,
         faults: [],
-        holding: new Set(),
+        overShare: new Set(),
       });
       continue;
     }
-    sharers.push({
+    clusters.push({
       spec,
       cluster: stores.clusters.get({ name })?.metadata ?? { name },
       chosen: roleOf(spec) === 'Chosen',
@@ -116,20 +116,20 @@ export async function buildTargets(
     });
   }
 
-  const division = divideObjects(placement, selection, sharers, (object) => history.lastCount(object));
+  const division = divideObjects(placement, selection, clusters, (object) => history.lastCount(object));
   const divider = new CountDivider(division, interpreter);
-  for (const sharer of sharers) {
-    const { spec, cluster, previous } = sharer;
+  for (const each of clusters) {
+    const { spec, cluster, previous } = each;
     const { name } = cluster;
     const faults: Fault[] = [...division.faults];
     const finishedElsewhere =
       spec.finishedElsewhere?.filter((job) => selection.manifests.has(job) && !runs.renewed.includes(job)) ?? [];
-    const holding = new Set(
-      division.shares.entries().flatMap(([object, shares]) => (shares.holding.has(name) ? [object] : [])),
+    const overShare = new Set(
+      division.shares.entries().flatMap(([object, shares]) => (shares.overShare.has(name) ? [object] : [])),
     );
-    const base = { cluster: name, role: roleOf(spec), faults, holding };
+    const base = { cluster: name, role: roleOf(spec), faults, overShare };
     const attempt = async (revision: Revision): Promise<Target> => {
-      const unknown = unknownShare(division, sharer, revision);
+      const unknown = unknownShare(division, each, revision);
       if (unknown) {
         const cause = 'its replica count is not on record: apply it on the hub, under replicas.mode Divide';
         throw new SkeinError('DivisionRefused', `${describeObject(unknown)} cannot be divided, since ${cause}`);

@@ -9,7 +9,7 @@ const rendered = { digest: 'new' } as Rendered;
 
 function reportOf(state: string, status: object = {}, health: string | null = 'Healthy', digest = 'new'): Report {
   const report = { state, digest, observed: { status }, run: {} } as unknown as Report;
-  if (health) Object.assign(report.run, { judgement: { of: report, verdict: { health } } });
+  if (health) Object.assign(report.run, { healthCheck: { of: report, healthResult: { health } } });
   return report;
 }
 

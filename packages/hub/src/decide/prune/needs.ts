@@ -30,8 +30,8 @@ export function needOf({ key, rendered, report, reference }: UserCopy): Need['be
     return reference === 'Required' ? 'Required' : 'NotUpdated';
   if (hasFinished(groupKindOfKey(key), report.observed)) return undefined;
   if (reference) return reference === 'Required' ? 'Required' : undefined;
-  const { judgement } = report.run;
-  const health = judgement?.of === report ? judgement.verdict.health : 'Unknown';
+  const { healthCheck } = report.run;
+  const health = healthCheck?.of === report ? healthCheck.healthResult.health : 'Unknown';
   return usesEarlierSpec(groupKindOfKey(key), report.observed, health) ? 'RollingOut' : undefined;
 }
 
@@ -74,10 +74,9 @@ export class Needs {
   }
 
   #placementsReaching(key: string): string[] {
-    const { holdings } = this.#member;
     const { namespace } = parseObjectKey(key);
     const placements = this.#context.stores.placementsReaching(namespace).map(({ metadata }) => nameKey(metadata));
-    return placements.filter((placement) => holdings.has(placement));
+    return placements.filter((placement) => this.#member.placements.has(placement));
   }
 
   #users(key: string): string[] {

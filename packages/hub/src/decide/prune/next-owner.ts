@@ -29,7 +29,7 @@ export function prospectOfReturn(plans: Plans, plan: Plan, target: Target, key: 
 
 /** Whether the agent keeps the object for this placement. It does not for a dry run, until it hears that one has ended. */
 function isHeldFor(plan: Plan, member: Member, key: string): boolean {
-  const { receipt, reports } = member.holdings.get(plan.key) ?? {};
+  const { receipt, reports } = member.placements.get(plan.key) ?? {};
   return (
     (reports?.get(key)?.state ?? 'Leftover') !== 'Leftover' &&
     !plan.placement.spec.sync?.dryRun &&
@@ -43,7 +43,7 @@ export function wouldDelete(plans: Plans, plan: Plan, member: Member, key: strin
   const { whenRemoved, dryRun } = plan.placement.spec.sync ?? {};
   const { removal = whenRemoved, earlierRuns } = plan.targets.get(member.name)?.spec ?? {};
   if (removal === 'Keep' || dryRun || wish?.whenRemoved === 'Keep' || earlierRuns?.includes(key)) return false;
-  const holders = member.holdings.entries().filter(([other, { reports }]) => other !== plan.key && reports.has(key));
+  const holders = member.placements.entries().filter(([other, { reports }]) => other !== plan.key && reports.has(key));
   return !holders.some(([other]) => {
     const otherPlan = plans.get(other);
     return otherPlan !== undefined && isHeldFor(otherPlan, member, key);

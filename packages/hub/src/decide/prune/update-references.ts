@@ -13,7 +13,7 @@ function hasEnded({ fleet }: Context, plan: Plan, facts: MemberFacts, user: stri
   return plan.targets.values().every(({ cluster, works }) => {
     const member = fleet.get(cluster);
     // Its removal will name the objects that used it.
-    if (member?.holdings.values().some(({ leftovers }) => leftovers.has(dependency))) return false;
+    if (member?.placements.values().some(({ leftovers }) => leftovers.has(dependency))) return false;
     if (!facts.mayHold(cluster, user)) return true;
     const [rendered, report] = [findRendered(works, user), member?.report(plan.key, user)];
     return facts.isLive(cluster) && !!rendered && !needOf({ key: user, rendered, report, reference: undefined });

@@ -60,7 +60,7 @@ async function send(objects: KubeObject[], weights: (number | 'leaving')[], opti
     manifests.set(source.key, { ...(divisible?.manifest ?? source), filled: formatFilled(options.filled ?? {}) });
   }
   const revision = { shards: groupIntoShards('shop/app', manifests, digester), overrides: options.overrides ?? [] };
-  const sharers = weights.map((weight, i) => ({
+  const clusters = weights.map((weight, i) => ({
     cluster: { name: `c${i}` },
     chosen: weight !== 'leaving',
     revision,
@@ -68,10 +68,10 @@ async function send(objects: KubeObject[], weights: (number | 'leaving')[], opti
     isDone: () => options.done === true,
   }));
   const replicas = { weights: weights.map((weight, i) => ({ clusters: { names: [`c${i}`] }, weight })) };
-  const division = divideObjects({ spec: { replicas } } as Placement, { divided } as Selection, sharers);
+  const division = divideObjects({ spec: { replicas } } as Placement, { divided } as Selection, clusters);
   const divider = new CountDivider(division, interpreter);
   const works = new Map<string, Works>();
-  for (const { cluster, previous } of sharers) {
+  for (const { cluster, previous } of clusters) {
     const held = options.held?.works.get(cluster.name);
     const generate: typeof generateWorks = held
       ? (input) => generateAsHeld(input, (key) => findRendered(held, key)?.digest)

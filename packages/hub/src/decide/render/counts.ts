@@ -135,11 +135,11 @@ export class CountDivider {
     const none = (): Map<string, number> => new Map(clusters.map((cluster) => [cluster, 0]));
     const [final, present] = [none(), none()];
     for (const key of keys) {
-      const { byCluster, holding } = shares.get(key) ?? {};
+      const { byCluster, overShare } = shares.get(key) ?? {};
       let wanted: ByCluster | undefined;
       for (const [cluster, { replicas, of, completions }] of byCluster ?? []) {
         const count = (byCompletions ? completions : undefined) ?? replicas;
-        const moving = holding?.has(cluster) && !isJob(key);
+        const moving = overShare?.has(cluster) && !isJob(key);
         if (moving) wanted ??= divideReplicas(of, weights.get(key) ?? new Map(), key);
         present.set(cluster, (present.get(cluster) ?? 0) + count);
         final.set(cluster, (final.get(cluster) ?? 0) + (moving ? (wanted?.get(cluster) ?? 0) : count));

@@ -19,9 +19,9 @@ test.each([
   ['no share is guessed where no count is known', true, undefined, web.key],
   ['nor for a cluster on its way out whose Work is missing', false, 3, web.key],
 ])('%s', (_, chosen, lastCount, unknown) => {
-  const sharer = { cluster: { name: 'east' }, chosen, revision, previous: new Map(), isDone: () => false };
+  const each = { cluster: { name: 'east' }, chosen, revision, previous: new Map(), isDone: () => false };
   const selection = { divided: new Map() } as Selection;
-  const division = divideObjects({ spec: {} } as Placement, selection, [sharer], () => lastCount);
-  expect(unknownShare(division, sharer, revision)).toBe(unknown);
+  const division = divideObjects({ spec: {} } as Placement, selection, [each], () => lastCount);
+  expect(unknownShare(division, each, revision)).toBe(unknown);
   expect(division.shares.get(web.key)?.byCluster.get('east')?.replicas).toBe(unknown ? undefined : 3);
 });

@@ -12,7 +12,7 @@ import { planJobShares, planShares, type Share, type Shares } from '../schedule/
 import { dividedIn } from './render.ts';
 
 /** A cluster that runs, or is about to run, some of a placement's objects. */
-export interface Sharer {
+export interface DivisionCluster {
   cluster: ClusterIdentity;
   chosen: boolean;
   revision: Pick<Revision, 'shards' | 'overrides'> | undefined;
@@ -29,7 +29,7 @@ export interface Division {
   shares: Map<string, Shares>;
   /** By key: the weights of the clusters that take the object. */
   weights: Map<string, ReadonlyMap<string, number>>;
-  /** The names of all sharers. */
+  /** The names of all clusters. */
   clusters: string[];
   faults: Fault[];
 }
@@ -48,7 +48,7 @@ export function lastCounts(selection: Selection, sent: readonly Works[]): Resour
 /** The first divided object of a revision for which any share would be a guess, and a guess of none an outage. */
 export function unknownShare(
   { shares }: Division,
-  { chosen, previous }: Sharer,
+  { chosen, previous }: DivisionCluster,
   { shards }: Pick<Revision, 'shards'>,
 ): string | undefined {
   for (const shard of shards) {
@@ -64,21 +64,21 @@ export function unknownShare(
 export function divideObjects(
   placement: Placement,
   selection: Selection,
-  sharers: readonly Sharer[],
+  clusters: readonly DivisionCluster[],
   lastCount: (key: string) => number | undefined = () => undefined,
 ): Division {
   const manifests = new Map<string, Manifest>();
-  for (const revision of new Set(sharers.map((sharer) => sharer.revision))) {
+  for (const revision of new Set(clusters.map((each) => each.revision))) {
     for (const shard of revision?.shards ?? [])
       for (const manifest of dividedIn(shard)) manifests.set(manifest.key, manifest);
   }
-  const clusters = sharers.map(({ cluster }) => cluster.name);
-  const division: Division = { shares: new Map(), weights: new Map(), clusters, faults: [] };
+  const names = clusters.map(({ cluster }) => cluster.name);
+  const division: Division = { shares: new Map(), weights: new Map(), clusters: names, faults: [] };
   const { shares, faults } = division;
   if (manifests.size === 0) return division;
 
-  const byName = new Map(sharers.map((sharer) => [sharer.cluster.name, sharer]));
-  const takers = sharers
+  const byName = new Map(clusters.map((each) => [each.cluster.name, each]));
+  const takers = clusters
     .filter(({ chosen }) => chosen)
     .map(({ cluster, revision }) => ({
       name: cluster.name,
@@ -93,7 +93,7 @@ export function divideObjects(
         .filter(({ omits }) => omits.length === 0 || overridesOf(omits, object()).length === 0)
         .map(({ name, weight }) => [name, weight]),
     );
-    const previous = previousShares(key, sharers.every(({ awaitsRerun }) => awaitsRerun?.(key)) ? [] : sharers);
+    const previous = previousShares(key, clusters.every(({ awaitsRerun }) => awaitsRerun?.(key)) ? [] : clusters);
     // An object that is off the hub, or refused, keeps the total that it had.
     const total =
       selection.divided.get(key)?.replicas ??
@@ -123,10 +123,10 @@ export function divideObjects(
   return division;
 }
 
-function previousShares(key: string, sharers: readonly Sharer[]): Map<string, Share> {
+function previousShares(key: string, clusters: readonly DivisionCluster[]): Map<string, Share> {
   const bits = keyBits(key);
   const shares = new Map<string, Share>();
-  for (const { cluster, previous } of sharers) {
+  for (const { cluster, previous } of clusters) {
     const { replicas, of, completions } = inBucket(previous, bits)?.differences.get(key) ?? {};
     if (replicas !== undefined && of !== undefined) shares.set(cluster.name, { replicas, of, completions });
   }

@@ -14,7 +14,7 @@ import { roleOf } from '../../model/plan.ts';
 import type { ClusterHealth, RolloutStep } from '../../model/rollout.ts';
 import { overridesDigest, overridesFor } from '../overrides/overrides.ts';
 import { changeOf } from '../snapshot/same-change.ts';
-import { afterDivision, haltToStore, trackSuspects, type Trial } from './halt.ts';
+import { afterDivision, haltToStore, trackFailures, type UpdatedCluster } from './halt.ts';
 import { stageOf, stepRollout, type RolloutCluster, type Sharing } from './rollout.ts';
 
 /** How clusters do with what they were last sent. */
@@ -72,16 +72,16 @@ function approvalsOf({ metadata }: Placement, latest: ResourceSnapshot): Set<str
 }
 
 /** The clusters that have the latest change, whether or not they are still chosen. */
-function trialsOf(
+function updatedClusters(
   { bound, bindings, cluster, facts, last }: AdvanceInput,
   policy: RolloutPolicy,
   latest: ResourceSnapshot,
   hasChange: (snapshotName: string | undefined) => boolean,
   stages: RolloutStatus['stages'],
-): Trial[] {
+): UpdatedCluster[] {
   const chosen = new Set(bindings.map(({ clusterName }) => clusterName));
   const isCalm = ({ phase }: (typeof stages)[number]): boolean => phase !== 'Progressing' && phase !== 'Halted';
-  return [...bound].flatMap(([name, spec]): Trial | [] => {
+  return [...bound].flatMap(([name, spec]): UpdatedCluster | [] => {
     if (spec.removal || !hasChange(spec.snapshotName)) return [];
     const identity = cluster(name)?.metadata;
     const stage = stageOf(policy, identity ?? { name }).name;
@@ -170,16 +170,21 @@ export async function advance(input: AdvanceInput): Promise<Advance> {
 
   const approved = approvalsOf(placement, latest);
   // What is stored is ahead of the last step if a pass failed after storing it.
-  const suspected = [last?.rollout?.suspicion, placement.status?.halt].filter((each) => each?.revision === change);
-  const suspicion =
+  const recordedFailures = [last?.rollout?.failures, placement.status?.halt].filter(
+    (each) => each?.revision === change,
+  );
+  const failures =
     stable === latestName
       ? { clusters: [] }
-      : trackSuspects(
-          { clusters: suspected.flatMap((each) => each?.clusters ?? []), approval: suspected.at(-1)?.approval },
-          trialsOf(input, policy, latest, hasChange, previous.stages),
+      : trackFailures(
+          {
+            clusters: recordedFailures.flatMap((each) => each?.clusters ?? []),
+            approval: recordedFailures.at(-1)?.approval,
+          },
+          updatedClusters(input, policy, latest, hasChange, previous.stages),
           approved,
         );
-  const abandoned = suspicion.clusters.filter(({ left }) => left);
+  const abandoned = failures.clusters.filter(({ left }) => left);
   // A first revision has nothing to put at risk, and an undo is what a user has asked for by name.
   const isUndo = snapshots.some(({ metadata, spec }) => hasChange(metadata.name) && spec.undoneTo !== undefined);
   const good = isUndo
@@ -202,8 +207,8 @@ export async function advance(input: AdvanceInput): Promise<Advance> {
   const halts = (name: string): boolean =>
     overdue.has(name) || (storedBefore.has(name) && facts.health(name) === 'Unheard');
   const conclude: Advance['conclude'] = (hasShare) => {
-    const final = afterDivision(suspicion, hasShare, approved);
-    return { ...step, suspicion: { ...final, revision: change }, halt: haltToStore(change, final, halts) };
+    const final = afterDivision(failures, hasShare, approved);
+    return { ...step, failures: { ...final, revision: change }, halt: haltToStore(change, final, halts) };
   };
   return { bind: step.bind, continuing, conclude };
 }

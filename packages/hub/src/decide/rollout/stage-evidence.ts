@@ -86,7 +86,7 @@ export class StageEvidence {
     const report = plan && sent && this.#context.fleet.get(cluster)?.report(plan.key, key);
     const present = sent && observedOf(parseJson<KubeObject>(sent.json), report);
     const { isWorkload, wouldRest } = this.#context.interpreter.activity(object, present);
-    const restsNow = report?.run.judgement?.verdict.resting;
+    const restsNow = report?.run.healthCheck?.healthResult.resting;
     // A hook may know where the replicas are kept, but the share is known without it.
     const noShare = inBucket(works, keyBits(key))?.differences.get(key)?.replicas === 0;
     let resting: string | undefined;
@@ -152,14 +152,14 @@ export class StageEvidence {
     if (known) return known;
     const { placement, selection, bindings } = this.#input;
     const { plan, history } = this.#state;
-    const sharers = bindings.map(({ clusterName }) => ({
+    const clusters = bindings.map(({ clusterName }) => ({
       cluster: this.#identity(clusterName),
       chosen: true,
       revision,
       previous: plan?.targets.get(clusterName)?.works ?? NO_WORKS,
       isDone: () => true,
     }));
-    const divided = divideObjects(placement, selection, sharers, (key) => history.lastCount(key));
+    const divided = divideObjects(placement, selection, clusters, (key) => history.lastCount(key));
     const division = { ...divided, divider: new CountDivider(divided, this.#context.interpreter) };
     this.#divisions.set(revision, division);
     return division;

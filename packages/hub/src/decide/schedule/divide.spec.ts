@@ -73,7 +73,7 @@ test('a move never has fewer than the total available, and ends at the new share
         expect(waiting.byCluster.get(name)!.replicas).toBeGreaterThanOrEqual(replicas);
       const end = planShares({ key: 'k', total, weights: to, previous: waiting.byCluster, isDone: () => true });
       expect(counts(end.byCluster)).toMatchObject(Object.fromEntries(divideReplicas(total, to, 'k')));
-      expect([sum(Object.values(counts(end.byCluster)) as number[]), end.holding.size]).toEqual([total, 0]);
+      expect([sum(Object.values(counts(end.byCluster)) as number[]), end.overShare.size]).toEqual([total, 0]);
     }),
     seeded,
   );
@@ -81,14 +81,14 @@ test('a move never has fewer than the total available, and ends at the new share
 
 test('scaling down does not wait for an unhealthy cluster', () => {
   const previous = mapOf({ a: { replicas: 3, of: 6 }, b: { replicas: 3, of: 6 } });
-  const { byCluster, holding } = planShares({
+  const { byCluster, overShare } = planShares({
     key: 'k',
     total: 5,
     weights: mapOf({ a: 1, b: 1 }),
     previous,
     isDone: () => false,
   });
-  expect([sum(Object.values(counts(byCluster)) as number[]), holding.size]).toEqual([5, 0]);
+  expect([sum(Object.values(counts(byCluster)) as number[]), overShare.size]).toEqual([5, 0]);
 });
 
 test("a Job's completions are shared out once, and only an unfinished share moves", () => {
@@ -107,5 +107,5 @@ test("a Job's completions are shared out once, and only an unfinished share move
   const moved = plan(['a', 'c'], first).byCluster;
   expect(counts(moved, 'completions')).toEqual({ a: 3, b: 3, c: 3 });
   expect(counts(plan(['a', 'c', 'd'], moved).byCluster, 'completions')).toEqual({ a: 3, b: 3, c: 3 });
-  expect(plan(['a'], first).holding).toEqual(new Set(['b']));
+  expect(plan(['a'], first).overShare).toEqual(new Set(['b']));
 });

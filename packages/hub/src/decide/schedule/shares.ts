@@ -22,7 +22,7 @@ export interface SharesInput {
 export interface Shares {
   byCluster: Map<string, Share>;
   /** Clusters that keep more than their share until it runs elsewhere. */
-  holding: Set<string>;
+  overShare: Set<string>;
 }
 
 function sum(values: Iterable<number>): number {
@@ -38,13 +38,13 @@ export function planShares({ key, total, weights, previous, isDone }: SharesInpu
       const before = previous.get(cluster)?.replicas ?? 0;
       return replicas === 0 || replicas < before || (replicas === before && isDone(cluster));
     });
-  const shares: Shares = { byCluster: new Map(), holding: new Set() };
+  const shares: Shares = { byCluster: new Map(), overShare: new Set() };
   for (const cluster of new Set([...wanted.keys(), ...previous.keys()])) {
     const replicas = wanted.get(cluster) ?? 0;
     const before = previous.get(cluster);
     // Scaling down is no move, and waits for nothing.
     const kept = before && !arrived ? before.replicas - Math.max(0, before.of - total) : 0;
-    if (kept > replicas) shares.holding.add(cluster);
+    if (kept > replicas) shares.overShare.add(cluster);
     shares.byCluster.set(cluster, { replicas: Math.max(kept, replicas), of: total });
   }
   return shares;
@@ -78,5 +78,5 @@ export function planJobShares(input: SharesInput, completions: number | undefine
     const replicas = Math.max(parallel.get(cluster) ?? previous.get(cluster)?.replicas ?? 0, Math.min(total, 1));
     byCluster.set(cluster, { replicas, of: total, completions: completions === undefined ? undefined : part });
   }
-  return { byCluster, holding: new Set(sum(given.values()) < toGive ? stranded : []) };
+  return { byCluster, overShare: new Set(sum(given.values()) < toGive ? stranded : []) };
 }

@@ -12,11 +12,11 @@ export function objectsOf(plan: Plan | undefined): Set<string> {
 
 /** What bears on the aggregate of every object of a plan. */
 function outline({ placement, schedule, rollout, settling, targets, selection }: Plan): unknown {
-  const clusters = [...targets.values()].map(({ cluster, role, faults, holding }) => [
+  const clusters = [...targets.values()].map(({ cluster, role, faults, overShare }) => [
     cluster,
     role,
     faults,
-    [...holding],
+    [...overShare],
   ]);
   return [
     placement.metadata.generation,

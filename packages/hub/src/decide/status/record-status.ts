@@ -11,7 +11,7 @@ import type { Member } from '../../model/member.ts';
 import type { Target } from '../../model/plan.ts';
 import { openProblems, unreachable, type Assessment, type LeftoverInUse } from '../health/assess.ts';
 import { conditionOf, type Problem } from '../health/problem.ts';
-import { isFailure, type Standing, type WorkTally } from '../health/tally.ts';
+import { isFailure, type ManifestHealth, type WorkTally } from '../health/tally.ts';
 
 const FAILURES_LISTED = 20;
 /** Leaves room for the spec under etcd's limit of 1.5 MiB. */
@@ -61,7 +61,7 @@ export function bindingStatus(
 }
 
 function manifestStatus(
-  { key, state, health, message, report, judgement }: Standing,
+  { key, state, health, message, report, healthCheck }: ManifestHealth,
   withStatus: boolean,
 ): ManifestStatus {
   return {
@@ -70,7 +70,7 @@ function manifestStatus(
     health,
     message,
     ...report?.details,
-    status: withStatus ? (judgement?.status?.is ?? undefined) : undefined,
+    status: withStatus ? (healthCheck?.status?.is ?? undefined) : undefined,
   };
 }
 
@@ -78,8 +78,8 @@ export function workStatus(work: Work, tally: WorkTally, member: Member, withSta
   const silent = unreachable(member);
   const [unsynchronized, unavailable] = silent ? [silent, silent] : openProblems(tally, member.name);
   let bytes = 0;
-  const manifests = tally.standings.map((standing) => {
-    const full = manifestStatus(standing, withStatus);
+  const manifests = tally.manifests.map((manifest) => {
+    const full = manifestStatus(manifest, withStatus);
     const size = full.status === undefined && !full.drift ? 0 : Buffer.byteLength(stringifyJson(full));
     if (bytes + size > WORK_STATUS_BYTES) return { entry: { ...full, status: undefined, drift: undefined }, cut: true };
     bytes += size;

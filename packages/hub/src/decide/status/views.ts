@@ -62,7 +62,9 @@ function wasSent({ plan, target, rendered, shareOf }: Copy, key: string, liveDig
   if (!rendered || !source || source.digest !== liveDigest) return false;
   const divided = plan.selection.divided.get(key);
   if (!divided) return rendered.source.digest === source.digest && !rendered.source.divided;
-  return rendered.source.digest === divided.manifest.digest && shareOf === divided.replicas && !target.holding.has(key);
+  return (
+    rendered.source.digest === divided.manifest.digest && shareOf === divided.replicas && !target.overShare.has(key)
+  );
 }
 
 /** A failing hook gives every object of its kind a fault, so they are not searched for each. */
@@ -86,8 +88,8 @@ function failureOf(
   if (!sent) return undefined;
   if (report?.digest === rendered?.digest && report && isStalling(report.state))
     return { reason: report.state, message: report.message };
-  const verdict = report?.run.judgement?.verdict;
-  if (!plan.rollout?.overdue.includes(target.cluster) || verdict?.health === 'Healthy' || verdict?.resting)
+  const healthResult = report?.run.healthCheck?.healthResult;
+  if (!plan.rollout?.overdue.includes(target.cluster) || healthResult?.health === 'Healthy' || healthResult?.resting)
     return undefined;
   return {
     reason: 'ProgressDeadlineExceeded',
@@ -100,7 +102,7 @@ export function memberViews(
   key: string,
   copies: readonly Copy[],
   liveDigest: (plan: Plan) => string | undefined,
-  verdictOf: (copy: Copy) => MemberView['verdict'] | undefined,
+  healthResultOf: (copy: Copy) => MemberView['healthResult'] | undefined,
 ): MemberView[] {
   const views = new Map<string, MemberView>();
   for (const copy of copies) {
@@ -115,7 +117,7 @@ export function memberViews(
       failure: member.reachable
         ? failureOf(copy, key, sent, plan.selection.objects.get(key)?.source.digest === liveDigest(plan))
         : undefined,
-      verdict: verdictOf(copy) ?? { health: 'Unknown' as const },
+      healthResult: healthResultOf(copy) ?? { health: 'Unknown' as const },
       autoscaled: report?.autoscaled ?? false,
     };
     // Placements that share an object share one copy of it.

@@ -10,7 +10,7 @@ import type { Message, UnknownEnum } from "@bufbuild/protobuf";
  * Describes the file skein/v1/gateway.proto.
  */
 export const file_skein_v1_gateway: GenFile = /*@__PURE__*/
-  fileDesc("ChZza2Vpbi92MS9nYXRld2F5LnByb3RvEghza2Vpbi52MSIqCgtTeW5jUmVxdWVzdBINCgVjaHVuaxgBIAEoDBIMCgRtb3JlGAIgASgIIisKDFN5bmNSZXNwb25zZRINCgVjaHVuaxgBIAEoDBIMCgRtb3JlGAIgASgIIvwBCgxBZ2VudE1lc3NhZ2USIAoFaGVsbG8YASABKAsyDy5za2Vpbi52MS5IZWxsb0gAEigKB2NsdXN0ZXIYAiABKAsyFS5za2Vpbi52MS5DbHVzdGVySW5mb0gAEiYKBXR5cGVzGAMgASgLMhUuc2tlaW4udjEuU2VydmVkVHlwZXNIABIkCgdyZWNlaXB0GAQgASgLMhEuc2tlaW4udjEuUmVjZWlwdEgAEiQKB3JlcG9ydHMYBSABKAsyES5za2Vpbi52MS5SZXBvcnRzSAASJAoHb3JwaGFucxgGIAEoCzIRLnNrZWluLnYxLk9ycGhhbnNIAEIGCgRib2R5IvkBCgpIdWJNZXNzYWdlEiQKB3dlbGNvbWUYASABKAsyES5za2Vpbi52MS5XZWxjb21lSAASJQoEd29yaxgCIAEoCzIVLnNrZWluLnYxLldvcmtDb250ZW50SAASKgoKYXNzaWdubWVudBgDIAEoCzIULnNrZWluLnYxLkFzc2lnbm1lbnRIABIkCgdyZW1vdmFsGAQgASgLMhEuc2tlaW4udjEuUmVtb3ZhbEgAEiIKBnJvc3RlchgFIAEoCzIQLnNrZWluLnYxLlJvc3RlckgAEiAKBXBydW5lGAYgASgLMg8uc2tlaW4udjEuUHJ1bmVIAEIGCgRib2R5ImAKBUhlbGxvEhgKEHByb3RvY29sX3ZlcnNpb24YASABKA0SFQoNYWdlbnRfdmVyc2lvbhgCIAEoCRImCgRoZWxkGAMgAygLMhguc2tlaW4udjEuSGVsZEFzc2lnbm1lbnQiSQoOSGVsZEFzc2lnbm1lbnQSEQoJcGxhY2VtZW50GAEgASgJEg4KBmRpZ2VzdBgCIAEoCRIUCgx3b3JrX2RpZ2VzdHMYAyADKAkiRAoHV2VsY29tZRIYChBwcm90b2NvbF92ZXJzaW9uGAEgASgNEg4KBmh1Yl9pZBgCIAEoCRIPCgdjYV9wZW1zGAMgAygJIlcKC1dvcmtDb250ZW50EhEKCXBsYWNlbWVudBgBIAEoCRIOCgZkaWdlc3QYAiABKAkSJQoJbWFuaWZlc3RzGAMgAygLMhIuc2tlaW4udjEuTWFuaWZlc3QibgoITWFuaWZlc3QSCwoDa2V5GAEgASgJEg4KBmRpZ2VzdBgCIAEoCRIVCg1zb3VyY2VfZGlnZXN0GAMgASgJEgwKBGpzb24YBCABKAwSEwoLZmlsbGVkX2pzb24YBSABKAkSCwoDcnVuGAYgASgJIkMKCFJldmlzaW9uEhUKDXBsYWNlbWVudF91aWQYASABKAkSEAoIdGltZWxpbmUYAiABKAkSDgoGbnVtYmVyGAMgASgNIt0BCgpBc3NpZ25tZW50EhEKCXBsYWNlbWVudBgBIAEoCRIOCgZkaWdlc3QYAiABKAkSJAoIcmV2aXNpb24YAyABKAsyEi5za2Vpbi52MS5SZXZpc2lvbhIkCghhbmNlc3RyeRgEIAMoCzISLnNrZWluLnYxLlJldmlzaW9uEhQKDHdvcmtfZGlnZXN0cxgFIAMoCRITCgtwb2xpY3lfanNvbhgGIAEoDBIRCgl3aXRoZHJhd24YByABKAgSDQoFZmluYWwYCCABKAgSEwoLcmV3aW5kX2Zyb20YCSABKAkihgIKB1JlY2VpcHQSEQoJcGxhY2VtZW50GAEgASgJEhkKEWFzc2lnbm1lbnRfZGlnZXN0GAIgASgJEioKB291dGNvbWUYAyABKA4yGS5za2Vpbi52MS5SZWNlaXB0Lk91dGNvbWUSFQoNaGVsZF9yZXZpc2lvbhgEIAEoCRIPCgdtZXNzYWdlGAUgASgJInkKB091dGNvbWUSFwoTT1VUQ09NRV9VTlNQRUNJRklFRBAAEhQKEE9VVENPTUVfQUNDRVBURUQQARIRCg1PVVRDT01FX0FIRUFEEAISFgoST1VUQ09NRV9JTkNPTVBMRVRFEAMSFAoQT1VUQ09NRV9SRUxFQVNFRBAEIoIBCgdSZW1vdmFsEhEKCXBsYWNlbWVudBgBIAEoCRIZChFhc3NpZ25tZW50X2RpZ2VzdBgCIAEoCRIMCgRrZXlzGAMgAygJEh4KBndpc2hlcxgEIAMoCzIOLnNrZWluLnYxLldpc2gSGwoEdXNlcxgFIAMoCzINLnNrZWluLnYxLlVzZSIhCgNVc2USCwoDa2V5GAEgASgJEg0KBXVzZXJzGAIgAygJIkAKBFdpc2gSCwoDa2V5GAEgASgJEhUKDXNvdXJjZV9kaWdlc3QYAiABKAkSFAoMd2hlbl9yZW1vdmVkGAMgASgJIhwKBlJvc3RlchISCgpwbGFjZW1lbnRzGAEgAygJIksKB09ycGhhbnMSDgoGZGlnZXN0GAEgASgJEg0KBXRvdGFsGAIgASgNEiEKB29iamVjdHMYAyADKAsyEC5za2Vpbi52MS5PcnBoYW4iKAoGT3JwaGFuEgsKA2tleRgBIAEoCRIRCglwbGFjZW1lbnQYAiABKAkiHwoFUHJ1bmUSFgoOb3JwaGFuc19kaWdlc3QYASABKAkiRAoHUmVwb3J0cxInCgdvYmplY3RzGAEgAygLMhYuc2tlaW4udjEuT2JqZWN0UmVwb3J0EhAKCGNvbXBsZXRlGAIgASgIIpQCCgxPYmplY3RSZXBvcnQSEQoJcGxhY2VtZW50GAEgASgJEgsKA2tleRgCIAEoCRIMCgRnb25lGAMgASgIEg4KBmRpZ2VzdBgEIAEoCRINCgVzdGF0ZRgFIAEoCRIPCgdtZXNzYWdlGAYgASgJEhUKDW9ic2VydmVkX2pzb24YByABKAwSEgoKYXV0b3NjYWxlZBgIIAEoCBIlCgVkcmlmdBgJIAMoCzIWLnNrZWluLnYxLkRyaWZ0ZWRGaWVsZBIXCg9kcmlmdF90cnVuY2F0ZWQYCiABKAgSIgoEcG9kcxgLIAMoCzIULnNrZWluLnYxLlBvZFByb2JsZW0SFwoPYXdhaXRzX2NvbnN1bWVyGAwgASgIImAKDERyaWZ0ZWRGaWVsZBIMCgRwYXRoGAEgASgJEg4KBndhbnRlZBgCIAEoCRINCgVmb3VuZBgDIAEoCRIPCgdtYW5hZ2VyGAQgASgJEhIKCmZpcnN0X3NlZW4YBSABKAkidQoKUG9kUHJvYmxlbRIMCgRuYW1lGAEgASgJEhEKCWNvbnRhaW5lchgCIAEoCRIOCgZyZWFzb24YAyABKAkSFgoJZXhpdF9jb2RlGAQgASgFSACIAQESEAoIcmVzdGFydHMYBSABKA1CDAoKX2V4aXRfY29kZSJpCgtDbHVzdGVySW5mbxIYChBhcGlfc2VydmVyX2Vycm9yGAEgASgJEhoKEmt1YmVybmV0ZXNfdmVyc2lvbhgCIAEoCRIkCghjYXBhY2l0eRgDIAEoCzISLnNrZWluLnYxLkNhcGFjaXR5IlAKCENhcGFjaXR5Eg0KBW5vZGVzGAEgASgNEhEKCWNwdV9jb3JlcxgCIAEoARIUCgxtZW1vcnlfYnl0ZXMYAyABKAESDAoEcG9kcxgEIAEoDSJZCgtTZXJ2ZWRUeXBlcxIjCgV0eXBlcxgBIAMoCzIULnNrZWluLnYxLlNlcnZlZFR5cGUSFQoNZmFpbGVkX2dyb3VwcxgCIAMoCRIOCgZmYWlsZWQYAyABKAgiMgoKU2VydmVkVHlwZRISCgpncm91cF9raW5kGAEgASgJEhAKCHZlcnNpb25zGAIgAygJMksKDkdhdGV3YXlTZXJ2aWNlEjkKBFN5bmMSFS5za2Vpbi52MS5TeW5jUmVxdWVzdBoWLnNrZWluLnYxLlN5bmNSZXNwb25zZSgBMAFiBnByb3RvMw");
+  fileDesc("ChZza2Vpbi92MS9nYXRld2F5LnByb3RvEghza2Vpbi52MSIqCgtTeW5jUmVxdWVzdBINCgVjaHVuaxgBIAEoDBIMCgRtb3JlGAIgASgIIisKDFN5bmNSZXNwb25zZRINCgVjaHVuaxgBIAEoDBIMCgRtb3JlGAIgASgIIvwBCgxBZ2VudE1lc3NhZ2USIAoFaGVsbG8YASABKAsyDy5za2Vpbi52MS5IZWxsb0gAEigKB2NsdXN0ZXIYAiABKAsyFS5za2Vpbi52MS5DbHVzdGVySW5mb0gAEiYKBXR5cGVzGAMgASgLMhUuc2tlaW4udjEuU2VydmVkVHlwZXNIABIkCgdyZWNlaXB0GAQgASgLMhEuc2tlaW4udjEuUmVjZWlwdEgAEiQKB3JlcG9ydHMYBSABKAsyES5za2Vpbi52MS5SZXBvcnRzSAASJAoHb3JwaGFucxgGIAEoCzIRLnNrZWluLnYxLk9ycGhhbnNIAEIGCgRib2R5Ip0CCgpIdWJNZXNzYWdlEiQKB3dlbGNvbWUYASABKAsyES5za2Vpbi52MS5XZWxjb21lSAASJQoEd29yaxgCIAEoCzIVLnNrZWluLnYxLldvcmtDb250ZW50SAASKgoKYXNzaWdubWVudBgDIAEoCzIULnNrZWluLnYxLkFzc2lnbm1lbnRIABIkCgdyZW1vdmFsGAQgASgLMhEuc2tlaW4udjEuUmVtb3ZhbEgAEiIKBnJvc3RlchgFIAEoCzIQLnNrZWluLnYxLlJvc3RlckgAEiAKBXBydW5lGAYgASgLMg8uc2tlaW4udjEuUHJ1bmVIABIiCgZzeW5jZWQYByABKAsyEC5za2Vpbi52MS5TeW5jZWRIAEIGCgRib2R5InYKBUhlbGxvEhgKEHByb3RvY29sX3ZlcnNpb24YASABKA0SFQoNYWdlbnRfdmVyc2lvbhgCIAEoCRImCgRoZWxkGAMgAygLMhguc2tlaW4udjEuSGVsZEFzc2lnbm1lbnQSFAoMY2FwYWJpbGl0aWVzGAQgAygJIkkKDkhlbGRBc3NpZ25tZW50EhEKCXBsYWNlbWVudBgBIAEoCRIOCgZkaWdlc3QYAiABKAkSFAoMd29ya19kaWdlc3RzGAMgAygJIloKB1dlbGNvbWUSGAoQcHJvdG9jb2xfdmVyc2lvbhgBIAEoDRIOCgZodWJfaWQYAiABKAkSDwoHY2FfcGVtcxgDIAMoCRIUCgxjYXBhYmlsaXRpZXMYBCADKAkiCAoGU3luY2VkIlcKC1dvcmtDb250ZW50EhEKCXBsYWNlbWVudBgBIAEoCRIOCgZkaWdlc3QYAiABKAkSJQoJbWFuaWZlc3RzGAMgAygLMhIuc2tlaW4udjEuTWFuaWZlc3QibgoITWFuaWZlc3QSCwoDa2V5GAEgASgJEg4KBmRpZ2VzdBgCIAEoCRIVCg1zb3VyY2VfZGlnZXN0GAMgASgJEgwKBGpzb24YBCABKAwSEwoLZmlsbGVkX2pzb24YBSABKAkSCwoDcnVuGAYgASgJIkMKCFJldmlzaW9uEhUKDXBsYWNlbWVudF91aWQYASABKAkSEAoIdGltZWxpbmUYAiABKAkSDgoGbnVtYmVyGAMgASgNIt0BCgpBc3NpZ25tZW50EhEKCXBsYWNlbWVudBgBIAEoCRIOCgZkaWdlc3QYAiABKAkSJAoIcmV2aXNpb24YAyABKAsyEi5za2Vpbi52MS5SZXZpc2lvbhIkCghhbmNlc3RyeRgEIAMoCzISLnNrZWluLnYxLlJldmlzaW9uEhQKDHdvcmtfZGlnZXN0cxgFIAMoCRITCgtwb2xpY3lfanNvbhgGIAEoDBIRCgl3aXRoZHJhd24YByABKAgSDQoFZmluYWwYCCABKAgSEwoLcmV3aW5kX2Zyb20YCSABKAkihgIKB1JlY2VpcHQSEQoJcGxhY2VtZW50GAEgASgJEhkKEWFzc2lnbm1lbnRfZGlnZXN0GAIgASgJEioKB291dGNvbWUYAyABKA4yGS5za2Vpbi52MS5SZWNlaXB0Lk91dGNvbWUSFQoNaGVsZF9yZXZpc2lvbhgEIAEoCRIPCgdtZXNzYWdlGAUgASgJInkKB091dGNvbWUSFwoTT1VUQ09NRV9VTlNQRUNJRklFRBAAEhQKEE9VVENPTUVfQUNDRVBURUQQARIRCg1PVVRDT01FX0FIRUFEEAISFgoST1VUQ09NRV9JTkNPTVBMRVRFEAMSFAoQT1VUQ09NRV9SRUxFQVNFRBAEIpUBCgdSZW1vdmFsEhEKCXBsYWNlbWVudBgBIAEoCRIZChFhc3NpZ25tZW50X2RpZ2VzdBgCIAEoCRIMCgRrZXlzGAMgAygJEjEKCHBvbGljaWVzGAQgAygLMhcuc2tlaW4udjEuUmVtb3ZhbFBvbGljeVIGd2lzaGVzEhsKBHVzZXMYBSADKAsyDS5za2Vpbi52MS5Vc2UiIQoDVXNlEgsKA2tleRgBIAEoCRINCgV1c2VycxgCIAMoCSJJCg1SZW1vdmFsUG9saWN5EgsKA2tleRgBIAEoCRIVCg1zb3VyY2VfZGlnZXN0GAIgASgJEhQKDHdoZW5fcmVtb3ZlZBgDIAEoCSIcCgZSb3N0ZXISEgoKcGxhY2VtZW50cxgBIAMoCSJLCgdPcnBoYW5zEg4KBmRpZ2VzdBgBIAEoCRINCgV0b3RhbBgCIAEoDRIhCgdvYmplY3RzGAMgAygLMhAuc2tlaW4udjEuT3JwaGFuIigKBk9ycGhhbhILCgNrZXkYASABKAkSEQoJcGxhY2VtZW50GAIgASgJIh8KBVBydW5lEhYKDm9ycGhhbnNfZGlnZXN0GAEgASgJIkQKB1JlcG9ydHMSJwoHb2JqZWN0cxgBIAMoCzIWLnNrZWluLnYxLk9iamVjdFJlcG9ydBIQCghjb21wbGV0ZRgCIAEoCCKUAgoMT2JqZWN0UmVwb3J0EhEKCXBsYWNlbWVudBgBIAEoCRILCgNrZXkYAiABKAkSDAoEZ29uZRgDIAEoCBIOCgZkaWdlc3QYBCABKAkSDQoFc3RhdGUYBSABKAkSDwoHbWVzc2FnZRgGIAEoCRIVCg1vYnNlcnZlZF9qc29uGAcgASgMEhIKCmF1dG9zY2FsZWQYCCABKAgSJQoFZHJpZnQYCSADKAsyFi5za2Vpbi52MS5EcmlmdGVkRmllbGQSFwoPZHJpZnRfdHJ1bmNhdGVkGAogASgIEiIKBHBvZHMYCyADKAsyFC5za2Vpbi52MS5Qb2RQcm9ibGVtEhcKD2F3YWl0c19jb25zdW1lchgMIAEoCCJgCgxEcmlmdGVkRmllbGQSDAoEcGF0aBgBIAEoCRIOCgZ3YW50ZWQYAiABKAkSDQoFZm91bmQYAyABKAkSDwoHbWFuYWdlchgEIAEoCRISCgpmaXJzdF9zZWVuGAUgASgJInUKClBvZFByb2JsZW0SDAoEbmFtZRgBIAEoCRIRCgljb250YWluZXIYAiABKAkSDgoGcmVhc29uGAMgASgJEhYKCWV4aXRfY29kZRgEIAEoBUgAiAEBEhAKCHJlc3RhcnRzGAUgASgNQgwKCl9leGl0X2NvZGUiaQoLQ2x1c3RlckluZm8SGAoQYXBpX3NlcnZlcl9lcnJvchgBIAEoCRIaChJrdWJlcm5ldGVzX3ZlcnNpb24YAiABKAkSJAoIY2FwYWNpdHkYAyABKAsyEi5za2Vpbi52MS5DYXBhY2l0eSJQCghDYXBhY2l0eRINCgVub2RlcxgBIAEoDRIRCgljcHVfY29yZXMYAiABKAESFAoMbWVtb3J5X2J5dGVzGAMgASgBEgwKBHBvZHMYBCABKA0iWQoLU2VydmVkVHlwZXMSIwoFdHlwZXMYASADKAsyFC5za2Vpbi52MS5TZXJ2ZWRUeXBlEhUKDWZhaWxlZF9ncm91cHMYAiADKAkSDgoGZmFpbGVkGAMgASgIIjIKClNlcnZlZFR5cGUSEgoKZ3JvdXBfa2luZBgBIAEoCRIQCgh2ZXJzaW9ucxgCIAMoCTJLCg5HYXRld2F5U2VydmljZRI5CgRTeW5jEhUuc2tlaW4udjEuU3luY1JlcXVlc3QaFi5za2Vpbi52MS5TeW5jUmVzcG9uc2UoATABYgZwcm90bzM");
 
 /**
  * A piece of an encoded AgentMessage.
@@ -160,6 +160,14 @@ export type HubMessage = Message<"skein.v1.HubMessage"> & {
      */
     value: Prune;
     case: "prune";
+  } | {
+    /**
+     * Only for an agent with the capability `synced`.
+     *
+     * @generated from field: skein.v1.Synced synced = 7;
+     */
+    value: Synced;
+    case: "synced";
   } | { case: undefined; value?: undefined };
 };
 
@@ -188,6 +196,14 @@ export type Hello = Message<"skein.v1.Hello"> & {
    * @generated from field: repeated skein.v1.HeldAssignment held = 3;
    */
   held: HeldAssignment[];
+
+  /**
+   * The optional features that the agent has. A feature is used only if both sides list it, so a new one needs no new
+   * protocol version. Unknown names are ignored.
+   *
+   * @generated from field: repeated string capabilities = 4;
+   */
+  capabilities: string[];
 };
 
 /**
@@ -247,6 +263,13 @@ export type Welcome = Message<"skein.v1.Welcome"> & {
    * @generated from field: repeated string ca_pems = 3;
    */
   caPems: string[];
+
+  /**
+   * The optional features that the hub has, as in Hello.
+   *
+   * @generated from field: repeated string capabilities = 4;
+   */
+  capabilities: string[];
 };
 
 /**
@@ -255,6 +278,22 @@ export type Welcome = Message<"skein.v1.Welcome"> & {
  */
 export const WelcomeSchema: GenMessage<Welcome> = /*@__PURE__*/
   messageDesc(file_skein_v1_gateway, 6);
+
+/**
+ * Sent once on a stream, when the hub has sent its Roster and every assignment that differs from those in Hello. The
+ * hub says nothing of an assignment that the agent already holds, so only this tells the agent that it is up to date.
+ *
+ * @generated from message skein.v1.Synced
+ */
+export type Synced = Message<"skein.v1.Synced"> & {
+};
+
+/**
+ * Describes the message skein.v1.Synced.
+ * Use `create(SyncedSchema)` to create a new message.
+ */
+export const SyncedSchema: GenMessage<Synced> = /*@__PURE__*/
+  messageDesc(file_skein_v1_gateway, 7);
 
 /**
  * Content for the Assignment that follows it on this stream. Alone it changes nothing.
@@ -283,7 +322,7 @@ export type WorkContent = Message<"skein.v1.WorkContent"> & {
  * Use `create(WorkContentSchema)` to create a new message.
  */
 export const WorkContentSchema: GenMessage<WorkContent> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 7);
+  messageDesc(file_skein_v1_gateway, 8);
 
 /**
  * @generated from message skein.v1.Manifest
@@ -338,7 +377,7 @@ export type Manifest = Message<"skein.v1.Manifest"> & {
  * Use `create(ManifestSchema)` to create a new message.
  */
 export const ManifestSchema: GenMessage<Manifest> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 8);
+  messageDesc(file_skein_v1_gateway, 9);
 
 /**
  * @generated from message skein.v1.Revision
@@ -367,7 +406,7 @@ export type Revision = Message<"skein.v1.Revision"> & {
  * Use `create(RevisionSchema)` to create a new message.
  */
 export const RevisionSchema: GenMessage<Revision> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 9);
+  messageDesc(file_skein_v1_gateway, 10);
 
 /**
  * All that one placement wants on this cluster. It takes effect whole or not at all, and deletes nothing: objects that
@@ -448,7 +487,7 @@ export type Assignment = Message<"skein.v1.Assignment"> & {
  * Use `create(AssignmentSchema)` to create a new message.
  */
 export const AssignmentSchema: GenMessage<Assignment> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 10);
+  messageDesc(file_skein_v1_gateway, 11);
 
 /**
  * The answer to each Assignment, and a later one when a withdrawal is finished.
@@ -489,7 +528,7 @@ export type Receipt = Message<"skein.v1.Receipt"> & {
  * Use `create(ReceiptSchema)` to create a new message.
  */
 export const ReceiptSchema: GenMessage<Receipt> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 11);
+  messageDesc(file_skein_v1_gateway, 12);
 
 /**
  * @generated from enum skein.v1.Receipt.Outcome
@@ -536,7 +575,7 @@ export type Receipt_Outcome = (typeof Receipt_Outcome)[keyof typeof Receipt_Outc
  * Describes the enum skein.v1.Receipt.Outcome.
  */
 export const Receipt_OutcomeSchema: GenEnum<Receipt_Outcome> = /*@__PURE__*/
-  enumDesc(file_skein_v1_gateway, 11, 0);
+  enumDesc(file_skein_v1_gateway, 12, 0);
 
 /**
  * The only message, with Prune, that can delete. The placement lets go of these leftovers, under the `whenRemoved` of
@@ -565,9 +604,9 @@ export type Removal = Message<"skein.v1.Removal"> & {
   /**
    * For those keys whose hub object the hub knows, or knew until it was deleted.
    *
-   * @generated from field: repeated skein.v1.Wish wishes = 4;
+   * @generated from field: repeated skein.v1.RemovalPolicy policies = 4 [json_name = "wishes"];
    */
-  wishes: Wish[];
+  policies: RemovalPolicy[];
 
   /**
    * @generated from field: repeated skein.v1.Use uses = 5;
@@ -580,7 +619,7 @@ export type Removal = Message<"skein.v1.Removal"> & {
  * Use `create(RemovalSchema)` to create a new message.
  */
 export const RemovalSchema: GenMessage<Removal> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 12);
+  messageDesc(file_skein_v1_gateway, 13);
 
 /**
  * The objects that referred to a removed one, and have left the cluster's placements. If the agent released one of them
@@ -605,14 +644,14 @@ export type Use = Message<"skein.v1.Use"> & {
  * Use `create(UseSchema)` to create a new message.
  */
 export const UseSchema: GenMessage<Use> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 13);
+  messageDesc(file_skein_v1_gateway, 14);
 
 /**
  * What a hub object last said about its removal. Where the agent holds another version, the one that keeps more wins.
  *
- * @generated from message skein.v1.Wish
+ * @generated from message skein.v1.RemovalPolicy
  */
-export type Wish = Message<"skein.v1.Wish"> & {
+export type RemovalPolicy = Message<"skein.v1.RemovalPolicy"> & {
   /**
    * @generated from field: string key = 1;
    */
@@ -632,11 +671,11 @@ export type Wish = Message<"skein.v1.Wish"> & {
 };
 
 /**
- * Describes the message skein.v1.Wish.
- * Use `create(WishSchema)` to create a new message.
+ * Describes the message skein.v1.RemovalPolicy.
+ * Use `create(RemovalPolicySchema)` to create a new message.
  */
-export const WishSchema: GenMessage<Wish> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 14);
+export const RemovalPolicySchema: GenMessage<RemovalPolicy> = /*@__PURE__*/
+  messageDesc(file_skein_v1_gateway, 15);
 
 /**
  * Every placement that the hub has for this cluster. What the agent holds for others is orphaned: kept, and listed.
@@ -655,7 +694,7 @@ export type Roster = Message<"skein.v1.Roster"> & {
  * Use `create(RosterSchema)` to create a new message.
  */
 export const RosterSchema: GenMessage<Roster> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 15);
+  messageDesc(file_skein_v1_gateway, 16);
 
 /**
  * @generated from message skein.v1.Orphans
@@ -686,7 +725,7 @@ export type Orphans = Message<"skein.v1.Orphans"> & {
  * Use `create(OrphansSchema)` to create a new message.
  */
 export const OrphansSchema: GenMessage<Orphans> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 16);
+  messageDesc(file_skein_v1_gateway, 17);
 
 /**
  * @generated from message skein.v1.Orphan
@@ -708,7 +747,7 @@ export type Orphan = Message<"skein.v1.Orphan"> & {
  * Use `create(OrphanSchema)` to create a new message.
  */
 export const OrphanSchema: GenMessage<Orphan> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 17);
+  messageDesc(file_skein_v1_gateway, 18);
 
 /**
  * Remove the orphans, if they are still the set with this digest.
@@ -727,7 +766,7 @@ export type Prune = Message<"skein.v1.Prune"> & {
  * Use `create(PruneSchema)` to create a new message.
  */
 export const PruneSchema: GenMessage<Prune> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 18);
+  messageDesc(file_skein_v1_gateway, 19);
 
 /**
  * @generated from message skein.v1.Reports
@@ -751,7 +790,7 @@ export type Reports = Message<"skein.v1.Reports"> & {
  * Use `create(ReportsSchema)` to create a new message.
  */
 export const ReportsSchema: GenMessage<Reports> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 19);
+  messageDesc(file_skein_v1_gateway, 20);
 
 /**
  * Replaces the last report for this placement and key.
@@ -844,7 +883,7 @@ export type ObjectReport = Message<"skein.v1.ObjectReport"> & {
  * Use `create(ObjectReportSchema)` to create a new message.
  */
 export const ObjectReportSchema: GenMessage<ObjectReport> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 20);
+  messageDesc(file_skein_v1_gateway, 21);
 
 /**
  * @generated from message skein.v1.DriftedField
@@ -887,7 +926,7 @@ export type DriftedField = Message<"skein.v1.DriftedField"> & {
  * Use `create(DriftedFieldSchema)` to create a new message.
  */
 export const DriftedFieldSchema: GenMessage<DriftedField> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 21);
+  messageDesc(file_skein_v1_gateway, 22);
 
 /**
  * @generated from message skein.v1.PodProblem
@@ -924,7 +963,7 @@ export type PodProblem = Message<"skein.v1.PodProblem"> & {
  * Use `create(PodProblemSchema)` to create a new message.
  */
 export const PodProblemSchema: GenMessage<PodProblem> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 22);
+  messageDesc(file_skein_v1_gateway, 23);
 
 /**
  * @generated from message skein.v1.ClusterInfo
@@ -955,7 +994,7 @@ export type ClusterInfo = Message<"skein.v1.ClusterInfo"> & {
  * Use `create(ClusterInfoSchema)` to create a new message.
  */
 export const ClusterInfoSchema: GenMessage<ClusterInfo> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 23);
+  messageDesc(file_skein_v1_gateway, 24);
 
 /**
  * What the member's nodes can allocate, in total.
@@ -989,7 +1028,7 @@ export type Capacity = Message<"skein.v1.Capacity"> & {
  * Use `create(CapacitySchema)` to create a new message.
  */
 export const CapacitySchema: GenMessage<Capacity> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 24);
+  messageDesc(file_skein_v1_gateway, 25);
 
 /**
  * @generated from message skein.v1.ServedTypes
@@ -1020,7 +1059,7 @@ export type ServedTypes = Message<"skein.v1.ServedTypes"> & {
  * Use `create(ServedTypesSchema)` to create a new message.
  */
 export const ServedTypesSchema: GenMessage<ServedTypes> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 25);
+  messageDesc(file_skein_v1_gateway, 26);
 
 /**
  * @generated from message skein.v1.ServedType
@@ -1044,7 +1083,7 @@ export type ServedType = Message<"skein.v1.ServedType"> & {
  * Use `create(ServedTypeSchema)` to create a new message.
  */
 export const ServedTypeSchema: GenMessage<ServedType> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 26);
+  messageDesc(file_skein_v1_gateway, 27);
 
 /**
  * The one stream between an agent and its hub. It needs a client certificate, which names the cluster.
