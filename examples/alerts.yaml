@@ -30,6 +30,13 @@ groups:
         annotations:
           summary: "{{ $value }} objects on members differ from the hub."
           description: Run "kubectl skein status -A", then "kubectl skein diff" on what it shows.
+      - alert: SkeinRolloutHeld
+        expr: max by (reason) (skein_held_rollouts{reason=~"Halted|NoEvidence"}) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} rollouts wait for a person: {{ $labels.reason }}."
+          description: Run "kubectl skein status -A", then "kubectl skein why" on the Placement that it shows.
       - alert: SkeinReconcileErrors
         expr: sum by (controller) (rate(controller_runtime_reconcile_errors_total{job="skein-hub"}[10m])) > 0
         for: 20m

@@ -203,7 +203,7 @@ describe('evidence, halts and rest', () => {
     const pullSecret = { spec: { template: { spec: { imagePullSecrets: [{ name: 'pull-${cluster.name}' }] } } } };
     const [drained, early] = await Promise.all([
       rolledOut({ clusters, rollout }),
-      rolledOut({ clusters, rollout, overrides: [{ patch: pullSecret }] }),
+      rolledOut({ clusters, rollout, overrides: [{ resources: [{ kind: 'Deployment' }], patch: pullSecret }] }),
     ]);
     const secret = { apiVersion: 'v1', kind: 'Secret', metadata: { namespace: early.namespace, name: 'pull-north' } };
     await apply(fleet.hub, secret);
