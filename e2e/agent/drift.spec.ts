@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { PLACEMENT_BINDINGS, type PlacementBinding } from '@skein/common';
 import { CONFIG_MAPS, DEPLOYMENTS, Reflector, SECRETS, sleep } from '@skein/kube';
 import {
   apply,
@@ -16,6 +17,7 @@ import {
   placement,
   read,
   remove,
+  skein,
   useFleet,
 } from '../support/index.ts';
 import {
@@ -244,6 +246,48 @@ test('under Report drift is shown, with Secrets masked, until it is undone or th
   await patch(fleet.hub, settings, { data: { size: 'large' } });
   await expectObject(east(), settings, { data: { colour: 'blue', size: 'large' } });
   expect(await find(east(), login)).toBeUndefined();
+});
+
+test('a claim that was grown on the member takes a new label and keeps its size, which is reported', async () => {
+  const namespace = await newNamespace(fleet.hub);
+  await apply(east(), {
+    apiVersion: 'storage.k8s.io/v1',
+    kind: 'StorageClass',
+    metadata: { name: 'growing' },
+    provisioner: 'example.com/none',
+    allowVolumeExpansion: true,
+  });
+  const size = (storage: string) => ({ resources: { requests: { storage } } });
+  const claim = {
+    apiVersion: 'v1',
+    kind: 'PersistentVolumeClaim',
+    metadata: { namespace, name: 'data' },
+    spec: { accessModes: ['ReadWriteOnce'], storageClassName: 'growing', ...size('1Gi') },
+  };
+  const placed = await place(fleet, [claim], {
+    rollout: { stages: [{ name: 'canary', clusters: { names: ['east'] } }] },
+  });
+  await patch(east(), claim, { status: { phase: 'Bound', capacity: { storage: '1Gi' } } }, 'status');
+  await patch(east(), claim, { spec: size('5Gi') });
+  await patch(fleet.hub, claim, { metadata: { labels: { tier: 'gold' } } });
+
+  await expectObject(east(), claim, { metadata: { labels: { tier: 'gold' } }, spec: size('5Gi') });
+  await expectObject(fleet.hub, placed, { status: { revision: 2, rollout: { stages: [{ phase: 'Complete' }] } } });
+  await expectCondition(fleet.hub, placed, 'Ready');
+  await expectManifest(fleet, claim, {
+    state: 'Applied',
+    message: expect.stringContaining('cannot be changed back'),
+    drift: [{ path: '/spec/resources/requests/storage', wanted: '"1Gi"', found: '"5Gi"' }],
+  });
+  const bindings = () => fleet.hub.client.list<PlacementBinding>(PLACEMENT_BINDINGS, { namespace });
+  await eventually(async () => expect(await bindings()).toMatchObject([{ status: { drifted: 1 } }]));
+  expect(await skein(fleet, `why placement/app -n ${namespace}`)).toMatch(
+    /data is available, and differs from the hub on east[^]*"5Gi" on the member, "1Gi" on the hub/,
+  );
+
+  await patch(east(), claim, { spec: size('6Gi') });
+  await expectManifest(fleet, claim, { state: 'Applied', drift: [{ found: '"6Gi"' }] });
+  await expectAgentQuiet(east());
 });
 
 test('a held object is neither repaired, changed nor deleted until the hold is lifted', async () => {

@@ -5,6 +5,7 @@ import { AGENT_MANAGER, objectKey, type SyncPolicy } from '@skein/common';
 import { cloneJson, CRDS, ensureNamespace, getAt, KubeClient, setAt, silentLog } from '@skein/kube';
 import type { KubeObject, ResourceRef } from '@skein/kube';
 import { consistently, eventually, startControlPlane, type ControlPlane } from '@skein/sandbox';
+import * as fc from 'fast-check';
 import { offer } from './assignments.fixture.ts';
 import type { Entry, Result } from './inventory/model.ts';
 import { Member } from './member.ts';
@@ -371,6 +372,65 @@ describe('repairs in one change, keeps what was added, and takes later changes',
     expect(await place(changed(manifest, LABELLED))).toEqual({ state: 'Applied' });
     expect(unordered((await expectValues(manifest, LABELLED))['spec'])).toEqual(unordered(before['spec']));
   });
+});
+
+test('any mix of edits is undone and any mix of additions stays, by a repair or by a change on the hub', async () => {
+  const container = {
+    ...mount,
+    env: [
+      { name: 'A', valueFrom: fromSecret },
+      { name: 'B', value: 'b' },
+      { name: 'C', value: 'c' },
+    ],
+    ports: [{ name: 'http', containerPort: 80 }],
+    readinessProbe: { httpGet: { port: 80 } },
+    resources: { limits: { cpu: '1' } },
+  };
+  const additions: Values[] = [
+    { [`${APP}/env/3`]: { name: 'D', value: 'c' } },
+    { [`${APP}/ports/1`]: { name: 'debug', containerPort: 9 } },
+    { [`${APP}/livenessProbe`]: { tcpSocket: { port: 80 } } },
+    { [`${APP}/resources/requests`]: { memory: '1Gi' } },
+    {
+      [`${POD}/containers/1`]: { name: 'proxy', image: 'proxy', volumeMounts: [{ name: 'tmp', mountPath: '/tmp' }] },
+      [`${POD}/volumes/1`]: { name: 'tmp', emptyDir: {} },
+    },
+    { [`${POD}/nodeSelector`]: { disk: 'ssd' }, '/spec/minReadySeconds': 5 },
+  ];
+  const edits: Values[] = [
+    { [`${APP}/env/0`]: { name: 'A', value: 'a' } },
+    { [`${APP}/env/1`]: { name: 'B', valueFrom: fromSecret } },
+    { [`${APP}/env/2/name`]: 'E' },
+    { [`${APP}/ports/0/containerPort`]: 81 },
+    { [`${APP}/volumeMounts/0/mountPath`]: '/other' },
+    { [`${APP}/readinessProbe/httpGet`]: undefined, [`${APP}/readinessProbe/tcpSocket`]: { port: 80 } },
+    { [`${APP}/resources/limits/cpu`]: '4', [`${APP}/resources/requests/cpu`]: '2' },
+    { [`${APP}/image`]: 'example.com/app:2' },
+    { [`${POD}/volumes/0`]: { name: 'data', secret: { secretName: 'data' } } },
+    { '/spec/strategy': { type: 'RollingUpdate' } },
+  ];
+  const together = (some: Values[]): Values => Object.assign({}, ...some);
+  let count = 0;
+  await fc.assert(
+    fc.asyncProperty(
+      fc.subarray(additions),
+      fc.subarray(edits, { minLength: 2 }),
+      fc.boolean(),
+      async (added, edited, reports) => {
+        const web = changed(deployment(container, volume, { strategy: { type: 'Recreate' } }), {
+          '/metadata/name': `web-${++count}`,
+        });
+        const sync = { whenDrifted: reports ? 'Report' : 'Repair' } as const;
+        await place(web, sync);
+        const before = await edit(web, together(added));
+        await expectSettled(web);
+        await edit(web, together(edited));
+        if (reports) await expectResult(web, { state: 'Drifted' }).then(() => place(changed(web, LABELLED), sync));
+        await eventually(async () => expect(unordered((await live(web))['spec'])).toEqual(unordered(before['spec'])));
+      },
+    ),
+    { seed: 1, numRuns: 8, endOnFailure: true },
+  );
 });
 
 test('an item that takes the place of a removed one, and is not like it, stays', async () => {

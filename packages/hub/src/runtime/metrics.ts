@@ -2,6 +2,7 @@ import { LATENCY_BUCKETS, lazily } from '@skein/kube';
 import { Counter, Gauge, Histogram } from 'prom-client';
 import type { Member } from '../model/member.ts';
 import type { Plan } from '../model/plan.ts';
+import { differs } from '../model/report.ts';
 
 export const sentBytes = lazily(
   () =>
@@ -36,7 +37,7 @@ function countDrifted({ placements }: Member): number {
   return placements
     .values()
     .flatMap(({ reports }) => reports.values())
-    .reduce((all, { state }) => all + Number(state === 'Drifted'), 0);
+    .reduce((all, report) => all + Number(differs(report)), 0);
 }
 
 function fleetGauge(name: string, help: string, measure: (member: Member) => number): Gauge {

@@ -56,7 +56,7 @@ export function firstFailingLink({ key: placementKey, placement }: Placed, copy:
   const onHub = failures.find(({ reason }) => !OF_WORKS.has(reason));
   if (onHub) return { subject, ...standing(onHub.reason, onHub.message) };
 
-  const [worst] = objectViews(works, view, key).sort(bySeverity);
+  const [worst] = objectViews(works, view, key).sort((a, b) => bySeverity(a, b) || b.drift.length - a.drift.length);
   const ofObject = worst && {
     subject: worst.object,
     ...standing(worst.reason, worst.message),
@@ -66,6 +66,8 @@ export function firstFailingLink({ key: placementKey, placement }: Placed, copy:
   if (ofObject?.severity === 'bad') return ofObject;
   if (isBehind(binding, placement)) return { subject, ...waiting(placement, copy) };
   if (ofObject && ofObject.severity !== 'good') return ofObject;
+  if (ofObject && ofObject.drift.length > 0 && view.severity === 'good')
+    return { ...ofObject, predicate: 'is available, and differs from the hub' };
   if (key === undefined)
     return { subject, ...standing(view.reason, view.severity === 'good' ? undefined : view.message) };
   if (isOmitted(copy, key)) {
