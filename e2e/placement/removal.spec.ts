@@ -6,6 +6,7 @@ import {
   apply,
   configMap,
   consistently,
+  crd,
   deployment,
   eventually,
   expectCondition,
@@ -97,6 +98,43 @@ test('a dependency stays through a refused update, a new leader and an unfinishe
   start();
   await expectOn(fleet, old, []);
   await expectCondition(fleet.hub, app, 'Ready');
+});
+
+test('a dependency stays under an object whose new version the cluster does not serve', async () => {
+  const namespace = await newNamespace(fleet.hub);
+  const group = 'removal.example.com';
+  const type = (...versions: string[]) => crd(group, 'Shop', { versions });
+  const shop = (config: string) => ({
+    apiVersion: `${group}/v1`,
+    kind: 'Shop',
+    metadata: { namespace, name: 'web' },
+    spec: { config },
+  });
+  const sending = (version: string) =>
+    placement(namespace, 'app', { resources: [{ apiVersion: `${group}/${version}`, kind: 'Shop' }] });
+  const interpreter = {
+    apiVersion: 'skein.dev/v1alpha1',
+    kind: 'ResourceInterpreter',
+    metadata: { name: 'shops' },
+    spec: {
+      target: { apiVersion: `${group}/v1`, kind: 'Shop' },
+      rules: { dependencies: [{ apiVersion: 'v1', kind: 'ConfigMap', namePath: '/spec/config' }] },
+    },
+  };
+  const old = configMap(namespace, 'old');
+  await apply(fleet.member('east'), type('v1'));
+  await apply(fleet.member('west'), type('v1', 'v2'));
+  await apply(fleet.hub, type('v1', 'v2'), interpreter, old, configMap(namespace, 'new'), shop('old'), sending('v1'));
+  await expectOn(fleet, old, BOTH);
+  await expectOn(fleet, shop('old'), BOTH);
+
+  await apply(fleet.hub, sending('v2'));
+  await expectReason(fleet, sending('v2'), 'TypeMissing');
+  await apply(fleet.hub, shop('new'));
+  await expectKept(namespace, 'east', 'has taken the update of Shop');
+  await expectOn(fleet, old, ['east']);
+  await apply(fleet.member('east'), type('v1', 'v2'));
+  await expectOn(fleet, old, []);
 });
 
 test('a dependency that is deleted on the hub stays while it is required, and not once it is optional', async () => {

@@ -128,6 +128,8 @@ export class Session {
       }
       case 'types':
         member.types = new TypeCatalog(body.value);
+        // A leftover may have been kept for an object whose type is now gone.
+        if (member.leftovers > 0) this.sender?.wake();
         return events.onTypes();
       case 'cluster':
         member.info = body.value;

@@ -2,10 +2,16 @@ import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import type { Need } from '../../model/member.ts';
 import type { Report } from '../../model/report.ts';
+import { TypeCatalog } from '../../model/type-catalog.ts';
 import type { Rendered } from '../../model/works.ts';
 import { firstNeed, needOf } from './needs.ts';
 
 const rendered = { digest: 'new' } as Rendered;
+const types = new TypeCatalog({
+  types: [{ groupKind: 'example.com/Store', versions: ['v1beta1'] }],
+  failedGroups: ['down.example.com'],
+  failed: false,
+});
 
 function reportOf(state: string, status: object = {}, health: string | null = 'Healthy', digest = 'new'): Report {
   const report = { state, digest, observed: { status }, run: {} } as unknown as Report;
@@ -38,8 +44,10 @@ test.each([
   ['example.com/Shop', 'has older replicas', applied(PARTLY), 'RollingOut'],
   ['example.com/Shop', 'does not count updated replicas', applied({ replicas: 2 }), undefined],
   ['example.com/Shop', 'lacks its type', reportOf('TypeMissing'), undefined],
+  ['example.com/Store', 'lacks only its new version', reportOf('TypeMissing'), 'NotUpdated'],
+  ['down.example.com/Shop', 'may lack its type', reportOf('TypeMissing'), 'NotUpdated'],
 ])('a %s that dropped its reference and %s', (kind, _, report, because) => {
-  expect(needOf({ key: `${kind}/shop/web`, rendered, report, reference: undefined })).toBe(because);
+  expect(needOf({ key: `${kind}/shop/web`, rendered, report, reference: undefined, types })).toBe(because);
 });
 
 test.each([
@@ -49,11 +57,11 @@ test.each([
   ['batch/Job', 'Required', applied({ conditions: [{ type: 'Failed', status: 'True' }] }, 'Unhealthy'), undefined],
   ['/Pod', 'Required', applied({ phase: 'Succeeded' }), undefined],
 ] as const)('a %s whose reference is still %s (%#)', (kind, reference, report, because) => {
-  expect(needOf({ key: `${kind}/shop/web`, rendered, report, reference })).toBe(because);
+  expect(needOf({ key: `${kind}/shop/web`, rendered, report, reference, types })).toBe(because);
 });
 
 test('a user that is no longer placed needs its dependency until it is gone', () => {
-  const copy = { key: 'apps/Deployment/shop/web', rendered: undefined, reference: undefined };
+  const copy = { key: 'apps/Deployment/shop/web', rendered: undefined, reference: undefined, types };
   expect(needOf({ ...copy, report: reportOf('Leftover') })).toBe('Removing');
   expect(needOf({ ...copy, report: undefined })).toBeUndefined();
 });

@@ -10,9 +10,6 @@ import { findRendered, type Rendered } from '../../model/works.ts';
 import type { Context } from '../../state/context.ts';
 import { usersByDependency } from './references.ts';
 
-/** In these states the member runs nothing that Skein wrote. */
-const NEVER_WRITTEN = new Set(['TypeMissing', 'DryRun', 'AlreadyExists']);
-
 /** One placement's copy, on one cluster, of an object that refers or referred to a dependency. */
 export interface UserCopy {
   key: string;
@@ -20,12 +17,21 @@ export interface UserCopy {
   report: Report | undefined;
   /** How the rendered manifest refers to the dependency. */
   reference: Reference | undefined;
+  /** What the cluster serves. */
+  types: Member['types'];
+}
+
+/** Whether the member runs no copy that Skein wrote. One that lacks only the manifest's version may run an earlier one. */
+function hasNoCopy({ key, rendered, report, types }: UserCopy): boolean {
+  if (report?.state === 'TypeMissing') return types?.presence(groupKindOfKey(key), []) === 'NotPresent';
+  return report ? report.state === 'DryRun' || report.state === 'AlreadyExists' : !rendered;
 }
 
 /** Why this copy needs the dependency, if it does. */
-export function needOf({ key, rendered, report, reference }: UserCopy): Need['because'] | undefined {
+export function needOf(copy: UserCopy): Need['because'] | undefined {
+  const { key, rendered, report, reference } = copy;
   if (report?.state === 'Leftover' && !rendered) return 'Removing';
-  if ((!rendered && !report) || NEVER_WRITTEN.has(report?.state ?? '')) return undefined;
+  if (hasNoCopy(copy)) return undefined;
   if (!report || !isWritten(report) || report.digest !== rendered?.digest)
     return reference === 'Required' ? 'Required' : 'NotUpdated';
   if (hasFinished(groupKindOfKey(key), report.observed)) return undefined;
@@ -89,7 +95,7 @@ export class Needs {
   }
 
   #direct(dependency: string): Need[] {
-    const { name } = this.#member;
+    const { name, types } = this.#member;
     return this.#users(dependency).flatMap((user) =>
       this.#placementsReaching(user).flatMap((placement) => {
         const plan = this.#plans.get(placement);
@@ -97,7 +103,7 @@ export class Needs {
         const rendered = works && findRendered(works, user);
         const report = this.#member.report(placement, user);
         const reference = rendered && findReference(plan?.references.current.get(name), user, dependency);
-        const because = needOf({ key: user, rendered, report, reference });
+        const because = needOf({ key: user, rendered, report, reference, types });
         return because ? [{ user, because }] : [];
       }),
     );

@@ -16,7 +16,8 @@ function hasEnded({ fleet }: Context, plan: Plan, facts: MemberFacts, user: stri
     if (member?.placements.values().some(({ leftovers }) => leftovers.has(dependency))) return false;
     if (!facts.mayHold(cluster, user)) return true;
     const [rendered, report] = [findRendered(works, user), member?.report(plan.key, user)];
-    return facts.isLive(cluster) && !!rendered && !needOf({ key: user, rendered, report, reference: undefined });
+    const copy = { key: user, rendered, report, reference: undefined, types: member?.types };
+    return facts.isLive(cluster) && !!rendered && !needOf(copy);
   });
 }
 
