@@ -1,20 +1,24 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { nameKey } from '@skein/kube';
 import { apply, configMap, eventually, patch, read, remove, type Fleet } from '../support/index.ts';
-import type { Check } from './checks.ts';
+import { CHECKS, type Check } from './checks.ts';
 import { finished } from './controllers.ts';
 import { objectManifest, placementManifest, placementType, TYPES } from './intent.ts';
 import { FaultRun, startFaultFleet } from './run.ts';
+import { SCENARIOS } from './scenarios/index.ts';
 
 const SEED = 1;
 const FAULTS = 30;
+const FAULTS_IN_RESTORE = 3;
+/** Each takes long, and has a relative here that feeds the same checks. */
+const LONG_RUN_ONLY = ['failover-one', 'halt-relabelled', 'halt-dropped', 'churn'];
 
 let fleet: Fleet;
 let run: FaultRun;
 
 beforeAll(async () => {
   fleet = await startFaultFleet(2);
-  run = new FaultRun(fleet, { seed: SEED, scenarios: [] });
+  run = new FaultRun(fleet, { seed: SEED, scenarios: SCENARIOS.filter(({ name }) => !LONG_RUN_ONLY.includes(name)) });
   await run.populate();
 }, 240_000);
 
@@ -23,13 +27,16 @@ afterAll(async () => {
   await fleet?.stop();
 });
 
-test('faults delete nothing wanted, cause no false claim, and end in a fleet that converges and goes quiet', async () => {
-  await run.disturb(FAULTS);
+test('every check holds through faults, scenarios and a restore', async () => {
+  await run.disturb(FAULTS - FAULTS_IN_RESTORE);
+  await run.converge();
+  await run.restore(FAULTS);
   await run.converge();
   await run.goQuiet(2000);
   expect(run.verdicts.violations).toEqual([]);
-  for (const check of ['rollout-status-true', 'ready-true'] as const)
-    expect(run.verdicts.cases.get(check)).toBeGreaterThan(0);
+  // Only a scenario's second episode withdraws its first.
+  const idle = CHECKS.filter((check) => check !== 'withdrawal-ends' && run.verdicts.cases.get(check) === 0);
+  expect(idle).toEqual([]);
 }, 400_000);
 
 function expectViolation(check: Check, pattern: RegExp): Promise<void> {

@@ -1,4 +1,5 @@
 // Edits by hand on a member.
+import { PLACEMENT_BINDINGS, type PlacementBinding } from '@skein/common';
 import type { AnyObject } from '../../support/objects.ts';
 import type { Check } from '../checks.ts';
 import type { Episode, Scenario } from '../episode.ts';
@@ -70,7 +71,7 @@ async function restart(episode: Episode): Promise<void> {
 }
 
 async function growClaim(episode: Episode): Promise<void> {
-  const { a } = episode;
+  const { namespace, a, around } = episode;
   const data = claim(episode, MEMBER_CLASS);
   const size = () => episode.copy(a, data)?.['spec'].resources.requests.storage;
   await episode.put(data);
@@ -81,6 +82,12 @@ async function growClaim(episode: Episode): Promise<void> {
   episode.forbid('grown-claim-updated', `the claim on ${a} lost its size`, () => size() !== '2Gi');
   await episode.edit(a, data, (live) => (live['status'].capacity.storage = '2Gi'), 'status');
   await expectLabelToArrive(episode, 'grown-claim-updated', data);
+  await episode.expect('grown-claim-updated', `the binding of ${a} reports the difference`, async () => {
+    const bindings = await around.fleet.hub.client
+      .list<PlacementBinding>(PLACEMENT_BINDINGS, { namespace })
+      .catch(() => []);
+    return bindings.some(({ spec, status }) => spec.clusterName === a && status?.drifted);
+  });
 }
 
 export const EDIT_SCENARIOS: Scenario[] = [
