@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import type { Agent, RequestOptions } from 'node:https';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
-import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
+import type { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { load } from 'js-yaml';
 import { messageOf } from './errors.ts';
 
@@ -34,11 +34,17 @@ interface RawUser {
   user?: { tokenFile?: string };
 }
 
+/** The library is large, so it is loaded only by code that connects. A thread that runs Lua scripts never does. */
+async function emptyConfig(): Promise<KubeConfig> {
+  const library = await import('@kubernetes/client-node/dist/config.js');
+  return new library.KubeConfig();
+}
+
 /** Merges files as kubectl does: the first to set a name or the current context wins. */
 async function loadFiles(paths: string[], tokenFiles: Map<string, string>): Promise<KubeConfig> {
-  const merged = new KubeConfig();
+  const merged = await emptyConfig();
   for (const path of paths) {
-    const file = new KubeConfig();
+    const file = await emptyConfig();
     try {
       const text = await readFile(path, 'utf8');
       if (text.trim() === '') continue;
@@ -64,7 +70,7 @@ async function loadConfig(kubeconfig: string | undefined, tokenFiles: Map<string
   const listed = (process.env['KUBECONFIG'] ?? '').split(delimiter).filter(Boolean);
   if (listed.length > 0) return loadFiles(listed.some(existsSync) ? listed.filter(existsSync) : listed, tokenFiles);
   if (process.env['KUBERNETES_SERVICE_HOST']) {
-    const config = new KubeConfig();
+    const config = await emptyConfig();
     config.loadFromCluster();
     return config;
   }
