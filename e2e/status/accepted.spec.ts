@@ -6,7 +6,7 @@ import * as fc from 'fast-check';
 import { apply, resourceOf, useControlPlane } from '../support/index.ts';
 import { kindsAndStatuses, MEMBER_GENERATION } from './member-statuses.ts';
 
-const hub = useControlPlane({ apiServerArgs: ['--disable-admission-plugins=ServiceAccount'] });
+const hub = useControlPlane();
 const interpreters = new Interpreters();
 const KINDS = kindsAndStatuses('default');
 const RUNS = Number(process.env['SKEIN_PROPERTY_RUNS'] ?? 15);
@@ -28,10 +28,10 @@ function fleets(statuses: fc.Arbitrary<object>) {
   });
 }
 
-async function toView(object: KubeObject, { status, ...standing }: any, i: number): Promise<MemberView> {
+async function toView(object: KubeObject, { status, ...rest }: any, i: number): Promise<MemberView> {
   const observed = status && { ...object, metadata: { ...object.metadata, generation: MEMBER_GENERATION }, status };
-  const verdict = observed ? await interpreters.health(observed) : { health: 'Unknown' };
-  return { clusterName: `member-${i}`, desired: object, observed, verdict, autoscaled: false, ...standing };
+  const healthResult = observed ? await interpreters.health(observed) : { health: 'Unknown' };
+  return { clusterName: `member-${i}`, desired: object, observed, healthResult, autoscaled: false, ...rest };
 }
 
 // Successive fleets are unrelated, which covers more than members can really do: they join, leave and start again.
