@@ -4,13 +4,13 @@ import { CONFIG_MAPS, DEPLOYMENTS, Reflector, SECRETS, sleep } from '@skein/kube
 import {
   apply,
   configMap,
-  consistently,
   crd,
   deployment,
   eventually,
   expectCondition,
   expectGone,
   expectObject,
+  expectUntilSettled,
   find,
   newNamespace,
   patch,
@@ -298,13 +298,13 @@ test('a held object is neither repaired, changed nor deleted until the hold is l
   await hold('true', { colour: 'hotfix' });
   await patch(fleet.hub, settings, { data: { colour: 'green' } });
   await expectCondition(fleet.hub, placed, 'Synchronized', { status: 'False', reason: 'Held' });
-  await consistently(async () => (await read(east(), settings)).data.colour === 'hotfix', { forMs: 500 });
+  await expectUntilSettled(fleet, async () => (await read(east(), settings)).data.colour === 'hotfix');
   await hold(null);
   await expectObject(east(), settings, { data: { colour: 'green' } });
 
   await hold('true');
   await remove(fleet.hub, placed);
-  await consistently(() => read(east(), settings), { forMs: 1000 });
+  await expectUntilSettled(fleet, () => read(east(), settings));
   await hold(null);
   await expectGone(east(), settings);
 });

@@ -3,13 +3,13 @@ import {
   apply,
   clusterPlacement,
   configMap,
-  consistently,
   crd,
   deployment,
   eventually,
   expectCondition,
   expectGone,
   expectObject,
+  expectUntilSettled,
   find,
   kubectl,
   memberCluster,
@@ -137,7 +137,7 @@ describe('selection', () => {
     await fleet.hubProcess.restart();
     await apply(fleet.hub, configMap(namespace, 'settings', { colour: 'red' }));
     await expectObject(fleet.member('east'), configMap(namespace), { data: { colour: 'red' } });
-    await consistently(async () => expect(await find(fleet.member('east'), ember)).toBeDefined(), { forMs: 1000 });
+    await expectUntilSettled(fleet, async () => expect(await find(fleet.member('east'), ember)).toBeDefined());
   });
 });
 
@@ -163,7 +163,7 @@ describe('scheduling', () => {
 
     await patch(fleet.hub, memberCluster('north'), { metadata: { labels: { region: 'us' } } });
     await patch(fleet.hub, memberCluster(spare), { metadata: { labels: { region: 'asia' } } });
-    await consistently(async () => expect(await holders(fleet, settings)).toEqual(chosen), { forMs: 1000 });
+    await expectUntilSettled(fleet, async () => expect(await holders(fleet, settings)).toEqual(chosen));
     await patch(fleet.hub, app, { spec: { clusters: { count: 4 } } });
     await expectReason(fleet, app, 'NotEnoughClusters', 'only 3 of 4');
     await expectCondition(fleet.hub, app, 'Scheduled', { status: 'False', reason: 'NotEnoughClusters' });

@@ -1,6 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
 import { TAINTS } from '@skein/common';
-import { sleep } from '@skein/kube';
 import {
   apply,
   clusterPlacement,
@@ -10,6 +9,7 @@ import {
   eventually,
   expectCondition,
   expectObject,
+  expectUntilSettled,
   job,
   kubectl,
   memberCluster,
@@ -26,6 +26,7 @@ import {
   applyExamples,
   bindings,
   expectAcross,
+  expectConnected,
   expectOn,
   expectReason,
   holders,
@@ -60,7 +61,9 @@ describe('divided replicas', () => {
     const release = fleet.member('west').node.set('Hold', { namespace });
     await patch(fleet.hub, app, { spec: { replicas: { weights: [{ clusters: { names: ['west'] }, weight: 5 }] } } });
     await expectAcross(fleet, web, replicas, { east: 4, west: 5 });
-    await consistently(async () => expect(await across(fleet, web, replicas)).toEqual({ east: 4, west: 5 }));
+    await expectUntilSettled(fleet, async () =>
+      expect(await across(fleet, web, replicas)).toEqual({ east: 4, west: 5 }),
+    );
     release();
     await expectAcross(fleet, web, replicas, { east: 1, west: 5 });
     await expectObject(fleet.hub, web, { status: { replicas: 6, availableReplicas: 6 } });
@@ -154,7 +157,7 @@ describe('failover and drain', () => {
     link.restore();
     await expectCondition(fleet.hub, app, 'Ready');
     link.cut();
-    await sleep(500);
+    await expectConnected(fleet, fleet.members.length - 1);
     link.restore();
     expect((await bindings(fleet, namespace)).map(({ spec }) => spec.clusterName)).toEqual([first]);
 
@@ -168,7 +171,7 @@ describe('failover and drain', () => {
     const both = await holders(fleet, web);
     link.restore();
     await expectCondition(fleet.hub, memberCluster(first), 'Ready');
-    await consistently(async () => expect(await holders(fleet, web)).toEqual(both));
+    await expectUntilSettled(fleet, async () => expect(await holders(fleet, web)).toEqual(both));
     for (const release of releases) release();
     await expectOn(
       fleet,

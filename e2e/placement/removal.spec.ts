@@ -5,13 +5,13 @@ import { startWebhook } from '../agent/webhook.ts';
 import {
   apply,
   configMap,
-  consistently,
   crd,
   deployment,
   eventually,
   expectCondition,
   expectGone,
   expectObject,
+  expectUntilSettled,
   job,
   newNamespace,
   patch,
@@ -247,7 +247,9 @@ test('a Job that is created anew while its earlier run is kept says so, and neve
   await remove(fleet.hub, task);
   await apply(fleet.hub, task);
   await expectReason(fleet, app, 'AlreadyExists', 'an earlier run');
-  await consistently(async () => expect((await read(fleet.hub, task)).status.completionTime).toBeUndefined());
+  await expectUntilSettled(fleet, async () =>
+    expect((await read(fleet.hub, task)).status.completionTime).toBeUndefined(),
+  );
   expect(uid(await read(east, task))).toBe(first);
   await remove(east, task);
   await expectCondition(fleet.hub, task, 'Complete');

@@ -2,11 +2,11 @@ import { describe, expect, test } from '@jest/globals';
 import { ANNOTATIONS, TAINTS } from '@skein/common';
 import {
   apply,
-  consistently,
   deployment,
   eventually,
   expectCondition,
   expectObject,
+  expectUntilSettled,
   job,
   kubectl,
   memberCluster,
@@ -56,7 +56,7 @@ test('soaks, waits for approval, resumes after a restart, and then updates one c
   });
   await fleet.hubProcess.restart('kill');
   await expectReason(fleet, app, 'AwaitingApproval', 'revision 2');
-  await consistently(async () =>
+  await expectUntilSettled(fleet, async () =>
     expect(await across(fleet, web, image)).toEqual({ ...everywhere('nginx:1.27'), east: 'nginx:1.28' }),
   );
   expect((await read(fleet.hub, app)).status.rollout.stages[0].soakStartedAt).toBe(soakStartedAt);
@@ -68,7 +68,7 @@ test('soaks, waits for approval, resumes after a restart, and then updates one c
   const updated = async () =>
     expect(Object.values(await across(fleet, web, image)).filter((each) => each === 'nginx:1.28')).toHaveLength(2);
   await eventually(updated);
-  await consistently(updated);
+  await expectUntilSettled(fleet, updated);
   for (const release of releases) release();
   await kubectl(fleet.hub, `-n ${namespace} rollout status deploy/web`);
   expect(await across(fleet, web, image)).toEqual(everywhere('nginx:1.28'));
@@ -228,10 +228,10 @@ describe('evidence, halts and rest', () => {
       );
       await expectCondition(fleet.hub, drained.web, 'Progressing', { reason: 'ProgressDeadlineExceeded' });
       await restartHub(fleet);
-      await consistently(async () => {
+      await expectUntilSettled(fleet, async () => {
         expect(await across(fleet, drained.web, image)).toEqual({ west: 'app:1' });
         expect(await across(fleet, early.web, image)).toEqual({ west: 'app:1', north: 'app:1' });
-      });
+      }, ['west', 'north']);
       expect(await metrics()).toContain('skein_held_rollouts{reason="Halted"} 2');
     } finally {
       await taint(null);
@@ -301,7 +301,7 @@ describe('evidence, halts and rest', () => {
       expect(JSON.stringify(conditions)).toContain('wanted on east: it is Pending');
     };
     await eventually(waits);
-    await consistently(waits);
+    await expectUntilSettled(fleet, waits);
     await remove(east, named('v1', 'Pod', 'local', {}));
     await expectReason(fleet, app, 'Ready', 'revision 3');
   });

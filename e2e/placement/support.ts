@@ -73,11 +73,16 @@ export const uid = (live: AnyObject) => live.metadata.uid;
 export const replicas = (live: AnyObject): number => live.spec.replicas;
 export const image = (live: AnyObject): string => live.spec.template.spec.containers[0].image;
 
+/** Waits until the hub has the streams of this many agents. */
+export async function expectConnected(fleet: Fleet, count: number) {
+  await eventually(async () => {
+    const metrics = await (await fetch(`${fleet.hubProcess.httpUrl}/metrics`)).text();
+    expect(metrics).toContain(`skein_connected_clusters ${count}`);
+  });
+}
+
 /** Resolves once every agent is connected to the new process. */
 export async function restartHub(fleet: Fleet) {
   await fleet.hubProcess.restart();
-  await eventually(async () => {
-    const metrics = await (await fetch(`${fleet.hubProcess.httpUrl}/metrics`)).text();
-    expect(metrics).toContain(`skein_connected_clusters ${fleet.members.length}`);
-  });
+  await expectConnected(fleet, fleet.members.length);
 }

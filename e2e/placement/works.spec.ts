@@ -5,13 +5,13 @@ import { NAMESPACES, SECRETS, timestamp } from '@skein/kube';
 import {
   apply,
   configMap,
-  consistently,
   eventually,
   expectCondition,
   expectGone,
   expectNoWrites,
   expectObject,
   expectQuiet,
+  expectUntilSettled,
   find,
   job,
   newNamespace,
@@ -231,7 +231,7 @@ test('an object that changes placement is never recreated, even when its new pla
 
   await patch(fleet.hub, settings, { metadata: { labels: { team: 'b' } } });
   await expectObject(fleet.hub, a, { status: { revision: 2 } });
-  await consistently(async () => expect(await across(fleet, settings, uid)).toEqual(uids));
+  await expectUntilSettled(fleet, async () => expect(await across(fleet, settings, uid)).toEqual(uids));
   await patch(fleet.hub, b, { spec: { paused: false } });
   await expectCondition(fleet.hub, b, 'Ready');
   await remove(fleet.hub, a);

@@ -17,6 +17,7 @@ import {
   expectGone,
   expectObject,
   expectQuiet,
+  expectUntilSettled,
   kubectl,
   newNamespace,
   patch,
@@ -184,9 +185,7 @@ describe('statusReporting', () => {
       status: { conditions: conditionLike({ type: 'Ready', status: 'Unknown' }) },
     });
     await report(east(), widget, ready({ address: '192.0.2.2' }));
-    await consistently(async () => expect((await read(fleet.hub, widget)).status).toEqual(left.status), {
-      forMs: 1000,
-    });
+    await expectUntilSettled(fleet, async () => expect((await read(fleet.hub, widget)).status).toEqual(left.status));
   });
 
   test('a kind that the hub does not list gets no status, though its health counts', async () => {

@@ -14,6 +14,7 @@ export {
 export * from './commands.ts';
 export * from './fixtures.ts';
 export * from './fleet.ts';
+export * from './marker.ts';
 export * from './objects.ts';
 export * from './paths.ts';
 export * from './quiet.ts';
