@@ -1,25 +1,19 @@
 const shared = {
-  testEnvironment: 'node',
+  testEnvironment: '<rootDir>/scripts/jest/environment.js',
   extensionsToTreatAsEsm: ['.ts'],
-  transform: {
-    '\\.ts$': [
-      '@swc/jest',
-      { jsc: { target: 'esnext', parser: { syntax: 'typescript' }, experimental: { keepImportAttributes: true } } },
-    ],
-  },
+  transform: { '\\.spec\\.ts$': '<rootDir>/scripts/jest/transform.js' },
 };
 
-const endToEnd = {
-  ...shared,
-  globalSetup: '<rootDir>/e2e/support/global-setup.js',
-  testEnvironment: '<rootDir>/e2e/support/environment.js',
-};
+const endToEnd = { ...shared, globalSetup: '<rootDir>/e2e/support/global-setup.js' };
 
 export default {
   testTimeout: 120_000,
-  // A file spends about half its time waiting. More than two fleets at once would starve a small machine.
-  maxWorkers: 2,
-  globalSetup: '<rootDir>/scripts/jest-setup.js',
+  // A file spends more than half its time waiting. More fleets at once would starve a small machine.
+  maxWorkers: 3,
+  watchman: false,
+  testSequencer: '<rootDir>/scripts/jest/sequencer.js',
+  globalSetup: '<rootDir>/scripts/jest/setup.js',
+  globalTeardown: '<rootDir>/scripts/jest/teardown.js',
   projects: [
     { ...shared, displayName: 'unit', testMatch: ['<rootDir>/packages/**/*.spec.ts'] },
     {
@@ -31,6 +25,11 @@ export default {
     // These need Chromium, which `npm test` does not.
     { ...endToEnd, displayName: 'browser', testMatch: ['<rootDir>/e2e/browser/*.spec.ts'] },
     // This builds the last release, and so needs the repository's history.
-    { ...endToEnd, displayName: 'upgrade', testMatch: ['<rootDir>/e2e/upgrade/*.spec.ts'] },
+    {
+      ...endToEnd,
+      displayName: 'upgrade',
+      testMatch: ['<rootDir>/e2e/upgrade/*.spec.ts'],
+      testEnvironmentOptions: { pooled: false },
+    },
   ],
 };

@@ -10,5 +10,4 @@ allowBuilds:
   unrs-resolver: false
   '@bufbuild/buf': false
   '@parcel/watcher': false
-  '@swc/core': false
   protobufjs: false

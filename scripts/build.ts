@@ -3,7 +3,8 @@ import { copyFileSync, existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { build, type Plugin } from 'esbuild';
+import { build } from 'esbuild';
+import { withoutGeneratedClient } from './without-generated-client.ts';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 
@@ -13,23 +14,6 @@ const entryPoints: Record<string, string> = {
   'kubectl-skein': 'packages/cli/src/main.ts',
   'skein-control-plane': 'packages/control-plane/src/main.ts',
   'lua/worker': 'packages/interpreter/src/lua/worker.ts',
-};
-
-/**
- * `KubeConfig` imports an HTTP client and the whole generated API, for two methods that Skein never calls. They would be
- * a third of each bundle and be loaded at each start.
- */
-const withoutGeneratedClient: Plugin = {
-  name: 'without-generated-client',
-  setup(bundler) {
-    bundler.onResolve({ filter: /^(undici|\.\/gen\/index\.js)$/ }, ({ importer, path }) =>
-      /client-node.dist.config\.js$/.test(importer) ? { path, namespace: 'left-out' } : undefined,
-    );
-    bundler.onLoad({ filter: /./, namespace: 'left-out' }, () => ({
-      contents: `function leftOut() { throw new Error("the generated Kubernetes client is not in this bundle"); }
-        export { leftOut as Agent, leftOut as ProxyAgent, leftOut as createConfiguration, leftOut as ServerConfiguration };`,
-    }));
-  },
 };
 
 await build({

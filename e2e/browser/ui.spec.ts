@@ -6,7 +6,7 @@ import { tenantOf } from '../cli/tenant.ts';
 import { eventually, useControlPlane, type Running } from '../support/index.ts';
 import { launchBrowser } from './chromium.ts';
 
-const plane = useControlPlane();
+const plane = useControlPlane({ exclusive: true });
 let browser: Browser;
 let ui: Running;
 let url: URL;

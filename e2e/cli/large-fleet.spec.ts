@@ -16,7 +16,7 @@ import {
 import { serveUi, storeLargeFleet } from './large-fleet.ts';
 import { hubLease, placementRecords, store } from './recorded-fleet.ts';
 
-const plane = useControlPlane();
+const plane = useControlPlane({ exclusive: true });
 
 beforeAll(() => storeLargeFleet(plane, 500));
 

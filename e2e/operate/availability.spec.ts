@@ -24,7 +24,7 @@ import { Caller, closeCallers, enrol, metric } from './caller.ts';
 const SHORT_LEASE = ['--lease-duration', '3s', '--lease-renew-deadline', '2500ms', '--lease-renew-period', '250ms'];
 const LEADING = `leader_election_master_status{name="${HUB_LEASE}"}`;
 
-const fleet = useFleet({ members: 2, hubPlane: { controllers: 'none' }, hubArgs: SHORT_LEASE });
+const fleet = useFleet({ members: 2, hubPlane: { controllers: 'none', exclusive: true }, hubArgs: SHORT_LEASE });
 
 let steady: AnyObject;
 let app: AnyObject;

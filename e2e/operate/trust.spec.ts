@@ -30,7 +30,7 @@ import {
 } from '../support/index.ts';
 import { Caller, closeCallers, enrol, type Stream } from './caller.ts';
 
-const fleet = useFleet({ members: 0, hubPlane: { controllers: 'none' } });
+const fleet = useFleet({ members: 0, hubPlane: { controllers: 'none', exclusive: true } });
 afterEach(closeCallers);
 
 /** A cluster that says it is well, serves ConfigMaps and holds nothing. */

@@ -6,12 +6,12 @@ import { findCondition, PODS } from '@skein/kube';
 import {
   apply,
   configMap,
-  consistently,
   deployment,
   eventually,
   expectCondition,
   expectGone,
   expectObject,
+  expectUntilSettled,
   helm,
   job,
   kubectl,
@@ -26,7 +26,7 @@ import {
 import { conditionLike, expectStillWaiting, expectSuccess } from './expectations.ts';
 
 const fleet = useFleet({
-  members: ['east', 'north', 'west'],
+  members: [{ name: 'east', exclusive: true }, 'north', 'west'],
   controllers: 'workloads',
   hubArgs: ['--status-grace=3s'],
 });
@@ -276,7 +276,7 @@ test('a Job that its member cleans up ran once, and the hub keeps the outcome th
   await apply(fleet.hub, configMap(namespace));
   await expectObject(east, configMap(namespace));
   await expectCondition(fleet.hub, app, 'Ready');
-  await consistently(async () => expect(await east.client.list(PODS, { namespace })).toEqual([]), { forMs: 1000 });
+  await expectUntilSettled(fleet, async () => expect(await east.client.list(PODS, { namespace })).toEqual([]));
   await expectGone(east, task);
   expect((await read(fleet.hub, task)).status).toEqual(status);
 });

@@ -1,6 +1,5 @@
 import { afterAll, beforeAll } from '@jest/globals';
 import {
-  managedProcesses,
   startControlPlane,
   startFleet,
   type ControlPlane,
@@ -11,9 +10,6 @@ import {
 import { PROGRAMS } from './paths.ts';
 
 const START_TIMEOUT_MS = 240_000;
-
-// The test environment prints these logs after a failure.
-Object.assign(globalThis, { skeinProcesses: managedProcesses });
 
 export type TestFleetOptions = Partial<FleetOptions>;
 

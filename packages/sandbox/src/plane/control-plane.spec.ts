@@ -13,7 +13,7 @@ const STATEFUL_SETS = { apiVersion: 'apps/v1', kind: 'StatefulSet', plural: 'sta
 const namespace = 'default';
 
 let plane: ControlPlane;
-beforeAll(async () => void (plane = await startControlPlane({ controllers: 'workloads' })));
+beforeAll(async () => void (plane = await startControlPlane({ controllers: 'workloads', exclusive: true })));
 afterAll(() => plane.stop());
 
 async function create(resource: typeof JOBS, name: string, image = 'app:1', spec: object = {}) {

@@ -1,24 +1,17 @@
-import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { KubeClient, messageOf, NAMESPACES } from '@skein/kube';
+import { KubeClient } from '@skein/kube';
 import { ensureBinaries } from '../binaries/ensure.ts';
 import { binaryPath } from '../binaries/find.ts';
 import type { Tool } from '../binaries/releases.ts';
 import { SimulatedNode } from '../node/simulated-node.ts';
-import { scratchDirectory } from '../process/janitor.ts';
+import { borrowApiServer } from '../pool/borrow.ts';
 import { ManagedProcess } from '../process/managed-process.ts';
-import { LOOPBACK, reservePort } from '../process/ports.ts';
-import { answersOk } from '../process/probe.ts';
-import { createPlaneCertificates, issueUser } from './certificates.ts';
-import { startLoopbackEgress, type LoopbackEgress } from './egress.ts';
-import {
-  apiServerFlags,
-  canSkipFsync,
-  controllerManagerFlags,
-  etcdFlags,
-  schedulerFlags,
-  type Controllers,
-} from './flags.ts';
+import { testFile } from '../process/test-file.ts';
+import { waitFor } from '../process/wait.ts';
+import { serverUrl, startApiServer, type ApiServer } from './api-server.ts';
+import { issueUser } from './certificates.ts';
+import { NO_OTHER_PROXY, type LoopbackEgress } from './egress.ts';
+import { admissionToDisable, controllerManagerFlags, schedulerFlags, type Controllers } from './flags.ts';
 import { writeKubeconfig, type Access } from './kubeconfig.ts';
 
 export interface ControlPlaneOptions {
@@ -34,6 +27,11 @@ export interface ControlPlaneOptions {
   apiServerArgs?: string[];
   /** Makes etcd wait for the disk, as in production. Without it data survives a kill, but not a power cut. */
   fsync?: boolean;
+  /**
+   * In a test, asks for an API server of its own, which it may break through `etcd` and `apiServer`. Without it, and
+   * without `apiServerArgs` or `fsync`, a test borrows an emptied one from the pool.
+   */
+  exclusive?: boolean;
   /** Aborts the start, which then leaves nothing running. */
   signal?: AbortSignal | undefined;
 }
@@ -82,59 +80,57 @@ const SERVICE_ACCOUNTS = { apiVersion: 'v1', kind: 'ServiceAccount', plural: 'se
 
 /** Resolves when the API server is ready and its controllers, if any, are at work. */
 export async function startControlPlane(options: ControlPlaneOptions = {}): Promise<ControlPlane> {
-  await ensureBinaries(CONTROL_PLANE_TOOLS[options.controllers ?? 'none'], { signal: options.signal });
-  for (let attempt = 1; ; attempt++) {
-    const plane = await assemble(options);
-    try {
-      await boot(plane);
-      return plane;
-    } catch (error) {
-      await plane.stop();
-      // A program other than a sandbox may have taken a reserved port.
-      if (attempt === 3 || !messageOf(error).includes('address already in use')) throw error;
-    }
+  const { name = 'cluster', controllers = 'none', signal } = options;
+  await ensureBinaries(CONTROL_PLANE_TOOLS[controllers], { signal });
+  const apiServer = await obtainApiServer(name, controllers, options);
+  let plane: ControlPlane | undefined;
+  try {
+    plane = await assemble(apiServer, name, controllers, options);
+    const { scheduler, controllerManager, node } = plane;
+    await scheduler?.start();
+    await controllerManager?.start();
+    if (node) await waitFor(`the node of ${name}`, async () => node.ready, { signal });
+    return plane;
+  } catch (error) {
+    await (plane ?? apiServer).stop();
+    throw error;
   }
 }
 
-async function boot(plane: ControlPlane): Promise<void> {
-  const { name, client, etcd, apiServer, controllerManager, scheduler, node } = plane;
-  await etcd.start();
-  await apiServer.start();
-  await apiServer.waitFor(`the default namespace of ${name}`, () => client.get(NAMESPACES, { name: 'default' }));
-  await scheduler?.start();
-  await controllerManager?.start();
-  if (node) await apiServer.waitFor(`the node of ${name}`, async () => node.ready);
+function obtainApiServer(name: string, controllers: Controllers, options: ControlPlaneOptions): Promise<ApiServer> {
+  const { admissionWebhooks = true, apiServerArgs: args = [], fsync, exclusive, signal } = options;
+  const disabledAdmission = admissionToDisable(controllers, admissionWebhooks);
+  const file = testFile();
+  if (file?.pool && !exclusive && !fsync && args.length === 0) return borrowApiServer(file, name, disabledAdmission);
+  return startApiServer({ name, disabledAdmission, args, fsync, signal });
 }
 
-async function assemble(options: ControlPlaneOptions): Promise<ControlPlane> {
-  const { name = 'cluster', controllers = 'none', admissionWebhooks = true, apiServerArgs = [], signal } = options;
-  const directory = scratchDirectory(name);
-  const [port, etcdPort, peerPort] = await Promise.all([reservePort(), reservePort(), reservePort()]);
-  const [server, etcdUrl] = [`https://${LOOPBACK}:${port}`, `http://${LOOPBACK}:${etcdPort}`];
-  const { authority, files } = await createPlaneCertificates(name, directory);
-  const admin = await issueUser(authority, 'admin', 'system:masters');
+async function assemble(
+  base: ApiServer,
+  name: string,
+  controllers: Controllers,
+  { simulatedNode = controllers === 'workloads', signal }: ControlPlaneOptions,
+): Promise<ControlPlane> {
+  const { address, directory, etcd, apiServer, egress } = base;
+  const { port, etcdUrl, authority, files, admin } = address;
+  const server = serverUrl(address);
   const access = { name, server, caPem: authority.certificatePem, user: admin };
   const kubeconfig = writeKubeconfig(join(directory, 'kubeconfig'), [access]);
   const client = await KubeClient.connect({ kubeconfig, fieldManager: 'skein-sandbox' });
-  const egress = await startLoopbackEgress();
 
-  const processes: ManagedProcess[] = [];
   const program = (tool: Tool, args: string[], ready?: () => Promise<boolean>): ManagedProcess => {
     const logFile = join(directory, `${tool}.log`);
-    const made = new ManagedProcess({
-      name: `${name}/${tool}`,
-      command: binaryPath(tool),
-      args,
-      env: egress.env,
-      logFile,
-      ready,
-      signal,
-    });
-    processes.push(made);
-    return made;
+    const command = binaryPath(tool);
+    return new ManagedProcess({ name: `${name}/${tool}`, command, args, env: NO_OTHER_PROXY, logFile, ready, signal });
   };
-  const fsync = options.fsync === true || !canSkipFsync(binaryPath('etcd'));
-  const node = (options.simulatedNode ?? controllers === 'workloads') ? new SimulatedNode(client) : undefined;
+  const controllerManager =
+    controllers === 'none'
+      ? undefined
+      : program('kube-controller-manager', controllerManagerFlags(kubeconfig, files, controllers), async () =>
+          Boolean(await client.get(SERVICE_ACCOUNTS, { namespace: 'default', name: 'default' })),
+        );
+  const scheduler = controllers === 'workloads' ? program('kube-scheduler', schedulerFlags(kubeconfig)) : undefined;
+  const node = simulatedNode ? new SimulatedNode(client) : undefined;
   let users = 0;
 
   return {
@@ -146,32 +142,19 @@ async function assemble(options: ControlPlaneOptions): Promise<ControlPlane> {
     access,
     kubeconfig,
     client,
-    etcd: program('etcd', etcdFlags({ dataDirectory: join(directory, 'etcd'), url: etcdUrl, peerPort, fsync }), () =>
-      answersOk(`${etcdUrl}/health`),
-    ),
-    apiServer: program(
-      'kube-apiserver',
-      [...apiServerFlags({ port, etcdUrl, files, controllers, admissionWebhooks }), ...egress.args, ...apiServerArgs],
-      async () => (await client.text('GET', '/readyz', { silenceMs: 5000 })) === 'ok',
-    ),
+    etcd,
+    apiServer,
     egress,
-    controllerManager:
-      controllers === 'none'
-        ? undefined
-        : program('kube-controller-manager', controllerManagerFlags(kubeconfig, files, controllers), async () =>
-            Boolean(await client.get(SERVICE_ACCOUNTS, { namespace: 'default', name: 'default' })),
-          ),
-    scheduler: controllers === 'workloads' ? program('kube-scheduler', schedulerFlags(kubeconfig)) : undefined,
+    controllerManager,
+    scheduler,
     node,
     async kubeconfigFor(user, { group, namespace, server: through = server } = {}) {
       const other = { ...access, server: through, namespace, user: await issueUser(authority, user, group) };
       return writeKubeconfig(join(directory, `kubeconfig-${++users}`), [other]);
     },
     async stop() {
-      await Promise.all([node?.stop(), ...processes.map((each) => each.dispose())]);
+      await Promise.all([node?.stop(), controllerManager?.dispose(), scheduler?.dispose(), base.stop()]);
       client.close();
-      egress.stop();
-      await rm(directory, { recursive: true, force: true });
     },
   };
 }

@@ -12,7 +12,7 @@ import { LOOPBACK } from '../process/ports.ts';
 const EGRESS_TYPES = ['cluster', 'controlplane'];
 
 /** A proxy of the user's may itself be on loopback, and would carry a request onward. */
-const NO_OTHER_PROXY = { HTTP_PROXY: '', http_proxy: '', HTTPS_PROXY: '', https_proxy: '' };
+export const NO_OTHER_PROXY = { HTTP_PROXY: '', http_proxy: '', HTTPS_PROXY: '', https_proxy: '' };
 
 /** An API server looks a node's name up before it asks the proxy. No kubelet runs here, so it is to use no address. */
 const NO_NODE_ADDRESSES = '--kubelet-preferred-address-types=None';

@@ -63,20 +63,23 @@ export function etcdFlags(etcd: { dataDirectory: string; url: string; peerPort: 
   ];
 }
 
+/** The admission plugins that an API server must do without. */
+export function admissionToDisable(controllers: Controllers, admissionWebhooks: boolean): string[] {
+  return [
+    // No controller here would lift the taint from a new node, or make a missing service account.
+    'TaintNodesByCondition',
+    ...(controllers === 'none' ? ['ServiceAccount', 'StorageObjectInUseProtection'] : []),
+    ...(admissionWebhooks ? [] : ['MutatingAdmissionWebhook', 'ValidatingAdmissionWebhook']),
+  ];
+}
+
 export function apiServerFlags(server: {
   port: number;
   etcdUrl: string;
   files: PlaneCertificates['files'];
-  controllers: Controllers;
-  admissionWebhooks: boolean;
+  disabledAdmission: string[];
 }): string[] {
-  const { files } = server;
-  const disabledAdmission = [
-    // No controller here would lift the taint from a new node, or make a missing service account.
-    'TaintNodesByCondition',
-    ...(server.controllers === 'none' ? ['ServiceAccount', 'StorageObjectInUseProtection'] : []),
-    ...(server.admissionWebhooks ? [] : ['MutatingAdmissionWebhook', 'ValidatingAdmissionWebhook']),
-  ];
+  const { files, disabledAdmission } = server;
   return [
     `--etcd-servers=${server.etcdUrl}`,
     `--bind-address=${LOOPBACK}`,

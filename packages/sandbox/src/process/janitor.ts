@@ -4,6 +4,7 @@ import { mkdtempSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { testFile } from './test-file.ts';
 
 // Each line that it reads lists the live process groups. Its input ends when we do, even by SIGKILL.
 const SCRIPT = `
@@ -33,6 +34,7 @@ function janitor(): Janitor {
   input.on('error', () => {});
   input.unref();
   child.unref();
+  testFile()?.afterwards.push(endSandbox);
   return (started = { root, child, input });
 }
 

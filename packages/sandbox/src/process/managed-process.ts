@@ -1,6 +1,7 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { closeSync, existsSync, openSync, readFileSync } from 'node:fs';
 import { killOnExit } from './janitor.ts';
+import { testFile } from './test-file.ts';
 import { waitFor, type WaitOptions } from './wait.ts';
 
 const STOP_GRACE_MS = 20_000;
@@ -23,7 +24,7 @@ export interface ProcessOptions {
 /** How a process ended: its exit code, or the signal or the error that ended it. */
 export type Exit = number | string;
 
-const managed = new Set<ManagedProcess>();
+const managed = (testFile()?.processes ?? new Set()) as Set<ManagedProcess>;
 
 /** Every process that was started and not yet disposed of, for printing logs after a failure. */
 export function managedProcesses(): ManagedProcess[] {

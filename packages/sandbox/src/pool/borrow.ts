@@ -1,0 +1,41 @@
+import { rm } from 'node:fs/promises';
+import { connect } from 'node:net';
+import { createInterface } from 'node:readline';
+import type { ApiServer } from '../plane/api-server.ts';
+import { scratchDirectory } from '../process/janitor.ts';
+import type { TestFile } from '../process/test-file.ts';
+import type { Loan } from './pool.ts';
+
+/**
+ * Takes an API server from the pool. It goes back only when the file has ended and its processes are dead, so that
+ * nothing of this file can write to the next borrower's server.
+ */
+export async function borrowApiServer(file: TestFile, name: string, disabledAdmission: string[]): Promise<ApiServer> {
+  // The first scratch directory registers the end of the file's processes, which thus comes before the return.
+  const directory = scratchDirectory(name);
+  const socket = connect(file.pool ?? '');
+  file.afterwards.push(() => socket.destroy());
+  socket.write(`${JSON.stringify(disabledAdmission)}\n`);
+  const loan = await new Promise<Loan>((resolve, reject) => {
+    const lines = createInterface(socket).on('error', reject);
+    lines.once('line', (line) => resolve(JSON.parse(line) as Loan));
+    lines.once('close', () => reject(new Error('the pool of API servers has ended')));
+  });
+  if ('error' in loan) throw new Error(`the pool has no API server for ${name}: ${loan.error}`);
+  return {
+    address: loan.address,
+    directory,
+    etcd: outOfReach(name, 'etcd'),
+    apiServer: outOfReach(name, 'apiServer'),
+    egress: outOfReach(name, 'egress'),
+    stop: () => rm(directory, { recursive: true, force: true }),
+  };
+}
+
+function outOfReach<T extends object>(name: string, part: string): T {
+  return new Proxy({} as T, {
+    get() {
+      throw new Error(`${name} is borrowed from the pool: start it with "exclusive: true" to use its ${part}`);
+    },
+  });
+}

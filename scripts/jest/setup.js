@@ -1,0 +1,38 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { delimiter, dirname } from 'node:path';
+import { createInterface } from 'node:readline';
+import { fileURLToPath } from 'node:url';
+
+const pathOf = (relative) => fileURLToPath(new URL(relative, import.meta.url));
+
+/** Installs etcd, Kubernetes and Helm before any test's clock runs, and puts them on the tests' PATH. */
+function installBinaries() {
+  const options = { encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] };
+  const paths = execFileSync(process.execPath, [pathOf('../install-binaries.ts')], options);
+  const known = process.env.PATH.split(delimiter);
+  const added = new Set(paths.trim().split('\n').map(dirname)).difference(new Set(known));
+  process.env.PATH = [...added, ...known].join(delimiter);
+}
+
+/** A run starts hundreds of programs, and most of the time of each goes into starting. */
+function speedUpStarts() {
+  // Go programs trade memory for fewer collections.
+  process.env.GOGC ??= '400';
+  process.env.NODE_COMPILE_CACHE ??= pathOf('../../node_modules/.cache/node');
+}
+
+async function startPool() {
+  const pool = spawn(process.execPath, [pathOf('pool.ts')], { stdio: ['pipe', 'pipe', 'inherit'] });
+  const exited = once(pool, 'exit');
+  const [socket] = await Promise.race([once(createInterface(pool.stdout), 'line'), exited.then(() => [])]);
+  if (!socket) throw new Error('the pool of API servers did not start');
+  process.env.SKEIN_TEST_POOL = socket;
+  globalThis.stopSkeinPool = () => (pool.stdin.end(), exited);
+}
+
+export default async function setUp() {
+  speedUpStarts();
+  installBinaries();
+  await startPool();
+}
