@@ -440,6 +440,23 @@ test('an item that takes the place of a removed one, and is not like it, stays',
   await eventually(async () => expect(getAt(await live(web), `${APP}/env`)).toHaveLength(2));
 });
 
+test("two items are not alike for the hub's defaults", async () => {
+  const defaults = { terminationMessagePath: '/dev/termination-log', terminationMessagePolicy: 'File', resources: {} };
+  const web = deployment(defaults);
+  const [assignment, staged] = offer([web], { number: ++revision });
+  const filledJson = JSON.stringify({ standard: Object.keys(defaults).map((name) => `${APP}/${name}`) });
+  for (const manifest of [...staged.values()].flat()) manifest.filledJson = filledJson;
+  member.assignments.assign(assignment, staged);
+  await expectResult(web, { state: 'Applied' });
+  const names = async () =>
+    (getAt(await live(web), `${POD}/containers`) as { name: string }[]).map(({ name }) => name).sort();
+
+  await edit(web, { [`${APP}/name`]: 'other' });
+  await eventually(async () => expect(await names()).toEqual(['app']));
+  await edit(web, { [APP]: { name: 'debug', image: 'debug' } });
+  await eventually(async () => expect(await names()).toEqual(['app', 'debug']));
+});
+
 test('tells an addition from an edit that were both made around a restart of the agent', async () => {
   const web = deployment({ env: [{ name: 'A', value: '1' }] });
   await place(web);

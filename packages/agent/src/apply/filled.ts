@@ -61,6 +61,12 @@ function without(manifest: KubeObject, paths: ReadonlySet<string>): KubeObject {
   return result;
 }
 
+/** What people wrote of the manifest. */
+export function withoutFilled(manifest: KubeObject, filled: string | undefined): KubeObject {
+  const { local, standard } = parseFilled(filled);
+  return without(manifest, new Set([...local.map(({ path }) => path), ...standard]));
+}
+
 export interface FilledWrite {
   manifest: KubeObject;
   /** The claim's. */

@@ -14,6 +14,7 @@ import type { ApplyRecord, Claim, Entry } from '../inventory/model.ts';
 import { parseQuantity } from '../observe/cluster-probe.ts';
 import type { Live } from '../observe/live.ts';
 import { immutableFields, isAdmissionDenial, objectionsOf } from './failure.ts';
+import { withoutFilled } from './filled.ts';
 import { Search } from './search.ts';
 import { isStale, MARKING_MANAGER, merged, overwrite, type Target } from './write.ts';
 
@@ -100,6 +101,20 @@ function previewOf({ live, manifest, previous }: Overwrite): Preview {
   const preview = previewApply(untracked(merged(live, manifest)), manifest, previous);
   preview.object.metadata.managedFields = live.metadata.managedFields;
   return { ...preview, mismatches };
+}
+
+/** The member's items that are the manifest's under another key. */
+function renamedItems(write: Overwrite): Extra[] {
+  const { live, previous, entry } = write;
+  // An item that was there while the manifest's was too is an addition, however alike they are.
+  const ids =
+    addedItems(live)
+      ?.split(' ')
+      .filter((id) => !entry.record?.added?.includes(id)) ?? [];
+  if (!previous || ids.length === 0) return [];
+  // Any two containers are alike in their defaults.
+  const { extras } = previewOf({ ...write, previous: withoutFilled(previous, entry.record?.filled) });
+  return extras.filter(({ resemblesLostItem, path }) => resemblesLostItem && ids.includes(itemId(path)));
 }
 
 /** The extras in the field that each objection names, or else nearest to it. They are the likeliest cause. */
@@ -198,18 +213,11 @@ export async function overwriteEdited(target: Target, write: Overwrite, dryRun: 
   const { manifest, live, yielded, entry } = write;
   const plainly = (dry: boolean): Promise<KubeObject> =>
     overwrite(target, manifest, { uid: live.metadata.uid ?? '', object: live }, dry);
-  // An item that was there while the manifest's was too is an addition, however alike they are.
-  const newItems =
-    addedItems(live)
-      ?.split(' ')
-      .filter((id) => !entry.record?.added?.includes(id)) ?? [];
-  let preview = newItems.length > 0 ? previewOf(write) : undefined;
   const droppable = ({ steps }: Extra): boolean =>
     !yielded.some((pointer) => `${joinPointer(steps)}/`.startsWith(`${pointer}/`));
-  const renamed =
-    preview?.extras.filter(
-      (extra) => extra.resemblesLostItem && droppable(extra) && newItems.includes(itemId(extra.path)),
-    ) ?? [];
+  const renamed = renamedItems(write)
+    .filter(droppable)
+    .map(({ path }) => itemId(path));
 
   let refusal: unknown;
   try {
@@ -223,7 +231,7 @@ export async function overwriteEdited(target: Target, write: Overwrite, dryRun: 
     refusal === undefined ? undefined : digestOf([manifest, contentOf(live), objectionsOf(refusal), yielded]);
   if (question !== undefined && question === entry.unsettled) throw refusal;
 
-  preview ??= previewOf(write);
+  const preview = previewOf(write);
   const extras = preview.extras.filter(droppable);
   const dryRuns = new DryRuns(target, preview);
   let chosen: readonly Adjustment[] | undefined;
@@ -232,7 +240,7 @@ export async function overwriteEdited(target: Target, write: Overwrite, dryRun: 
       refusal === undefined
         ? new Search(dryRuns.ask, [])
         : await settle(target, write, { extras, mismatches: preview.mismatches }, dryRuns, refusal);
-    await search?.add(renamed.filter((extra) => !search.chosen.includes(extra)));
+    await search?.add(extras.filter((extra) => renamed.includes(itemId(extra.path)) && !search.chosen.includes(extra)));
     chosen = search?.chosen;
   } catch (error) {
     if (isStale(error)) throw error;
