@@ -107,7 +107,8 @@ test('a misspelt field is refused with its file and line', async () => {
 });
 
 test('the Argo CD health check in the docs tells done, waiting and failed apart', async () => {
-  const [, block] = /```yaml\n(data:[^`]*)```/.exec(readFileSync(join(ROOT, 'docs/status.md'), 'utf8')) ?? [];
+  const [, block] =
+    /```yaml\n(data:[^`]*)```/.exec(readFileSync(join(ROOT, 'docs/tasks/deploy-tools.md'), 'utf8')) ?? [];
   const interpretStatus = `function ReflectStatus(obj)\n${Object.values(parse(block).data).join('')}end`;
   const { apiVersion, kind } = placement('shop');
   const spec = { target: { apiVersion, kind }, lua: { interpretStatus } };

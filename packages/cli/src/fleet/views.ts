@@ -4,7 +4,7 @@
 export type Severity = 'bad' | 'unknown' | 'busy' | 'idle' | 'good';
 
 export interface Standing {
-  /** One word, from docs/reasons.md. */
+  /** One word, from docs/reference/reasons.md. */
   reason: string;
   severity: Severity;
   message?: string;

@@ -35,7 +35,7 @@ export const REJECTIONS = [
 
 export type Rejection = (typeof REJECTIONS)[number];
 
-/** Every reason on a Placement, binding or Work. docs/reasons.md explains each. */
+/** Every reason on a Placement, binding or Work. docs/reference/reasons.md explains each. */
 export const REASONS = [
   ...MANIFEST_STATES,
   'Scheduled',
