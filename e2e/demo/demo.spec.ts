@@ -4,6 +4,7 @@ import { delimiter, dirname } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { ALL_TOOLS, binaryPath } from '@skein/sandbox';
 import { eventually, PROGRAMS, scratchDirectory, startCommand } from '../support/index.ts';
+import { guideSteps, withoutWhatVaries } from './guide.ts';
 
 const MEMBERS = ['east', 'west', 'north'];
 /** Neither the right kubectl nor the plugin is on it. */
@@ -97,6 +98,19 @@ describe('the demo', () => {
     for (const line of lines) await run(line);
     await eventually(async () => expect((await web('west')).spec.replicas).toBe(2));
     await eventually(async () => expect(await run(why)).toContain('CrashLoopBackOff'));
+  });
+
+  test('does what the guide shows, command by command', async () => {
+    const steps = guideSteps();
+    expect(steps.filter(({ output }) => output).length).toBeGreaterThan(10);
+    for (const { script, output, onlyReads } of steps) {
+      const attempt = async () => {
+        const seen = await run(`set -e; exec 2>&1\n${script}`);
+        if (output) expect(withoutWhatVaries(seen)).toMatch(output);
+      };
+      // The guide tells its reader to look again. A command that changes something gets one try.
+      await (onlyReads ? eventually(attempt, { intervalMs: 500 }) : attempt());
+    }
   });
 
   test('leaves nothing behind at Ctrl-C', async () => {
