@@ -4,7 +4,7 @@ import { delimiter, dirname } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { ALL_TOOLS, binaryPath } from '@skein/sandbox';
 import { eventually, PROGRAMS, scratchDirectory, startCommand } from '../support/index.ts';
-import { guideSteps, withoutWhatVaries } from './guide.ts';
+import { ANY_OUTPUT, guideSteps, withoutWhatVaries } from './guide.ts';
 
 const MEMBERS = ['east', 'west', 'north'];
 /** Neither the right kubectl nor the plugin is on it. */
@@ -102,11 +102,11 @@ describe('the demo', () => {
 
   test('does what the guide shows, command by command', async () => {
     const steps = guideSteps();
-    expect(steps.filter(({ output }) => output).length).toBeGreaterThan(10);
+    expect(steps.filter(({ output }) => output !== ANY_OUTPUT).length).toBeGreaterThan(10);
     for (const { script, output, onlyReads } of steps) {
       const attempt = async () => {
         const seen = await run(`set -e; exec 2>&1\n${script}`);
-        if (output) expect(withoutWhatVaries(seen)).toMatch(output);
+        expect(withoutWhatVaries(seen)).toMatch(output);
       };
       // The guide tells its reader to look again. A command that changes something gets one try.
       await (onlyReads ? eventually(attempt, { intervalMs: 500 }) : attempt());

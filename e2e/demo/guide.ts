@@ -6,9 +6,12 @@ import { ROOT } from '../support/index.ts';
 export interface GuideStep {
   script: string;
   /** Matches all that the script prints, after {@link withoutWhatVaries}. A line `...` on the page stands for any lines. */
-  output: RegExp | undefined;
+  output: RegExp;
   onlyReads: boolean;
 }
+
+/** For a step whose output the page does not show. */
+export const ANY_OUTPUT = /^/;
 
 const STEP = /^```sh\n([^]*?)^```\n(?:\n```text\n([^]*?)^```\n)?/gm;
 const READ = /^kubectl (--context \S+ )?(get|skein (why|status|rollout history)) .*\n$/;
@@ -34,7 +37,7 @@ export function guideSteps(): GuideStep[] {
   if (page.replaceAll(STEP, '').includes('```')) throw new Error('the guide has a code block that is part of no step');
   return [...page.matchAll(STEP)].map(([, script = '', output]) => ({
     script,
-    output: output === undefined ? undefined : patternOf(output),
+    output: output === undefined ? ANY_OUTPUT : patternOf(output),
     onlyReads: READ.test(script),
   }));
 }
