@@ -288,12 +288,12 @@ importers:
       '@kubernetes/client-node':
         specifier: ^2.0.2
         version: 2.0.2(bare-buffer@3.7.4)(supports-color@8.1.1)
-      js-yaml:
-        specifier: ^5.6.1
-        version: 5.6.1
       prom-client:
         specifier: ^15.1.3
         version: 15.1.3
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
 
   packages/sandbox:
     dependencies:

@@ -3,5 +3,5 @@ export { readCrd, type CrdFacts } from './crd.ts';
 export type { HookCall } from './hooks/guard.ts';
 export { Interpreters } from './interpreters.ts';
 export { convertFromKarmada } from './karmada.ts';
-export { hasFinished, usesEarlierSpec } from './pods/earlier-spec.ts';
+export { usesEarlierSpec } from './pods/earlier-spec.ts';
 export { answerRequest } from './requests.ts';

@@ -1,6 +1,14 @@
 // The `rules` form of a ResourceInterpreter.
 import { compareText, SkeinError, type FieldRule, type InterpreterRules, type Operation } from '@skein/common';
-import { canonicalJson, getAt, messageOf, type KubeObject } from '@skein/kube';
+import {
+  addQuantities,
+  canonicalJson,
+  formatQuantity,
+  getAt,
+  messageOf,
+  parseQuantity,
+  type KubeObject,
+} from '@skein/kube';
 import type { Fleet } from './aggregation/fleet.ts';
 import { hasObserved } from './aggregation/generation.ts';
 import type { Dependency, HealthResult } from './contract.ts';
@@ -8,7 +16,6 @@ import { conditionOf, fieldsOf, sortedTimes, textOf, withValueAt } from './field
 import { describeCondition, replicasAt } from './generic.ts';
 import { HEALTHY, progressing, unhealthy, UNOBSERVED, type Meaning } from './meaning.ts';
 import { podDependencies } from './pods/dependencies.ts';
-import { addQuantities, formatQuantity, parseQuantity } from './pods/quantity.ts';
 
 type Amount = number | bigint;
 

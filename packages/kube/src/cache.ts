@@ -4,6 +4,7 @@ import { isApiError, messageOf } from './errors.ts';
 import type { Log } from './log.ts';
 import { nameKey, type KubeObject, type ObjectName, type ResourceRef } from './object.ts';
 import { Reflector } from './reflector.ts';
+import { isOlder } from './resource-version.ts';
 import { sleep } from './timing.ts';
 
 const MARK_PATIENCE_MS = 3000;
@@ -26,11 +27,6 @@ export type CacheListener<T> = (current: T | undefined, previous: T | undefined)
 function withoutManagedFields<T extends KubeObject>(object: T): T {
   delete object.metadata.managedFields;
   return object;
-}
-
-/** Resource versions of one etcd are increasing integers. */
-export function isOlder(a: KubeObject, b: KubeObject): boolean {
-  return Number(a.metadata.resourceVersion) < Number(b.metadata.resourceVersion);
 }
 
 /**
@@ -195,7 +191,11 @@ export class Cache<T extends KubeObject = KubeObject> {
     for (const key of new Set([...this.#objects.keys(), ...listed.keys()])) {
       const [current, previous] = [listed.get(key), this.#objects.get(key)];
       // Otherwise the list wins even when it is older: the server may have been restored from a backup.
-      if (this.#writtenDuringList.has(key) && (!current || !previous || isOlder(current, previous))) continue;
+      if (
+        this.#writtenDuringList.has(key) &&
+        (!current || !previous || isOlder(current.metadata.resourceVersion, previous.metadata.resourceVersion))
+      )
+        continue;
       this.#deleted.delete(current?.metadata.uid);
       if (current?.metadata.resourceVersion === previous?.metadata.resourceVersion) continue;
       this.#store(key, current);
@@ -214,7 +214,8 @@ export class Cache<T extends KubeObject = KubeObject> {
     if (this.#deleted.has(object.metadata.uid)) return;
     if (
       previous &&
-      (isOlder(object, previous) || object.metadata.resourceVersion === previous.metadata.resourceVersion)
+      (isOlder(object.metadata.resourceVersion, previous.metadata.resourceVersion) ||
+        object.metadata.resourceVersion === previous.metadata.resourceVersion)
     )
       return;
     this.#store(key, object);

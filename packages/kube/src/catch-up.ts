@@ -1,6 +1,7 @@
-import { isOlder, type Cache } from './cache.ts';
+import type { Cache } from './cache.ts';
 import type { KubeClient } from './client.ts';
 import { nameKey, type KubeObject } from './object.ts';
+import { isOlder } from './resource-version.ts';
 
 const READS_AT_ONCE = 16;
 /** How long a finished read is remembered, for callers to whom it is recent enough. */
@@ -48,7 +49,7 @@ export class CatchUp {
     const keys = new Set(listed.map(({ metadata }) => nameKey(metadata)));
     const behind = listed.filter((object) => {
       const cached = cache.get(object.metadata);
-      return !cached || isOlder(cached, object);
+      return !cached || isOlder(cached.metadata.resourceVersion, object.metadata.resourceVersion);
     });
     for (const object of cache.all()) {
       const { metadata } = object;

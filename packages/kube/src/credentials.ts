@@ -4,7 +4,6 @@ import type { Agent, RequestOptions } from 'node:https';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import type { KubeConfig } from '@kubernetes/client-node/dist/config.js';
-import { load } from 'js-yaml';
 import { messageOf } from './errors.ts';
 
 export interface KubeconfigOptions {
@@ -40,6 +39,14 @@ async function emptyConfig(): Promise<KubeConfig> {
   return new library.KubeConfig();
 }
 
+/** `KubeConfig` drops `tokenFile`, so a file that has one is parsed again. Few do, and the others never load the parser. */
+async function usersWithTokenFiles(text: string): Promise<RawUser[]> {
+  if (!text.includes('tokenFile')) return [];
+  const { parse } = await import('yaml');
+  // The parser does not take a lone CR for a line break. Its warnings would print a line, which may hold credentials.
+  return (parse(text.replaceAll(/\r\n?/g, '\n'), { logLevel: 'error' }) as { users?: RawUser[] }).users ?? [];
+}
+
 /** Merges files as kubectl does: the first to set a name or the current context wins. */
 async function loadFiles(paths: string[], tokenFiles: Map<string, string>): Promise<KubeConfig> {
   const merged = await emptyConfig();
@@ -49,8 +56,7 @@ async function loadFiles(paths: string[], tokenFiles: Map<string, string>): Prom
       const text = await readFile(path, 'utf8');
       if (text.trim() === '') continue;
       file.loadFromFile(path);
-      // KubeConfig drops `tokenFile`.
-      for (const { name, user } of (load(text) as { users?: RawUser[] }).users ?? []) {
+      for (const { name, user } of await usersWithTokenFiles(text)) {
         if (user?.tokenFile && !merged.getUser(name)) tokenFiles.set(name, resolve(dirname(path), user.tokenFile));
       }
     } catch (cause) {

@@ -3,7 +3,7 @@
 // An apply only merges. So it is refused when something of the member's contradicts the manifest, such as a port under
 // another number or the other one of two alternatives, and when the member has made a change that cannot be undone.
 // No kind is known here: dry runs tell which of the member's fields must go, and which of its values must stay.
-import { isApiError, joinPointer, jsonEqual, parseJson, type KubeObject } from '@skein/kube';
+import { isApiError, joinPointer, jsonEqual, parseJson, quantityOrZero, type KubeObject } from '@skein/kube';
 import { adjustedManifest, adjustedPreview, fieldsDropped, isExtra, isMismatch } from '../fields/adjust.ts';
 import type { Adjustment } from '../fields/adjust.ts';
 import { driftBetween, type DriftedField } from '../fields/differences.ts';
@@ -11,7 +11,6 @@ import { addedItems, itemId, withFieldsTaken } from '../fields/field-paths.ts';
 import { contentOf, digestOf, ownEntries } from '../fields/owned.ts';
 import { previewApply, type Extra, type Mismatch, type Preview } from '../fields/preview.ts';
 import type { ApplyRecord, Claim, Entry } from '../inventory/model.ts';
-import { parseQuantity } from '../observe/cluster-probe.ts';
 import type { Live } from '../observe/live.ts';
 import { immutableFields, isAdmissionDenial, objectionsOf } from './failure.ts';
 import { withoutFilled } from './filled.ts';
@@ -137,8 +136,8 @@ function nearest(extras: readonly Extra[], error: unknown): Extra[] {
  */
 function mayStay({ wanted, found, previous }: Mismatch, known: boolean, immutable: boolean): boolean {
   if (known && jsonEqual(wanted, previous)) return true;
-  const [asked, has] = [parseQuantity(wanted), parseQuantity(found)];
-  return !immutable && asked > 0 && has > asked && has !== parseQuantity(previous);
+  const [asked, has] = [quantityOrZero(wanted), quantityOrZero(found)];
+  return !immutable && asked > 0 && has > asked && has !== quantityOrZero(previous);
 }
 
 /** The adjustments with which the member accepts the manifest, or `undefined` if the refusal is not the member's doing. */

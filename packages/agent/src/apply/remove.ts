@@ -1,7 +1,7 @@
 import { ANNOTATIONS, describeObject, groupKindOfKey, listSome, parseObjectKey } from '@skein/common';
 import { ignoreCodes, type KubeObject } from '@skein/kube';
 import { MARKS } from '../fields/marks.ts';
-import { hasFinished } from '../fields/run-once.ts';
+import { ranToEnd } from '../fields/run-once.ts';
 import type { Claim, Entry } from '../inventory/model.ts';
 import { metrics } from '../metrics.ts';
 import type { ApplyContext, Verdict } from './context.ts';
@@ -51,7 +51,7 @@ async function hasReleasedUser({ client, types, hub }: ApplyContext, claims: rea
   for (const key of new Set(users)) {
     const [resource] = types.discovery?.versions(groupKindOfKey(key)) ?? [];
     const live = resource && (await client.get(resource, parseObjectKey(key)).catch(ignoreCodes(403)));
-    if (live?.metadata.labels?.[MARKS.releasedBy] === hub && !live.metadata.deletionTimestamp && !hasFinished(live))
+    if (live?.metadata.labels?.[MARKS.releasedBy] === hub && !live.metadata.deletionTimestamp && !ranToEnd(live))
       return true;
   }
   return false;

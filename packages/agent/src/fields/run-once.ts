@@ -1,5 +1,5 @@
 // Jobs and Pods run once. Creating one again repeats its effects.
-import { getAt, groupKindOf, type Condition, type KubeObject } from '@skein/kube';
+import { getAt, groupKindOf, hasFinished, type KubeObject } from '@skein/kube';
 import { digestOf } from './owned.ts';
 
 /** A digest of what the object runs, or `undefined` for other kinds. */
@@ -15,13 +15,8 @@ export function cleanUpDelayMs(manifest: KubeObject): number | undefined {
   return typeof seconds === 'number' ? seconds * 1000 : undefined;
 }
 
-export function hasFinished(live: KubeObject): boolean {
+/** Whether a Job or Pod has run to its end. A Pod that is deleted while it runs also gets a final phase, and does not count. */
+export function ranToEnd(live: KubeObject): boolean {
   const kind = groupKindOf(live);
-  const { phase, conditions } = (live['status'] ?? {}) as { phase?: string; conditions?: Condition[] };
-  // A running Pod that is deleted also ends in one of these phases.
-  if (kind === '/Pod') return (phase === 'Succeeded' || phase === 'Failed') && !live.metadata.deletionTimestamp;
-  if (kind !== 'batch/Job') return false;
-  return (
-    conditions?.some(({ type, status }) => (type === 'Complete' || type === 'Failed') && status === 'True') ?? false
-  );
+  return hasFinished(kind, live) && !(kind === '/Pod' && live.metadata.deletionTimestamp);
 }

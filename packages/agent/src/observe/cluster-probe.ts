@@ -1,5 +1,15 @@
 import { truncate } from '@skein/common';
-import { getAt, ignoreCodes, isApiError, messageOf, NODES, sleep, type KubeClient, type Log } from '@skein/kube';
+import {
+  getAt,
+  ignoreCodes,
+  isApiError,
+  messageOf,
+  NODES,
+  quantityOrZero,
+  sleep,
+  type KubeClient,
+  type Log,
+} from '@skein/kube';
 import { Latest } from '../events.ts';
 
 const PROBE_MS = 2000;
@@ -19,13 +29,6 @@ export interface ClusterInfo {
   apiServerError: string;
   kubernetesVersion: string;
   capacity?: Capacity | undefined;
-}
-
-/** A Kubernetes quantity such as `1500m` or `16Gi`. Anything else is 0. */
-export function parseQuantity(text: unknown): number {
-  const [, amount, unit = '', binary] = /^([\d.]+(?:e[-+]?\d+)?)([numkKMGTPE])?(i)?$/.exec(String(text)) ?? [];
-  const power = unit === '' ? 0 : 'num kMGTPE'.indexOf(unit === 'K' ? 'k' : unit) - 3;
-  return Number(amount) * (binary ? 1024 : 1000) ** power || 0;
 }
 
 /** Asks every few seconds whether the member's API server works. */
@@ -83,7 +86,7 @@ export class ClusterProbe {
     const total = { nodes: 0, cpuCores: 0, memoryBytes: 0, pods: 0 };
     for await (const { items } of this.#client.pages(NODES, { signal })) {
       for (const node of items) {
-        const allocatable = (name: string): number => parseQuantity(getAt(node, `/status/allocatable/${name}`));
+        const allocatable = (name: string): number => quantityOrZero(getAt(node, `/status/allocatable/${name}`));
         total.nodes++;
         total.cpuCores += allocatable('cpu');
         total.memoryBytes += allocatable('memory');

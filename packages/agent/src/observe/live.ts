@@ -6,7 +6,7 @@ import type { Lens } from '../fields/lens.ts';
 import { MARKS } from '../fields/marks.ts';
 import { contentOf, digestOf, ownedDigest, ownEntries } from '../fields/owned.ts';
 import { restartsOf } from '../fields/restarts.ts';
-import { hasFinished } from '../fields/run-once.ts';
+import { ranToEnd } from '../fields/run-once.ts';
 import { unreadySelector } from './pod-problems.ts';
 import { unboundClass } from './volume-claims.ts';
 
@@ -73,7 +73,7 @@ export function summarize(object: KubeObject, lens: Lens, recordedOwned: string 
     adopted: annotations?.[MARKS.adopted] === 'true',
     held: annotations?.[ANNOTATIONS.hold] === 'true',
     terminating: deletionTimestamp !== undefined,
-    finished: hasFinished(object),
+    finished: ranToEnd(object),
     plain: !managedFields || entries.some(({ operation }) => operation === 'Update'),
     owned,
     content: recordedOwned === undefined || owned === recordedOwned ? undefined : digestOf(contentOf(object)),
@@ -90,10 +90,4 @@ export function decidesAlike(a: Live, b: Live): boolean {
   return (['uid', 'hub', 'held', 'terminating', 'owned', 'content', 'added'] as const).every(
     (field) => a[field] === b[field],
   );
-}
-
-/** Resource versions of one object rise. Where a server's are not numbers, the later arrival is taken as newer. */
-export function isOlder(version: string | undefined, than: string | undefined): boolean {
-  if (!version || !than || !/^\d+$/.test(version + than)) return false;
-  return version.length === than.length ? version < than : version.length < than.length;
 }

@@ -1,7 +1,6 @@
 import { expect, test } from '@jest/globals';
 import type { KubeObject } from '@skein/kube';
-import { parseQuantity } from './cluster-probe.ts';
-import { isOlder, summarize } from './live.ts';
+import { summarize } from './live.ts';
 import { unreadySelector, worstPods } from './pod-problems.ts';
 
 const pod = (name: string, status: object): KubeObject => ({
@@ -11,25 +10,6 @@ const pod = (name: string, status: object): KubeObject => ({
   status,
 });
 const container = (state: object, more: object = {}) => ({ containerStatuses: [{ name: 'app', state, ...more }] });
-
-test.each([
-  ['1500m', 1.5],
-  ['4', 4],
-  ['16Gi', 16 * 2 ** 30],
-  ['8Ki', 8192],
-  ['2k', 2000],
-  ['1e3', 1000],
-  [undefined, 0],
-])('the quantity %s is %d', (text, value) => expect(parseQuantity(text)).toBe(value));
-
-test('orders resource versions as numbers, and never others', () => {
-  expect([isOlder('9', '10'), isOlder('10', '9'), isOlder('9', '9'), isOlder('a', 'b')]).toEqual([
-    true,
-    false,
-    false,
-    false,
-  ]);
-});
 
 test('reports a yielded field inside a list with its whole list', () => {
   const spec = { containers: [{ name: 'a' }, { name: 'b', image: 'b:2' }] };

@@ -1,10 +1,10 @@
 import { objectKey, parseObjectKey } from '@skein/common';
-import type { KubeClient, KubeObject, Log, ResourceRef } from '@skein/kube';
+import { isOlder, type KubeClient, type KubeObject, type Log, type ResourceRef } from '@skein/kube';
 import type { Lens } from '../fields/lens.ts';
 import { MARKS } from '../fields/marks.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import type { Entry } from '../inventory/model.ts';
-import { decidesAlike, isOlder, summarize, type Live } from './live.ts';
+import { decidesAlike, summarize, type Live } from './live.ts';
 import type { PodInspector } from './pod-inspector.ts';
 import { TypeWatch, type Sight } from './type-watch.ts';
 import type { VolumeClaimInspector } from './volume-claims.ts';

@@ -1,8 +1,7 @@
 // What `require("kube")` gives a script.
-import { isRecord } from '@skein/kube';
+import { addQuantities, formatQuantity, isRecord, parseQuantity, quantityAsNumber } from '@skein/kube';
 import { fieldsOf, type Fields } from '../fields.ts';
 import { podDependencies } from '../pods/dependencies.ts';
-import { addQuantities, formatQuantity, parseQuantity, quantityAsNumber } from '../pods/quantity.ts';
 import { podRequirements } from '../pods/requirements.ts';
 import { fromLua } from './values.ts';
 

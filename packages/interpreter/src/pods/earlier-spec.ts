@@ -1,14 +1,5 @@
 import type { HealthResult } from '../contract.ts';
-import { conditionOf, fieldsOf, numberOf, recordsOf } from '../fields.ts';
-
-/** Whether a Job or Pod will start no more containers. */
-export function hasFinished(groupKind: string, observed: unknown): boolean {
-  const status = fieldsOf(fieldsOf(observed)['status']);
-  if (groupKind === '/Pod') return status['phase'] === 'Succeeded' || status['phase'] === 'Failed';
-  return (
-    groupKind === 'batch/Job' && ['Complete', 'Failed'].some((type) => conditionOf(status, type)?.status === 'True')
-  );
-}
+import { fieldsOf, numberOf, recordsOf } from '../fields.ts';
 
 /**
  * Whether an object that has been updated may still use what its earlier spec referred to. A healthy one does while it

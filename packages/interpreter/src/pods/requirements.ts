@@ -1,7 +1,6 @@
-import { getAt } from '@skein/kube';
+import { divideRoundingUp, formatQuantity, getAt, NANOS_PER_UNIT, parseQuantity } from '@skein/kube';
 import { fieldsOf, omitEmpty, recordsOf, type Fields } from '../fields.ts';
 import { toNodeClaim } from './node-claim.ts';
-import { divideRoundingUp, formatQuantity, ONE, parseQuantity } from './quantity.ts';
 
 type Amounts = Map<string, bigint>;
 
@@ -13,7 +12,7 @@ function amountsOf(resources: Fields): Amounts {
   const entries = Object.entries(resources).filter(([name]) => COUNTED.test(name));
   return new Map(
     entries.map(([name, quantity]) => {
-      const unit = name === 'cpu' ? ONE / 1000n : ONE;
+      const unit = name === 'cpu' ? NANOS_PER_UNIT / 1000n : NANOS_PER_UNIT;
       return [name, divideRoundingUp(parseQuantity(quantity).nanos, unit) * unit];
     }),
   );

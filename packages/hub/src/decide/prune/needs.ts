@@ -1,7 +1,7 @@
 // A leftover stays for as long as something that runs on its cluster needs it. Whatever is not known counts as a need.
 import { groupKindOfKey, parseObjectKey } from '@skein/common';
-import { hasFinished, usesEarlierSpec } from '@skein/interpreter';
-import { nameKey } from '@skein/kube';
+import { usesEarlierSpec } from '@skein/interpreter';
+import { hasFinished, nameKey } from '@skein/kube';
 import type { Member, Need } from '../../model/member.ts';
 import type { Plans } from '../../model/plan.ts';
 import { findReference, type Reference } from '../../model/references.ts';

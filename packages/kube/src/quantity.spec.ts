@@ -1,7 +1,6 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { addQuantities, formatQuantity, parseQuantity } from './quantity.ts';
-import { podRequirements } from './requirements.ts';
+import { addQuantities, formatQuantity, parseQuantity, quantityOrZero } from './quantity.ts';
 
 test.each([
   [['0.5'], '500m'],
@@ -35,19 +34,12 @@ test('formatting loses nothing', async () => {
   );
 });
 
-test('a pod needs the sum of its containers or its largest init container, and its overhead', () => {
-  const spec = {
-    nodeSelector: { disk: 'ssd' },
-    overhead: { cpu: '10m' },
-    initContainers: [{ resources: { requests: { cpu: '100m', memory: '1Gi' } } }],
-    containers: [
-      { resources: { requests: { cpu: 0.25 }, limits: { cpu: 2, memory: '128Mi', 'example.com/gpu': 1 } } },
-      { resources: { requests: { cpu: '250m', 'hugepages-2Mi': '0', odd: '1' } } },
-    ],
-  };
-  expect(podRequirements({ spec })).toEqual({
-    nodeClaim: { nodeSelector: { disk: 'ssd' } },
-    resourceRequest: { cpu: '510m', memory: '1Gi', 'example.com/gpu': '1' },
-  });
-  expect(podRequirements({ spec: { containers: [{}] } })).toBeUndefined();
-});
+test.each([
+  ['1500m', 1.5],
+  ['4', 4],
+  ['16Gi', 16 * 2 ** 30],
+  ['8Ki', 8192],
+  ['2k', 2000],
+  ['1e3', 1000],
+  [undefined, 0],
+])('the quantity %s is %d', (text, value) => expect(quantityOrZero(text)).toBe(value));

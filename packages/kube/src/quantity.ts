@@ -8,7 +8,7 @@ export interface Quantity {
   format: QuantityFormat;
 }
 
-export const ONE = 1_000_000_000n;
+export const NANOS_PER_UNIT = 1_000_000_000n;
 const DECIMAL_SUFFIXES = ['n', 'u', 'm', '', 'k', 'M', 'G', 'T', 'P', 'E'];
 const BINARY_SUFFIXES = ['', 'Ki', 'Mi', 'Gi', 'Ti', 'Pi', 'Ei'];
 const QUANTITY = /^([-+]?)(?=\.?\d)(\d{0,64})(?:\.(\d{0,64}))?(?:[eE]([-+]?\d{1,3})|([KMGTPE]i)|([numkMGTPE]?))$/;
@@ -41,8 +41,8 @@ function reduce(amount: bigint, base: bigint, mostSteps: number): [mantissa: big
 /** The canonical form: no fraction, and the largest suffix that loses nothing. */
 export function formatQuantity({ nanos, format }: Quantity): string {
   if (nanos === 0n) return '0';
-  if (format === 'binary' && nanos % ONE === 0n && (nanos < 0n ? -nanos : nanos) >= 1024n * ONE) {
-    const [mantissa, steps] = reduce(nanos / ONE, 1024n, BINARY_SUFFIXES.length - 1);
+  if (format === 'binary' && nanos % NANOS_PER_UNIT === 0n && (nanos < 0n ? -nanos : nanos) >= 1024n * NANOS_PER_UNIT) {
+    const [mantissa, steps] = reduce(nanos / NANOS_PER_UNIT, 1024n, BINARY_SUFFIXES.length - 1);
     return `${mantissa}${BINARY_SUFFIXES[steps]}`;
   }
   const [mantissa, steps] = reduce(nanos, 1000n, format === 'exponent' ? Infinity : DECIMAL_SUFFIXES.length - 1);
@@ -60,4 +60,13 @@ export function addQuantities(terms: readonly Quantity[]): Quantity {
 
 export function quantityAsNumber({ nanos }: Quantity): number {
   return Number(`${nanos}e-9`);
+}
+
+/** The quantity as a number, or 0 for a value that is not a quantity. */
+export function quantityOrZero(value: unknown): number {
+  try {
+    return quantityAsNumber(parseQuantity(value));
+  } catch {
+    return 0;
+  }
 }
