@@ -15,7 +15,7 @@ export default {
   globalSetup: '<rootDir>/scripts/jest/setup.js',
   globalTeardown: '<rootDir>/scripts/jest/teardown.js',
   projects: [
-    { ...shared, displayName: 'unit', testMatch: ['<rootDir>/packages/**/*.spec.ts'] },
+    { ...shared, displayName: 'unit', testMatch: ['<rootDir>/{packages,scripts}/**/*.spec.ts'] },
     {
       ...endToEnd,
       displayName: 'e2e',
