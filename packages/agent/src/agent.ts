@@ -2,7 +2,7 @@ import { AGENT_MANAGER, VERSION, type Address, type Service } from '@skein/commo
 import { backoffMs, ensureNamespace, KubeClient, messageOf, sleep, type Log } from '@skein/kube';
 import { Enroller } from './identity/enroller.ts';
 import { HubLink } from './link/hub-link.ts';
-import { Member } from './member.ts';
+import { Member } from './member/member.ts';
 import { NewerFormatError } from './store/page.ts';
 
 export interface AgentOptions {

@@ -1,6 +1,6 @@
 import { messageOf } from '@skein/kube';
 import { InvalidArgumentError, Option } from 'commander';
-import { SkeinError } from './errors.ts';
+import { SkeinError } from './api/errors.ts';
 
 export interface Address {
   host: string;

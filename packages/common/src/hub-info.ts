@@ -1,5 +1,5 @@
 import { CONFIG_MAPS, type KubeClient } from '@skein/kube';
-import { HUB_INFO_CONFIG_MAP, HUB_NAMESPACE } from './names.ts';
+import { HUB_INFO_CONFIG_MAP, HUB_NAMESPACE } from './api/names.ts';
 
 /** What the hub publishes about itself, as the data of a ConfigMap. None of it is secret. */
 export interface HubInfo {

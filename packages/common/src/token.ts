@@ -1,7 +1,7 @@
 import { createHash, randomBytes, X509Certificate } from 'node:crypto';
 import { timestamp, type KubeObject } from '@skein/kube';
-import { SkeinError } from './errors.ts';
-import { HUB_NAMESPACE, LABELS } from './names.ts';
+import { SkeinError } from './api/errors.ts';
+import { HUB_NAMESPACE, LABELS } from './api/names.ts';
 
 /** Written as `skein1.ID.SECRET.PIN`. */
 export interface JoinToken {

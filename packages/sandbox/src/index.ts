@@ -17,4 +17,4 @@ export * from './process/loopback-only.ts';
 export * from './process/managed-process.ts';
 export * from './process/ports.ts';
 export * from './process/wait.ts';
-export * from './tcp-proxy.ts';
+export * from './fleet/tcp-proxy.ts';

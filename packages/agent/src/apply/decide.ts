@@ -1,7 +1,7 @@
 import { ANNOTATIONS, type AgentPolicy } from '@skein/common';
 import { MARKS } from '../fields/marks.ts';
 import type { ApplyRecord, Result } from '../inventory/model.ts';
-import type { Live } from '../observe/live.ts';
+import type { Live } from '../inventory/observed.ts';
 
 export interface Situation {
   /** `undefined` when the object is known to be absent. */

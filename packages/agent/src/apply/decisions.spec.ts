@@ -3,7 +3,7 @@ import { withSyncDefaults, type SyncPolicy } from '@skein/common';
 import { ApiError, type KubeObject } from '@skein/kube';
 import * as fc from 'fast-check';
 import type { Claim } from '../inventory/model.ts';
-import type { Live } from '../observe/live.ts';
+import type { Live } from '../inventory/observed.ts';
 import { decide, type Situation } from './decide.ts';
 import { explainFailure, immutableFields } from './failure.ts';
 import { fateOf } from './fate.ts';

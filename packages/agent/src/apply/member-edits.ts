@@ -11,7 +11,7 @@ import { addedItems, itemId, withFieldsTaken } from '../fields/field-paths.ts';
 import { contentOf, digestOf, ownEntries } from '../fields/owned.ts';
 import { previewApply, type Extra, type Mismatch, type Preview } from '../fields/preview.ts';
 import type { ApplyRecord, Claim, Entry } from '../inventory/model.ts';
-import type { Live } from '../observe/live.ts';
+import type { Live } from '../inventory/observed.ts';
 import { immutableFields, isAdmissionDenial, objectionsOf } from './failure.ts';
 import { withoutFilled } from './filled.ts';
 import { Search } from './search.ts';

@@ -8,8 +8,8 @@ import { pullSecretsOf, withMemberPullSecrets } from '../fields/pull-secrets.ts'
 import { restartsOf, withLaterRestarts } from '../fields/restarts.ts';
 import { cleanUpDelayMs, runDigest } from '../fields/run-once.ts';
 import type { ApplyRecord, Claim, Entry, Result } from '../inventory/model.ts';
-import { metrics } from '../metrics.ts';
-import type { Live } from '../observe/live.ts';
+import type { Live } from '../inventory/observed.ts';
+import { metrics } from '../metrics/metrics.ts';
 import type { ApplyContext, Verdict } from './context.ts';
 import { APPLIED, decide, type Action } from './decide.ts';
 import { immutableFields, immutableResult, objectionsOf } from './failure.ts';

@@ -3,7 +3,7 @@ import { isApiError, jsonEqual, type Discovery } from '@skein/kube';
 import { lensFor } from '../fields/lens.ts';
 import { runDigest } from '../fields/run-once.ts';
 import type { Claim, Entry, Holding, Result } from '../inventory/model.ts';
-import { metrics } from '../metrics.ts';
+import { metrics } from '../metrics/metrics.ts';
 import type { ApplyContext, Verdict } from './context.ts';
 import { dryRun } from './dry-run.ts';
 import { explainFailure } from './failure.ts';

@@ -3,7 +3,7 @@ import { ignoreCodes, type KubeObject } from '@skein/kube';
 import { MARKS } from '../fields/marks.ts';
 import { ranToEnd } from '../fields/run-once.ts';
 import type { Claim, Entry } from '../inventory/model.ts';
-import { metrics } from '../metrics.ts';
+import { metrics } from '../metrics/metrics.ts';
 import type { ApplyContext, Verdict } from './context.ts';
 import { fateOf } from './fate.ts';
 import { release } from './handover.ts';

@@ -10,7 +10,7 @@ import {
   type Enrolment,
   type JoinToken,
 } from '@skein/common';
-import { dialHub, type Trust } from '../link/dial.ts';
+import { dialHub, type Trust } from './dial.ts';
 import type { Identity } from './identity-store.ts';
 
 const CALL_TIMEOUT_MS = 10_000;

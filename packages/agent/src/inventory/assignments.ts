@@ -6,8 +6,7 @@ import {
   type Removal,
   type RemovalPolicy,
 } from '@skein/common';
-import { sleep, Topic, type Log } from '@skein/kube';
-import { Latest } from '../events.ts';
+import { Latest, sleep, Topic, type Log } from '@skein/kube';
 import { accept, unwanted, type Answer } from './accept.ts';
 import type { Inventory } from './inventory.ts';
 import type { Claim, Holding } from './model.ts';

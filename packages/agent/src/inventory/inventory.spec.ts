@@ -3,7 +3,7 @@ import { describe, expect, test } from '@jest/globals';
 import { objectKey, Receipt_Outcome as Outcome, RemovalSchema } from '@skein/common';
 import { silentLog } from '@skein/kube';
 import * as fc from 'fast-check';
-import { configMap, offer } from '../assignments.fixture.ts';
+import { configMap, offer } from './assignments.fixture.ts';
 import { decodePage, encodePage, NewerFormatError, type Item } from '../store/page.ts';
 import { Assignments } from './assignments.ts';
 import { Inventory } from './inventory.ts';

@@ -1,6 +1,6 @@
 import { withSyncDefaults } from '@skein/common';
 import { jsonEqual, Topic } from '@skein/kube';
-import { metrics } from '../metrics.ts';
+import { metrics } from '../metrics/metrics.ts';
 import type { Store } from '../store/state-store.ts';
 import type { ApplyRecord, Claim, Entry, Holding, Listing } from './model.ts';
 

@@ -1,8 +1,7 @@
 import type { AgentPolicy, ManifestState } from '@skein/common';
 import type { DriftedField } from '../fields/differences.ts';
 import type { Lens } from '../fields/lens.ts';
-import type { Live } from '../observe/live.ts';
-import type { PodProblem } from '../observe/pod-problems.ts';
+import type { Live, PodProblem } from './observed.ts';
 
 /**
  * `Leftover` waits for the hub's Removal and `Orphan` for its Prune. Either makes it `Removing`, the only standing

@@ -1,7 +1,7 @@
 // The inventory as stored items, and back. A crash can leave any mix of older and newer items.
 import { withSyncDefaults, type AgentPolicy } from '@skein/common';
 import { isRecord } from '@skein/kube';
-import { metrics } from '../metrics.ts';
+import { metrics } from '../metrics/metrics.ts';
 import type { Item } from '../store/page.ts';
 import { storeKeys, type Inventory } from './inventory.ts';
 import { STANDINGS, type ApplyRecord, type Claim, type Holding, type Listing, type Revision } from './model.ts';

@@ -3,8 +3,8 @@ import { formatAddress, type Address } from '@skein/common';
 import { backoffMs, messageOf, sleep, type Log } from '@skein/kube';
 import { expiresAtMs, renewAtMs } from '../identity/certificate.ts';
 import type { Enroller } from '../identity/enroller.ts';
-import type { Member } from '../member.ts';
-import { metrics } from '../metrics.ts';
+import type { Member } from '../member/member.ts';
+import { metrics } from '../metrics/metrics.ts';
 import { Session, type Ending } from './session.ts';
 
 /** A stream that ends sooner does not reset the back-off: two processes may be taking it from each other. */

@@ -20,8 +20,8 @@ import {
 import { messageOf } from '@skein/kube';
 import type { Identity } from '../identity/identity-store.ts';
 import { StagedWorks } from '../inventory/staged-works.ts';
-import type { Member } from '../member.ts';
-import { dialHub } from './dial.ts';
+import type { Member } from '../member/member.ts';
+import { dialHub } from '../identity/dial.ts';
 import { ReportSender } from './report-sender.ts';
 
 const WELCOME_TIMEOUT_MS = 15_000;

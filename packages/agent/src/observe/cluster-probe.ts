@@ -3,6 +3,7 @@ import {
   getAt,
   ignoreCodes,
   isApiError,
+  Latest,
   messageOf,
   NODES,
   quantityOrZero,
@@ -10,7 +11,6 @@ import {
   type KubeClient,
   type Log,
 } from '@skein/kube';
-import { Latest } from '../events.ts';
 
 const PROBE_MS = 2000;
 const PROBE_SILENCE_MS = 5000;

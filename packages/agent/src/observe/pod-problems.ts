@@ -1,13 +1,6 @@
 import { compareText, truncate } from '@skein/common';
 import { groupKindOf, type Condition, type KubeObject, type LabelSelector } from '@skein/kube';
-
-export interface PodProblem {
-  name: string;
-  container: string;
-  reason: string;
-  exitCode?: number | undefined;
-  restarts: number;
-}
+import type { PodProblem } from '../inventory/observed.ts';
 
 interface ContainerState {
   waiting?: { reason?: string };

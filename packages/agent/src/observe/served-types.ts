@@ -1,6 +1,5 @@
-import { DiscoveryWatcher, groupKindOf, groupOf, Topic, versionOf } from '@skein/kube';
+import { DiscoveryWatcher, groupKindOf, groupOf, Latest, Topic, versionOf } from '@skein/kube';
 import type { Discovery, KubeClient, Log } from '@skein/kube';
-import { Latest } from '../events.ts';
 
 export interface Served {
   types: { groupKind: string; versions: string[] }[];

@@ -2,8 +2,8 @@ import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { AGENT_MANAGER, objectKey } from '@skein/common';
 import { ensureNamespace, KubeClient, PODS, silentLog, type KubeObject } from '@skein/kube';
 import { eventually, startControlPlane, type ControlPlane } from '@skein/sandbox';
-import { offer } from '../assignments.fixture.ts';
-import { Member } from '../member.ts';
+import { offer } from '../inventory/assignments.fixture.ts';
+import { Member } from '../member/member.ts';
 
 const CLASSES = { apiVersion: 'storage.k8s.io/v1', kind: 'StorageClass', plural: 'storageclasses', namespaced: false };
 const CLAIMS = { apiVersion: 'v1', kind: 'PersistentVolumeClaim', plural: 'persistentvolumeclaims', namespaced: true };

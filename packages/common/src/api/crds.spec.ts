@@ -2,7 +2,7 @@ import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { CRDS, discover, type KubeObject, type ResourceRef } from '@skein/kube';
 import { eventually, startControlPlane, type ControlPlane } from '../../../sandbox/src/index.ts';
 import { withSyncDefaults } from '../link/policy.ts';
-import { API_VERSION } from '../names.ts';
+import { API_VERSION } from './names.ts';
 import { customResourceDefinitions } from './crds.ts';
 import { CLUSTER_PLACEMENTS, MEMBER_CLUSTERS, PLACEMENTS, RESOURCE_SNAPSHOTS } from './kinds.ts';
 

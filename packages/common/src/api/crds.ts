@@ -1,6 +1,6 @@
 import type { KubeObject, ResourceRef } from '@skein/kube';
 import { versionOf } from '@skein/kube';
-import { GROUP } from '../names.ts';
+import { GROUP } from './names.ts';
 import * as kinds from './kinds.ts';
 import { memberClusterDefinition } from './member-cluster.ts';
 import { placementBindingDefinition } from './placement-binding.ts';

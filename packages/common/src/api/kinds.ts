@@ -1,5 +1,5 @@
 import type { ResourceRef } from '@skein/kube';
-import { API_VERSION } from '../names.ts';
+import { API_VERSION } from './names.ts';
 
 function kind(name: string, namespaced: boolean): ResourceRef {
   return { apiVersion: API_VERSION, kind: name, plural: `${name.toLowerCase()}s`, namespaced };

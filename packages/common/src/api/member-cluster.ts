@@ -1,4 +1,4 @@
-import { CLUSTER_NAME_PATTERN } from '../names.ts';
+import { CLUSTER_NAME_PATTERN } from './names.ts';
 import { objectIdFields } from './object-id.ts';
 import {
   conditionColumn,

@@ -13,7 +13,7 @@ import {
   type TUnsafe,
 } from '@sinclair/typebox';
 import type { Condition, KubeObject } from '@skein/kube';
-import { DURATION_PATTERN } from '../duration.ts';
+import { DURATION_PATTERN } from './duration.ts';
 
 export type { Static };
 

@@ -6,7 +6,7 @@ import { startControlPlane, type ControlPlane, type ControlPlaneOptions } from '
 import type { Controllers } from '../plane/flags.ts';
 import { writeKubeconfig } from '../plane/kubeconfig.ts';
 import { allSettledOrThrow } from '../process/wait.ts';
-import { TcpProxy } from '../tcp-proxy.ts';
+import { TcpProxy } from './tcp-proxy.ts';
 import { EXAMPLE_LABELS, memberList, type Member, type MemberOptions } from './members.ts';
 import { createAgentProcess, createHubProcess, type HubProcess } from './programs.ts';
 

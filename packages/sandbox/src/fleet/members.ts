@@ -1,5 +1,5 @@
 import type { ControlPlane, ControlPlaneOptions } from '../plane/control-plane.ts';
-import type { TcpProxy } from '../tcp-proxy.ts';
+import type { TcpProxy } from './tcp-proxy.ts';
 import type { AgentProcess } from './programs.ts';
 
 export interface MemberOptions extends Omit<ControlPlaneOptions, 'signal'> {

@@ -4,7 +4,7 @@ import { ensureBinaries } from '../binaries/ensure.ts';
 import { binaryPath } from '../binaries/find.ts';
 import type { Tool } from '../binaries/releases.ts';
 import { SimulatedNode } from '../node/simulated-node.ts';
-import { borrowApiServer } from '../pool/borrow.ts';
+import { borrowApiServer } from './borrow.ts';
 import { ManagedProcess } from '../process/managed-process.ts';
 import { testFile } from '../process/test-file.ts';
 import { waitFor } from '../process/wait.ts';

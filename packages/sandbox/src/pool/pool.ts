@@ -6,7 +6,8 @@ import { createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { messageOf, sleep } from '@skein/kube';
-import { startApiServer, type ApiServerAddress } from '../plane/api-server.ts';
+import { startApiServer } from '../plane/api-server.ts';
+import type { Loan } from '../plane/borrow.ts';
 import { scratchDirectory } from '../process/janitor.ts';
 import { readContents, restoreContents, type Contents } from './contents.ts';
 
@@ -16,8 +17,6 @@ const MOST_IDLE = 8;
 const SETTLE_MS = 200;
 /** An emptied server is as new at the second look, unless something still writes to it. */
 const MOST_LOOKS = 20;
-
-export type Loan = { address: ApiServerAddress } | { error: string };
 
 interface Pooled {
   server: Awaited<ReturnType<typeof startApiServer>>;

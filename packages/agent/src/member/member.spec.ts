@@ -5,8 +5,8 @@ import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, jest, tes
 import { AGENT_MANAGER, objectKey, RemovalSchema } from '@skein/common';
 import { CONFIG_MAPS, CRDS, ensureNamespace, KubeClient, SECRETS, silentLog, type KubeObject } from '@skein/kube';
 import { consistently, countWrites, eventually, startControlPlane, type ControlPlane } from '@skein/sandbox';
-import { configMap, offer, type OfferOptions } from './assignments.fixture.ts';
-import { reportOf } from './link/report.ts';
+import { configMap, offer, type OfferOptions } from '../inventory/assignments.fixture.ts';
+import { reportOf } from '../link/report.ts';
 import { Member } from './member.ts';
 
 let plane: ControlPlane;

@@ -1,16 +1,16 @@
 import { messageOf, type KubeClient, type Log } from '@skein/kube';
-import { Applier } from './apply/applier.ts';
-import { hubMark } from './fields/marks.ts';
-import { Assignments } from './inventory/assignments.ts';
-import { Inventory } from './inventory/inventory.ts';
-import { restoreItems, storedItem } from './inventory/stored.ts';
-import { Autoscalers } from './observe/autoscalers.ts';
-import { ClusterProbe } from './observe/cluster-probe.ts';
-import { Observer } from './observe/observer.ts';
-import { PodInspector } from './observe/pod-inspector.ts';
-import { ServedTypes } from './observe/served-types.ts';
-import { VolumeClaimInspector } from './observe/volume-claims.ts';
-import { StateStore } from './store/state-store.ts';
+import { Applier } from '../apply/applier.ts';
+import { hubMark } from '../fields/marks.ts';
+import { Assignments } from '../inventory/assignments.ts';
+import { Inventory } from '../inventory/inventory.ts';
+import { restoreItems, storedItem } from '../inventory/stored.ts';
+import { Autoscalers } from '../observe/autoscalers.ts';
+import { ClusterProbe } from '../observe/cluster-probe.ts';
+import { Observer } from '../observe/observer.ts';
+import { PodInspector } from '../observe/pod-inspector.ts';
+import { ServedTypes } from '../observe/served-types.ts';
+import { VolumeClaimInspector } from '../observe/volume-claims.ts';
+import { StateStore } from '../store/state-store.ts';
 
 export interface MemberOptions {
   client: KubeClient;

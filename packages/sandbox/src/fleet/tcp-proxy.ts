@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect, createServer, type Server, type Socket } from 'node:net';
 import { formatAddress, parseAddress } from '@skein/common';
-import { LOOPBACK, reservePort } from './process/ports.ts';
+import { LOOPBACK, reservePort } from '../process/ports.ts';
 
 /** A loopback TCP relay that can fail the way networks do. */
 export class TcpProxy {

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { groupKindOf, type KubeObject } from '@skein/kube';
-import manifest from '../../../package.json' with { type: 'json' };
+import manifest from '../../../../package.json' with { type: 'json' };
 
 export const VERSION: string = manifest.version;
 

@@ -6,8 +6,8 @@ import { cloneJson, CRDS, ensureNamespace, getAt, KubeClient, setAt, silentLog }
 import type { KubeObject, ResourceRef } from '@skein/kube';
 import { consistently, eventually, startControlPlane, type ControlPlane } from '@skein/sandbox';
 import * as fc from 'fast-check';
-import { offer } from './assignments.fixture.ts';
-import type { Entry, Result } from './inventory/model.ts';
+import { offer } from '../inventory/assignments.fixture.ts';
+import type { Entry, Result } from '../inventory/model.ts';
 import { Member } from './member.ts';
 
 let plane: ControlPlane;

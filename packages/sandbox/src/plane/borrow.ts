@@ -1,10 +1,12 @@
 import { rm } from 'node:fs/promises';
 import { connect } from 'node:net';
 import { createInterface } from 'node:readline';
-import type { ApiServer } from '../plane/api-server.ts';
+import type { ApiServer, ApiServerAddress } from './api-server.ts';
 import { scratchDirectory } from '../process/janitor.ts';
 import type { TestFile } from '../process/test-file.ts';
-import type { Loan } from './pool.ts';
+
+/** The pool's answer to a borrower. */
+export type Loan = { address: ApiServerAddress } | { error: string };
 
 /**
  * Takes an API server from the pool. It goes back only when the file has ended and its processes are dead, so that

@@ -1,4 +1,4 @@
-import type { Reason } from './api/reasons.ts';
+import type { Reason } from './reasons.ts';
 
 /** A fault that the user can fix. Its message names the cause and what to do; retrying alone will not help. */
 export class SkeinError extends Error {

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { CLUSTER_NAME_PATTERN, generatedName, keyOfId, labelValue, objectKey, parseObjectKey } from './names.ts';
-import { truncate } from './text.ts';
+import { truncate } from '../text.ts';
 
 fc.configureGlobal({ seed: 13, numRuns: 300 });
 

@@ -2,7 +2,7 @@
 import { create } from '@bufbuild/protobuf';
 import { AssignmentSchema, objectKey, shortHash, type Assignment, type SyncPolicy } from '@skein/common';
 import { stringifyJson, type KubeObject } from '@skein/kube';
-import type { Staged, StagedManifest } from './inventory/staged-works.ts';
+import type { Staged, StagedManifest } from './staged-works.ts';
 
 export interface OfferOptions extends Partial<Pick<Assignment, 'withdrawn' | 'final' | 'rewindFrom'>> {
   placement?: string;
