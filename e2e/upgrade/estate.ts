@@ -60,9 +60,13 @@ const divided = placement(NAMESPACE, 'divided', {
 const claim = object('v1', 'PersistentVolumeClaim', 'data', {
   spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } },
 });
-const store = deployment(NAMESPACE, 'store');
+export const store = deployment(NAMESPACE, 'store');
 store['spec'].template.spec.volumes = [{ name: 'data', persistentVolumeClaim: { claimName: 'data' } }];
-const stateful = placement(NAMESPACE, 'store', { resources: named(store, claim) });
+/** The release sent the hub's pull policy with the overridden image. Today a member would choose another. */
+const stateful = placement(NAMESPACE, 'store', {
+  resources: named(store, claim),
+  overrides: [{ resources: named(store), patch: inContainer({ image: 'example.com/app:latest' }) }],
+});
 
 export const migration = job(NAMESPACE, 'migration');
 /** Members delete it soon after it has finished, so only Skein's own records say that it has run. */

@@ -15,11 +15,13 @@ import {
   placement,
   pluginAt,
   PROGRAMS,
+  patch,
   remove,
   scratchDirectory,
   skein,
   startControlPlane,
   startTestFleet,
+  type AnyObject,
   type ControlPlane,
   type Fleet,
   type Runner,
@@ -36,6 +38,7 @@ import {
   OBJECTS,
   staged,
   STEADY,
+  store,
   web,
 } from './estate.ts';
 import { buildRelease, replaceProgram } from './release.ts';
@@ -148,6 +151,19 @@ test('the one approval that was due finishes the rollout, and rolls only the las
     'north: created ReplicaSet of web',
     'north: deleted Pod of web',
   ]);
+});
+
+test("an edit keeps the hub's default that the release gave a member, and so restarts no pod", async () => {
+  const policyAndEdit = (live: AnyObject) => [
+    live['spec'].template.spec.containers[0].imagePullPolicy,
+    live.metadata.labels?.['edited'] ?? null,
+  ];
+  for (const edited of ['yes', null]) {
+    await patch(hub, store, { metadata: { labels: { edited } } });
+    await expectAcross(fleet, store, policyAndEdit, onAll(['IfNotPresent', edited]));
+  }
+  await expectQuiet(fleet.members);
+  expect(await witness.take()).toEqual(['hub: made revision 2 of store', 'hub: made revision 3 of store']);
 });
 
 test('an undo goes back to a revision that the release stored', async () => {
