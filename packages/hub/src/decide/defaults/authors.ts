@@ -2,14 +2,15 @@
 // the annotation of a client-side apply. The entry of a create or update also lists the defaults that its body was given.
 // What admission filled in is in no entry.
 import {
+  canonicalJson,
   isRecord,
-  jsonEqual,
   LAST_APPLIED,
   ownField,
   parseJson,
   type KubeObject,
   type ManagedFieldsEntry,
 } from '@skein/kube';
+import { memoize } from '../../model/memoize.ts';
 
 export type Authorship = 'Written' | 'Unwritten' | 'Unsure';
 
@@ -67,7 +68,7 @@ function narrow({ sets }: Authors, inner: (set: FieldSet) => unknown, lastApplie
   return { sets: narrowed, lastApplied };
 }
 
-const isWhole = (set: FieldSet): boolean => Object.keys(set).length === 0;
+const isWhole = memoize((set: FieldSet): boolean => Object.keys(set).length === 0);
 
 /**
  * The authors of one field of a map. An entry that names the map and nothing in it has written either an empty map or
@@ -86,10 +87,23 @@ export function fieldAuthors(authors: Authors, name: string, granular: boolean):
   );
 }
 
-function hasKey(item: unknown, key: string): boolean {
-  const fields = Object.entries(parseJson<FieldSet>(key.slice('k:'.length)));
-  return isRecord(item) && fields.every(([name, value]) => jsonEqual(value, ownField(item, name)));
-}
+/** Finds the part of a list's set for one item. Lists can be long, so the keys are indexed once. */
+const finderOf = memoize((set: FieldSet): ((item: Record<string, unknown>) => unknown) => {
+  if (isWhole(set)) return () => ANYTHING;
+  const byKey = new Map<string, unknown>();
+  // An item may lack some of the list's key fields.
+  const shapes = new Map<string, string[]>();
+  for (const key of Object.keys(set).filter((each) => each.startsWith('k:'))) {
+    const fields = parseJson<FieldSet>(key.slice('k:'.length));
+    byKey.set(canonicalJson(fields), set[key]);
+    shapes.set(Object.keys(fields).join(), Object.keys(fields));
+  }
+  const fullestFirst = [...shapes.values()].sort((a, b) => b.length - a.length);
+  return (item) =>
+    fullestFirst
+      .map((names) => byKey.get(canonicalJson(Object.fromEntries(names.map((name) => [name, ownField(item, name)])))))
+      .find((found) => found !== undefined);
+});
 
 /** Whether `value` is `written` with more fields, as it is once it has its defaults. */
 function grewFrom(value: unknown, written: unknown): boolean {
@@ -107,13 +121,8 @@ function appliedItem(lastApplied: unknown, item: unknown, index: number): unknow
 }
 
 /** The authors of one map in a list. */
-export function itemAuthors(authors: Authors, item: unknown, index: number): Authors {
-  const inner = (set: FieldSet): unknown => {
-    if (isWhole(set)) return ANYTHING;
-    const key = Object.keys(set).find((each) => each.startsWith('k:') && hasKey(item, each));
-    return key && set[key];
-  };
-  return narrow(authors, inner, appliedItem(authors.lastApplied, item, index));
+export function itemAuthors(authors: Authors, item: Record<string, unknown>, index: number): Authors {
+  return narrow(authors, (set) => finderOf(set)(item), appliedItem(authors.lastApplied, item, index));
 }
 
 export function authorship({ sets, lastApplied }: Authors): Authorship {
