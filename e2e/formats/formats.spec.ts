@@ -15,6 +15,7 @@ import {
   hashTokenSecret,
   parseToken,
   readHubInfo,
+  parseShards,
   RESOURCE_SNAPSHOTS,
   tokenSecretName,
   type Placement,
@@ -31,7 +32,8 @@ import { Shards } from '../../packages/cli/src/fleet/shards.ts';
 import { keysSecret, readKeys } from '../../packages/control-plane/src/keys.ts';
 import { Digester } from '../../packages/hub/src/model/digester.ts';
 import { decodeIdentity } from '../../packages/hub/src/model/identity.ts';
-import { History } from '../../packages/hub/src/state/revisions/history.ts';
+import { Revisions } from '../../packages/hub/src/decide/snapshot/revisions.ts';
+import { SnapshotStore } from '../../packages/hub/src/state/revisions/snapshot-store.ts';
 import { ShardStore } from '../../packages/hub/src/state/revisions/shard-store.ts';
 import { placementOfRecord } from '../../packages/hub/src/model/records.ts';
 import {
@@ -99,14 +101,20 @@ describe.each(readdirSync(SAMPLES))('what release %s wrote', (commit) => {
   test('snapshots and Works keep their seals, and each revision opens with its shards', async () => {
     const digester = new Digester(Buffer.from(identity().digestKey, 'base64'));
     const snapshots = new Cache<ResourceSnapshot>(plane.client, RESOURCE_SNAPSHOTS, { index: placementOfRecord });
-    const shards = new ShardStore(plane.client, digester, silentLog, () => {});
+    const shards = new ShardStore(plane.client, digester, silentLog);
     running.push(snapshots, shards.secrets);
     await Promise.all([snapshots.whenSynced(), shards.secrets.whenSynced()]);
     expect(ofKind('Work').map((work) => digester.isSealed(work))).toEqual([true, true]);
 
     const [placement] = ofKind<Placement>('Placement');
-    const history = new History(placement, { snapshots, shards, digester });
-    const [second, first] = await Promise.all(history.snapshots().map((each) => history.revision(each.metadata.name)));
+    const store = new SnapshotStore({ snapshots, shards, digester });
+    const sealed = store.sealed(nameKey(placement.metadata));
+    const loaded = await store.load(
+      nameKey(placement.metadata),
+      sealed.flatMap(({ spec }) => parseShards(spec.shards)),
+    );
+    const revisions = new Revisions({ snapshots: sealed, loaded });
+    const [second, first] = sealed.map((each) => revisions.get(each.metadata.name));
     const manifests = first.shards.flatMap((shard) => shard.manifests);
     expect(first.overrides).toEqual(placement.spec.overrides);
     expect(manifests.map(({ key, divided }) => [key, divided])).toEqual([

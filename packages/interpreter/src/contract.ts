@@ -92,6 +92,12 @@ export interface Interpreter {
   replicas(object: KubeObject): Promise<Replicas | undefined>;
   reviseReplicas(object: KubeObject, replicas: number): Promise<KubeObject>;
   dependencies(object: KubeObject): Promise<Dependency[]>;
+  /** The last three operations, answered at once. For a kind without `hasHooks`, the answers are the same. */
+  withoutHooks(object: KubeObject): {
+    replicas(object: KubeObject): Replicas | undefined;
+    reviseReplicas(object: KubeObject, replicas: number): KubeObject;
+    dependencies(object: KubeObject): Dependency[];
+  };
 }
 
 /** JSON Pointers from a CRD's `scale` subresource. */

@@ -144,6 +144,10 @@ export class Interpreters implements Interpreter {
     return (hooks.InterpretDependency ?? meaning.dependencies)(object);
   }
 
+  withoutHooks(object: KubeObject): ReturnType<Interpreter['withoutHooks']> {
+    return this.kindOf(object).meaning;
+  }
+
   /** Interpreters for the object's own version go first, then those for others; each lot by name. */
   kindOf(type: { apiVersion: string; kind: string }): Kind {
     const key = `${type.apiVersion}/${type.kind}`;

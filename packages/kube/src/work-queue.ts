@@ -45,6 +45,11 @@ export class WorkQueue {
     return this.#waiting.size + this.#running.size;
   }
 
+  /** Whether it has nothing to do, now or later. */
+  get idle(): boolean {
+    return this.#waiting.size + this.#busy.size + this.#timers.size === 0;
+  }
+
   add(key: string): void {
     if (this.#stopped || this.#waiting.has(key)) return;
     if (this.#busy.has(key)) return void this.#busy.set(key, true);

@@ -3,10 +3,8 @@ import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
 import { formatAddress, type Address } from '@skein/common';
 import { backoffMs, lazily, messageOf } from '@skein/kube';
 import { Gauge } from 'prom-client';
+import { STREAMS } from '../model/timing.ts';
 
-/** Longer than an election, so that an agent is served the moment there is a leader, whatever its back-off. */
-const HOLD_MS = 20_000;
-const CONNECT_MS = 2000;
 const SOCKET_OPTIONS = { noDelay: true, keepAlive: true, keepAliveInitialDelay: 15_000 };
 
 /** This replica's own gateway, the leader's address, or nothing while neither can serve. */
@@ -64,7 +62,7 @@ export class Listener {
 
   #accept(socket: Socket): void {
     if (this.#refusing) return void socket.destroy();
-    const limit = setTimeout(() => this.#held.has(socket) && socket.destroy(), HOLD_MS);
+    const limit = setTimeout(() => this.#held.has(socket) && socket.destroy(), STREAMS.holdMs);
     socket.on('error', () => {});
     socket.on('close', () => {
       clearTimeout(limit);
@@ -87,7 +85,7 @@ export class Listener {
   }
 
   #relay(socket: Socket, leader: Address, failures: number): void {
-    const upstream = connect({ ...leader, ...SOCKET_OPTIONS, timeout: CONNECT_MS });
+    const upstream = connect({ ...leader, ...SOCKET_OPTIONS, timeout: STREAMS.relayConnectMs });
     const retry = (): void => {
       const timer = setTimeout(() => this.#dispatch(socket, failures + 1), backoffMs(failures + 1, 100, 2000));
       this.#held.set(socket, () => clearTimeout(timer));

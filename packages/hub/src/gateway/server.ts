@@ -14,24 +14,24 @@ import type { AgentCertificate } from '../controllers/membership/certificates.ts
 import type { Membership } from '../controllers/membership/membership.ts';
 import { Refusal } from '../controllers/membership/refusal.ts';
 import { trustedPems } from '../model/identity.ts';
-import type { Engine } from '../runtime/engine.ts';
-import type { HubFlags } from '../runtime/flags.ts';
 import type { Installation } from '../state/installation/installation.ts';
 import { GatewayCredentials } from './credentials.ts';
+import type { Sessions } from './sessions.ts';
 import { endCall, Streams, type SyncCall } from './streams.ts';
 
 const CERTIFICATE = 'certificate';
 
 export interface GatewayOptions {
   log: Log;
-  flags: Pick<HubFlags, 'certificateLifetime'>;
+  flags: { certificateLifetime: number };
   clusters: Cache<MemberCluster>;
   installation: Installation;
   membership: Membership;
-  engine: Engine;
+  /** Takes over an authenticated Sync stream. */
+  attach: Sessions['attach'];
 }
 
-/** The leader's gRPC server. It decides who is calling, and hands the call to membership or to the engine. */
+/** The leader's gRPC server. It decides who is calling, and hands the call to membership or to a session. */
 export class Gateway {
   readonly #options: GatewayOptions;
   readonly #server = new Server({
@@ -99,12 +99,12 @@ export class Gateway {
   }
 
   #sync(call: SyncCall): void {
-    const { engine, membership } = this.#options;
+    const { attach, membership } = this.#options;
     try {
       const certificate = this.#authenticate(call);
       this.#streams.add(call, certificate);
       membership.noteConnected(certificate);
-      engine.attach(call, {
+      attach(call, {
         clusterName: certificate.clusterName,
         certificateExpiresAt: certificate.expiresAt,
         caPems: this.#caPems,

@@ -2,6 +2,7 @@ import type { Duplex } from 'node:stream';
 import { status } from '@grpc/grpc-js';
 import {
   AgentMessageSchema,
+  CAPABILITIES,
   Channel,
   HubMessageSchema,
   MAX_AGENT_MESSAGE_BYTES,
@@ -12,14 +13,22 @@ import {
   type Hello,
   type Reports,
 } from '@skein/common';
-import { messageOf } from '@skein/kube';
-import type { Member } from '../model/member.ts';
-import type { Plans } from '../model/plan.ts';
+import { lazily, messageOf, type Log } from '@skein/kube';
+import { Counter } from 'prom-client';
+import type { AgentLink, Member } from '../model/member.ts';
 import type { Report } from '../model/report.ts';
 import { TypeCatalog } from '../model/type-catalog.ts';
-import type { Context } from '../state/context.ts';
-import type { Wishes } from '../state/removal-policies.ts';
-import { Sender } from './sender.ts';
+import type { Fleet } from '../state/fleet.ts';
+import { Sender, type SenderSources } from './sender.ts';
+
+const sentBytes = lazily(
+  () =>
+    new Counter({
+      name: 'skein_sent_bytes_total',
+      help: 'Bytes sent to agents, by kind of message.',
+      labelNames: ['message'],
+    }),
+);
 
 /** The agent at the other end of an authenticated stream. */
 export interface AgentPeer {
@@ -30,30 +39,13 @@ export interface AgentPeer {
   end(code: status, message: string): void;
 }
 
-export interface SessionEvents {
-  /** `report` is undefined when the object is gone. */
-  onReport(
-    member: Member,
-    placement: string,
-    key: string,
-    report: Report | undefined,
-    previous: Report | undefined,
-  ): void;
-  /** Something that the member said of this placement has changed. */
-  onReported(placement: string): void;
-  onCluster(member: Member): void;
-  onTypes(): void;
-  onClose(session: Session): void;
-}
-
-export interface SessionOptions {
-  context: Context;
-  plans: Plans;
-  wishes: Wishes;
-  events: SessionEvents;
+export interface SessionOptions extends SenderSources {
+  log: Log;
+  fleet: Fleet;
   hubId: string;
   member: Member;
   peer: AgentPeer;
+  onClose: (session: Session) => void;
 }
 
 /** One agent's stream. Whatever arrives on it is about the cluster that its certificate names. */
@@ -75,7 +67,7 @@ export class Session {
       outgoing: HubMessageSchema,
       maxIncomingBytes: MAX_AGENT_MESSAGE_BYTES,
       onMessage: (message) => this.#receive(message),
-      onDrain: () => this.sender?.wake(),
+      onDrain: () => this.#drained(),
       // A JSON error quotes the text.
       onFault: (error) =>
         this.end(status.INVALID_ARGUMENT, error instanceof SyntaxError ? 'a report is not JSON' : messageOf(error)),
@@ -90,21 +82,27 @@ export class Session {
     this.#options.peer.end(code, message);
   }
 
+  #drained(): void {
+    if (this.#closed || !this.sender) return;
+    this.sender.wake();
+    this.#options.fleet.linkReady.emit(this.member);
+  }
+
   #close(cause?: string): void {
     if (this.#closed) return;
-    const { context, events, member } = this.#options;
+    const { log, fleet, member, onClose } = this.#options;
     this.#closed = true;
     this.sender?.stop();
-    events.onClose(this);
+    onClose(this);
     if (!this.sender) return;
-    context.log.info('agent disconnected', { cluster: member.name, cause });
-    member.connected = false;
-    context.fleet.reassess(member);
-    events.onCluster(member);
+    log.info('agent disconnected', { cluster: member.name, cause });
+    member.link = undefined;
+    fleet.reassess(member);
+    fleet.clusterReported.emit(member);
   }
 
   #receive({ body }: AgentMessage): void {
-    const { context, events, member } = this.#options;
+    const { fleet, member } = this.#options;
     if (this.#closed) return;
     if ((body.case === 'hello') === (this.sender !== undefined)) throw new Error('Hello must come first, and once');
     switch (body.case) {
@@ -123,21 +121,19 @@ export class Session {
         };
         member.reportsOf(placement).receipt = receipt;
         this.sender?.received(body.value);
-        events.onReported(placement);
+        fleet.placementReported.emit({ member, placement });
         break;
       }
       case 'types':
         member.types = new TypeCatalog(body.value);
-        // A leftover may have been kept for an object whose type is now gone.
-        if (member.leftovers > 0) this.sender?.wake();
-        return events.onTypes();
+        return fleet.typesReported.emit(member);
       case 'cluster':
         member.info = body.value;
-        context.fleet.reassess(member);
-        return events.onCluster(member);
+        fleet.reassess(member);
+        return fleet.clusterReported.emit(member);
       case 'orphans':
         member.orphans = body.value;
-        events.onCluster(member);
+        fleet.clusterReported.emit(member);
         break;
       default:
         return;
@@ -145,8 +141,8 @@ export class Session {
     this.sender?.wake();
   }
 
-  #greet({ protocolVersion, agentVersion, held }: Hello): void {
-    const { context, plans, wishes, events, hubId, member, peer } = this.#options;
+  #greet({ protocolVersion, agentVersion, held, capabilities }: Hello): void {
+    const { log, stores, plans, hubId, member, peer } = this.#options;
     if (protocolVersion < 1 || protocolVersion > PROTOCOL_VERSION) {
       return this.end(
         status.FAILED_PRECONDITION,
@@ -164,34 +160,44 @@ export class Session {
       reported.receipt = receipts.get(placement);
       for (const report of reported.reports.values()) this.#inherited.add(report);
     }
+    const channel = this.#channel;
+    const link: AgentLink = {
+      get congested() {
+        return channel.congested;
+      },
+      send: (message) => sentBytes().inc({ message: message.body?.case }, channel.send(message)),
+    };
     Object.assign(member, {
-      connected: true,
+      link,
       complete: false,
       agentVersion: truncate(agentVersion, 64),
       certificateExpiresAt: peer.certificateExpiresAt,
     });
-    context.log.info('agent connected', { cluster: member.name, agentVersion: member.agentVersion });
+    log.info('agent connected', { cluster: member.name, agentVersion: member.agentVersion });
     this.#channel.send({
-      body: { case: 'welcome', value: { protocolVersion, hubId, caPems: peer.caPems, capabilities: [] } },
+      body: {
+        case: 'welcome',
+        value: { protocolVersion, hubId, caPems: peer.caPems, capabilities: Object.values(CAPABILITIES) },
+      },
     });
     this.sender = new Sender({
-      context,
+      stores,
       plans,
-      wishes,
       member,
+      link,
       held,
-      channel: this.#channel,
-      onWithheld: (placement) => events.onReported(placement),
+      saysSynced: capabilities.includes(CAPABILITIES.synced),
     });
   }
 
   #takeReports({ objects, complete }: Reports): void {
-    const { context, events, member } = this.#options;
+    const { fleet, member } = this.#options;
     const placements = new Set<string>();
     for (const message of objects) {
-      const previous = member.report(message.placement, message.key);
-      events.onReport(member, message.placement, message.key, member.take(message), previous);
-      placements.add(message.placement);
+      const { placement, key } = message;
+      const previous = member.report(placement, key);
+      fleet.objectReported.emit({ member, placement, key, report: member.take(message), previous });
+      placements.add(placement);
     }
     if (complete && !member.complete) {
       for (const [placement, { reports }] of member.placements) {
@@ -199,13 +205,14 @@ export class Session {
         for (const [key, report] of reports) {
           if (!this.#inherited.has(report)) continue;
           member.forget(placement, key);
-          events.onReport(member, placement, key, undefined, report);
+          fleet.objectReported.emit({ member, placement, key, report: undefined, previous: report });
         }
       }
       this.#inherited.clear();
       member.complete = true;
-      context.fleet.reassess(member);
+      fleet.reassess(member);
+      fleet.linkReady.emit(member);
     }
-    for (const placement of placements) events.onReported(placement);
+    for (const placement of placements) fleet.placementReported.emit({ member, placement });
   }
 }

@@ -4,10 +4,7 @@ import type { MemberCluster } from '@skein/common';
 import { lazily, type Cache, type Log } from '@skein/kube';
 import { Gauge } from 'prom-client';
 import { lapseOf, type AgentCertificate } from '../controllers/membership/certificates.ts';
-
-const EXPIRY_CHECK_MS = 1000;
-/** How long a peer has to read the last status. One that does not read is dropped without it. */
-const LAST_WORD_MS = 2000;
+import { STREAMS } from '../model/timing.ts';
 
 export type SyncCall = ServerDuplexStream<unknown, unknown> & Duplex;
 
@@ -24,7 +21,7 @@ export function endCall(call: SyncCall, code: status, details: string): void {
   if (call.destroyed || call.writableEnded) return;
   call.removeAllListeners('data');
   call.emit('error', { code, details });
-  setTimeout(() => call.destroy(), LAST_WORD_MS).unref();
+  setTimeout(() => call.destroy(), STREAMS.finalStatusMs).unref();
 }
 
 /** The open Sync calls. A certificate is checked when its call begins; this ends the call when it stops being good. */
@@ -32,7 +29,7 @@ export class Streams {
   readonly #clusters: Cache<MemberCluster>;
   readonly #log: Log;
   readonly #calls = new Map<SyncCall, AgentCertificate>();
-  readonly #timer = setInterval(() => this.#checkAll(), EXPIRY_CHECK_MS);
+  readonly #timer = setInterval(() => this.#checkAll(), STREAMS.expiryCheckMs);
   readonly #unsubscribe: () => void;
 
   constructor(clusters: Cache<MemberCluster>, log: Log) {

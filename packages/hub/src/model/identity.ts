@@ -2,8 +2,8 @@ import { createPrivateKey, randomBytes, X509Certificate } from 'node:crypto';
 import { HUB_IDENTITY_SECRET, HUB_NAMESPACE, LABELS, SkeinError } from '@skein/common';
 import { createAuthority, type KeyedCertificate } from '@skein/common/pki';
 import { messageOf, type KubeObject } from '@skein/kube';
+import { IDENTITY } from './timing.ts';
 
-const AUTHORITY_LIFETIME_MS = 20 * 365 * 86_400_000;
 const FIELD = 'identity.json';
 
 export const IDENTITY_SECRET = { namespace: HUB_NAMESPACE, name: HUB_IDENTITY_SECRET };
@@ -22,7 +22,7 @@ export interface Identity {
 }
 
 export function newAuthority(): Promise<KeyedCertificate> {
-  return createAuthority(`skein-ca-${randomBytes(4).toString('hex')}`, AUTHORITY_LIFETIME_MS);
+  return createAuthority(`skein-ca-${randomBytes(4).toString('hex')}`, IDENTITY.authorityLifetimeMs);
 }
 
 export async function newIdentity(): Promise<Identity> {

@@ -1,4 +1,5 @@
-import type { ClusterInfo, ObjectReport, Orphans, Receipt } from '@skein/common';
+import type { MessageInitShape } from '@bufbuild/protobuf';
+import type { ClusterInfo, HubMessageSchema, ObjectReport, Orphans, Receipt } from '@skein/common';
 import { readReport, type HealthCheck, type Report } from './report.ts';
 import type { TypeCatalog } from './type-catalog.ts';
 
@@ -14,9 +15,23 @@ const RECENT_CHANGES = 8;
 export type Liveness = 'Live' | 'Grace' | 'Unheard' | 'Silent';
 
 /** Another placement that is about to take a leftover over or, unless `sure`, may be. */
-export interface Heir {
-  heir: string;
+export interface NextOwner {
+  placement: string;
   sure: boolean;
+}
+
+/** The hub's end of an agent's open stream. */
+export interface AgentLink {
+  /** The agent is not reading. A decision should wait, or it would be stale by the time it arrives. */
+  readonly congested: boolean;
+  send(message: MessageInitShape<typeof HubMessageSchema>): void;
+}
+
+/** The members, as decisions read them. */
+export interface Members {
+  get(name: string): Member | undefined;
+  /** When the member's failover clock started, if it runs. */
+  failingSinceMs(member: Member): number | undefined;
 }
 
 /**
@@ -32,17 +47,17 @@ export interface Need {
 export class PlacementReports {
   readonly reports = new Map<string, Report>();
   readonly leftovers = new Set<string>();
-  /** Leftovers that stay for now. */
-  readonly withheld = new Map<string, Heir>();
+  /** Leftovers that stay for another placement. */
+  nextOwners = new Map<string, NextOwner>();
   /** Leftovers that are in use. */
-  readonly needed = new Map<string, Need>();
+  needed = new Map<string, Need>();
   /** Why the hub cannot check that the other leftovers may go. */
   unconfirmed: string | undefined;
   receipt: Pick<Receipt, 'assignmentDigest' | 'outcome' | 'heldRevision' | 'message'> | undefined;
   #changes = 0;
   readonly #recent: string[] = [];
 
-  /** Counts up whenever a report comes, goes or is judged. */
+  /** Counts up whenever a report comes, goes or has its health checked. */
   get changes(): number {
     return this.#changes;
   }
@@ -66,9 +81,10 @@ export class Member {
   liveness: Liveness;
   /** Unset while it is live. */
   silentSinceMs: number | undefined;
-  /** It was `Unheard` a moment ago, so a report that is not yet judged is no news. */
+  /** It was `Unheard` a moment ago, so a report whose health is not yet checked is no news. */
   settling = false;
-  connected = false;
+  /** Set while its agent has an open stream, and has said Hello. */
+  link: AgentLink | undefined;
   /** Every object has been reported on the present stream. */
   complete = false;
   agentVersion: string | undefined;
@@ -83,6 +99,10 @@ export class Member {
     this.name = name;
     this.liveness = liveness;
     this.silentSinceMs = silentSinceMs;
+  }
+
+  get connected(): boolean {
+    return this.link !== undefined;
   }
 
   /** Whether its reports count. */
@@ -125,7 +145,7 @@ export class Member {
     reported.noteChange(key);
     this.#leftovers += Number(report.state === 'Leftover') - Number(reported.leftovers.has(key));
     if (report.state === 'Leftover') reported.leftovers.add(key);
-    else for (const each of [reported.leftovers, reported.withheld, reported.needed]) each.delete(key);
+    else for (const each of [reported.leftovers, reported.nextOwners, reported.needed]) each.delete(key);
     return report;
   }
 
@@ -134,7 +154,7 @@ export class Member {
     if (!reported) return;
     this.#bytes -= reported.reports.get(key)?.bytes ?? 0;
     this.#leftovers -= Number(reported.leftovers.has(key));
-    for (const each of [reported.reports, reported.leftovers, reported.withheld, reported.needed]) each.delete(key);
+    for (const each of [reported.reports, reported.leftovers, reported.nextOwners, reported.needed]) each.delete(key);
     reported.noteChange(key);
   }
 

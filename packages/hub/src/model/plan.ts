@@ -3,7 +3,7 @@ import type { AssignmentSchema, BindingSpec, Placement, ResourceSnapshot } from 
 import type { Fault } from './fault.ts';
 import { memoize } from './memoize.ts';
 import type { References } from './references.ts';
-import type { Revision } from './revision.ts';
+import type { HeldRevisions, Revision } from './revision.ts';
 import type { RolloutStep } from './rollout.ts';
 import type { Schedule } from './schedule.ts';
 import type { Selection } from './selection.ts';
@@ -45,6 +45,9 @@ export interface Plan {
   placement: Placement;
   selection: Selection;
   latest: ResourceSnapshot | undefined;
+  /** `latest` is new in this plan, and must be stored before anything else is. */
+  revised: boolean;
+  held: HeldRevisions;
   /** The hub's objects have changed, and their revision is still to be made. */
   settling: boolean;
   schedule: Schedule;
@@ -55,6 +58,8 @@ export interface Plan {
   references: References;
   /** When this leader saw the change that made the latest revision. */
   changedAtMs: number | undefined;
+  /** When time alone next changes the plan. */
+  wakeAtMs: number;
 }
 
 /** Whether the next step depends on what members report. */
@@ -68,8 +73,8 @@ export const awaitsMembers = memoize(({ targets, rollout, latest }: Plan): boole
     );
 });
 
-/** The published plans, for the stages that follow. */
-export interface Plans {
+/** The published plans, and whether each is still current. */
+export interface PublishedPlans {
   get(placementKey: string): Plan | undefined;
   /** Whether the placement or some cluster has changed since its plan was made. */
   isOutdated(placementKey: string): boolean;

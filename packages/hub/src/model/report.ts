@@ -9,8 +9,8 @@ const MAX_DRIFT = 20;
 /** What the interpreter made of a report. */
 export interface HealthCheck {
   of: Report;
-  /** Counts up when interpreters change. */
-  epoch: number;
+  /** Differs once the meaning of the object's kind has changed. */
+  kindVersion: number;
   healthResult: HealthResult;
   /** The hook failed, and is asked again after this time. */
   retryAtMs?: number;
@@ -28,7 +28,7 @@ export interface Report {
   awaitsConsumer: boolean;
   details: Pick<ManifestStatus, 'drift' | 'driftTruncated' | 'pods'> | undefined;
   bytes: number;
-  /** Shared by successive reports of the same written manifest, so that one keeps its health until the next is judged. */
+  /** Shared by successive reports of the same written manifest, so that one keeps its health until the next is checked. */
   run: { healthCheck?: HealthCheck };
 }
 

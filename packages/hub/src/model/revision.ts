@@ -12,7 +12,15 @@ export interface Revision {
 /** What a revision is made of. */
 export type Content = Pick<
   ResourceSnapshot['spec'],
-  'digest' | 'objects' | 'shards' | 'overrides' | 'clusterDependencies' | 'lastCounts' | 'undoneTo' | 'pinnedOver'
+  | 'digest'
+  | 'objects'
+  | 'shards'
+  | 'overrides'
+  | 'clusterDependencies'
+  | 'lastCounts'
+  | 'undoneTo'
+  | 'pinnedOver'
+  | 'continues'
 >;
 
 export interface LastRevision {
@@ -20,4 +28,13 @@ export interface LastRevision {
   /** Some of its shards cannot be read. */
   partial: boolean;
   clusterDependencies?: readonly string[] | undefined;
+}
+
+/** What one plan leaves in memory for the next. It also serves to store again whatever someone deletes. */
+export interface HeldRevisions {
+  /** By snapshot name: the revisions in use. */
+  revisions: ReadonlyMap<string, Revision>;
+  /** By name: their shards, and those of the draft. */
+  shards: ReadonlyMap<string, Shard>;
+  drafted: ReadonlySet<Shard>;
 }

@@ -11,6 +11,8 @@ export interface StageStep {
   overdue: string[];
   /** When time alone next changes the outcome. */
   wakeAtMs: number;
+  /** It waits for objects that another placement holds, so that placement's progress may change the outcome. */
+  waitsForSharer?: boolean;
   /** The step is not final: it must be taken again with this stage's evidence, for the `later` clusters that wait. */
   needsEvidence?: { name: string; stage: string[]; later: string[] };
 }

@@ -1,7 +1,10 @@
+import type { Placement } from '@skein/common';
 import type { Dependency } from '@skein/interpreter';
 import type { ClusterOverride } from './cluster-override.ts';
 import type { Fault } from './fault.ts';
 import type { Manifest } from './manifest.ts';
+import type { Content } from './revision.ts';
+import type { Shard } from './shard.ts';
 
 /** What is known of one hub object, kept for as long as its content is the same. */
 export interface Selected {
@@ -62,4 +65,25 @@ export interface Divisible {
   paths: string[];
   /** For a Job. */
   job?: { completions: number | undefined; indexed: boolean };
+}
+
+/** The revision that the hub's objects would make now. */
+export interface Draft {
+  /** As it was when the objects were selected. */
+  placement: Placement;
+  selection: Selection;
+  shards: readonly Shard[];
+  content: Content;
+  /** When the first and the last change that no revision has yet were seen. */
+  unrevised?: { firstAtMs: number; lastAtMs: number } | undefined;
+}
+
+/** What has happened since a draft was made. */
+export interface DraftChanges {
+  /** Anything may have changed. */
+  all: boolean;
+  /** The keys of objects that have changed. */
+  edited: ReadonlySet<string>;
+  /** Each `group/Kind` whose interpreter has changed. */
+  reinterpreted: ReadonlySet<string>;
 }

@@ -1,33 +1,17 @@
 import { LATENCY_BUCKETS, lazily } from '@skein/kube';
-import { Counter, Gauge, Histogram } from 'prom-client';
+import { Gauge, Histogram } from 'prom-client';
 import type { Member } from '../model/member.ts';
 import type { Plan } from '../model/plan.ts';
-import { differs } from '../model/report.ts';
+import { differs, isWritten } from '../model/report.ts';
+import type { Fleet } from '../state/fleet.ts';
+import type { Plans } from '../state/plans.ts';
 
-export const sentBytes = lazily(
-  () =>
-    new Counter({
-      name: 'skein_sent_bytes_total',
-      help: 'Bytes sent to agents, by kind of message.',
-      labelNames: ['message'],
-    }),
-);
-
-export const propagation = lazily(
+const propagation = lazily(
   () =>
     new Histogram({
       name: 'skein_propagation_seconds',
       help: 'From the hub seeing a change to a member reporting it applied.',
       buckets: LATENCY_BUCKETS,
-    }),
-);
-
-export const storedBytes = lazily(
-  () =>
-    new Gauge({
-      name: 'skein_stored_bytes',
-      help: 'Bytes of stored revisions: those in use, and history. Only the leader counts them.',
-      labelNames: ['state'],
     }),
 );
 
@@ -63,7 +47,7 @@ const fleetGauges = lazily(() => [
 ]);
 
 /** Exports the fleet's gauges. None has a label per cluster, so clusters that leave take no series with them. */
-export function exportFleetMetrics(source: () => Member[]): void {
+function exportFleetMetrics(source: () => Member[]): void {
   members = source;
   fleetGauges();
   propagation();
@@ -86,7 +70,23 @@ const heldRollouts = lazily(() => {
   return gauge;
 });
 
-export function exportRolloutMetrics(source: () => Plan[]): void {
+function exportRolloutMetrics(source: () => Plan[]): void {
   plans = source;
   heldRollouts();
+}
+
+/** Exports the figures that only the leader has. Returns the function that ends that. */
+export function exportLeaderMetrics(fleet: Fleet, published: Plans): () => void {
+  exportFleetMetrics(() => fleet.all());
+  exportRolloutMetrics(() => published.all());
+  fleet.objectReported.listen(({ member, placement, report, previous }) => {
+    const plan = published.get(placement);
+    const arrived = isWritten(report) && (previous?.digest !== report?.digest || previous?.state === 'Pending');
+    if (arrived && plan?.changedAtMs && plan.targets.has(member.name) && member.liveness === 'Live')
+      propagation().observe((Date.now() - plan.changedAtMs) / 1000);
+  });
+  return () => {
+    exportFleetMetrics(() => []);
+    exportRolloutMetrics(() => []);
+  };
 }

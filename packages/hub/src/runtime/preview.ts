@@ -1,30 +1,38 @@
 import { randomBytes } from 'node:crypto';
-import { SkeinError, type BindingSpec, type MemberCluster, type Placement } from '@skein/common';
+import {
+  groupKindOfKey,
+  parseObjectKey,
+  PLACEMENT_BINDINGS,
+  type BindingSpec,
+  type MemberCluster,
+  type Placement,
+} from '@skein/common';
 import type { Interpreter } from '@skein/interpreter';
-import { groupKindOf, nameKey, parseJson, type Discovery, type KubeObject, type ServedResource } from '@skein/kube';
-import { overridesFor } from '../decide/overrides/overrides.ts';
-import { CountDivider } from '../decide/render/counts.ts';
-import { divideObjects } from '../decide/render/division.ts';
-import { generateWorks } from '../decide/render/render.ts';
-import { schedule } from '../decide/schedule/schedule.ts';
-import { overrideVariants, unneededDependencies } from '../decide/select/cluster-dependencies.ts';
-import { DependencyReader } from '../decide/select/dependency-reader.ts';
-import { HookMemo } from '../decide/select/hook-memo.ts';
-import { whyNeverSent } from '../decide/select/placeable.ts';
-import { prepareManifest } from '../decide/select/prepare.ts';
-import { select } from '../decide/select/select.ts';
-import type { ObjectSource } from '../decide/select/source.ts';
+import {
+  findCondition,
+  groupKindOf,
+  nameKey,
+  parseJson,
+  type Discovery,
+  type KubeObject,
+  type ServedResource,
+} from '@skein/kube';
+import type { PlanInputs } from '../decide/plan/inputs.ts';
+import { plan } from '../decide/plan/plan.ts';
+import { KEEPS_LAST_GOOD } from '../decide/plan/targets.ts';
+import { DependencyMemo } from '../decide/select/dependency-reader.ts';
+import { hubManifest } from '../decide/select/hub-manifest.ts';
 import { Digester } from '../model/digester.ts';
 import type { Fault } from '../model/fault.ts';
-import { toManifest } from '../model/manifest.ts';
-import { roleOf } from '../model/plan.ts';
+import type { HookAnswers } from '../model/hooks.ts';
+import { Member, type Members } from '../model/member.ts';
+import type { ObjectSource } from '../model/object-source.ts';
+import type { Plan } from '../model/plan.ts';
+import { newRecord } from '../model/records.ts';
 import type { Schedule } from '../model/schedule.ts';
-import type { Selection } from '../model/selection.ts';
-import { groupIntoShards } from '../model/shard.ts';
+import { HOOKS } from '../model/timing.ts';
 import type { Works } from '../model/works.ts';
-
-/** Nothing else waits on a preview, so it waits for hooks to the end. */
-const HOOK_PATIENCE_MS = 600_000;
+import { HookCaller } from '../state/hook-caller.ts';
 
 export interface PreviewInput {
   placement: Placement;
@@ -46,123 +54,111 @@ export interface Preview {
   faults: (Fault & { cluster?: string })[];
 }
 
-async function selectAll(
-  { placement, clusters, discovery, interpreter, list }: PreviewInput,
-  hooks: HookMemo,
-  dependencies: DependencyReader,
-  digester: Digester,
-): Promise<Selection> {
-  const listed = new Map<string, KubeObject[]>();
-  const due = new Map<string, ServedResource>();
-  const objects = (type: ServedResource, namespace?: string): KubeObject[] =>
-    (listed.get(groupKindOf(type)) ?? []).filter(({ metadata }) => !namespace || metadata.namespace === namespace);
-  const source: ObjectSource = {
-    discovery,
-    state: (type) => (listed.has(groupKindOf(type)) ? 'Known' : (due.set(groupKindOf(type), type), 'Pending')),
-    list: objects,
-    get: (type, namespace, name) => objects(type, namespace).find(({ metadata }) => metadata.name === name),
-    knownAbsent: () => true,
-    manifest: (object) =>
-      whyNeverSent(object)
-        ? undefined
-        : toManifest(prepareManifest(object, interpreter.statusPaths(groupKindOf(object))), digester),
-  };
-  for (;;) {
-    const selection = await select({
-      placement,
-      source,
-      hooks,
-      dependencies,
-      variants: overrideVariants(
-        placement,
-        clusters.map(({ metadata }) => metadata),
-      ),
-      digester,
-      lastRevision: () => Promise.resolve({ manifests: new Map(), partial: false }),
-    });
-    if (selection) return selection;
-    await Promise.all(due.entries().map(async ([groupKind, type]) => listed.set(groupKind, await list(type))));
-    due.clear();
-  }
-}
-
-/** Runs a placement through selection, scheduling and generation, and stores and sends nothing. */
-export async function preview(input: PreviewInput): Promise<Preview> {
-  const { placement, clusters, bindings } = input;
-  const digester = new Digester(randomBytes(32));
-  const hooks = new HookMemo(input.interpreter, () => {}, HOOK_PATIENCE_MS);
-  const namespaced = Boolean(placement.metadata.namespace);
-  const dependencies = new DependencyReader(input.interpreter, hooks, namespaced);
-  const selection = await selectAll(input, hooks, dependencies, digester);
-  const bound = new Map(bindings.map((spec) => [spec.clusterName, spec]));
-  const scheduled = schedule(
-    placement,
-    clusters.map((cluster) => {
-      const spec = bound.get(cluster.metadata.name);
-      const chosen = spec !== undefined && roleOf(spec) === 'Chosen';
-      const reachable =
-        cluster.status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'False') !== true;
-      const failed = !reachable && spec?.replacedBy !== undefined && placement.spec.failover !== undefined;
-      const skipped = placement.status?.rejections?.find(
-        ({ reason, clusters: names }) => reason === 'TypeMissing' && names.includes(cluster.metadata.name),
-      );
-      return {
-        cluster,
-        chosen,
-        withdrawn: spec?.withdrawn === true,
-        reachable,
-        failed,
-        missingTypes: () => (skipped ? ['a selected type'] : []),
-      };
+/** With no agents to ask, a cluster counts as live unless its status says that it is not Ready. */
+function membersOf(clusters: readonly MemberCluster[]): Members {
+  const members = new Map(
+    clusters.map(({ metadata: { name }, status }) => {
+      const down = findCondition(status?.conditions, 'Ready')?.status === 'False';
+      return [name, new Member(name, down ? 'Silent' : 'Live', 0)];
     }),
   );
-  const revision = {
-    shards: groupIntoShards(nameKey(placement.metadata), selection.manifests, digester),
-    overrides: placement.spec.overrides ?? [],
-    clusterDependencies: selection.clusterDependencies,
+  return { get: (name) => members.get(name), failingSinceMs: () => undefined };
+}
+
+function sourceOf(
+  { discovery, interpreter }: PreviewInput,
+  listed: ReadonlyMap<string, KubeObject[]>,
+  digester: Digester,
+): ObjectSource {
+  const list = (groupKind: string, namespace: string | undefined): KubeObject[] =>
+    (listed.get(groupKind) ?? []).filter(({ metadata }) => !namespace || metadata.namespace === namespace);
+  const get = (groupKind: string, namespace: string | undefined, name: string): KubeObject | undefined =>
+    list(groupKind, namespace).find(({ metadata }) => metadata.name === name);
+  return {
+    discovery,
+    state: (type) => (listed.has(groupKindOf(type)) ? 'Known' : 'Pending'),
+    list: (type, namespace) => list(groupKindOf(type), namespace),
+    get: (type, namespace, name) => get(groupKindOf(type), namespace, name),
+    find: (key) => get(groupKindOfKey(key), parseObjectKey(key).namespace, parseObjectKey(key).name),
+    knownAbsent: () => true,
+    manifest: (object) =>
+      hubManifest(object, { digester, statusPaths: interpreter.statusPaths(groupKindOf(object)), schema: undefined }),
   };
-  const previous: Works = new Map();
-  const chosen = clusters.map(({ metadata }) => metadata).filter(({ name }) => scheduled.chosen.includes(name));
-  const division = divideObjects(
-    placement,
-    selection,
-    chosen.map((cluster) => ({ cluster, chosen: true, revision, previous, isDone: () => false })),
+}
+
+/** The inputs of a placement that has its choice of clusters but no history, and whose first revision goes out at once. */
+function inputsOf(input: PreviewInput, listed: ReadonlyMap<string, KubeObject[]>, answers: HookAnswers): PlanInputs {
+  const { placement, clusters, interpreter } = input;
+  const digester = new Digester(randomBytes(32));
+  const bindings = input.bindings.map(({ clusterName, withdrawn, removal, replacedBy, finishedElsewhere }) => {
+    const spec = { clusterName, withdrawn, removal, replacedBy, finishedElsewhere };
+    return [clusterName, { ...newRecord(PLACEMENT_BINDINGS, nameKey(placement.metadata), clusterName), spec }] as const;
+  });
+  const skipped = placement.status?.rejections?.filter(({ reason }) => reason === 'TypeMissing') ?? [];
+  return {
+    placement: {
+      ...placement,
+      metadata: { ...placement.metadata, deletionTimestamp: undefined },
+      spec: { ...placement.spec, rollout: undefined, paused: false },
+    },
+    nowMs: Date.now(),
+    nonce: '0'.repeat(12),
+    objects: sourceOf(input, listed, digester),
+    clusters: new Map(clusters.map((cluster) => [cluster.metadata.name, cluster])),
+    stored: {
+      snapshots: [],
+      highestRevision: 0,
+      bindings: new Map(bindings),
+      works: [],
+      runs: new Map(),
+      references: new Map(),
+    },
+    hasRollout: () => false,
+    members: membersOf(clusters),
+    missingTypes: (cluster) => (skipped.some((each) => each.clusters.includes(cluster)) ? ['a selected type'] : []),
+    shards: new Map(),
+    answers,
+    caughtUp: true,
+    kinds: interpreter,
+    digester,
+    memo: new DependencyMemo(),
+  };
+}
+
+function toPreview({ selection, schedule, targets }: Plan): Preview {
+  const chosen = [...targets.values()].filter(({ role }) => role === 'Chosen');
+  // A fault of a division as a whole is the same object on every cluster.
+  const isShared = ({ reason, key }: Fault): boolean => reason === 'DivisionRefused' && key !== undefined;
+  const shared = new Set(chosen.flatMap(({ faults }) => faults.filter(isShared)));
+  const own = chosen.flatMap(({ cluster, faults }) =>
+    faults
+      .filter((fault) => !isShared(fault))
+      .map((fault) => ({ ...fault, message: fault.message.replace(KEEPS_LAST_GOOD, ''), cluster })),
   );
-  const divider = new CountDivider(division, input.interpreter);
-  const result: Preview = {
+  const objectsIn = (works: Works): KubeObject[] =>
+    [...works.values().flatMap(({ manifests }) => manifests)]
+      .sort(([a], [b]) => (a < b ? -1 : 1))
+      .map(([, { json }]) => parseJson<KubeObject>(json));
+  return {
     selected: [...selection.objects.keys()].sort(),
-    schedule: scheduled,
-    manifests: new Map(),
-    faults: [...selection.faults, ...division.faults],
+    schedule,
+    manifests: new Map(
+      chosen.flatMap(({ cluster, revision, works }) => (revision ? [[cluster, objectsIn(works)]] : [])),
+    ),
+    faults: [...selection.faults, ...shared, ...own],
   };
-  for (const cluster of chosen) {
-    const { name } = cluster;
-    try {
-      const overrides = overridesFor(revision.overrides, cluster);
-      const unneeded = await unneededDependencies(revision, overrides, dependencies, () => false);
-      const { works, faults } = await generateWorks({
-        revision,
-        cluster,
-        namespaced,
-        shareOf: (key) => division.shares.get(key)?.byCluster.get(name),
-        counts: divider.countsFor(name, revision, previous),
-        leftOut: [...(bound.get(name)?.finishedElsewhere ?? []), ...unneeded],
-        previous,
-        hooks,
-        digester,
-      });
-      const rendered = [...works.values()]
-        .flatMap(({ manifests }) => [...manifests])
-        .sort(([a], [b]) => (a < b ? -1 : 1));
-      result.manifests.set(
-        name,
-        rendered.map(([, { json }]) => parseJson<KubeObject>(json)),
-      );
-      result.faults.push(...faults.map((fault) => ({ ...fault, cluster: name })));
-    } catch (error) {
-      if (!(error instanceof SkeinError) || error.code === 'InvalidInput') throw error;
-      result.faults.push({ reason: error.code, message: error.message, cluster: name });
-    }
+}
+
+/** Calls `plan` as the placement controller does, and stores and sends nothing. */
+export async function preview(input: PreviewInput): Promise<Preview> {
+  const listed = new Map<string, KubeObject[]>();
+  const hooks = new HookCaller(input.interpreter, () => {}, HOOKS.previewPatienceMs);
+  const inputs = inputsOf(input, listed, hooks.answers);
+  for (;;) {
+    const { plan: decided, needs, typesRead = [] } = plan(inputs);
+    if (decided) return toPreview(decided);
+    const unlisted = typesRead.filter((type) => !listed.has(groupKindOf(type)));
+    const lists = unlisted.map(async (type) => listed.set(groupKindOf(type), await input.list(type)));
+    await Promise.all([...lists, hooks.call(needs?.hooks ?? [])]);
   }
-  return result;
 }

@@ -5,14 +5,12 @@ import { Membership } from '../controllers/membership/membership.ts';
 import { ClusterProfiles } from '../controllers/profiles/cluster-profiles.ts';
 import type { Listener } from '../gateway/listener.ts';
 import { Gateway } from '../gateway/server.ts';
+import { LIFECYCLE } from '../model/timing.ts';
 import type { Installation } from '../state/installation/installation.ts';
 import { Engine } from './engine.ts';
 import type { HubFlags } from './flags.ts';
 import { FencedClient } from './leadership/fenced-client.ts';
 import type { Leadership } from './leadership/leadership.ts';
-
-/** How long work under way may take to end. The next leader waits for it. */
-const WIND_DOWN_MS = 1000;
 
 export interface TermContext {
   flags: HubFlags;
@@ -81,7 +79,7 @@ export class Term {
     unsubscribe();
     const stopped = Promise.all(this.#parts.map(async (part) => part.stop()));
     listener.route(undefined);
-    await Promise.race([stopped, sleep(WIND_DOWN_MS)]);
+    await Promise.race([stopped, sleep(LIFECYCLE.windDownMs)]);
     this.#client.close();
   }
 
@@ -96,7 +94,7 @@ export class Term {
 
     const published = this.#info.lead(flags.advertise || undefined);
     const membership = new Membership({ client, log, clusters, installation, flags });
-    const gateway = new Gateway({ log, clusters, installation, membership, engine, flags });
+    const gateway = new Gateway({ log, clusters, installation, membership, attach: engine.attach.bind(engine), flags });
     this.#parts.push(membership, gateway, new ClusterProfiles(client, log, clusters));
     await Promise.all([published, membership.whenSynced(), gateway.whenCertified()]);
     if (this.#ended) return;

@@ -8,14 +8,14 @@ let fleet: Fleet;
 let members: Member[];
 
 function setLive(member: Member, live: boolean): void {
-  fleet.reassess(Object.assign(member, { connected: live, complete: live }));
+  fleet.reassess(Object.assign(member, { link: live ? { congested: false, send() {} } : undefined, complete: live }));
 }
 
 const failingForMs = (member: Member) => Date.now() - (fleet.failingSinceMs(member) ?? Date.now());
 
 beforeEach(() => {
   jest.useFakeTimers();
-  fleet = new Fleet(1000, () => {});
+  fleet = new Fleet(1000);
   members = ['east', 'west', 'north'].map((name) => fleet.add({ metadata: { name } } as MemberCluster));
   for (const member of members) setLive(member, true);
 });

@@ -1,20 +1,46 @@
 import type { MemberCluster } from '@skein/common';
-import { findCondition } from '@skein/kube';
-import { Member, type Liveness } from '../model/member.ts';
+import { findCondition, Topic, type Cache } from '@skein/kube';
+import { Member, type Liveness, type Members } from '../model/member.ts';
+import type { Report } from '../model/report.ts';
 
-/** Every member's liveness, and the clocks that follow from it. */
-export class Fleet {
+/** Something about one placement on one member. */
+export interface PlacementOnMember {
+  member: Member;
+  placement: string;
+}
+
+/** `report` is undefined when the object is gone. */
+export interface ReportChange extends PlacementOnMember {
+  key: string;
+  report: Report | undefined;
+  previous: Report | undefined;
+}
+
+/** What the leader knows of each member: its reports, its liveness, and the clocks that follow from that. */
+export class Fleet implements Members {
+  readonly objectReported = new Topic<ReportChange>();
+  /** A receipt or a batch of reports has come, or the health of a report has been checked. */
+  readonly placementReported = new Topic<PlacementOnMember>();
+  /** Why a placement's leftovers stay has changed. */
+  readonly leftoversExplained = new Topic<PlacementOnMember>();
+  /** A member has said something of the cluster or its orphans, or its stream has ended. */
+  readonly clusterReported = new Topic<Member>();
+  readonly typesReported = new Topic<Member>();
+  /** An agent has reported everything, or reads again after its stream was congested. */
+  readonly linkReady = new Topic<Member>();
+  /** `showsInStatus` is false for a change between `Live` and `Grace`. */
+  readonly livenessChanged = new Topic<{ member: Member; showsInStatus: boolean }>();
+  readonly removed = new Topic<Member>();
   readonly #graceMs: number;
-  readonly #onLiveness: (member: Member) => void;
   readonly #members = new Map<string, Member>();
   readonly #timers = new Map<Member, NodeJS.Timeout>();
+  #unfollow: (() => void) | undefined;
   #live = 0;
   /** Failover clocks count from here at the earliest. Unset while most clusters are silent. */
   #clocksRunSinceMs: number | undefined;
 
-  constructor(graceMs: number, onLiveness: (member: Member) => void) {
+  constructor(graceMs: number) {
     this.#graceMs = graceMs;
-    this.#onLiveness = onLiveness;
   }
 
   get(name: string): Member | undefined {
@@ -49,6 +75,16 @@ export class Fleet {
     this.#members.delete(name);
     if (member.liveness === 'Live') this.#live--;
     this.#checkMajority();
+    this.removed.emit(member);
+  }
+
+  /** Keeps one member for each MemberCluster. One that is created again starts afresh. */
+  follow(clusters: Cache<MemberCluster>): void {
+    for (const cluster of clusters.all()) this.add(cluster);
+    this.#unfollow = clusters.onChange((current, previous) => {
+      if (previous && previous.metadata.uid !== current?.metadata.uid) this.remove(previous.metadata.name);
+      if (current) this.add(current);
+    });
   }
 
   /** Call after a member's connection, completeness or API server has changed. */
@@ -77,6 +113,7 @@ export class Fleet {
   }
 
   stop(): void {
+    this.#unfollow?.();
     for (const timer of this.#timers.values()) clearTimeout(timer);
   }
 
@@ -85,8 +122,9 @@ export class Fleet {
   }
 
   #set(member: Member, liveness: Liveness): void {
+    const showsInStatus = ![member.liveness, liveness].every((each) => each === 'Live' || each === 'Grace');
     member.liveness = liveness;
-    this.#onLiveness(member);
+    this.livenessChanged.emit({ member, showsInStatus });
   }
 
   #startGrace(member: Member): void {

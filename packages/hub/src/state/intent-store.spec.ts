@@ -47,12 +47,12 @@ test('a page that was deleted or damaged is written again, and one from a newer 
   const overwrite = (text: string) =>
     store.secrets.mergePatch(store.secrets.all()[0].metadata, { stringData: { 'entries.json': text } });
   for (const harm of [() => store.secrets.delete(store.secrets.all()[0]), () => overwrite('{')]) {
-    await store.write('wishes', '', entries);
+    await store.write('when-removed', '', entries);
     await harm();
-    expect(store.read('wishes', '').size).toBe(0);
-    await store.write('wishes', '', entries);
-    expect((await open()).read('wishes', '')).toEqual(entries);
+    expect(store.read('when-removed', '').size).toBe(0);
+    await store.write('when-removed', '', entries);
+    expect((await open()).read('when-removed', '')).toEqual(entries);
   }
   await overwrite('{"format":2}');
-  await expect(store.write('wishes', '', entries)).rejects.toThrow('newer release');
+  await expect(store.write('when-removed', '', entries)).rejects.toThrow('newer release');
 });

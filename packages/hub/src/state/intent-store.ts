@@ -2,6 +2,7 @@ import { GROUP, HUB_NAMESPACE, LABELS, shortHash } from '@skein/common';
 import { Cache, isRecord, jsonEqual, SECRETS, type KubeClient, type KubeObject, type Log } from '@skein/kube';
 import { memoize } from '../model/memoize.ts';
 import type { Entries } from '../model/records.ts';
+import { changesOf, type Events } from './change.ts';
 
 const FORMAT = 1;
 /** An entry has at most two object keys, so a page stays under a Secret's 1 MiB. */
@@ -9,9 +10,9 @@ const ENTRIES_PER_PAGE = 500;
 const TABLE = `${GROUP}/table`;
 const DATA_KEY = 'entries.json';
 
-/** These have a table for each placement key, and `wishes` has one for each namespace. */
+/** These have a table for each placement key, and `when-removed` has one for each namespace. */
 export const PLACEMENT_TABLES = ['references', 'runs'] as const;
-export type TableKind = (typeof PLACEMENT_TABLES)[number] | 'wishes';
+export type TableKind = (typeof PLACEMENT_TABLES)[number] | 'when-removed';
 
 function tableOf({ metadata }: KubeObject): string | undefined {
   return metadata.annotations?.[TABLE];
@@ -61,12 +62,15 @@ export class IntentStore {
     return new Set(this.secrets.all().flatMap((page) => ownerOf(page, kind) ?? []));
   }
 
-  /** Calls the listener with the owner of each page of this kind that is deleted. Returns the function that unsubscribes. */
-  onLost(kind: TableKind, listener: (owner: string) => void): () => void {
-    return this.secrets.onChange((current, previous) => {
-      const owner = !current && previous ? ownerOf(previous, kind) : undefined;
-      if (owner !== undefined) listener(owner);
-    });
+  /** Gives the owner of each page of this kind that is deleted. */
+  lost(kind: TableKind): Events<string> {
+    return {
+      listen: (listener) =>
+        changesOf(this.secrets).listen(({ object, current }) => {
+          const owner = current ? undefined : ownerOf(object, kind);
+          if (owner !== undefined) listener(owner);
+        }),
+    };
   }
 
   read(kind: TableKind, owner: string): Entries {

@@ -12,12 +12,9 @@ import {
   type ResourceType,
   type Work,
 } from '@skein/common';
-import { Cache, CatchUp, type KubeClient, type Log } from '@skein/kube';
+import { Cache, jsonEqual, Topic, type KubeClient, type Log } from '@skein/kube';
 import { bindingName, placementOfRecord } from '../model/records.ts';
 import { IntentStore } from './intent-store.ts';
-
-/** More clusters than this take too long to list before each rollout's end. */
-const SMALL_FLEET = 250;
 
 /** The caches of Skein's own kinds. */
 export class Stores {
@@ -30,12 +27,12 @@ export class Stores {
   readonly works: Cache<Work>;
   readonly types: Cache<ResourceType>;
   readonly intents: IntentStore;
-  readonly #catchUp: CatchUp;
+  /** A cluster has come or gone, or its labels or spec have changed. */
+  readonly clusterEdited = new Topic<void>();
   /** By placement key and cluster: the bindings that have the name which the hub would give them. */
   readonly #bound = new Map<string, Map<string, PlacementBinding>>();
 
   constructor(client: KubeClient, clusters: Cache<MemberCluster>, log: Log) {
-    this.#catchUp = new CatchUp(client);
     this.clusters = clusters;
     this.placements = new Cache(client, PLACEMENTS, { log, index: ({ metadata }) => metadata.namespace });
     this.clusterPlacements = new Cache(client, CLUSTER_PLACEMENTS, { log });
@@ -45,6 +42,10 @@ export class Stores {
     this.works = new Cache<Work>(client, WORKS, records);
     this.types = new Cache(client, RESOURCE_TYPES, { log });
     this.intents = new IntentStore(client, log);
+    clusters.onChange((...versions) => {
+      const [now, before] = versions.map((each) => each && [each.metadata.uid, each.metadata.labels, each.spec]);
+      if (!jsonEqual(now, before)) this.clusterEdited.emit();
+    });
     this.bindings.onChange((current, previous) => {
       if (previous) this.#file(previous, undefined);
       if (current) this.#file(current, current);
@@ -67,19 +68,6 @@ export class Stores {
 
   allPlacements(): Placement[] {
     return [...this.clusterPlacements.all(), ...this.placements.all()];
-  }
-
-  /** Resolves when the clusters are known as of `since`. Those of a large fleet are left to their watch. */
-  async catchUpClusters(since: number): Promise<void> {
-    if (this.clusters.all().length <= SMALL_FLEET) await this.#catchUp.of(this.clusters, undefined, since);
-  }
-
-  /** Resolves when the placements of this namespace, or of all, and the ClusterPlacements are known as of `since`. */
-  async catchUpPlacements(namespace: string | undefined, since: number): Promise<void> {
-    await Promise.all([
-      this.#catchUp.of(this.clusterPlacements, undefined, since),
-      this.#catchUp.of(this.placements, namespace, since),
-    ]);
   }
 
   /** The placements that could select an object of this namespace. */

@@ -1,10 +1,15 @@
-import { ANNOTATIONS } from '@skein/common';
-import { undoTarget } from '../../decide/snapshot/next-revision.ts';
+import { lazily, type Cache, type Log } from '@skein/kube';
+import { Gauge } from 'prom-client';
+import { snapshotsInUse } from '../../decide/snapshot/in-use.ts';
 import { fairLimit, surplusOf, usageOf, type Stored, type Usage } from '../../decide/snapshot/retention.ts';
-import type { Plan } from '../../model/plan.ts';
-import { storedBytes } from '../../runtime/metrics.ts';
-import type { Context } from '../../state/context.ts';
+import type { Digester } from '../../model/digester.ts';
+import { CHORES } from '../../model/timing.ts';
+import { changesOf } from '../../state/change.ts';
+import type { Plans } from '../../state/plans.ts';
+import type { ShardStore } from '../../state/revisions/shard-store.ts';
+import type { Stores } from '../../state/stores.ts';
 import { writeAll } from '../../state/write-all.ts';
+import { choreRestMs, Controller, watch } from '../framework/controller.ts';
 
 export interface HistoryLimits {
   /** How long content that no revision names is kept, while there is room. A restore may bring its snapshot after it. */
@@ -14,35 +19,26 @@ export interface HistoryLimits {
   historyBytesPerPlacement: number;
 }
 
-type Sources = Pick<Context, 'stores' | 'shards' | 'digester'>;
+export interface CollectorSources {
+  stores: Stores;
+  shards: ShardStore;
+  digester: Digester;
+  plans: Plans;
+}
 
-/**
- * The names of a placement's snapshots that no limit may drop: the latest, the stable one, those that clusters are bound
- * to, and those that an undo needs. What is stored counts as well as the plan, which may be missing or behind.
- */
-export function snapshotsInUse(
-  { stores, digester }: Sources,
-  key: string,
-  plan: Plan | undefined,
-): Set<string | undefined> {
-  const placement = stores.placement(key);
-  // The records of a missing placement wait for it, since a restore may bring it after them.
-  if (!placement) return new Set(stores.snapshots.indexed(key).map(({ metadata }) => metadata.name));
-  const own = stores.snapshots
-    .indexed(key)
-    .filter((snapshot) => snapshot.spec.placementUid === placement.metadata.uid && digester.isSealed(snapshot))
-    .sort((a, b) => b.spec.revision - a.spec.revision);
-  const latest = own.filter(({ spec }) => spec.revision === own[0]?.spec.revision);
-  const askedFor = undoTarget(own, placement.metadata.annotations?.[ANNOTATIONS.undo]);
-  // An undo holds while the hub's objects are as in this one, and a later revision of the same change is an undo too.
-  const undone = own.find(({ spec }) => spec.digest === own[0]?.spec.pinnedOver);
-  const continuedUndo = own.find(({ spec }) => spec.revision === own[0]?.spec.continues && spec.undoneTo);
-  return new Set([
-    ...[...latest, plan?.latest, askedFor, undone, continuedUndo].map((snapshot) => snapshot?.metadata.name),
-    placement.status?.rollout?.stableSnapshotName,
-    plan?.rollout?.status.stableSnapshotName,
-    ...[...(plan?.targets.values() ?? []), ...stores.bindings.indexed(key)].map(({ spec }) => spec.snapshotName),
-  ]);
+export const storedBytes = lazily(
+  () =>
+    new Gauge({
+      name: 'skein_stored_bytes',
+      help: 'Bytes of stored revisions: those in use, and history. Only the leader counts them.',
+      labelNames: ['state'],
+    }),
+);
+
+/** The names of a placement's snapshots that no limit may drop. */
+export function inUseBy({ stores, digester, plans }: CollectorSources, key: string): Set<string | undefined> {
+  const [snapshots, bindings] = [stores.snapshots.indexed(key), stores.bindings.indexed(key)];
+  return snapshotsInUse({ placement: stores.placement(key), snapshots, bindings, plan: plans.get(key), digester });
 }
 
 function exportUsage(usages: readonly Usage[]): void {
@@ -53,15 +49,13 @@ function exportUsage(usages: readonly Usage[]): void {
 
 /** Deletes content that has been unreferenced for its grace, and whatever history is past the limits in bytes. */
 export class Collector {
-  readonly #sources: Sources;
-  readonly #planOf: (key: string) => Plan | undefined;
+  readonly #sources: CollectorSources;
   readonly #limits: HistoryLimits;
   /** By the name of a shard or block: since when every pass has found it unreferenced. */
   #unreferencedSince = new Map<string, number>();
 
-  constructor(sources: Sources, planOf: (key: string) => Plan | undefined, limits: HistoryLimits) {
+  constructor(sources: CollectorSources, limits: HistoryLimits) {
     this.#sources = sources;
-    this.#planOf = planOf;
     this.#limits = limits;
   }
 
@@ -106,7 +100,7 @@ export class Collector {
     return {
       content: shards.contentOf(key),
       snapshots: stores.snapshots.indexed(key),
-      inUse: snapshotsInUse(this.#sources, key, this.#planOf(key)),
+      inUse: inUseBy(this.#sources, key),
       recorded: works.map(({ spec }) => spec.shard),
     };
   }
@@ -118,4 +112,26 @@ export class Collector {
   #isPastGrace(name: string): boolean {
     return Date.now() - this.#since(name) >= this.#limits.shardGraceMs;
   }
+}
+
+/** Runs the collector after each change to what is stored or in use, and now and then as graces run out. */
+export function historyController(
+  sources: CollectorSources & { log: Log },
+  limits: HistoryLimits,
+): Pick<Controller, 'stop'> {
+  const { log, stores, shards } = sources;
+  const collector = new Collector(sources, limits);
+  const caches = [shards.secrets, stores.snapshots, stores.works, stores.placements, stores.clusterPlacements];
+  const controller = new Controller({
+    name: 'housekeeping',
+    log,
+    restMs: choreRestMs,
+    initial: ['history'],
+    watches: caches.map((cache) => watch(changesOf(cache as Cache), () => 'history', CHORES.collectAfterMs)),
+    async reconcile() {
+      await collector.collect();
+      return { afterMs: Math.min(Math.max(limits.shardGraceMs / 2, CHORES.collectAfterMs), CHORES.collectEveryMs) };
+    },
+  });
+  return { stop: () => controller.stop().then(() => storedBytes().reset()) };
 }

@@ -16,7 +16,6 @@ import { Cache, lazily, messageOf, SECRETS, WorkQueue, type KubeClient, type Log
 import pLimit from 'p-limit';
 import { Counter } from 'prom-client';
 import { trustedPems } from '../../model/identity.ts';
-import type { HubFlags } from '../../runtime/flags.ts';
 import type { Installation } from '../../state/installation/installation.ts';
 import {
   certify,
@@ -43,7 +42,7 @@ const joins = lazily(
 export interface MembershipOptions {
   client: KubeClient;
   log: Log;
-  flags: Pick<HubFlags, 'certificateLifetime' | 'joinFailuresPerMinute'>;
+  flags: { certificateLifetime: number; joinFailuresPerMinute: number };
   clusters: Cache<MemberCluster>;
   installation: Installation;
 }

@@ -7,11 +7,12 @@ import { memberViews, resolveReplicaCounts, type Copy } from '../../decide/statu
 import type { Fault } from '../../model/fault.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { HealthCheck } from '../../model/report.ts';
-import type { Context } from '../../state/context.ts';
+import type { Kinds } from '../../state/interpreters/kinds.ts';
+import type { HubObjects } from '../../state/objects/hub-objects.ts';
 import { changedPaths, writeStatus, type StatusTarget } from './write-status.ts';
 
 /** What is remembered of one hub object between aggregations. */
-export interface Memory {
+export interface LastWrite {
   /** The generation at which its status last said that all is well. */
   doneAt?: number | undefined;
   /** The version that our last write made or was refused for, and a digest of what it sent. */
@@ -27,12 +28,12 @@ export interface AggregateInput {
   /** Those whose cluster has yet to report to this leader. */
   unheard: ReadonlySet<Copy>;
   healthChecks: ReadonlyMap<Copy, HealthCheck | undefined>;
-  memory: Memory;
+  lastWrite: LastWrite;
   statusKinds: readonly string[] | undefined;
   /** A status that only shows progress may be left for later. */
-  mayDefer: boolean;
+  mayWait: boolean;
   /** The plans are known to name every cluster. Otherwise a status that newly says that all is well must wait. */
-  certain: boolean;
+  allClustersKnown: boolean;
 }
 
 function isDone(members: readonly MemberView[]): boolean {
@@ -43,7 +44,7 @@ function isDone(members: readonly MemberView[]): boolean {
 }
 
 function aggregationOf(
-  { index }: Context,
+  objects: HubObjects,
   input: AggregateInput,
   reporting: readonly Plan[],
   copies: readonly Copy[],
@@ -52,11 +53,11 @@ function aggregationOf(
   const { key, healthChecks } = input;
   const liveDigests = new Map(
     reporting.map((plan) => {
-      const live = index.find(key, plan.selection.objects.get(key)?.source.apiVersion)?.object;
+      const live = objects.find(key, plan.selection.objects.get(key)?.source.apiVersion)?.object;
       // Watches of two versions of one type may be at different points.
       return [
         plan,
-        live && live.metadata.generation === object.metadata.generation ? index.manifest(live)?.digest : undefined,
+        live && live.metadata.generation === object.metadata.generation ? objects.manifest(live)?.digest : undefined,
       ];
     }),
   );
@@ -77,22 +78,22 @@ function aggregationOf(
   };
 }
 
-/** Brings one hub object's status up to date. What stands in the way is left in `memory.fault`. */
+/** Brings one hub object's status up to date. What stands in the way is left in `lastWrite.fault`. */
 export async function aggregateObject(
-  context: Context,
+  { objects, kinds }: { objects: HubObjects; kinds: Kinds },
   input: AggregateInput,
-): Promise<'Done' | 'Deferred' | 'Uncertain'> {
-  const { key, plans, memory } = input;
-  const { index, interpreter } = context;
-  const found = index.find(key, plans[0]?.selection.objects.get(key)?.source.apiVersion);
-  const lastFault = memory.fault;
-  memory.fault = undefined;
+): Promise<'Done' | 'Postponed' | 'ClustersUnknown'> {
+  const { key, plans, lastWrite } = input;
+  const { interpreter } = kinds;
+  const found = objects.find(key, plans[0]?.selection.objects.get(key)?.source.apiVersion);
+  const lastFault = lastWrite.fault;
+  lastWrite.fault = undefined;
   if (!found || found.object.metadata.deletionTimestamp || !mayGetStatus(found.type, input.statusKinds)) return 'Done';
   const { object, type, cache } = found;
   const statusPaths = interpreter.statusPaths(groupKindOfKey(key));
   const target: StatusTarget = { cache, object, statusPaths, hasSubresource: type.subresources.includes('status') };
   const fail = (reason: Fault['reason'], cause: string): 'Done' => {
-    memory.fault = { reason, key, message: `${describeObject(key)}: ${cause}` };
+    lastWrite.fault = { reason, key, message: `${describeObject(key)}: ${cause}` };
     return 'Done';
   };
 
@@ -112,7 +113,7 @@ export async function aggregateObject(
   // After a restart, what the last leader published stands until each cluster is heard or its grace runs out.
   if (wroteStatus(object) && copies.some((copy) => input.unheard.has(copy))) return 'Done';
 
-  const aggregation = aggregationOf(context, input, reporting, copies, object);
+  const aggregation = aggregationOf(objects, input, reporting, copies, object);
   const { members } = aggregation;
   const done = isDone(members);
   const troubled =
@@ -121,14 +122,14 @@ export async function aggregateObject(
       ({ failure, reachable, healthResult }) =>
         failure !== undefined || !reachable || healthResult.health === 'Unhealthy',
     );
-  const retracts = 'doneAt' in memory && memory.doneAt === object.metadata.generation;
-  if (input.mayDefer && !done && !troubled && !retracts) {
-    memory.fault = lastFault;
-    return 'Deferred';
+  const retracts = 'doneAt' in lastWrite && lastWrite.doneAt === object.metadata.generation;
+  if (input.mayWait && !done && !troubled && !retracts) {
+    lastWrite.fault = lastFault;
+    return 'Postponed';
   }
-  if (done && !input.certain && !retracts) {
-    memory.fault = lastFault;
-    return 'Uncertain';
+  if (done && !input.allClustersKnown && !retracts) {
+    lastWrite.fault = lastFault;
+    return 'ClustersUnknown';
   }
 
   let hookFailure: SkeinError | undefined;
@@ -143,8 +144,8 @@ export async function aggregateObject(
       // The hub's schema may drop or refuse part of a status. Sending the same again would change nothing.
       const { resourceVersion } = object.metadata;
       const digest = shortHash(canonicalJson(paths.map((path) => getAt(aggregate, path))));
-      if (memory.attempt?.digest === digest && memory.attempt.resourceVersion === resourceVersion)
-        memory.fault = lastFault;
+      if (lastWrite.attempt?.digest === digest && lastWrite.attempt.resourceVersion === resourceVersion)
+        lastWrite.fault = lastFault;
       else {
         const stored = await writeStatus(target, aggregate, paths).catch((error: unknown) => {
           if (!isApiError(error, 400, 403, 413, 422)) throw error;
@@ -154,16 +155,16 @@ export async function aggregateObject(
           );
           return object;
         });
-        memory.attempt = { digest, resourceVersion: stored.metadata.resourceVersion };
+        lastWrite.attempt = { digest, resourceVersion: stored.metadata.resourceVersion };
       }
     }
   } catch (error) {
-    memory.fault = lastFault;
+    lastWrite.fault = lastFault;
     throw error;
   }
   if (hookFailure) return fail('InterpreterFailed', hookFailure.message);
-  if (done) memory.doneAt = cache.get(object.metadata)?.metadata.generation;
-  else delete memory.doneAt;
+  if (done) lastWrite.doneAt = cache.get(object.metadata)?.metadata.generation;
+  else delete lastWrite.doneAt;
   if (
     members.length > 1 &&
     reporting.some(({ placement }) => placement.spec.statusReporting?.toOriginal === 'Mirror')

@@ -1,85 +1,24 @@
-import { ANNOTATIONS, parseObjectKey, truncate, type Capacity, type MemberCluster, type Orphans } from '@skein/common';
-import {
-  findCondition,
-  jsonEqual,
-  stampConditions,
-  timestamp,
-  type Cache,
-  type Condition,
-  type EventRecorder,
-} from '@skein/kube';
+import { ANNOTATIONS, type MemberCluster } from '@skein/common';
+import { findCondition, type Cache, type EventRecorder, type Log } from '@skein/kube';
+import { clusterStatus } from '../../decide/status/cluster-status.ts';
 import type { Member } from '../../model/member.ts';
-
-type Status = NonNullable<MemberCluster['status']>;
-
-function capacityOf({ nodes, cpuCores, memoryBytes, pods }: Capacity): Status['capacity'] {
-  return {
-    nodes,
-    cpu: String(Math.round(cpuCores * 1000) / 1000),
-    memory: `${Math.round(memoryBytes / 2 ** 20)}Mi`,
-    pods,
-  };
-}
-
-function orphansOf({ digest, total, objects }: Orphans): Status['orphans'] {
-  if (total === 0) return undefined;
-  const listed = objects
-    .slice(0, 200)
-    .map(({ key, placement }) => ({ ...parseObjectKey(truncate(key, 1024)), placement: truncate(placement, 320) }));
-  return { total, digest: truncate(digest, 128), objects: listed };
-}
-
-/** When a silent member was last heard. A stored time is from an earlier leader, who knew better. */
-export function lastContactOf(cluster: MemberCluster | undefined, member: Member): string | undefined {
-  if (member.reachable) return undefined;
-  const everReady = member.agentVersion !== undefined || cluster?.status?.agentVersion !== undefined;
-  return cluster?.status?.lastContact ?? (everReady ? timestamp(member.silentSinceMs) : undefined);
-}
-
-function clusterStatus(cluster: MemberCluster, member: Member): Status {
-  const stored = cluster.status ?? {};
-  const joined: Condition = cluster.metadata.annotations?.[ANNOTATIONS.enrolment]
-    ? { type: 'Joined', status: 'True', reason: 'Joined', message: 'its agent has a certificate' }
-    : {
-        type: 'Joined',
-        status: 'False',
-        reason: 'NotJoined',
-        message: `no agent has joined; run "kubectl skein token create --cluster-name ${member.name}"`,
-      };
-  const ready: Condition = member.reachable
-    ? { type: 'Ready', status: 'True', reason: 'Ready', message: 'its agent is connected and its API server answers' }
-    : { type: 'Ready', status: 'False', reason: 'ClusterUnreachable', message: member.silence() };
-  const { info, orphans, certificateExpiresAt } = member;
-  return {
-    conditions: stampConditions([joined, ready], stored.conditions),
-    agentVersion: member.agentVersion ?? stored.agentVersion,
-    kubernetesVersion: truncate(info?.kubernetesVersion ?? '', 64) || stored.kubernetesVersion,
-    certificateExpiresAt: certificateExpiresAt
-      ? timestamp(certificateExpiresAt.getTime())
-      : stored.certificateExpiresAt,
-    lastContact: lastContactOf(cluster, member),
-    capacity: info?.capacity ? capacityOf(info.capacity) : stored.capacity,
-    orphans: orphans ? orphansOf(orphans) : stored.orphans,
-  };
-}
+import { STATUS } from '../../model/timing.ts';
+import { changesOf } from '../../state/change.ts';
+import type { Fleet } from '../../state/fleet.ts';
+import type { Stores } from '../../state/stores.ts';
+import { updateStatus } from '../../state/update-status.ts';
+import { Controller, watch } from '../framework/controller.ts';
 
 /** Brings a MemberCluster's status up to date, and clears a prune request that has been served. */
-export async function recordCluster(
-  clusters: Cache<MemberCluster>,
-  member: Member,
-  events: EventRecorder,
-): Promise<void> {
+async function recordCluster(clusters: Cache<MemberCluster>, member: Member, events: EventRecorder): Promise<void> {
   let cluster = clusters.get({ name: member.name });
   // What an agent sends as it connects comes in pieces; one write covers them.
   if (!cluster || (member.reachable && member.liveness !== 'Live')) return;
   const status = clusterStatus(cluster, member);
-  if (!jsonEqual(status, cluster.status)) {
-    const [before, after] = [cluster.status, status].map((each) => findCondition(each?.conditions, 'Ready'));
-    cluster = await clusters.updateStatus({ ...cluster, status });
-    if (before?.status === 'True' && after?.status === 'False') {
-      events.record(cluster, 'Warning', 'ClusterUnreachable', `silent since ${status.lastContact}: ${after.message}`);
-    }
-  }
+  const [before, after] = [cluster.status, status].map((each) => findCondition(each?.conditions, 'Ready'));
+  cluster = await updateStatus(clusters, cluster, status);
+  if (before?.status === 'True' && after?.status === 'False')
+    events.record(cluster, 'Warning', 'ClusterUnreachable', `silent since ${status.lastContact}: ${after.message}`);
   const prune = cluster.metadata.annotations?.[ANNOTATIONS.prune];
   if (prune !== undefined && member.orphans && prune !== member.orphans.digest) {
     const { resourceVersion } = cluster.metadata;
@@ -87,4 +26,31 @@ export async function recordCluster(
       metadata: { resourceVersion, annotations: { [ANNOTATIONS.prune]: null } },
     });
   }
+}
+
+export interface ClusterStatusOptions {
+  log: Log;
+  stores: Stores;
+  fleet: Fleet;
+  events: EventRecorder;
+}
+
+/** Writes the status of each MemberCluster. */
+export function clusterStatusController({ log, stores, fleet, events }: ClusterStatusOptions): Controller {
+  return new Controller({
+    name: 'cluster',
+    log,
+    concurrency: 8,
+    restMs: () => STATUS.clusterRestMs,
+    initial: fleet.all().map(({ name }) => name),
+    watches: [
+      watch(changesOf(stores.clusters), ({ current }) => current?.metadata.name),
+      watch(fleet.clusterReported, ({ name }) => name),
+      watch(fleet.livenessChanged, ({ member }) => member.name),
+    ],
+    async reconcile(name) {
+      const member = fleet.get(name);
+      if (member) await recordCluster(stores.clusters, member, events);
+    },
+  });
 }

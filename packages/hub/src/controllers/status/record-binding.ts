@@ -1,12 +1,13 @@
 import { jsonEqual } from '@skein/kube';
 import { leftoversInUse, type TargetRecord } from '../../decide/health/assess.ts';
+import { lastContactOf } from '../../decide/status/cluster-status.ts';
 import { bindingStatus } from '../../decide/status/record-status.ts';
-import type { Context } from '../../state/context.ts';
-import { lastContactOf } from './cluster-status.ts';
+import type { Stores } from '../../state/stores.ts';
+import { updateStatus } from '../../state/update-status.ts';
 
 /** Records the revision that was sent, and the binding's status. */
 export async function recordBinding(
-  { stores }: Context,
+  stores: Stores,
   { plan, target, member, assessment }: TargetRecord,
   isCurrent: () => boolean,
 ): Promise<void> {
@@ -28,5 +29,5 @@ export async function recordBinding(
     leftoversInUse(member.reachable ? member.placements.get(plan.key) : undefined),
     lastContactOf(stores.clusters.get({ name: member.name }), member),
   );
-  if (!jsonEqual(status, binding.status)) await stores.bindings.updateStatus({ ...binding, status });
+  await updateStatus(stores.bindings, binding, status);
 }

@@ -3,14 +3,21 @@ import { jsonEqual } from '@skein/kube';
 import type { TargetRecord } from '../../decide/health/assess.ts';
 import { tallyWork, type WorkTally } from '../../decide/health/tally.ts';
 import { workStatus } from '../../decide/status/record-status.ts';
+import type { Digester } from '../../model/digester.ts';
 import type { Plan } from '../../model/plan.ts';
 import { newRecord } from '../../model/records.ts';
 import { workName, type WorkContent } from '../../model/works.ts';
-import type { Context } from '../../state/context.ts';
+import type { Stores } from '../../state/stores.ts';
+import { updateStatus } from '../../state/update-status.ts';
 import { writeAll } from '../../state/write-all.ts';
 
+export interface WorksSources {
+  stores: Stores;
+  digester: Digester;
+}
+
 /** All that a Work is written from. */
-type Basis = readonly [content: WorkContent, tally: WorkTally, generation: unknown, manifest: unknown];
+type Basis = readonly [content: WorkContent, tally: WorkTally, generation: unknown, liveness: unknown];
 
 /** What a stored Work was last found to agree with, so that it is not compared again. */
 const agreed = new WeakMap<Work, Basis>();
@@ -20,7 +27,12 @@ function basisOf({ plan, member }: TargetRecord, content: WorkContent): Basis {
   return [content, tally, plan.placement.metadata.generation, member.reachable || member.silence()];
 }
 
-function wantedWork({ digester }: Context, { plan, target }: TargetRecord, name: string, content: WorkContent): Work {
+function wantedWork(
+  { digester }: WorksSources,
+  { plan, target }: TargetRecord,
+  name: string,
+  content: WorkContent,
+): Work {
   const spec: WorkSpec = {
     clusterName: target.cluster,
     bucket: content.shard.bucket,
@@ -34,14 +46,14 @@ function wantedWork({ digester }: Context, { plan, target }: TargetRecord, name:
 }
 
 async function writeWork(
-  context: Context,
+  sources: WorksSources,
   record: TargetRecord,
   content: WorkContent,
   stored: Work | undefined,
 ): Promise<void> {
   const { plan, target, member, assessment } = record;
-  const { works } = context.stores;
-  const wanted = wantedWork(context, record, workName(plan.key, target.cluster, content.shard.bucket), content);
+  const { works } = sources.stores;
+  const wanted = wantedWork(sources, record, workName(plan.key, target.cluster, content.shard.bucket), content);
   let work = stored ?? (await works.create(wanted));
   const labels = { ...work.metadata.labels, ...wanted.metadata.labels };
   const annotations = { ...work.metadata.annotations, ...wanted.metadata.annotations };
@@ -51,23 +63,22 @@ async function writeWork(
   // Taken last, since this write may have waited long for its turn.
   const basis = basisOf(record, content);
   const status = workStatus(work, basis[1], member, plan.placement.spec.statusReporting?.toWork === true);
-  if (!jsonEqual(status, work.status)) work = await works.updateStatus({ ...work, status });
-  agreed.set(work, basis);
+  agreed.set(await updateStatus(works, work, status), basis);
 }
 
 /** Brings a placement's Works up to date. It also undoes edits. */
-export async function recordWorks(context: Context, plan: Plan, records: readonly TargetRecord[]): Promise<void> {
-  const { works } = context.stores;
+export async function recordWorks(sources: WorksSources, plan: Plan, records: readonly TargetRecord[]): Promise<void> {
+  const { works } = sources.stores;
   const stored = Map.groupBy(works.indexed(plan.key), ({ spec }) => `${spec.clusterName}/${spec.bucket}`);
   const writes: (() => Promise<void>)[] = [];
   for (const record of plan.placement.metadata.deletionTimestamp ? [] : records) {
     for (const [bucket, content] of record.target.works) {
       const here = stored.get(`${record.target.cluster}/${bucket}`) ?? [];
-      const at = here.findIndex((work) => context.digester.isSealed(work));
+      const at = here.findIndex((work) => sources.digester.isSealed(work));
       const [work] = at < 0 ? [] : here.splice(at, 1);
       const known = work && agreed.get(work);
       if (!known || basisOf(record, content).some((part, index) => part !== known[index]))
-        writes.push(() => writeWork(context, record, content, work));
+        writes.push(() => writeWork(sources, record, content, work));
     }
   }
   // What is left is outdated or has been tampered with. It goes first, since it may hold a name that is needed.

@@ -6,8 +6,8 @@ import { Digester } from '../../model/digester.ts';
 import { toManifest } from '../../model/manifest.ts';
 import { toShard } from '../../model/shard.ts';
 import { renderWork, type WorkContent, type Works } from '../../model/works.ts';
-import { generateWorks } from '../render/render.ts';
-import type { HookMemo } from '../select/hook-memo.ts';
+import type { Hooks } from '../hooks/hooks.ts';
+import { renderWorks } from '../render/render.ts';
 
 const digester = new Digester(Buffer.alloc(32));
 
@@ -15,23 +15,23 @@ function kind(apiVersion: string, name: string, content: object): KubeObject {
   return { apiVersion, kind: name, metadata: { name: 'web' }, ...content };
 }
 
-async function work(object: KubeObject, overrides: Override[], filled?: Filled, previous: Works = new Map()) {
+function work(object: KubeObject, overrides: Override[], filled?: Filled, previous: Works = new Map()) {
   const manifest = { ...toManifest(object, digester), filled: filled && formatFilled(filled) };
-  const { works } = await generateWorks({
+  const { works } = renderWorks({
     revision: { shards: [toShard('/app', '', [manifest], digester)], overrides },
     cluster: { name: 'east' },
     namespaced: false,
     shareOf: () => undefined,
     leftOut: [],
     previous,
-    hooks: {} as HookMemo,
+    hooks: {} as Hooks,
     digester,
   });
   return works.get('') as WorkContent;
 }
 
-async function render(...input: Parameters<typeof work>) {
-  const [rendered] = (await work(...input)).manifests.values();
+function render(...input: Parameters<typeof work>) {
+  const [rendered] = work(...input).manifests.values();
   return {
     object: parseJson<KubeObject>(rendered?.json ?? ''),
     digest: rendered?.digest,
@@ -69,32 +69,32 @@ describe('a default that an override makes invalid', () => {
     ['v1', 'Service', balanced, { type: 'ClusterIP' }, { ipFamilyPolicy: 'SingleStack' }],
     ['v1', 'Service', balanced, { type: 'ExternalName' }, {}],
     ['batch/v1', 'Job', { podReplacementPolicy: 'TerminatingOrFailed' }, { podFailurePolicy: { rules: [] } }, {}],
-  ])('is dropped from a %s %s, case %#', async (apiVersion, name, spec, patch, stays) => {
-    const { object } = await render(kind(apiVersion, name, { spec }), [{ patch: { spec: patch } }]);
+  ])('is dropped from a %s %s, case %#', (apiVersion, name, spec, patch, stays) => {
+    const { object } = render(kind(apiVersion, name, { spec }), [{ patch: { spec: patch } }]);
     expect(object['spec']).toEqual({ ...stays, ...patch });
   });
 
-  test('is dropped from a subject that becomes a service account', async () => {
+  test('is dropped from a subject that becomes a service account', () => {
     const subjects = [{ kind: 'User', name: 'ci', apiGroup: 'rbac.authorization.k8s.io' }];
-    const { object } = await render(kind('rbac.authorization.k8s.io/v1', 'RoleBinding', { subjects }), [
+    const { object } = render(kind('rbac.authorization.k8s.io/v1', 'RoleBinding', { subjects }), [
       { jsonPatch: [{ op: 'replace', path: '/subjects/0/kind', value: 'ServiceAccount' }] },
     ]);
     expect(object['subjects']).toEqual([{ kind: 'ServiceAccount', name: 'ci' }]);
   });
 
-  test('stays if it has another value, or a later override makes it valid again', async () => {
+  test('stays if it has another value, or a later override makes it valid again', () => {
     const rollingUpdate = { maxSurge: 1, maxUnavailable: '25%' };
     const written = kind('apps/v1', 'Deployment', { spec: { strategy: { rollingUpdate } } });
-    expect(getAt((await render(written, RECREATE)).object, '/spec/strategy/rollingUpdate')).toEqual(rollingUpdate);
+    expect(getAt(render(written, RECREATE).object, '/spec/strategy/rollingUpdate')).toEqual(rollingUpdate);
     const back = { patch: { spec: { strategy: { type: 'RollingUpdate' } } } };
-    expect((await render(rolling, [...RECREATE, back])).object).toEqual(rolling);
+    expect(render(rolling, [...RECREATE, back]).object).toEqual(rolling);
   });
 
-  test('is dropped although a stored Work still has it', async () => {
-    const { shard, differences } = await work(rolling, RECREATE);
+  test('is dropped although a stored Work still has it', () => {
+    const { shard, differences } = work(rolling, RECREATE);
     const patch = JSON.stringify([{ op: 'replace', path: '/spec/strategy/type', value: 'Recreate' }]);
     const stored = new Map([...differences].map(([key, difference]) => [key, { ...difference, patch }]));
-    const { object } = await render(rolling, RECREATE, undefined, new Map([['', renderWork(shard, stored, digester)]]));
+    const { object } = render(rolling, RECREATE, undefined, new Map([['', renderWork(shard, stored, digester)]]));
     expect(object['spec']).toEqual({ strategy: { type: 'Recreate' } });
   });
 });
@@ -121,8 +121,8 @@ describe('what is left to the member', () => {
     [{ patch: { spec: { storageClassName: 'fast' } } }, []],
     [{ jsonPatch: [{ op: 'replace', path: CLASS, value: 'hub' }] }, []],
     [{ jsonPatch: [{ op: 'remove', path: CLASS }] }, []],
-  ])('after %j is %j', async (override, paths) => {
-    const { local } = await render(claim, [override], { local: [{ path: CLASS }] });
+  ])('after %j is %j', (override, paths) => {
+    const { local } = render(claim, [override], { local: [{ path: CLASS }] });
     expect(local.map(({ path }) => path)).toEqual(paths);
   });
 
@@ -132,13 +132,13 @@ describe('what is left to the member', () => {
     ['app:latest@sha256:00', true],
     ['app:2', false],
     ['app@sha256:00', false],
-  ])('includes the pull policy of %s: %s', async (value, left) => {
-    const { local } = await render(pod, [image(value)], { standard: [POLICY] });
+  ])('includes the pull policy of %s: %s', (value, left) => {
+    const { local } = render(pod, [image(value)], { standard: [POLICY] });
     expect(local).toEqual(left ? [{ path: POLICY, from: '/spec/containers/0/image' }] : []);
   });
 
-  test('does not include a default that may have been written', async () => {
-    expect(await render(pod, [image('app')], { unsure: [POLICY] })).toMatchObject({ local: [], unsure: [POLICY] });
+  test('does not include a default that may have been written', () => {
+    expect(render(pod, [image('app')], { unsure: [POLICY] })).toMatchObject({ local: [], unsure: [POLICY] });
   });
 
   test.each<[string, string, object, string, object]>([
@@ -146,18 +146,15 @@ describe('what is left to the member', () => {
     ['batch/v1', 'Job', { completions: 1, parallelism: 1 }, 'completions', { parallelism: 3 }],
     ['batch/v1', 'Job', { backoffLimit: 6 }, 'backoffLimit', { backoffLimitPerIndex: 1 }],
     ['v1', 'Pod', { serviceAccount: 'a', serviceAccountName: 'a' }, 'serviceAccount', { serviceAccountName: null }],
-  ])(
-    'includes what follows from an overridden field of a %s %s, case %#',
-    async (apiVersion, name, spec, field, patch) => {
-      const path = `/spec/${field}`;
-      const { local } = await render(kind(apiVersion, name, { spec }), [{ patch: { spec: patch } }], {
-        standard: [path],
-      });
-      expect(local).toEqual([{ path, from: `/spec/${Object.keys(patch).join()}` }]);
-    },
-  );
+  ])('includes what follows from an overridden field of a %s %s, case %#', (apiVersion, name, spec, field, patch) => {
+    const path = `/spec/${field}`;
+    const { local } = render(kind(apiVersion, name, { spec }), [{ patch: { spec: patch } }], {
+      standard: [path],
+    });
+    expect(local).toEqual([{ path, from: `/spec/${Object.keys(patch).join()}` }]);
+  });
 
-  test('follows a list item that moves, and lets go of a list that is added to', async () => {
+  test('follows a list item that moves, and lets go of a list that is added to', () => {
     const jsonPatch: Override['jsonPatch'] = [
       {
         op: 'add',
@@ -167,7 +164,7 @@ describe('what is left to the member', () => {
       { op: 'add', path: '/spec/securityContext/runAsUser', value: 1 },
       { op: 'add', path: '/spec/tolerations/-', value: { key: 'b' } },
     ];
-    expect(await render(pod, [image('app'), { jsonPatch }], podFilled)).toMatchObject({
+    expect(render(pod, [image('app'), { jsonPatch }], podFilled)).toMatchObject({
       local: [{ path: '/spec/containers/1/imagePullPolicy', from: '/spec/containers/1/image' }],
       standard: [],
     });
@@ -184,9 +181,9 @@ describe('what is left to the member', () => {
       { patch: { spec: { tolerations: [{ key: 'b' }] } } },
       { jsonPatch: [{ op: 'add', path: '/spec/containers/0', value: { name: 'first', imagePullPolicy: 'Always' } }] },
     ];
-    const property = fc.asyncProperty(fc.shuffledSubarray(choices), async (overrides) => {
-      const { object, digest, local, standard } = await render(pod, overrides, podFilled);
-      expect(digest).toBe((await render(pod, overrides)).digest);
+    const property = fc.property(fc.shuffledSubarray(choices), (overrides) => {
+      const { object, digest, local, standard } = render(pod, overrides, podFilled);
+      expect(digest).toBe(render(pod, overrides).digest);
       for (const path of [...local.map((field) => field.path), ...standard])
         expect(getAt(object, path)).toEqual(getAt(pod, path.replace('/1/', '/0/')));
       const tolerationsSet = overrides.some(({ patch }) => getAt(patch, '/spec/tolerations'));

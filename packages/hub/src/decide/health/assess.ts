@@ -1,5 +1,5 @@
 import { describeObject, describePlacement, listSome, Receipt_Outcome } from '@skein/common';
-import type { PlacementReports, Member, Need } from '../../model/member.ts';
+import type { Member, Need, PlacementReports } from '../../model/member.ts';
 import type { Plan, Target } from '../../model/plan.ts';
 import type { ClusterHealth } from '../../model/rollout.ts';
 import { divisionRefused } from '../select/divisible.ts';
@@ -56,10 +56,11 @@ const NEEDS: Record<Need['because'], (user: string) => string> = {
   Removing: (user) => `kept until ${user}, which uses it, is removed`,
 };
 
-function whyLeftOver({ withheld, needed, unconfirmed, reports }: PlacementReports, key: string): string {
-  const { heir, sure } = withheld.get(key) ?? {};
-  if (heir && sure) return `kept until ${describePlacement(heir)} takes it over`;
-  if (heir) return `kept until ${describePlacement(heir)} can tell whether it selects it; see that one's status`;
+function whyLeftOver({ nextOwners, needed, unconfirmed, reports }: PlacementReports, key: string): string {
+  const { placement, sure } = nextOwners.get(key) ?? {};
+  if (placement && sure) return `kept until ${describePlacement(placement)} takes it over`;
+  if (placement)
+    return `kept until ${describePlacement(placement)} can tell whether it selects it; see that one's status`;
   const need = needed.get(key);
   if (need) return NEEDS[need.because](describeObject(need.user));
   if (unconfirmed) return `kept until the hub can check that nothing wants it: ${unconfirmed}`;
@@ -71,7 +72,7 @@ function leftoverProblem(
   cluster: string,
   inheritedToo: boolean,
 ): Problem | undefined {
-  const shown = [...(reported?.leftovers ?? [])].filter((key) => inheritedToo || !reported?.withheld.get(key)?.sure);
+  const shown = [...(reported?.leftovers ?? [])].filter((key) => inheritedToo || !reported?.nextOwners.get(key)?.sure);
   // One that only waits for another leftover is not the cause.
   const object = shown.find((key) => reported?.needed.get(key)?.because !== 'Removing') ?? shown[0];
   if (!reported || object === undefined) return undefined;
@@ -165,7 +166,7 @@ export function assess(plan: Plan, target: Target, member: Member): Assessment {
     : undefined;
   const unavailable = worstOf([unhealthy, unconfirmed, rerun]);
   const broken = unavailable !== undefined && (isStalling(unavailable.reason) || unavailable.reason === 'TypeMissing');
-  // Just after a restart, reports are in before their health is judged.
+  // Just after a restart, reports are in before their health is checked.
   const unknown = unheard || (member.settling && tally.unchecked > 0);
   return {
     tally,

@@ -2,6 +2,7 @@ import type { Health, ManifestState, Reason } from '@skein/common';
 import type { PlacementReports } from '../../model/member.ts';
 import { differs, isWritten, type HealthCheck, type Report } from '../../model/report.ts';
 import type { WorkContent } from '../../model/works.ts';
+import { healthOf } from './object-health.ts';
 
 /** Where one manifest stands on one cluster. */
 export interface ManifestHealth {
@@ -21,7 +22,7 @@ export interface Tally {
   synchronized: number;
   available: number;
   drifted: number;
-  /** Written, but their health has yet to be judged. */
+  /** Written, but their health has yet to be checked. */
   unchecked: number;
   /** Each that is not both applied and healthy. */
   open: ManifestHealth[];
@@ -43,7 +44,7 @@ export function isUnavailable({ report, health }: ManifestHealth): boolean {
 function manifestHealth(key: string, report: Report | undefined): ManifestHealth {
   const healthCheck = report?.run.healthCheck;
   const state = report?.state === undefined || report.state === 'Leftover' ? 'Pending' : report.state;
-  const healthResult = isWritten(report) || state === 'Held' ? healthCheck?.healthResult : undefined;
+  const healthResult = isWritten(report) || state === 'Held' ? healthOf(report) : undefined;
   // Nothing is wrong with what rests by design, and nothing more will come of it.
   const health = healthResult?.resting ? 'Healthy' : (healthResult?.health ?? 'Unknown');
   const base = { key, state, health, report, healthCheck };

@@ -7,7 +7,7 @@ import type { Entries } from '../../model/records.ts';
 import type { Revision } from '../../model/revision.ts';
 import type { Selection } from '../../model/selection.ts';
 import { keyBits } from '../../model/shard.ts';
-import type { MemberFacts } from '../health/member-facts.ts';
+import type { PlacementHealth } from '../health/placement-health.ts';
 
 export interface Runs {
   /** By key: the run of each selected Job and Pod, and of deleted ones that a cluster may still have. */
@@ -33,7 +33,7 @@ export interface RunsInput {
   before: Plan | undefined;
   /** What the last leader stored, for when there is no plan before. */
   stored: Entries;
-  facts: MemberFacts;
+  facts: PlacementHealth;
 }
 
 export function trackRuns({ placement, selection, before, stored, facts }: RunsInput): Runs {
@@ -60,7 +60,7 @@ export function earlierRuns(
   revision: Revision,
   selection: Selection,
   { renewed }: Runs,
-  facts: MemberFacts,
+  facts: PlacementHealth,
 ): string[] {
   const hasOldContent = (key: string): boolean => {
     const shard = revision.shards.find(({ bucket }) => keyBits(key).startsWith(bucket));

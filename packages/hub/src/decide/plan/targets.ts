@@ -1,47 +1,62 @@
-import { randomUUID } from 'node:crypto';
-import { describeObject, SkeinError, type BindingSpec, type Placement } from '@skein/common';
-import { nameKey, timestamp } from '@skein/kube';
-import type { PlacementState } from '../../controllers/placement/state.ts';
+import { describeObject, SkeinError, type AgentPolicy, type BindingSpec } from '@skein/common';
+import { timestamp } from '@skein/kube';
 import type { Fault } from '../../model/fault.ts';
 import { roleOf, type Target } from '../../model/plan.ts';
 import type { Revision } from '../../model/revision.ts';
 import type { Selection } from '../../model/selection.ts';
-import { inBucket, keyBits } from '../../model/shard.ts';
-import { renderWork, type WorkContent, type Works } from '../../model/works.ts';
-import type { Context } from '../../state/context.ts';
-import type { MemberFacts } from '../health/member-facts.ts';
+import { findRendered, renderWork, type WorkContent, type Works } from '../../model/works.ts';
 import { overridesFor } from '../overrides/overrides.ts';
 import { agentPolicy, toAssignment } from '../render/assignment.ts';
 import { CountDivider } from '../render/counts.ts';
-import { divideObjects, unknownShare } from '../render/division.ts';
-import { generateAsHeld } from '../render/held-whole.ts';
-import { generateWorks } from '../render/render.ts';
+import { divideObjects, unknownShare, type Division, type DivisionCluster } from '../render/division.ts';
+import { renderAsHeld } from '../render/held-whole.ts';
+import { renderWorks } from '../render/render.ts';
 import type { Share } from '../schedule/shares.ts';
 import { unneededDependencies } from '../select/cluster-dependencies.ts';
+import type { PlanPass } from './inputs.ts';
 import { earlierRuns, type Runs } from './reruns.ts';
 
+/** Ends the message of a fault that keeps a cluster from a revision. */
+export const KEEPS_LAST_GOOD = '; the last good revision stays';
+
 export interface TargetsInput {
-  placement: Placement;
   selection: Selection;
+  /** By cluster: the bindings that the schedule calls for. */
   specs: ReadonlyMap<string, BindingSpec>;
   /** The snapshot that each of some clusters should move to. */
   bind: ReadonlyMap<string, string>;
+  /** Those in `bind` whose progress deadline runs on. */
+  continuing: ReadonlySet<string> | undefined;
+  /** By cluster: what it was last sent. */
+  previous: ReadonlyMap<string, Works>;
   runs: Runs;
-  facts: MemberFacts;
+}
+
+/** A cluster that is sent objects. */
+interface Recipient extends DivisionCluster {
+  spec: BindingSpec;
+}
+
+/** What all recipients of one plan share. */
+interface Rendering extends TargetsInput {
+  pass: PlanPass;
+  policy: AgentPolicy;
+  division: Division;
+  divider: CountDivider;
 }
 
 /**
- * What an earlier leader generated, from the Works that it sealed. Works are written after they are sent, so this may be
- * partial or behind: it serves to keep shares and to spare hooks, and is never sent as it is.
+ * By cluster: the Works of the last plan or, for a new leader, those that an earlier one sealed. Works are written after
+ * they are sent, so those may be partial or behind. They serve to keep shares and to spare hooks, and are never sent.
  */
-async function recordedWorks(
-  { stores, digester }: Context,
-  state: PlacementState,
-  key: string,
-): Promise<Map<string, Works>> {
+export function previousWorks({ last, stored, revisions, digester }: PlanPass): ReadonlyMap<string, Works> {
+  if (last) return new Map(last.targets.entries().map(([cluster, { works }]) => [cluster, works]));
+  const found = stored.works.map(({ spec }) => ({
+    spec,
+    shard: revisions.shard({ bucket: spec.bucket, name: spec.shard }),
+  }));
   const byCluster = new Map<string, Map<string, WorkContent>>();
-  for (const { spec } of stores.works.indexed(key).filter((work) => digester.isSealed(work))) {
-    const shard = await state.history.shard({ bucket: spec.bucket, name: spec.shard });
+  for (const { spec, shard } of revisions.unloaded.size > 0 ? [] : found) {
     if (!shard) continue;
     const differences = new Map(spec.differences?.map((difference) => [difference.key, difference]));
     const works = byCluster.get(spec.clusterName) ?? new Map<string, WorkContent>();
@@ -54,152 +69,146 @@ async function recordedWorks(
  * Outside a rollout, a chosen cluster is sent the latest revision before its binding says so. If a new leader finds it
  * replaced and went by the binding, it would offer an older revision, which an agent takes for a restored hub's.
  */
-function unrecordedMoves({ stores }: Context, { history }: PlacementState, input: TargetsInput): [string, string][] {
-  const { metadata, spec } = input.placement;
-  const { inherited } = history;
-  if (spec.rollout || spec.paused || inherited === undefined) return [];
-  return [...input.specs].flatMap(([name, wanted]): [string, string][] => {
-    const stored = stores.binding(nameKey(metadata), name)?.spec;
-    const wasFollowing = stored && roleOf(stored) === 'Chosen' && !stored.boundAt;
-    return wasFollowing && roleOf(wanted) === 'Replaced' ? [[name, inherited]] : [];
+function unrecordedMoves({ placement, stored, last }: PlanPass, specs: TargetsInput['specs']): [string, string][] {
+  const { inheritedSnapshot } = stored;
+  if (last || placement.spec.rollout || placement.spec.paused || inheritedSnapshot === undefined) return [];
+  return [...specs].flatMap(([name, wanted]): [string, string][] => {
+    const spec = stored.bindings.get(name)?.spec;
+    const wasFollowing = spec && roleOf(spec) === 'Chosen' && !spec.boundAt;
+    return wasFollowing && roleOf(wanted) === 'Replaced' ? [[name, inheritedSnapshot]] : [];
   });
 }
 
-/** Generates each cluster's Works. A cluster that cannot have its next revision stays on the last good one. */
-export async function buildTargets(
-  context: Context,
-  state: PlacementState,
-  input: TargetsInput,
-): Promise<Map<string, Target>> {
-  const { placement, selection, specs, runs, facts } = input;
-  const { stores, digester, interpreter } = context;
-  const { history, hooks, dependencies, plan } = state;
-  const key = nameKey(placement.metadata);
-  const policy = agentPolicy(placement, selection.types.keys(), interpreter);
-  const recorded = plan ? undefined : await recordedWorks(context, state, key);
-  const bind = plan ? input.bind : new Map([...unrecordedMoves(context, state, input), ...input.bind]);
-  const targets = new Map<string, Target>();
-
-  const clusters = [];
-  for (const [name, spec] of specs) {
-    if (spec.removal) {
-      const withdrawal = plan?.targets.get(name)?.withdrawal ?? randomUUID();
-      const assignment = toAssignment({
-        placement,
-        policy,
-        spec,
-        snapshot: history.snapshots()[0],
-        works: new Map(),
-        withdrawal,
-      });
-      targets.set(name, {
-        cluster: name,
-        role: 'Removing',
-        withdrawal,
-        spec,
-        works: new Map(),
-        assignment,
-        faults: [],
-        overShare: new Set(),
-      });
-      continue;
-    }
-    clusters.push({
-      spec,
-      cluster: stores.clusters.get({ name })?.metadata ?? { name },
-      chosen: roleOf(spec) === 'Chosen',
-      revision: await history.revision(bind.get(name) ?? spec.snapshotName),
-      previous: plan?.targets.get(name)?.works ?? recorded?.get(name) ?? new Map<string, WorkContent>(),
-      isDone: (object: string): boolean => facts.isDone(name, object),
-      awaitsRerun: (object: string): boolean =>
-        runs.renewed.includes(object) || spec.earlierRuns?.includes(object) === true,
-    });
-  }
-
-  const division = divideObjects(placement, selection, clusters, (object) => history.lastCount(object));
-  const divider = new CountDivider(division, interpreter);
-  for (const each of clusters) {
-    const { spec, cluster, previous } = each;
-    const { name } = cluster;
-    const faults: Fault[] = [...division.faults];
-    const finishedElsewhere =
-      spec.finishedElsewhere?.filter((job) => selection.manifests.has(job) && !runs.renewed.includes(job)) ?? [];
-    const overShare = new Set(
-      division.shares.entries().flatMap(([object, shares]) => (shares.overShare.has(name) ? [object] : [])),
-    );
-    const base = { cluster: name, role: roleOf(spec), faults, overShare };
-    const attempt = async (revision: Revision): Promise<Target> => {
-      const unknown = unknownShare(division, each, revision);
-      if (unknown) {
-        const cause = 'its replica count is not on record: apply it on the hub, under replicas.mode Divide';
-        throw new SkeinError('DivisionRefused', `${describeObject(unknown)} cannot be divided, since ${cause}`);
-      }
-      const shareOf = (object: string): Share | undefined => division.shares.get(object)?.byCluster.get(name);
-      const heldBack = earlierRuns(spec, revision, selection, runs, facts);
-      const unneeded = await unneededDependencies(
-        { shards: revision.shards, clusterDependencies: revision.snapshot.spec.clusterDependencies },
-        overridesFor(revision.overrides, cluster),
-        dependencies,
-        (object) => inBucket(previous, keyBits(object))?.manifests.has(object) ?? false,
-      );
-      const counts = divider.countsFor(name, revision, previous);
-      const toGenerate = {
-        heldBack,
-        revision,
-        cluster,
-        namespaced: Boolean(placement.metadata.namespace),
-        shareOf,
-        counts,
-        leftOut: [...finishedElsewhere, ...unneeded],
-        previous,
-        hooks,
-        digester,
-      };
-      const generated = facts.isAhead(name)
-        ? await generateAsHeld(toGenerate, (object) => facts.heldDigest(name, object))
-        : await generateWorks(toGenerate);
-      faults.push(...generated.faults);
-      const snapshotName = revision.snapshot.metadata.name;
-      const boundAt =
-        placement.spec.rollout &&
-        (snapshotName === spec.snapshotName && spec.boundAt
-          ? spec.boundAt
-          : timestamp(Math.ceil(Date.now() / 1000) * 1000));
-      const next = {
-        ...spec,
-        snapshotName,
-        boundAt,
-        earlierRuns: heldBack.length > 0 ? heldBack : undefined,
-        finishedElsewhere: finishedElsewhere.length > 0 ? finishedElsewhere : undefined,
-      };
-      const { works } = generated;
-      const assignment = toAssignment({ placement, policy, spec: next, snapshot: revision.snapshot, works });
-      const countsUnaccepted = counts.size > 0 && !facts.hasAccepted(name, assignment.digest);
-      return { ...base, spec: next, revision, works, assignment, countsUnaccepted };
-    };
-
-    let target: Target | undefined;
-    for (const snapshotName of new Set([bind.get(name), spec.snapshotName])) {
-      if (target || snapshotName === undefined) continue;
-      const revision = await history.revision(snapshotName);
-      if (!revision)
-        faults.push({
-          reason: 'ApplyFailed',
-          message: `the hub cannot read the revision ${snapshotName}, so the cluster keeps what it has; publish a new revision`,
-        });
-      target = revision && (await attempt(revision).catch((error: unknown) => void faults.push(toFault(error))));
-    }
-    const before = plan?.targets.get(name);
-    const kept = before?.revision && {
-      revision: before.revision,
-      assignment: toAssignment({ placement, policy, spec, snapshot: before.revision.snapshot, works: previous }),
-    };
-    targets.set(name, target ?? { ...base, spec, works: previous, ...kept });
-  }
-  return targets;
+function withdrawalTarget(
+  { placement, last, revisions, nonce }: PlanPass,
+  policy: AgentPolicy,
+  spec: BindingSpec,
+): Target {
+  const cluster = spec.clusterName;
+  const withdrawal = last?.targets.get(cluster)?.withdrawal ?? nonce;
+  const works: Works = new Map();
+  const assignment = toAssignment({ placement, policy, spec, snapshot: revisions.snapshots[0], works, withdrawal });
+  return { cluster, role: 'Removing', withdrawal, spec, works, assignment, faults: [], overShare: new Set() };
 }
 
-function toFault(error: unknown): Fault {
-  if (!(error instanceof SkeinError) || error.code === 'InvalidInput') throw error;
-  return { reason: error.code, message: `${error.message}; the last good revision stays` };
+/** When the cluster's progress deadline began. Only a rollout has one. */
+function boundAtOf({ pass, continuing }: Rendering, spec: BindingSpec, snapshotName: string): string | undefined {
+  if (!pass.placement.spec.rollout) return undefined;
+  const runsOn = snapshotName === spec.snapshotName || continuing?.has(spec.clusterName);
+  return (runsOn && spec.boundAt) || timestamp(Math.ceil(pass.nowMs / 1000) * 1000);
+}
+
+/** One cluster's Works and assignment at one revision. Throws a SkeinError when the cluster cannot have it. */
+function renderRevision(
+  rendering: Rendering,
+  recipient: Recipient,
+  revision: Revision,
+): Omit<Target, 'cluster' | 'role' | 'overShare'> {
+  const { pass, policy, selection, runs, division, divider } = rendering;
+  const { placement, facts, hooks, dependencies, digester } = pass;
+  const { spec, cluster, previous } = recipient;
+  const { name } = cluster;
+  const unknown = unknownShare(division, recipient, revision);
+  if (unknown) {
+    const cause = 'its replica count is not on record: apply it on the hub, under replicas.mode Divide';
+    throw new SkeinError('DivisionRefused', `${describeObject(unknown)} cannot be divided, since ${cause}`);
+  }
+  const heldBack = earlierRuns(spec, revision, selection, runs, facts);
+  const finishedElsewhere =
+    spec.finishedElsewhere?.filter((job) => selection.manifests.has(job) && !runs.renewed.includes(job)) ?? [];
+  const unneeded = unneededDependencies(
+    { shards: revision.shards, clusterDependencies: revision.snapshot.spec.clusterDependencies },
+    overridesFor(revision.overrides, cluster),
+    dependencies,
+    (key) => findRendered(previous, key) !== undefined,
+  );
+  const counts = divider.countsFor(name, revision, previous);
+  const input = {
+    revision,
+    cluster,
+    namespaced: Boolean(placement.metadata.namespace),
+    shareOf: (key: string): Share | undefined => division.shares.get(key)?.byCluster.get(name),
+    counts,
+    leftOut: [...finishedElsewhere, ...unneeded],
+    heldBack,
+    previous,
+    hooks,
+    digester,
+  };
+  const { works, faults } = facts.isAhead(name)
+    ? renderAsHeld(input, (key) => facts.report(name, key)?.digest)
+    : renderWorks(input);
+  const snapshotName = revision.snapshot.metadata.name;
+  const next = {
+    ...spec,
+    snapshotName,
+    boundAt: boundAtOf(rendering, spec, snapshotName),
+    earlierRuns: heldBack.length > 0 ? heldBack : undefined,
+    finishedElsewhere: finishedElsewhere.length > 0 ? finishedElsewhere : undefined,
+  };
+  const assignment = toAssignment({ placement, policy, spec: next, snapshot: revision.snapshot, works });
+  const countsUnaccepted = counts.size > 0 && !facts.hasAccepted(name, assignment.digest);
+  return { spec: next, revision, works, assignment, faults, countsUnaccepted };
+}
+
+/** Tries the revision that the cluster should move to, then the one that it is bound to. Failing both, it keeps what it has. */
+function recipientTarget(rendering: Rendering, recipient: Recipient): Target {
+  const { pass, policy, bind, division } = rendering;
+  const { spec, previous } = recipient;
+  const cluster = spec.clusterName;
+  const faults: Fault[] = [...division.faults];
+  const overShare = new Set(
+    division.shares.entries().flatMap(([key, shares]) => (shares.overShare.has(cluster) ? [key] : [])),
+  );
+  const base = { cluster, role: roleOf(spec), overShare };
+  for (const snapshotName of new Set([bind.get(cluster), spec.snapshotName].filter((name) => name !== undefined))) {
+    const revision = pass.revisions.get(snapshotName);
+    if (!revision) {
+      const message = `the hub cannot read the revision ${snapshotName}, so the cluster keeps what it has; publish a new revision`;
+      faults.push({ reason: 'ApplyFailed', message });
+      continue;
+    }
+    try {
+      const rendered = renderRevision(rendering, recipient, revision);
+      return { ...base, ...rendered, faults: [...faults, ...rendered.faults] };
+    } catch (error) {
+      if (!(error instanceof SkeinError) || error.code === 'InvalidInput') throw error;
+      faults.push({ reason: error.code, message: error.message + KEEPS_LAST_GOOD });
+    }
+  }
+  const revision = pass.last?.targets.get(cluster)?.revision;
+  const { placement } = pass;
+  const assignment =
+    revision && toAssignment({ placement, policy, spec, snapshot: revision.snapshot, works: previous });
+  return { ...base, spec, revision, works: previous, assignment, faults };
+}
+
+/** What each cluster is sent. */
+export function buildTargets(pass: PlanPass, input: TargetsInput): Map<string, Target> {
+  const { placement, kinds, revisions, facts } = pass;
+  const { selection, specs, runs } = input;
+  const policy = agentPolicy(placement, selection.types.keys(), kinds);
+  const bind = new Map([...unrecordedMoves(pass, specs), ...input.bind]);
+  const { withdrawn = [], kept = [] } = Object.groupBy(specs.values(), ({ removal }) =>
+    removal ? 'withdrawn' : 'kept',
+  );
+  const recipients = kept.map((spec): Recipient => {
+    const name = spec.clusterName;
+    return {
+      spec,
+      cluster: pass.identityOf(name),
+      chosen: roleOf(spec) === 'Chosen',
+      revision: revisions.get(bind.get(name) ?? spec.snapshotName),
+      previous: input.previous.get(name) ?? new Map(),
+      isDone: (key) => facts.isDone(name, key),
+      awaitsRerun: (key) => runs.renewed.includes(key) || spec.earlierRuns?.includes(key) === true,
+    };
+  });
+  const division = divideObjects(placement, selection, recipients, (key) => revisions.lastCount(key));
+  const rendering = { ...input, pass, policy, bind, division, divider: new CountDivider(division, kinds) };
+  const targets = [
+    ...withdrawn.map((spec) => withdrawalTarget(pass, policy, spec)),
+    ...recipients.map((recipient) => recipientTarget(rendering, recipient)),
+  ];
+  return new Map(targets.map((target) => [target.cluster, target]));
 }

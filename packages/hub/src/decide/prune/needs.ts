@@ -1,13 +1,12 @@
 // A leftover stays for as long as something that runs on its cluster needs it. Whatever is not known counts as a need.
 import { groupKindOfKey, parseObjectKey } from '@skein/common';
-import { usesEarlierSpec } from '@skein/interpreter';
-import { hasFinished, nameKey } from '@skein/kube';
+import { nameKey } from '@skein/kube';
 import type { Member, Need } from '../../model/member.ts';
-import type { Plans } from '../../model/plan.ts';
 import { findReference, type Reference } from '../../model/references.ts';
 import { isWritten, type Report } from '../../model/report.ts';
 import { findRendered, type Rendered } from '../../model/works.ts';
-import type { Context } from '../../state/context.ts';
+import { hasRun, mayUseEarlierSpec } from '../health/object-health.ts';
+import type { PruneInputs } from './inputs.ts';
 import { usersByDependency } from './references.ts';
 
 /** One placement's copy, on one cluster, of an object that refers or referred to a dependency. */
@@ -34,11 +33,9 @@ export function needOf(copy: UserCopy): Need['because'] | undefined {
   if (hasNoCopy(copy)) return undefined;
   if (!report || !isWritten(report) || report.digest !== rendered?.digest)
     return reference === 'Required' ? 'Required' : 'NotUpdated';
-  if (hasFinished(groupKindOfKey(key), report.observed)) return undefined;
+  if (hasRun(key, report)) return undefined;
   if (reference) return reference === 'Required' ? 'Required' : undefined;
-  const { healthCheck } = report.run;
-  const health = healthCheck?.of === report ? healthCheck.healthResult.health : 'Unknown';
-  return usesEarlierSpec(groupKindOfKey(key), report.observed, health) ? 'RollingOut' : undefined;
+  return mayUseEarlierSpec(key, report) ? 'RollingOut' : undefined;
 }
 
 /** The first need of a leftover, given the needs of each object's own users. Leftovers that need each other go together. */
@@ -57,55 +54,48 @@ export function firstNeed(leftover: string, needsOf: (key: string) => Need[]): N
   return needs.find(({ because }) => because !== 'Removing') ?? needs.find((need) => !isInCycle(need));
 }
 
-/** Which objects on one member use which, by the references of every placement that reaches them. */
-export class Needs {
-  readonly #context: Context;
-  readonly #plans: Plans;
-  readonly #member: Member;
+/** The keys of the placements that have something on the member, and could hold this object. */
+function placementsOn({ member, placementsReaching }: PruneInputs, key: string): string[] {
+  const placements = placementsReaching(parseObjectKey(key).namespace).map(({ metadata }) => nameKey(metadata));
+  return placements.filter((placement) => member.placements.has(placement));
+}
 
-  constructor(context: Context, plans: Plans, member: Member) {
-    this.#context = context;
-    this.#plans = plans;
-    this.#member = member;
-  }
+/** The objects that refer or referred to this one, by the references of every placement that reaches it. */
+function usersOf(inputs: PruneInputs, key: string): string[] {
+  const users = placementsOn(inputs, key).flatMap((placement) => {
+    const entries = inputs.plans.get(placement)?.references.entries ?? inputs.storedReferences(placement);
+    return usersByDependency(entries).get(key) ?? [];
+  });
+  return [...new Set(users)].filter((user) => user !== key);
+}
 
-  of(leftover: string): Need | undefined {
-    return firstNeed(leftover, (key) => this.#direct(key));
-  }
+function directNeeds(inputs: PruneInputs, dependency: string): Need[] {
+  const { member, plans } = inputs;
+  return usersOf(inputs, dependency).flatMap((user) =>
+    placementsOn(inputs, user).flatMap((placement) => {
+      const plan = plans.get(placement);
+      const works = plan?.targets.get(member.name)?.works;
+      const rendered = works && findRendered(works, user);
+      const reference = rendered && findReference(plan?.references.current.get(member.name), user, dependency);
+      const because = needOf({
+        key: user,
+        rendered,
+        report: member.report(placement, user),
+        reference,
+        types: member.types,
+      });
+      return because ? [{ user, because }] : [];
+    }),
+  );
+}
 
-  /** The objects that refer or referred to this one, and that no placement has on the member any more. */
-  departedUsers(key: string): string[] {
-    const placements = this.#placementsReaching(key);
-    return this.#users(key).filter((user) => !placements.some((placement) => this.#member.report(placement, user)));
-  }
+/** The object on the member for whose sake a leftover must stay, if there is one. */
+export function needOfLeftover(inputs: PruneInputs, leftover: string): Need | undefined {
+  return firstNeed(leftover, (key) => directNeeds(inputs, key));
+}
 
-  #placementsReaching(key: string): string[] {
-    const { namespace } = parseObjectKey(key);
-    const placements = this.#context.stores.placementsReaching(namespace).map(({ metadata }) => nameKey(metadata));
-    return placements.filter((placement) => this.#member.placements.has(placement));
-  }
-
-  #users(key: string): string[] {
-    const users = this.#placementsReaching(key).flatMap((placement) => {
-      const entries =
-        this.#plans.get(placement)?.references.entries ?? this.#context.stores.intents.read('references', placement);
-      return usersByDependency(entries).get(key) ?? [];
-    });
-    return [...new Set(users)].filter((user) => user !== key);
-  }
-
-  #direct(dependency: string): Need[] {
-    const { name, types } = this.#member;
-    return this.#users(dependency).flatMap((user) =>
-      this.#placementsReaching(user).flatMap((placement) => {
-        const plan = this.#plans.get(placement);
-        const works = plan?.targets.get(name)?.works;
-        const rendered = works && findRendered(works, user);
-        const report = this.#member.report(placement, user);
-        const reference = rendered && findReference(plan?.references.current.get(name), user, dependency);
-        const because = needOf({ key: user, rendered, report, reference, types });
-        return because ? [{ user, because }] : [];
-      }),
-    );
-  }
+/** The objects that refer or referred to this one, and that no placement has on the member any more. */
+export function departedUsers(inputs: PruneInputs, key: string): string[] {
+  const placements = placementsOn(inputs, key);
+  return usersOf(inputs, key).filter((user) => !placements.some((placement) => inputs.member.report(placement, user)));
 }

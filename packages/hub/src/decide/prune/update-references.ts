@@ -1,47 +1,57 @@
-import type { PlacementState } from '../../controllers/placement/state.ts';
+import type { Discovery } from '@skein/kube';
+import type { ClusterIdentity } from '../../model/cluster-override.ts';
 import type { Plan, Target } from '../../model/plan.ts';
+import type { Entries } from '../../model/records.ts';
 import type { ClusterReferences, References } from '../../model/references.ts';
 import { findRendered } from '../../model/works.ts';
-import type { Context } from '../../state/context.ts';
-import type { MemberFacts } from '../health/member-facts.ts';
+import type { PlacementHealth } from '../health/placement-health.ts';
 import { overridesFor } from '../overrides/overrides.ts';
+import type { DependencyReader } from '../select/dependency-reader.ts';
 import { needOf } from './needs.ts';
+import { readReferences } from './reference-reader.ts';
 import { trackReferences } from './references.ts';
 
+export interface UpdateReferencesInput {
+  targets: ReadonlyMap<string, Target>;
+  /** The last plan, and how clusters do with it. */
+  plan: Plan | undefined;
+  facts: PlacementHealth;
+  /** What the last leader stored, for when there is no last plan. */
+  stored: Entries;
+  /** The next plan has a new revision. */
+  revised: boolean;
+  identityOf: (cluster: string) => ClusterIdentity;
+  dependencies: DependencyReader;
+  discovery: Discovery;
+}
+
 /** Whether every cluster of the plan is known to have stopped using a reference that it is no longer sent. */
-function hasEnded({ fleet }: Context, plan: Plan, facts: MemberFacts, user: string, dependency: string): boolean {
+function hasEnded(plan: Plan, facts: PlacementHealth, user: string, dependency: string): boolean {
   return plan.targets.values().every(({ cluster, works }) => {
-    const member = fleet.get(cluster);
-    // Its removal will name the objects that used it.
-    if (member?.placements.values().some(({ leftovers }) => leftovers.has(dependency))) return false;
+    // The dependency's removal will name the objects that used it.
+    if (facts.hasLeftover(cluster, dependency)) return false;
     if (!facts.mayHold(cluster, user)) return true;
-    const [rendered, report] = [findRendered(works, user), member?.report(plan.key, user)];
-    const copy = { key: user, rendered, report, reference: undefined, types: member?.types };
-    return facts.isLive(cluster) && !!rendered && !needOf(copy);
+    const [rendered, report] = [findRendered(works, user), facts.report(cluster, user)];
+    return (
+      facts.isLive(cluster) &&
+      !!rendered &&
+      !needOf({ key: user, rendered, report, reference: undefined, types: facts.servedTypes(cluster) })
+    );
   });
 }
 
 /** The references of the next plan. Former ones are dropped only along with a new revision, so that rest stays quiet. */
-export async function updateReferences(
-  context: Context,
-  state: PlacementState,
-  { key, targets, facts }: { key: string; targets: ReadonlyMap<string, Target>; facts: MemberFacts },
-): Promise<References> {
-  const { stores, index } = context;
-  const { plan, history } = state;
+export function updateReferences(input: UpdateReferencesInput): References {
+  const { targets, plan, facts, stored, revised, identityOf, dependencies, discovery } = input;
   const current = new Map<string, ClusterReferences>();
   for (const { cluster, revision } of targets.values()) {
     if (!revision) continue;
-    const overrides = overridesFor(
-      revision.overrides,
-      stores.clusters.get({ name: cluster })?.metadata ?? { name: cluster },
-    );
-    current.set(cluster, await state.references.read(revision.shards, overrides, index.discovery));
+    const overrides = overridesFor(revision.overrides, identityOf(cluster));
+    current.set(cluster, readReferences(revision.shards, overrides, dependencies, discovery));
   }
-  const revised = plan && plan.latest?.metadata.name !== history.snapshots()[0]?.metadata.name;
   return trackReferences({
     current,
-    before: plan?.references ?? { entries: stores.intents.read('references', key) },
-    hasEnded: (user, dependency) => revised === true && hasEnded(context, plan, facts, user, dependency),
+    before: plan?.references ?? { entries: stored },
+    hasEnded: (user, dependency) => revised && plan !== undefined && hasEnded(plan, facts, user, dependency),
   });
 }

@@ -11,7 +11,11 @@ import { canonicalJson, nameKey } from '@skein/kube';
 import type { WantedAssignment } from '../../model/plan.ts';
 import type { Works } from '../../model/works.ts';
 
-export function agentPolicy(placement: Placement, groupKinds: Iterable<string>, interpreter: Interpreter): AgentPolicy {
+export function agentPolicy(
+  placement: Placement,
+  groupKinds: Iterable<string>,
+  interpreter: Pick<Interpreter, 'statusPaths'>,
+): AgentPolicy {
   const paths = [...groupKinds].map(
     (groupKind) => [groupKind, interpreter.statusPaths(groupKind).filter((path) => path !== '/status')] as const,
   );

@@ -8,17 +8,17 @@ import { toManifest, type Manifest } from '../../model/manifest.ts';
 import type { Divisible, Selection } from '../../model/selection.ts';
 import { groupIntoShards } from '../../model/shard.ts';
 import { findRendered, type Works } from '../../model/works.ts';
+import { Hooks } from '../hooks/hooks.ts';
 import { askDivisible } from '../select/divisible.ts';
-import { HookMemo } from '../select/hook-memo.ts';
 import { CountDivider } from './counts.ts';
 import { divideObjects } from './division.ts';
-import { generateAsHeld } from './held-whole.ts';
-import { generateWorks } from './render.ts';
+import { renderAsHeld } from './held-whole.ts';
+import { renderWorks } from './render.ts';
 
 const seeded = { seed: 12, numRuns: 150 };
 const digester = new Digester(Buffer.alloc(32));
 const interpreter = new Interpreters();
-const hooks = new HookMemo(interpreter, () => {});
+const hooks = new Hooks(interpreter);
 interpreter.setDefinition('pools', {
   target: { apiVersion: 'example.com/v1', kind: 'Pool' },
   rules: {
@@ -52,10 +52,10 @@ interface Sent {
 }
 
 /** Cluster `i` has weight `i` of the list, or is no longer chosen. */
-async function send(objects: KubeObject[], weights: (number | 'leaving')[], options: Options = {}): Promise<Sent> {
+function send(objects: KubeObject[], weights: (number | 'leaving')[], options: Options = {}): Sent {
   const [divided, manifests] = [new Map<string, Divisible>(), new Map<string, Manifest>()];
   for (const source of objects.map((object) => toManifest(object, digester))) {
-    const divisible = (await askDivisible(source, hooks, digester)).value?.is;
+    const divisible = askDivisible(source, hooks, digester).value?.is;
     if (divisible) divided.set(source.key, divisible);
     manifests.set(source.key, { ...(divisible?.manifest ?? source), filled: formatFilled(options.filled ?? {}) });
   }
@@ -73,10 +73,10 @@ async function send(objects: KubeObject[], weights: (number | 'leaving')[], opti
   const works = new Map<string, Works>();
   for (const { cluster, previous } of clusters) {
     const held = options.held?.works.get(cluster.name);
-    const generate: typeof generateWorks = held
-      ? (input) => generateAsHeld(input, (key) => findRendered(held, key)?.digest)
-      : generateWorks;
-    const generated = await generate({
+    const generate: typeof renderWorks = held
+      ? (input) => renderAsHeld(input, (key) => findRendered(held, key)?.digest)
+      : renderWorks;
+    const generated = generate({
       revision,
       cluster,
       namespaced: true,
@@ -130,16 +130,16 @@ const anyWeights = fc.array(fc.nat(6), { minLength: 1, maxLength: 6 }).filter((l
 const upTo = (max: number) => fc.integer({ min: 1, max });
 
 describe('a partition', () => {
-  test('of 4 in 6 replicas updates one pod on each of two clusters', async () => {
-    expect(partitions(await send([db(6, { partition: 4 })], [1, 1]))).toEqual([2, 2]);
+  test('of 4 in 6 replicas updates one pod on each of two clusters', () => {
+    expect(partitions(send([db(6, { partition: 4 })], [1, 1]))).toEqual([2, 2]);
   });
 
   test('updates as many pods as on one cluster, and lowering it raises no part', async () => {
-    const property = fc.asyncProperty(fc.nat(20), upTo(24), anyWeights, async (replicas, partition, weights) => {
-      const before = await send([db(replicas, { partition })], weights);
+    const property = fc.property(fc.nat(20), upTo(24), anyWeights, (replicas, partition, weights) => {
+      const before = send([db(replicas, { partition })], weights);
       const updated = field(before, 'db', 'replicas').map((pods, i) => Math.max(0, pods - partitions(before)[i]));
       expect([sum(partitions(before)), sum(updated)]).toEqual([partition, Math.max(0, replicas - partition)]);
-      const after = await send([db(replicas, { partition: partition - 1 })], weights, { after: before });
+      const after = send([db(replicas, { partition: partition - 1 })], weights, { after: before });
       expect(
         partitions(before)
           .map((part, i) => part - partitions(after)[i])
@@ -150,30 +150,23 @@ describe('a partition', () => {
   });
 
   test('stays where it is when the replicas are scaled', async () => {
-    const property = fc.asyncProperty(
-      fc.nat(20),
-      fc.nat(20),
-      upTo(20),
-      anyWeights,
-      async (from, to, partition, weights) => {
-        const before = await send([db(from, { partition })], weights);
-        const after = await send([db(to, { partition })], weights, { after: before, done: true });
-        expect(partitions(after)).toEqual(partitions(before));
-      },
-    );
+    const property = fc.property(fc.nat(20), fc.nat(20), upTo(20), anyWeights, (from, to, partition, weights) => {
+      const before = send([db(from, { partition })], weights);
+      const after = send([db(to, { partition })], weights, { after: before, done: true });
+      expect(partitions(after)).toEqual(partitions(before));
+    });
     await fc.assert(property, seeded);
   });
 
-  test('updates no pod on a cluster because its replicas are moving away', async () => {
-    const before = await send([db(6, { partition: 4 })], [1, 1]);
-    const moving = await send([db(6, { partition: 4 })], [1, 'leaving'], { after: before });
+  test('updates no pod on a cluster because its replicas are moving away', () => {
+    const before = send([db(6, { partition: 4 })], [1, 1]);
+    const moving = send([db(6, { partition: 4 })], [1, 'leaving'], { after: before });
     expect([field(moving, 'db', 'replicas'), partitions(moving)]).toEqual([
       [6, 3],
       [4, 2],
     ]);
-    const at = async (partition: number) =>
-      partitions(await send([db(6, { partition })], [1, 'leaving'], { after: moving }));
-    expect([await at(1), await at(6)]).toEqual([
+    const at = (partition: number) => partitions(send([db(6, { partition })], [1, 'leaving'], { after: moving }));
+    expect([at(1), at(6)]).toEqual([
       [1, 1],
       [6, 6],
     ]);
@@ -187,14 +180,14 @@ describe('a rolling update', () => {
     typeof value === 'number' ? value : round((Number.parseInt(value, 10) * pods) / 100);
 
   test('is valid everywhere, and takes no pod away by default where the whole may surge', async () => {
-    const property = fc.asyncProperty(
+    const property = fc.property(
       fc.nat(20),
       amount,
       amount,
       anyWeights,
-      async (replicas, maxSurge, maxUnavailable, weights) => {
+      (replicas, maxSurge, maxUnavailable, weights) => {
         fc.pre(!isZero(maxSurge) || !isZero(maxUnavailable));
-        const parts = rolling(await send([web(replicas, { maxSurge, maxUnavailable })], weights));
+        const parts = rolling(send([web(replicas, { maxSurge, maxUnavailable })], weights));
         expect(parts.filter((part) => isZero(part.maxSurge) && isZero(part.maxUnavailable))).toEqual([]);
         const stuck = parts.filter(
           (part) =>
@@ -212,14 +205,14 @@ describe('a rolling update', () => {
   });
 
   test('adds up, but for one pod on each cluster that would otherwise be stuck', async () => {
-    const property = fc.asyncProperty(
+    const property = fc.property(
       upTo(20),
       fc.nat(6),
       fc.nat(6),
       anyWeights,
-      async (replicas, maxSurge, maxUnavailable, weights) => {
+      (replicas, maxSurge, maxUnavailable, weights) => {
         fc.pre(maxSurge + maxUnavailable > 0);
-        const parts = rolling(await send([web(replicas, { maxSurge, maxUnavailable })], weights)).filter(
+        const parts = rolling(send([web(replicas, { maxSurge, maxUnavailable })], weights)).filter(
           ({ pods }) => pods > 0,
         );
         const extra = Math.max(0, parts.length - maxSurge - maxUnavailable);
@@ -231,8 +224,8 @@ describe('a rolling update', () => {
     await fc.assert(property, { ...seeded, numRuns: 400 });
   });
 
-  test("a StatefulSet's maxUnavailable is never 0", async () => {
-    const sent = await send([db(6, { maxUnavailable: 4 })], [1, 1, 0]);
+  test("a StatefulSet's maxUnavailable is never 0", () => {
+    const sent = send([db(6, { maxUnavailable: 4 })], [1, 1, 0]);
     expect(sent.specs('db').map((spec) => spec.updateStrategy.rollingUpdate.maxUnavailable)).toEqual([2, 2, 1]);
   });
 });
@@ -243,44 +236,32 @@ describe('a disruption budget', () => {
     field(sent, 'web', 'replicas').map((pods, i) => pods + field(sent, 'db', 'replicas')[i]);
 
   test('minAvailable adds up over the workloads that it selects, and blocks no drain that the whole allows', async () => {
-    const property = fc.asyncProperty(
-      fc.nat(10),
-      fc.nat(10),
-      upTo(22),
-      anyWeights,
-      async (a, b, minAvailable, weights) => {
-        const sent = await send([...workloads(a, b), budget({ minAvailable })], weights);
-        const [pods, parts] = [podsOf(sent), field(sent, 'budget', 'minAvailable')];
-        const [spare, running] = [a + b - minAvailable, pods.filter(Boolean).length];
-        expect(sum(parts)).toBe(spare > 0 ? Math.min(minAvailable, a + b - running) : minAvailable);
-        const fits = (part: number, count: number) =>
-          spare > 0 ? part >= 0 && part <= Math.max(0, count - 1) : part >= count;
-        expect(parts.filter((part, i) => !fits(part, pods[i]))).toEqual([]);
-      },
-    );
+    const property = fc.property(fc.nat(10), fc.nat(10), upTo(22), anyWeights, (a, b, minAvailable, weights) => {
+      const sent = send([...workloads(a, b), budget({ minAvailable })], weights);
+      const [pods, parts] = [podsOf(sent), field(sent, 'budget', 'minAvailable')];
+      const [spare, running] = [a + b - minAvailable, pods.filter(Boolean).length];
+      expect(sum(parts)).toBe(spare > 0 ? Math.min(minAvailable, a + b - running) : minAvailable);
+      const fits = (part: number, count: number) =>
+        spare > 0 ? part >= 0 && part <= Math.max(0, count - 1) : part >= count;
+      expect(parts.filter((part, i) => !fits(part, pods[i]))).toEqual([]);
+    });
     await fc.assert(property, seeded);
   });
 
   test('maxUnavailable adds up, and lets each cluster evict a pod', async () => {
-    const property = fc.asyncProperty(
-      upTo(10),
-      fc.nat(10),
-      upTo(22),
-      anyWeights,
-      async (a, b, maxUnavailable, weights) => {
-        const sent = await send([...workloads(a, b), budget({ maxUnavailable })], weights);
-        const [pods, parts] = [podsOf(sent), field(sent, 'budget', 'maxUnavailable')];
-        expect(sum(parts)).toBe(Math.max(maxUnavailable, pods.filter(Boolean).length));
-        expect(parts.map(Boolean)).toEqual(pods.map(Boolean));
-      },
-    );
+    const property = fc.property(upTo(10), fc.nat(10), upTo(22), anyWeights, (a, b, maxUnavailable, weights) => {
+      const sent = send([...workloads(a, b), budget({ maxUnavailable })], weights);
+      const [pods, parts] = [podsOf(sent), field(sent, 'budget', 'maxUnavailable')];
+      expect(sum(parts)).toBe(Math.max(maxUnavailable, pods.filter(Boolean).length));
+      expect(parts.map(Boolean)).toEqual(pods.map(Boolean));
+    });
     await fc.assert(property, seeded);
   });
 
-  test('follows scaling', async () => {
-    const before = await send([web(8), budget({ minAvailable: 4 })], [3, 1]);
-    const after = await send([web(4), budget({ minAvailable: 4 })], [3, 1], { after: before });
-    const lower = await send([web(0), budget({ minAvailable: 4 })], [3, 1], { after });
+  test('follows scaling', () => {
+    const before = send([web(8), budget({ minAvailable: 4 })], [3, 1]);
+    const after = send([web(4), budget({ minAvailable: 4 })], [3, 1], { after: before });
+    const lower = send([web(0), budget({ minAvailable: 4 })], [3, 1], { after });
     expect([before, after, lower].map((sent) => field(sent, 'budget', 'minAvailable'))).toEqual([
       [3, 1],
       [3, 1],
@@ -288,102 +269,93 @@ describe('a disruption budget', () => {
     ]);
   });
 
-  test('protects replicas that are moving away until they have moved', async () => {
+  test('protects replicas that are moving away until they have moved', () => {
     const objects = [web(6), budget({ minAvailable: 4 })];
-    const moving = await send(objects, [1, 'leaving'], { after: await send(objects, [1, 1]) });
-    const moved = await send(objects, [1, 'leaving'], { after: moving, done: true });
+    const moving = send(objects, [1, 'leaving'], { after: send(objects, [1, 1]) });
+    const moved = send(objects, [1, 'leaving'], { after: moving, done: true });
     expect([moving, moved].map((sent) => field(sent, 'budget', 'minAvailable'))).toEqual([
       [4, 2],
       [4, 0],
     ]);
   });
 
-  test('asks nothing of a cluster that omits the workload', async () => {
+  test('asks nothing of a cluster that omits the workload', () => {
     const overrides = [{ clusters: { names: ['c1'] }, resources: [{ kind: 'Deployment' }], omit: true }];
-    const sent = await send([web(6), budget({ minAvailable: 4 })], [1, 1], { overrides });
+    const sent = send([web(6), budget({ minAvailable: 4 })], [1, 1], { overrides });
     expect(field(sent, 'budget', 'minAvailable')).toEqual([4, 0]);
   });
 
   test.each([
     ['every pod', {}],
     ["a Job's name", { matchExpressions: [{ key: 'job-name', operator: 'In', values: ['task'] }] }],
-  ])('may select by %s', async (_, selector) => {
-    const sent = await send([task({ parallelism: 6 }), budget({ selector, minAvailable: 4 })], [1, 1]);
+  ])('may select by %s', (_, selector) => {
+    const sent = send([task({ parallelism: 6 }), budget({ selector, minAvailable: 4 })], [1, 1]);
     expect(field(sent, 'budget', 'minAvailable')).toEqual([2, 2]);
   });
 });
 
 describe("a Job's backoffLimit", () => {
-  test('follows its completions, and allows each cluster a retry', async () => {
-    const limits = async (backoffLimit: number) =>
-      field(await send([task({ completions: 8, backoffLimit })], [3, 1]), 'task', 'backoffLimit');
-    expect([await limits(8), await limits(1), await limits(0)]).toEqual([
+  test('follows its completions, and allows each cluster a retry', () => {
+    const limits = (backoffLimit: number) =>
+      field(send([task({ completions: 8, backoffLimit })], [3, 1]), 'task', 'backoffLimit');
+    expect([limits(8), limits(1), limits(0)]).toEqual([
       [6, 2],
       [1, 1],
       [0, 0],
     ]);
   });
 
-  test('is left whole if nobody wrote it', async () => {
-    const sent = await send([task({ backoffLimit: 6 })], [1, 1], { filled: { standard: ['/spec/backoffLimit'] } });
+  test('is left whole if nobody wrote it', () => {
+    const sent = send([task({ backoffLimit: 6 })], [1, 1], { filled: { standard: ['/spec/backoffLimit'] } });
     expect(field(sent, 'task', 'backoffLimit')).toEqual([6, 6]);
   });
 
-  test('is not lowered by the move of another share, but by an edit', async () => {
+  test('is not lowered by the move of another share, but by an edit', () => {
     const job = (backoffLimit: number) => [task({ completions: 4, backoffLimit })];
-    const moved = await send(job(12), [1, 'leaving', 1], { after: await send(job(12), [1, 1, 0]) });
+    const moved = send(job(12), [1, 'leaving', 1], { after: send(job(12), [1, 1, 0]) });
     expect(field(moved, 'task', 'backoffLimit')[0]).toBe(6);
-    expect(field(await send(job(3), [1, 'leaving', 1], { after: moved }), 'task', 'backoffLimit')[0]).toBe(1);
+    expect(field(send(job(3), [1, 'leaving', 1], { after: moved }), 'task', 'backoffLimit')[0]).toBe(1);
   });
 });
 
 describe('an autoscaler that targets divided replicas', () => {
   test('has valid bounds everywhere, which add up unless a cluster would get 0', async () => {
-    const property = fc.asyncProperty(
-      upTo(20),
-      upTo(10),
-      fc.nat(10),
-      anyWeights,
-      async (replicas, minReplicas, more, weights) => {
-        const sent = await send([web(replicas), scaler({ minReplicas, maxReplicas: minReplicas + more })], weights);
-        expect(
-          sent.specs('scaler').filter((spec) => spec.minReplicas < 1 || spec.maxReplicas < spec.minReplicas),
-        ).toEqual([]);
-        const running = sent.specs('scaler').filter((_, i) => field(sent, 'web', 'replicas')[i] > 0);
-        expect(sum(running.map((spec) => spec.minReplicas))).toBe(Math.max(minReplicas, running.length));
-        expect(sum(running.map((spec) => spec.maxReplicas))).toBe(Math.max(minReplicas + more, running.length));
-      },
-    );
+    const property = fc.property(upTo(20), upTo(10), fc.nat(10), anyWeights, (replicas, minReplicas, more, weights) => {
+      const sent = send([web(replicas), scaler({ minReplicas, maxReplicas: minReplicas + more })], weights);
+      expect(
+        sent.specs('scaler').filter((spec) => spec.minReplicas < 1 || spec.maxReplicas < spec.minReplicas),
+      ).toEqual([]);
+      const running = sent.specs('scaler').filter((_, i) => field(sent, 'web', 'replicas')[i] > 0);
+      expect(sum(running.map((spec) => spec.minReplicas))).toBe(Math.max(minReplicas, running.length));
+      expect(sum(running.map((spec) => spec.maxReplicas))).toBe(Math.max(minReplicas + more, running.length));
+    });
     await fc.assert(property, seeded);
   });
 
-  test('has its steps divided, unless they are percentages', async () => {
+  test('has its steps divided, unless they are percentages', () => {
     const policies = (pods: number) => [
       { type: 'Percent', value: 50 },
       { type: 'Pods', value: pods },
     ];
-    const sent = await send(
-      [web(4), scaler({ maxReplicas: 8, behavior: { scaleUp: { policies: policies(4) } } })],
-      [1, 1],
-    );
+    const sent = send([web(4), scaler({ maxReplicas: 8, behavior: { scaleUp: { policies: policies(4) } } })], [1, 1]);
     expect(sent.specs('scaler')[0].behavior.scaleUp.policies).toEqual(policies(2));
   });
 
-  test('may be a ScaledObject', async () => {
+  test('may be a ScaledObject', () => {
     const spec = (n: number) => ({
       scaleTargetRef: { name: 'web' },
       minReplicaCount: 0,
       maxReplicaCount: 4 * n,
       fallback: { replicas: 2 * n },
     });
-    const sent = await send([web(4), make('keda.sh/v1alpha1', 'ScaledObject', 'keda', spec(2))], [1, 1]);
+    const sent = send([web(4), make('keda.sh/v1alpha1', 'ScaledObject', 'keda', spec(2))], [1, 1]);
     expect(sent.specs('keda')).toEqual([spec(1), spec(1)]);
   });
 });
 
-test('a custom kind declares its counts, and a budget finds its pods', async () => {
+test('a custom kind declares its counts, and a budget finds its pods', () => {
   const pool = make('example.com/v1', 'Pool', 'pool', { size: 8, held: 4, atOnce: 1, quorum: 7, pod: template() });
-  const sent = await send([pool, budget({ maxUnavailable: 4 })], [3, 1]);
+  const sent = send([pool, budget({ maxUnavailable: 4 })], [3, 1]);
   expect(sent.specs('pool')).toMatchObject([
     { size: 6, held: 3, atOnce: 1, quorum: 5 },
     { size: 2, held: 1, atOnce: 1, quorum: 1 },
@@ -396,16 +368,16 @@ describe('an override', () => {
     overrides: [{ clusters: { names: ['c1'] }, resources: [{ kind }], patch: { spec } }],
   });
 
-  test("sets a count for its cluster, even to the hub's value", async () => {
+  test("sets a count for its cluster, even to the hub's value", () => {
     const options = on('StatefulSet', { updateStrategy: { rollingUpdate: { partition: 4 } } });
-    expect(partitions(await send([db(6, { partition: 4 })], [1, 1], options))).toEqual([2, 4]);
+    expect(partitions(send([db(6, { partition: 4 })], [1, 1], options))).toEqual([2, 4]);
   });
 
-  test('of one count of a pair leaves the pair valid', async () => {
+  test('of one count of a pair leaves the pair valid', () => {
     const noSurge = on('Deployment', { strategy: { rollingUpdate: { maxSurge: 0 } } });
-    const sent = await send([web(6, { maxSurge: '25%', maxUnavailable: 1 })], [1, 0], noSurge);
+    const sent = send([web(6, { maxSurge: '25%', maxUnavailable: 1 })], [1, 0], noSurge);
     expect(rolling(sent)[1]).toMatchObject({ maxSurge: 0, maxUnavailable: 1 });
-    const raised = await send(
+    const raised = send(
       [web(4), scaler({ maxReplicas: 8 })],
       [1, 1],
       on('HorizontalPodAutoscaler', { minReplicas: 6 }),
@@ -431,30 +403,30 @@ describe('what earlier releases sent', () => {
       'a DaemonSet',
       [db(6), make('apps/v1', 'DaemonSet', 'logs', { updateStrategy: { rollingUpdate: { maxUnavailable: 4 } } })],
     ],
-  ])('is the same for %s', async (_, objects) => {
-    expect(records(await send(objects, [1, 1]))).toEqual(records(await send(objects, [1, 1], { undivided: true })));
+  ])('is the same for %s', (_, objects) => {
+    expect(records(send(objects, [1, 1]))).toEqual(records(send(objects, [1, 1], { undivided: true })));
   });
 
-  test('keeps whole counts that hold pods back, until the object is edited', async () => {
+  test('keeps whole counts that hold pods back, until the object is edited', () => {
     const others = [web(6), task({ backoffLimit: 6 }), scaler({ minReplicas: 4, maxReplicas: 8 })];
-    const released = await send([db(6, { partition: 4 }), ...others], [1, 1], { undivided: true });
-    const upgraded = await send([db(6, { partition: 4 }), ...others], [1, 1], { after: released });
+    const released = send([db(6, { partition: 4 }), ...others], [1, 1], { undivided: true });
+    const upgraded = send([db(6, { partition: 4 }), ...others], [1, 1], { after: released });
     expect(records(upgraded)).toEqual(records(released));
-    expect(partitions(await send([db(6, { partition: 2 }), ...others], [1, 1], { after: upgraded }))).toEqual([1, 1]);
+    expect(partitions(send([db(6, { partition: 2 }), ...others], [1, 1], { after: upgraded }))).toEqual([1, 1]);
   });
 
-  test('is offered the counts that it holds by a restored hub, and divided ones for any other content', async () => {
+  test('is offered the counts that it holds by a restored hub, and divided ones for any other content', () => {
     const objects = [db(6, { partition: 4 }), web(6), budget({ minAvailable: 4 })];
-    const released = await send(objects, [1, 1], { undivided: true });
-    const upgraded = await send(objects, [1, 1], { after: released });
-    for (const held of [released, upgraded, await send(objects, [1, 1])])
-      expect(records(await send(objects, [1, 1], { held }))).toEqual(records(held));
-    expect(partitions(await send([db(6, { partition: 2 })], [1, 1], { held: released }))).toEqual([1, 1]);
+    const released = send(objects, [1, 1], { undivided: true });
+    const upgraded = send(objects, [1, 1], { after: released });
+    for (const held of [released, upgraded, send(objects, [1, 1])])
+      expect(records(send(objects, [1, 1], { held }))).toEqual(records(held));
+    expect(partitions(send([db(6, { partition: 2 })], [1, 1], { held: released }))).toEqual([1, 1]);
   });
 
-  test('has its budgets divided at once, which disturbs no pod', async () => {
+  test('has its budgets divided at once, which disturbs no pod', () => {
     const objects = [web(6), budget({ minAvailable: 4 })];
-    const upgraded = await send(objects, [1, 1], { after: await send(objects, [1, 1], { undivided: true }) });
+    const upgraded = send(objects, [1, 1], { after: send(objects, [1, 1], { undivided: true }) });
     expect(field(upgraded, 'budget', 'minAvailable')).toEqual([2, 2]);
   });
 });

@@ -1,4 +1,4 @@
-import { describeObject, matchesCluster, MAX_LAST_COUNTS, type Placement, type ResourceSnapshot } from '@skein/common';
+import { describeObject, matchesCluster, type Placement } from '@skein/common';
 import { getAt, parseJson, type KubeObject } from '@skein/kube';
 import type { ClusterIdentity } from '../../model/cluster-override.ts';
 import type { Fault } from '../../model/fault.ts';
@@ -32,17 +32,6 @@ export interface Division {
   /** The names of all clusters. */
   clusters: string[];
   faults: Fault[];
-}
-
-/** The totals of the objects that clusters were sent shares of, and that the selection no longer divides. */
-export function lastCounts(selection: Selection, sent: readonly Works[]): ResourceSnapshot['spec']['lastCounts'] {
-  const totals = new Map<string, number>();
-  for (const { differences } of sent.values().flatMap((works) => works.values())) {
-    for (const { key, of } of differences.values())
-      if (of !== undefined && !selection.divided.has(key)) totals.set(key, of);
-  }
-  const counts = [...totals].slice(0, MAX_LAST_COUNTS).map(([key, replicas]) => ({ key, replicas }));
-  return counts.length > 0 ? counts : undefined;
 }
 
 /** The first divided object of a revision for which any share would be a guess, and a guess of none an outage. */

@@ -1,12 +1,12 @@
 import { parseJson, type KubeObject } from '@skein/kube';
 import type { ClusterOverride } from '../../model/cluster-override.ts';
 import type { Manifest } from '../../model/manifest.ts';
+import { Results } from '../../model/memoize.ts';
 import { filledAfterOverrides, withoutRefusedDefaults } from '../defaults/overridden.ts';
 import { applyOverrides, overridesDigest, overridesOf } from '../overrides/overrides.ts';
 
-/** A manifest outlives edits of the overrides. Past this many answers for one, they are worked out afresh. */
-const MOST_ANSWERS = 5000;
-const answers = new WeakMap<Manifest, Map<string, string | undefined>>();
+/** By manifest, then by the digest of its overrides. */
+const answers = new Results<Manifest, { filled: string | undefined }>();
 
 function workOut(
   object: KubeObject,
@@ -36,10 +36,8 @@ export function filledUnder(
   const object = parseJson<KubeObject>(manifest.json);
   const overrides = overridesOf(all, object);
   if (overrides.length === 0) return undefined;
-  const known = answers.get(manifest) ?? new Map<string, string | undefined>();
-  answers.set(manifest, known);
   const id = overridesDigest(overrides);
-  if (known.size > MOST_ANSWERS) known.clear();
-  if (!known.has(id)) known.set(id, workOut(object, manifest.filled, overrides, namespaced));
-  return known.get(id);
+  const answer = answers.get(manifest, id) ?? { filled: workOut(object, manifest.filled, overrides, namespaced) };
+  answers.set(manifest, id, answer);
+  return answer.filled;
 }

@@ -3,8 +3,8 @@ import type { Override } from '@skein/common';
 import { Digester } from '../../model/digester.ts';
 import { toManifest } from '../../model/manifest.ts';
 import { toShard } from '../../model/shard.ts';
-import type { HookMemo } from '../select/hook-memo.ts';
-import { generateWorks } from './render.ts';
+import type { Hooks } from '../hooks/hooks.ts';
+import { renderWorks } from './render.ts';
 
 const digester = new Digester(Buffer.alloc(32));
 
@@ -21,23 +21,23 @@ function generate(doublings: number) {
     from: '/spec',
     path: `/spec/copy${i}`,
   }));
-  return generateWorks({
+  return renderWorks({
     revision: { shards: [toShard('shop/app', '', manifests, digester)], overrides: [{ jsonPatch }] },
     cluster: { name: 'east' },
     namespaced: true,
     shareOf: () => undefined,
     leftOut: [],
     previous: new Map(),
-    hooks: {} as HookMemo,
+    hooks: {} as Hooks,
     digester,
   });
 }
 
-test('overrides may add up to 1 MiB to a Work, and fail past that', async () => {
-  expect((await generate(5)).works.get('')?.differences.size).toBe(20);
-  await expect(generate(6)).rejects.toMatchObject({
+test('overrides may add up to 1 MiB to a Work, and fail past that', () => {
+  expect(generate(5).works.get('')?.differences.size).toBe(20);
+  expect(generate(6)).rejects.toMatchObject({
     code: 'OverrideFailed',
     message: expect.stringContaining('1 MiB'),
   });
-  await expect(generate(100)).rejects.toThrow('too large');
+  expect(generate(100)).rejects.toThrow('too large');
 });

@@ -1,4 +1,4 @@
-import { describeObject, groupKindOfKey, shortHash, SkeinError, type Difference } from '@skein/common';
+import { describeObject, shortHash, SkeinError, type Difference } from '@skein/common';
 import { canonicalJson, cloneJson, parseJson, setAt, type KubeObject } from '@skein/kube';
 import type { ClusterIdentity, ClusterOverride } from '../../model/cluster-override.ts';
 import type { Digester } from '../../model/digester.ts';
@@ -10,14 +10,14 @@ import type { Revision } from '../../model/revision.ts';
 import { inBucket, keyBits, type Shard } from '../../model/shard.ts';
 import { renderWork, type WorkContent, type Works } from '../../model/works.ts';
 import { withoutRefusedDefaults } from '../defaults/overridden.ts';
+import type { Hooks } from '../hooks/hooks.ts';
 import { applyOverrides, overridesFor, overridesOf } from '../overrides/overrides.ts';
 import type { Share } from '../schedule/shares.ts';
-import type { HookMemo } from '../select/hook-memo.ts';
 import { keepPairsValid } from './count-rules.ts';
 import { withCounts, type Counts } from './counts.ts';
 import { filledUnder } from './filled.ts';
 
-export interface GenerateInput {
+export interface RenderInput {
   revision: Pick<Revision, 'shards' | 'overrides'>;
   cluster: ClusterIdentity;
   /** For a Placement rather than a ClusterPlacement. */
@@ -31,11 +31,11 @@ export interface GenerateInput {
   /** Left out for now, although the cluster is to get them. */
   heldBack?: readonly string[];
   previous: Works;
-  hooks: HookMemo;
+  hooks: Hooks;
   digester: Digester;
 }
 
-export interface Generated {
+export interface RenderResult {
   works: Works;
   /** Objects that keep their last share because a hook fails or is slow. */
   faults: Fault[];
@@ -48,7 +48,7 @@ const MAX_DIFFERENCE_BYTES = 1024 * 1024;
 const NONE = new Map<string, Difference>();
 
 /** One cluster's Works for a revision. Throws a SkeinError when the cluster cannot have this revision at all. */
-export async function generateWorks(input: GenerateInput): Promise<Generated> {
+export function renderWorks(input: RenderInput): RenderResult {
   const { revision, cluster, previous, leftOut, heldBack = [], counts, digester } = input;
   const overrides = overridesFor(revision.overrides, cluster);
   const common =
@@ -75,7 +75,7 @@ export async function generateWorks(input: GenerateInput): Promise<Generated> {
       const faultsBefore = faults.length;
       let bytes = 0;
       for (const manifest of shard.manifests) {
-        const difference = await differenceOf(manifest, overrides, input, faults);
+        const difference = differenceOf(manifest, overrides, input, faults);
         if (difference) differences.set(manifest.key, difference);
         const own = difference?.omit ? undefined : filledUnder(manifest, overrides, input.namespaced);
         if (own !== undefined) filled.set(manifest.key, own);
@@ -95,12 +95,12 @@ export async function generateWorks(input: GenerateInput): Promise<Generated> {
 
 export const dividedIn = memoize((shard: Shard): Manifest[] => shard.manifests.filter(({ divided }) => divided));
 
-async function differenceOf(
+function differenceOf(
   manifest: Manifest,
   all: ClusterOverride[],
-  input: GenerateInput,
+  input: RenderInput,
   faults: Fault[],
-): Promise<Difference | undefined> {
+): Difference | undefined {
   const { key } = manifest;
   const object = parseJson<KubeObject>(manifest.json);
   const overrides = overridesOf(all, object);
@@ -128,15 +128,15 @@ async function differenceOf(
   if (share) {
     // After the overrides, so that shares always add up.
     const overridden = result;
-    const id = `revise ${input.digester.digest(canonicalJson(overridden))} ${share.replicas}`;
-    const answer = await input.hooks.ask(groupKindOfKey(key), id, (interpreter) =>
-      interpreter.reviseReplicas(overridden, share.replicas),
-    );
+    const digest = (): string => input.digester.digest(canonicalJson(overridden));
+    const answer = input.hooks.reviseReplicas(overridden, share.replicas, digest);
     if (!answer.value) {
       const reason = answer.error ? 'InterpreterFailed' : 'Progressing';
       const message = `${describeObject(key)}: ${answer.error ?? 'waiting for its ReviseReplica hook'}`;
       const sent = held?.manifests.get(key);
-      if (sent && sent.source.digest !== manifest.digest) throw new SkeinError(reason, message);
+      // While calls are missing this result is not used, and going on finds the other calls that are.
+      const isFinal = input.hooks.missing.size === 0;
+      if (isFinal && sent && sent.source.digest !== manifest.digest) throw new SkeinError(reason, message);
       faults.push({ reason, key, message });
       return sent ? before : { key, basis: '', omit: true };
     }

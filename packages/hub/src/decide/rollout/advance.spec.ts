@@ -64,13 +64,13 @@ class World {
   }
 
   /** One pass. Only the halt and the bindings are sure to be stored. */
-  async pass() {
+  pass() {
     const bindings = [...this.chosen].map((name) => ({
       ...this.bound.get(name),
       clusterName: name,
       replacedBy: undefined,
     }));
-    const { bind, continuing, conclude } = await advance({
+    const { bind, continuing, conclude } = advance({
       placement: this.placement,
       snapshots: this.snapshots,
       bindings,
@@ -84,7 +84,7 @@ class World {
         waitsForSharer: () => false,
         holdsUpSharer: () => false,
       },
-      missingEvidence: async ({ stage }) =>
+      missingEvidence: ({ stage }) =>
         stage.every((name) => this.noEvidence.includes(name)) ? 'nothing ran' : undefined,
       last: this.last,
       nowMs: this.nowMs,
@@ -101,8 +101,8 @@ class World {
     this.last = { rollout };
   }
 
-  async settle() {
-    for (let i = 0; i < 6; i++) await this.pass();
+  settle() {
+    for (let i = 0; i < 6; i++) this.pass();
     this.placement.status.rollout = this.last?.rollout?.status;
     return this;
   }
@@ -118,10 +118,10 @@ class World {
 }
 
 /** `a1` fails with the new revision, and `a2` does not. */
-async function failing(health: ClusterHealth = 'Progressing', waitMs = DEADLINE_MS) {
+function failing(health: ClusterHealth = 'Progressing', waitMs = DEADLINE_MS) {
   const world = new World(['a1', 'a2', 'b1', 'c1']);
   world.health.set('a1', health);
-  await world.settle();
+  world.settle();
   world.nowMs += waitMs;
   return world.settle();
 }
@@ -137,86 +137,86 @@ const ESCAPES: Record<string, (world: World) => unknown> = {
 describe('a halt', () => {
   test.each(Object.keys(ESCAPES).flatMap((how) => [0, DEADLINE_MS].map((waitMs) => [how, waitMs] as const)))(
     'stays when the failing cluster %s after %d ms, also for a new leader, until it is approved',
-    async (how, waitMs) => {
-      const world = await failing('Progressing', waitMs);
+    (how, waitMs) => {
+      const world = failing('Progressing', waitMs);
       ESCAPES[how](world);
-      await world.pass();
+      world.pass();
       // The leader dies before it has written the rest of the status.
       world.release('a1');
       world.last = undefined;
       world.join('a3');
-      await world.settle();
+      world.settle();
       expect(world.phases).toEqual(['Halted', 'Waiting', 'Waiting']);
       expect(world.updated.filter((name) => name !== 'a1')).toEqual(['a2']);
       world.approve('2/a');
       world.chosen.delete('a1');
       world.release('a1');
-      expect((await world.settle()).updated).toEqual(['a2', 'a3', 'b1', 'c1']);
+      expect(world.settle().updated).toEqual(['a2', 'a3', 'b1', 'c1']);
       expect(world.placement.status.halt).toBeUndefined();
     },
   );
 
-  test('is found by a leader that never saw the cluster chosen', async () => {
-    const world = await failing('Progressing', 0);
+  test('is found by a leader that never saw the cluster chosen', () => {
+    const world = failing('Progressing', 0);
     world.last = undefined;
     world.chosen.delete('a1');
-    expect((await world.settle()).phases[0]).toBe('Halted');
+    expect(world.settle().phases[0]).toBe('Halted');
   });
 
-  test('is not lifted by an approval from before it, nor while the failing cluster stays', async () => {
-    const world = await failing();
+  test('is not lifted by an approval from before it, nor while the failing cluster stays', () => {
+    const world = failing();
     world.approve('2/a');
-    expect((await world.settle()).updated).toEqual(['a1', 'a2']);
+    expect(world.settle().updated).toEqual(['a1', 'a2']);
     world.chosen.delete('a1');
-    expect((await world.settle()).updated).toEqual(['a2']);
+    expect(world.settle().updated).toEqual(['a2']);
     world.approve(`2/${world.placement.status.halt.approval}`);
-    expect((await world.settle()).updated).toEqual(['a2', 'b1', 'c1']);
+    expect(world.settle().updated).toEqual(['a2', 'b1', 'c1']);
   });
 
-  test('is lifted when a drained cluster recovers with what it failed on', async () => {
-    const world = await failing();
+  test('is lifted when a drained cluster recovers with what it failed on', () => {
+    const world = failing();
     world.chosen.delete('a1');
-    await world.settle();
+    world.settle();
     world.health.delete('a1');
-    expect((await world.settle()).updated).toEqual(['a2', 'b1', 'c1']);
+    expect(world.settle().updated).toEqual(['a2', 'b1', 'c1']);
   });
 
   test.each([
     ['a new revision', {}, ['a2', 'b1', 'c1']],
     ['an undo', { undoneTo: 1 }, ['a2', 'b1', 'c1']],
     ['a revision that only continues it', { continues: 2 }, ['a2']],
-  ])('after %s leaves these updated: %j', async (_, more, updated) => {
-    const world = await failing();
+  ])('after %s leaves these updated: %j', (_, more, updated) => {
+    const world = failing();
     world.chosen.delete('a1');
-    await world.settle();
+    world.settle();
     world.snapshots.unshift(snapshot(3, more));
-    expect((await world.settle()).updated).toEqual(updated);
+    expect(world.settle().updated).toEqual(updated);
     expect(world.bound.get('a2')?.snapshotName).toBe('r3');
   });
 
-  test('in a later stage gives the good revision to a cluster that joins an earlier one', async () => {
+  test('in a later stage gives the good revision to a cluster that joins an earlier one', () => {
     const world = new World(['a1', 'b1', 'c1']);
     world.health.set('b1', 'Progressing');
-    await world.settle();
+    world.settle();
     world.nowMs += DEADLINE_MS;
     world.join('a2');
-    await world.settle();
+    world.settle();
     expect([world.phases, world.updated]).toEqual([
       ['Complete', 'Halted', 'Waiting'],
       ['a1', 'b1'],
     ]);
   });
 
-  test('is not made by a cluster that leaves in good health, or falls silent after its stage has passed', async () => {
+  test('is not made by a cluster that leaves in good health, or falls silent after its stage has passed', () => {
     const world = new World(['a1', 'a2', 'a3', 'b1', 'c1']);
     world.health.set('b1', 'Progressing');
-    await world.settle();
+    world.settle();
     world.health.set('a1', 'Unreachable');
-    await world.settle();
+    world.settle();
     for (const name of ['a1', 'a2']) world.chosen.delete(name);
-    await world.settle();
+    world.settle();
     world.health.delete('b1');
-    expect((await world.settle()).updated).toEqual(['a3', 'b1', 'c1']);
+    expect(world.settle().updated).toEqual(['a3', 'b1', 'c1']);
   });
 
   test('lets the revision reach no other cluster, whatever happens to clusters and leaders', async () => {
@@ -235,15 +235,15 @@ describe('a halt', () => {
       (world) => world.settle(),
     ];
     await fc.assert(
-      fc.asyncProperty(
+      fc.property(
         fc.constantFrom<ClusterHealth>('Progressing', 'Failed', 'Unreachable'),
         fc.array(fc.tuple(fc.nat(moves.length - 1), name), { maxLength: 25, size: 'max' }),
-        async (health, script) => {
-          const world = await failing(health);
+        (health, script) => {
+          const world = failing(health);
           for (const [move, each] of script) {
             const had = world.bound.get(each)?.snapshotName;
-            await moves[move](world, each);
-            await world.pass();
+            moves[move](world, each);
+            world.pass();
             expect(world.updated.filter((other) => other !== 'a1' && other !== 'a2')).toEqual([]);
             expect(had === undefined && world.updated.includes(each)).toBe(false);
           }
@@ -257,20 +257,20 @@ describe('a halt', () => {
 describe('a stage that is no evidence', () => {
   const idle = (names = ['a1', 'b1', 'c1']) => Object.assign(new World(names), { noEvidence: ['a1'] });
 
-  test.each([[['a1', 'b1']], [['b1']]])('of the clusters %j waits for approval, and skips its soak', async (names) => {
+  test.each([[['a1', 'b1']], [['b1']]])('of the clusters %j waits for approval, and skips its soak', (names) => {
     const world = idle(names);
     world.placement.spec.rollout.stages[0].soak = '1h';
-    await world.settle();
+    world.settle();
     expect(world.placement.status.rollout.stages[0]).toMatchObject({ phase: 'AwaitingApproval', reason: 'NoEvidence' });
     expect(world.updated).not.toContain('b1');
     world.approve('2/a');
-    expect((await world.settle()).updated).toEqual(names);
+    expect(world.settle().updated).toEqual(names);
   });
 
-  test('goes on by itself once the change has run in it', async () => {
-    const world = await idle().settle();
+  test('goes on by itself once the change has run in it', () => {
+    const world = idle().settle();
     world.noEvidence = [];
-    expect((await world.settle()).updated).toEqual(['a1', 'b1', 'c1']);
+    expect(world.settle().updated).toEqual(['a1', 'b1', 'c1']);
   });
 
   test.each<[string, (world: World) => unknown]>([
@@ -294,9 +294,9 @@ describe('a stage that is no evidence', () => {
         world.noEvidence.push('a2');
       },
     ],
-  ])('does not hold %s', async (_, prepare) => {
+  ])('does not hold %s', (_, prepare) => {
     const world = idle();
     prepare(world);
-    expect((await world.settle()).placement.status.rollout.stableSnapshotName).toBe('r2');
+    expect(world.settle().placement.status.rollout.stableSnapshotName).toBe('r2');
   });
 });

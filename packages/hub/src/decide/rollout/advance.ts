@@ -44,7 +44,7 @@ export interface AdvanceInput {
   cluster: (name: string) => MemberCluster | undefined;
   facts: RolloutFacts;
   /** Why the stage is no evidence, or `undefined` if it is. */
-  missingEvidence: (question: EvidenceQuestion) => Promise<string | undefined>;
+  missingEvidence: (question: EvidenceQuestion) => string | undefined;
   /** The last step. A new leader has none, and goes by the placement's status. */
   last: { rollout: RolloutStep | undefined } | undefined;
   nowMs: number;
@@ -110,7 +110,7 @@ function updatedClusters(
 }
 
 /** Which clusters move to which revision now. */
-export async function advance(input: AdvanceInput): Promise<Advance> {
+export function advance(input: AdvanceInput): Advance {
   const { placement, snapshots, bindings, facts, last, nowMs } = input;
   const { rollout: policy, paused = false } = placement.spec;
   const [latest] = snapshots;
@@ -195,7 +195,7 @@ export async function advance(input: AdvanceInput): Promise<Advance> {
   let step = stepRollout({ ...rollInput, abandoned, evidence });
   while (step.needsEvidence && evidence && good !== undefined) {
     const { name, stage, later } = step.needsEvidence;
-    evidence.set(name, await input.missingEvidence({ good, latest: latestName, stage, later }));
+    evidence.set(name, input.missingEvidence({ good, latest: latestName, stage, later }));
     step = stepRollout({ ...rollInput, abandoned, evidence });
   }
 

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { objectKey } from '@skein/common';
 import type { KubeObject } from '@skein/kube';
-import { missingEvidence, type ClusterChange, type Copy } from './evidence.ts';
+import { missingEvidence, type ChangedObject, type ClusterChange } from './evidence.ts';
 
 const object = (apiVersion: string, kind: string, name: string, spec: object = {}): KubeObject => ({
   apiVersion,
@@ -32,17 +32,23 @@ function cluster(name: string, observed: boolean, words: string): ClusterChange 
     const each: KubeObject | undefined = OBJECTS[id];
     if (!each) return [];
     const isWorkload = each.kind === 'Deployment';
-    const copy: Copy = { key: objectKey(each), object: each, isWorkload, resting: asleep && 'it is idle', observed };
+    const copy: ChangedObject = {
+      key: objectKey(each),
+      object: each,
+      isWorkload,
+      resting: asleep && 'it is idle',
+      observed,
+    };
     return { sign, copy, before: isWorkload ? workload(id, 'old') : undefined };
   });
-  const dependenciesOf = ({ object: each }: Copy) =>
+  const dependenciesOf = ({ object: each }: ChangedObject) =>
     new Set(each === OBJECTS.web ? [OBJECTS.config, OBJECTS.claim].map(objectKey) : []);
   return {
     cluster: name,
     changed: entries
       .filter(({ sign }) => sign)
       .map(({ sign, copy, before }) => ({ key: copy.key, before, after: sign === '+' ? copy : undefined })),
-    podOwners: async () =>
+    podOwners: () =>
       entries
         .filter(({ copy }) => copy.isWorkload)
         .map(({ copy }) => ({ ...copy, dependencies: dependenciesOf(copy) })),
@@ -66,8 +72,8 @@ test.each<[string, string[], string[]]>([
   ['the readers of a ConfigMap rest everywhere', ['web:z +config'], ['web:z +config']],
   ['a claim rests everywhere', ['api +claim:z'], ['api +claim:z']],
   ['an object was removed', ['-notes'], ['-notes']],
-])('a stage is evidence when %s', async (_, stage, later) => {
-  expect(await ask(stage, later)).toBeUndefined();
+])('a stage is evidence when %s', (_, stage, later) => {
+  expect(ask(stage, later)).toBeUndefined();
 });
 
 test.each<[string, string[], string[], string]>([
@@ -84,6 +90,6 @@ test.each<[string, string[], string[], string]>([
   ['a budget selects no pod', ['web:z +budget:z'], ['web +budget:z'], 'PodDisruptionBudget shop/web'],
   ["an autoscaler's target has no replicas", ['web:z +scaler:z'], ['web +scaler:z'], 'HorizontalPodAutoscaler'],
   ['only a later cluster loses an object', ['web'], ['-web'], 'would change on b0'],
-])('a stage is no evidence when %s', async (_, stage, later, message) => {
-  expect(await ask(stage, later)).toContain(message);
+])('a stage is no evidence when %s', (_, stage, later, message) => {
+  expect(ask(stage, later)).toContain(message);
 });

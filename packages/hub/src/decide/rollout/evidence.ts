@@ -17,7 +17,7 @@ export const REACH = {
 } as const;
 
 /** One object as a cluster has it, or would have it, under the latest revision. */
-export interface Copy {
+export interface ChangedObject {
   key: string;
   object: KubeObject;
   isWorkload: boolean;
@@ -31,9 +31,9 @@ export interface Copy {
 export interface ClusterChange {
   cluster: string;
   /** The objects that differ. One that is added has no `before`, and one that is removed no `after`. */
-  changed: { key: string; before: KubeObject | undefined; after: Copy | undefined }[];
+  changed: { key: string; before: KubeObject | undefined; after: ChangedObject | undefined }[];
   /** Its objects that have pods or a pod template, changed or not, with the keys of what each refers to. */
-  podOwners: () => Promise<(Copy & { dependencies: ReadonlySet<string> })[]>;
+  podOwners: () => (ChangedObject & { dependencies: ReadonlySet<string> })[];
 }
 
 export interface Reach {
@@ -49,7 +49,7 @@ function templateOf(object: KubeObject | undefined): unknown {
 }
 
 /** Whether a Service, budget or autoscaler is about this workload's pods. */
-function pointsAt(object: KubeObject, workload: Copy): boolean {
+function pointsAt(object: KubeObject, workload: ChangedObject): boolean {
   if (autoscalerTarget(object) === workload.key) return true;
   const selector = getAt(object, '/spec/selector');
   if (!selector || object.metadata.namespace !== workload.object.metadata.namespace) return false;
@@ -61,13 +61,13 @@ function pointsAt(object: KubeObject, workload: Copy): boolean {
   return groupKind === 'policy/PodDisruptionBudget' && matchesLabels(selector as LabelSelector, labels);
 }
 
-function levelOfWorkload({ object, resting }: Copy, before: KubeObject | undefined): number {
+function levelOfWorkload({ object, resting }: ChangedObject, before: KubeObject | undefined): number {
   if (resting) return REACH.nothing;
   return jsonEqual(templateOf(object), templateOf(before)) ? REACH.used : REACH.run;
 }
 
 /** The changed object that goes furthest on one cluster. */
-export async function reachOn({ cluster, changed, podOwners }: ClusterChange): Promise<Reach> {
+export function reachOn({ cluster, changed, podOwners }: ClusterChange): Reach {
   let best: Reach = { level: REACH.nothing, cluster };
   const note = (key: string, level: number, resting?: string): void => {
     if (level > best.level || best.key === undefined) best = { level, cluster, key, resting };
@@ -77,7 +77,7 @@ export async function reachOn({ cluster, changed, podOwners }: ClusterChange): P
     else if (after.isWorkload) note(key, levelOfWorkload(after, before), after.resting);
   }
   const others = changed.flatMap(({ after }) => (after && !after.isWorkload ? after : []));
-  const owners = others.length > 0 && best.level < REACH.used ? await podOwners() : [];
+  const owners = others.length > 0 && best.level < REACH.used ? podOwners() : [];
   for (const { key, object, resting, observed } of others) {
     const users = owners.filter((owner) => owner.dependencies.has(key) || pointsAt(object, owner));
     const awake = users.filter((user) => !user.resting);
@@ -89,24 +89,22 @@ export async function reachOn({ cluster, changed, podOwners }: ClusterChange): P
   return best;
 }
 
-type Changes = AsyncIterable<ClusterChange> | Iterable<ClusterChange>;
-
 /**
  * Why a stage is no evidence for the clusters after it, or `undefined` if it is. Neither sequence is read further than
  * the answer needs.
  */
-export async function missingEvidence(stage: Changes, later: Changes): Promise<string | undefined> {
+export function missingEvidence(stage: Iterable<ClusterChange>, later: Iterable<ClusterChange>): string | undefined {
   let best: Reach | undefined;
   let rests: Reach | undefined;
-  for await (const change of stage) {
-    const reach = await reachOn(change);
+  for (const change of stage) {
+    const reach = reachOn(change);
     if (reach.level === REACH.run) return undefined;
     if (!best || reach.level > best.level || best.key === undefined) best = reach;
     const asleep = change.changed.find(({ after }) => after?.resting);
     rests ??= reach.resting ? reach : asleep && { ...reach, key: asleep.key, resting: asleep.after?.resting };
   }
-  for await (const change of later) {
-    const { level, cluster, key = '' } = await reachOn(change);
+  for (const change of later) {
+    const { level, cluster, key = '' } = reachOn(change);
     if (level <= (best?.level ?? REACH.nothing)) continue;
     const cause = !best
       ? 'it has no clusters'

@@ -11,8 +11,6 @@ import type { ClusterHealth, StageStep } from '../../model/rollout.ts';
 
 /** The last stage, which takes the clusters that no other does. */
 const REST: Stage = { name: '(rest)' };
-/** Nothing tells a rollout that another has begun to wait for it, so it looks this often while it waits itself. */
-const SHARERS_CHECK_MS = 1000;
 
 export interface RolloutCluster {
   name: string;
@@ -60,7 +58,7 @@ export function resolveMaxUnavailable(value: number | string | undefined, cluste
 
 /** The clusters of an open stage that may be updated now. */
 function nextInStage(input: RolloutInput, members: readonly RolloutCluster[], step: StageStep): RolloutCluster[] {
-  const { policy, latest, sharing, nowMs } = input;
+  const { policy, latest, sharing } = input;
   const waiting = members.filter(({ snapshotName }) => snapshotName !== latest);
   const hasFailed = ({ snapshotName, health }: RolloutCluster): boolean =>
     snapshotName === latest && health === 'Failed';
@@ -81,7 +79,7 @@ function nextInStage(input: RolloutInput, members: readonly RolloutCluster[], st
   if (next.length > 0 || others.length === 0 || changing.length === 0) return next;
   // Two rollouts that began on different clusters would wait for each other for ever. Nothing is down where one waits.
   if (!changing.every(({ name }) => sharing.waitsForSharer(name))) return [];
-  step.wakeAtMs = Math.min(step.wakeAtMs, nowMs + SHARERS_CHECK_MS);
+  step.waitsForSharer = true;
   return others.filter(({ name }) => sharing.holdsUpSharer(name)).slice(0, 1);
 }
 

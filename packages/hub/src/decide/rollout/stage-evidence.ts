@@ -1,28 +1,40 @@
-// Gathers what `rollout/evidence.ts` weighs: each cluster's objects under the last good revision and under the latest.
+// Gathers what `evidence.ts` weighs: each cluster's objects under the last good revision and under the latest.
 import { SkeinError, type BindingSpec, type Placement } from '@skein/common';
 import { parseJson, type KubeObject } from '@skein/kube';
-import type { PlacementState } from '../../controllers/placement/state.ts';
 import type { ClusterIdentity } from '../../model/cluster-override.ts';
+import type { Digester } from '../../model/digester.ts';
+import type { Plan } from '../../model/plan.ts';
 import { observedOf } from '../../model/report.ts';
 import type { Revision } from '../../model/revision.ts';
 import type { Selection } from '../../model/selection.ts';
 import { inBucket, keyBits } from '../../model/shard.ts';
 import { findRendered, type Rendered, type Works } from '../../model/works.ts';
-import type { Context } from '../../state/context.ts';
+import { healthOf } from '../health/object-health.ts';
+import type { PlacementHealth } from '../health/placement-health.ts';
+import type { Hooks } from '../hooks/hooks.ts';
 import { overridesFor } from '../overrides/overrides.ts';
 import { CountDivider } from '../render/counts.ts';
 import { divideObjects, type Division } from '../render/division.ts';
-import { generateWorks } from '../render/render.ts';
+import { renderWorks } from '../render/render.ts';
 import { unneededDependencies } from '../select/cluster-dependencies.ts';
-import { keysOfDependency } from '../select/dependency-reader.ts';
+import { keysOfDependency, type DependencyReader } from '../select/dependency-reader.ts';
+import type { Revisions } from '../snapshot/revisions.ts';
 import type { EvidenceQuestion } from './advance.ts';
-import { missingEvidence, type ClusterChange, type Copy } from './evidence.ts';
+import { missingEvidence, type ChangedObject, type ClusterChange } from './evidence.ts';
 
 export interface EvidenceInput {
   placement: Placement;
   selection: Selection;
   /** The chosen clusters' bindings. */
   bindings: readonly BindingSpec[];
+  /** The last plan. */
+  plan: Plan | undefined;
+  revisions: Revisions;
+  facts: PlacementHealth;
+  identityOf: (cluster: string) => ClusterIdentity;
+  hooks: Hooks;
+  dependencies: DependencyReader;
+  digester: Digester;
 }
 
 const NO_WORKS: Works = new Map();
@@ -33,8 +45,6 @@ function manifestsOf(works: Works): Map<string, Rendered> {
 
 /** Answers one question, in one pass over a placement. */
 export class StageEvidence {
-  readonly #context: Context;
-  readonly #state: PlacementState;
   readonly #input: EvidenceInput;
   readonly #divisions = new Map<Revision, Division & { divider: CountDivider }>();
   /** Objects that rest in the stage. A later cluster that has yet to get one is expected to let it rest too. */
@@ -42,34 +52,32 @@ export class StageEvidence {
   /** A hook that fails or is slow, so that what a cluster would get is not known. */
   #unanswered: string | undefined;
 
-  constructor(context: Context, state: PlacementState, input: EvidenceInput) {
-    this.#context = context;
-    this.#state = state;
+  constructor(input: EvidenceInput) {
     this.#input = input;
   }
 
   /** Why the stage is no evidence, or `undefined` if it is. */
-  async missing({ good, latest, stage, later }: EvidenceQuestion): Promise<string | undefined> {
-    const [from, to] = [await this.#state.history.revision(good), await this.#state.history.revision(latest)];
+  missing({ good, latest, stage, later }: EvidenceQuestion): string | undefined {
+    const [from, to] = [this.#input.revisions.get(good), this.#input.revisions.get(latest)];
     // A revision that cannot be read is sent to nobody.
     if (!to) return undefined;
-    const missing = await missingEvidence(this.#changes(stage, from, to, true), this.#changes(later, from, to, false));
+    const missing = missingEvidence(this.#changes(stage, from, to, true), this.#changes(later, from, to, false));
     return missing ?? (this.#unanswered && `the hub cannot yet tell what each cluster would run (${this.#unanswered})`);
   }
 
-  async *#changes(
+  *#changes(
     clusters: readonly string[],
     from: Revision | undefined,
     to: Revision,
     updated: boolean,
-  ): AsyncGenerator<ClusterChange> {
+  ): Generator<ClusterChange> {
     for (const cluster of clusters) {
-      const sent = this.#state.plan?.targets.get(cluster)?.works ?? NO_WORKS;
-      const before = manifestsOf((from && (await this.#render(from, cluster, sent))) ?? NO_WORKS);
-      const works = await this.#render(to, cluster, sent);
+      const sent = this.#input.plan?.targets.get(cluster)?.works ?? NO_WORKS;
+      const before = manifestsOf((from && this.#render(from, cluster, sent)) ?? NO_WORKS);
+      const works = this.#render(to, cluster, sent);
       // A cluster that cannot have the revision keeps what it has.
       const after = works ? manifestsOf(works) : before;
-      const copyOf = (key: string, { json }: Rendered): Copy =>
+      const copyOf = (key: string, { json }: Rendered): ChangedObject =>
         this.#copy(cluster, key, parseJson<KubeObject>(json), updated ? sent : (works ?? sent), updated);
       const changed = [...new Set([...after.keys(), ...before.keys()])].flatMap((key) => {
         const [was, is] = [before.get(key), after.get(key)];
@@ -80,13 +88,13 @@ export class StageEvidence {
     }
   }
 
-  #copy(cluster: string, key: string, object: KubeObject, works: Works, updated: boolean): Copy {
-    const { plan } = this.#state;
+  #copy(cluster: string, key: string, object: KubeObject, works: Works, updated: boolean): ChangedObject {
+    const { plan } = this.#input;
     const sent = findRendered(plan?.targets.get(cluster)?.works ?? NO_WORKS, key);
-    const report = plan && sent && this.#context.fleet.get(cluster)?.report(plan.key, key);
+    const report = sent && this.#input.facts.report(cluster, key);
     const present = sent && observedOf(parseJson<KubeObject>(sent.json), report);
-    const { isWorkload, wouldRest } = this.#context.interpreter.activity(object, present);
-    const restsNow = report?.run.healthCheck?.healthResult.resting;
+    const { isWorkload, wouldRest } = this.#input.hooks.kinds.activity(object, present);
+    const restsNow = healthOf(report)?.resting;
     // A hook may know where the replicas are kept, but the share is known without it.
     const noShare = inBucket(works, keyBits(key))?.differences.get(key)?.replicas === 0;
     let resting: string | undefined;
@@ -97,30 +105,30 @@ export class StageEvidence {
     return { key, object, isWorkload, resting, observed: updated };
   }
 
-  async #podOwners(
+  #podOwners(
     manifests: ReadonlyMap<string, Rendered>,
-    copyOf: (key: string, rendered: Rendered) => Copy,
+    copyOf: (key: string, rendered: Rendered) => ChangedObject,
   ): ReturnType<ClusterChange['podOwners']> {
-    const reader = this.#state.dependencies;
+    const reader = this.#input.dependencies;
     const sources = new Map(manifests.entries().map(([key, { source }]) => [key, source]));
     const owners = [];
     for (const [key, rendered] of manifests) {
       if (!reader.mayHaveDependencies(key)) continue;
       const copy = copyOf(key, rendered);
       if (!copy.isWorkload && !key.startsWith('batch/CronJob/')) continue;
-      const { value } = await reader.read({ key, digest: rendered.digest, json: rendered.json });
+      const { value } = reader.read({ key, digest: rendered.digest, json: rendered.json });
       owners.push({ ...copy, dependencies: new Set(value?.is.flatMap((each) => keysOfDependency(each, sources))) });
     }
     return owners;
   }
 
   /** A cluster's Works once replicas have settled. `undefined` if it cannot have the revision. */
-  async #render(revision: Revision, name: string, previous: Works): Promise<Works | undefined> {
-    const { hooks, dependencies } = this.#state;
+  #render(revision: Revision, name: string, previous: Works): Works | undefined {
+    const { hooks, dependencies } = this.#input;
     const { placement, bindings } = this.#input;
-    const cluster = this.#identity(name);
+    const cluster = this.#input.identityOf(name);
     const { shares, divider } = this.#division(revision);
-    const unneeded = await unneededDependencies(
+    const unneeded = unneededDependencies(
       { shards: revision.shards, clusterDependencies: revision.snapshot.spec.clusterDependencies },
       overridesFor(revision.overrides, cluster),
       dependencies,
@@ -128,7 +136,7 @@ export class StageEvidence {
     );
     const finished = bindings.find(({ clusterName }) => clusterName === name)?.finishedElsewhere ?? [];
     try {
-      const generated = await generateWorks({
+      const generated = renderWorks({
         revision,
         cluster,
         namespaced: Boolean(placement.metadata.namespace),
@@ -137,7 +145,7 @@ export class StageEvidence {
         leftOut: [...finished, ...unneeded],
         previous,
         hooks,
-        digester: this.#context.digester,
+        digester: this.#input.digester,
       });
       this.#unanswered ??= generated.faults[0]?.message;
       return generated.works;
@@ -151,21 +159,17 @@ export class StageEvidence {
     const known = this.#divisions.get(revision);
     if (known) return known;
     const { placement, selection, bindings } = this.#input;
-    const { plan, history } = this.#state;
+    const { plan, revisions } = this.#input;
     const clusters = bindings.map(({ clusterName }) => ({
-      cluster: this.#identity(clusterName),
+      cluster: this.#input.identityOf(clusterName),
       chosen: true,
       revision,
       previous: plan?.targets.get(clusterName)?.works ?? NO_WORKS,
       isDone: () => true,
     }));
-    const divided = divideObjects(placement, selection, clusters, (key) => history.lastCount(key));
-    const division = { ...divided, divider: new CountDivider(divided, this.#context.interpreter) };
+    const divided = divideObjects(placement, selection, clusters, (key) => revisions.lastCount(key));
+    const division = { ...divided, divider: new CountDivider(divided, this.#input.hooks.kinds) };
     this.#divisions.set(revision, division);
     return division;
-  }
-
-  #identity(name: string): ClusterIdentity {
-    return this.#context.stores.clusters.get({ name })?.metadata ?? { name };
   }
 }

@@ -1,8 +1,8 @@
 import { parseDurationMs, type BindingSpec, type MemberCluster, type Placement } from '@skein/common';
 import { getAt, parseJson, versionOf } from '@skein/kube';
+import type { Members } from '../../model/member.ts';
 import { roleOf } from '../../model/plan.ts';
 import type { Selection } from '../../model/selection.ts';
-import type { Fleet } from '../../state/fleet.ts';
 import type { Candidate } from './eligibility.ts';
 
 /** The selected types that a cluster must serve already: not those whose CRD is placed too. */
@@ -21,27 +21,31 @@ export interface CandidatesInput {
   selection: Selection;
   clusters: readonly MemberCluster[];
   bound: ReadonlyMap<string, BindingSpec>;
-  fleet: Fleet;
+  members: Members;
+  /** Stands in for what agents say that they serve. */
+  missingTypes?: ((cluster: string) => string[]) | undefined;
   nowMs: number;
 }
 
 /** The scheduler's view of each cluster, and when the next failover clock runs out. */
-export function candidatesFor({ placement, selection, clusters, bound, fleet, nowMs }: CandidatesInput): {
+export function candidatesFor(input: CandidatesInput): {
   candidates: Candidate[];
   wakeAtMs: number;
 } {
+  const { placement, selection, clusters, bound, members, nowMs } = input;
   const afterMs = placement.spec.failover ? parseDurationMs(placement.spec.failover.after) : Infinity;
   let needed: ReturnType<typeof neededTypes> | undefined;
   let wakeAtMs = Infinity;
   const candidates = clusters.map((cluster): Candidate => {
-    const member = fleet.get(cluster.metadata.name);
+    const member = members.get(cluster.metadata.name);
     const spec = bound.get(cluster.metadata.name);
-    const failsAtMs = ((member && fleet.failingSinceMs(member)) ?? Infinity) + afterMs;
+    const failsAtMs = ((member && members.failingSinceMs(member)) ?? Infinity) + afterMs;
     if (spec && failsAtMs > nowMs) wakeAtMs = Math.min(wakeAtMs, failsAtMs);
     // A new leader's clocks start again, but a cluster that was replaced stays failed until it answers.
     const failed =
       failsAtMs <= nowMs || (afterMs < Infinity && spec?.replacedBy !== undefined && member?.liveness !== 'Live');
     const missingTypes = (): string[] | undefined => {
+      if (input.missingTypes) return input.missingTypes(cluster.metadata.name);
       const types = member?.types;
       const lacks = ([groupKind, apiVersion]: [string, string]): boolean =>
         ['NotPresent', 'VersionNotServed'].includes(types?.presence(groupKind, [versionOf(apiVersion)]) ?? '');

@@ -5,14 +5,14 @@ import { CONFIG_MAPS, DEPLOYMENTS, Discovery, type KubeObject } from '@skein/kub
 import * as fc from 'fast-check';
 import { Digester } from '../../model/digester.ts';
 import { toManifest } from '../../model/manifest.ts';
+import { Hooks } from '../hooks/hooks.ts';
 import { amend, editsBetween } from './amend.ts';
 import { DependencyReader } from './dependency-reader.ts';
-import { HookMemo } from './hook-memo.ts';
 import { select } from './select.ts';
 
 const digester = new Digester(Buffer.from('key'));
-const hooks = new HookMemo(new Interpreters(), () => {});
-const dependencies = new DependencyReader(new Interpreters(), hooks, true);
+const hooks = new Hooks(new Interpreters());
+const dependencies = new DependencyReader(hooks, true);
 const served = {
   verbs: ['get', 'list', 'watch', 'create', 'patch', 'update', 'delete'],
   subresources: [],
@@ -41,20 +41,21 @@ function objectIn(slot: number, { placed, uses, value }: { placed: boolean; uses
   };
 }
 
-async function selectFrom(objects: KubeObject[], { partial = false, unseen = '' } = {}) {
+function selectFrom(objects: KubeObject[], { partial = false, unseen = '' } = {}) {
   const list = ({ kind }: { kind: string }) => objects.filter((object) => object.kind === kind);
-  const selection = await select({
+  const { selection } = select({
     placement,
     hooks,
     dependencies,
     variants: new Map(),
     digester,
-    lastRevision: async () => ({ manifests: new Map(), partial }),
+    lastRevision: { manifests: new Map(), partial },
     source: {
       discovery,
       state: ({ kind }) => (kind === unseen ? 'Unknown' : 'Known'),
       list,
       get: (type, _, name) => list(type).find(({ metadata }) => metadata.name === name),
+      find: () => undefined,
       knownAbsent: () => true,
       manifest: (object) => toManifest(object, digester),
     },
@@ -68,29 +69,29 @@ test('an amended selection is the one that a full pass makes, and other edits ar
   const content = fc.record({ placed: mostly, uses: fc.constantFrom(1, 3), value: fc.nat(2) });
   const outcomes = { amended: 0, declined: 0 };
   await fc.assert(
-    fc.asyncProperty(
+    fc.property(
       fc.array(content, { minLength: 4, maxLength: 4 }),
       fc.uniqueArray(fc.tuple(fc.nat(4), fc.option(content)), {
         selector: ([slot]) => slot,
         minLength: 1,
         maxLength: 2,
       }),
-      async (contents, edits) => {
+      (contents, edits) => {
         const slots = new Map(contents.map((each, slot) => [slot, objectIn(slot, each)]));
-        const selection = await selectFrom([...slots.values()]);
+        const selection = selectFrom([...slots.values()]);
         for (const [slot, next] of edits) {
           if (next) slots.set(slot, objectIn(slot, next));
           else slots.delete(slot);
         }
         const objects = [...slots.values()];
         const edited = new Set(edits.map(([slot]) => objectKey(objectIn(slot, contents[0]))));
-        const read = (key: string) => {
-          const object = objects.find((each) => objectKey(each) === key);
-          return object && { object, manifest: toManifest(object, digester) };
+        const hub = {
+          find: (key: string) => objects.find((each) => objectKey(each) === key),
+          manifest: (object: KubeObject) => toManifest(object, digester),
         };
-        const amended = await amend({ placement, selection, edited, dependencies, read });
+        const amended = amend({ placement, selection, edited, dependencies, objects: hub });
         outcomes[amended ? 'amended' : 'declined']++;
-        const full = await selectFrom(objects);
+        const full = selectFrom(objects);
         if (!amended) return;
         expect({ ...amended, manifests: new Map(amended.manifests), objects: new Map(amended.objects) }).toEqual(full);
         const differing = [...amended.objects].filter(([key, selected]) => selection.objects.get(key) !== selected);
@@ -103,9 +104,9 @@ test('an amended selection is the one that a full pass makes, and other edits ar
   expect(Math.min(outcomes.amended, outcomes.declined)).toBeGreaterThan(30);
 });
 
-test('selects nothing when it can neither see a type nor read all of the last revision', async () => {
+test('selects nothing when it can neither see a type nor read all of the last revision', () => {
   const objects = [objectIn(0, { placed: true, uses: 1, value: 0 })];
   for (const half of [{ partial: true }, { unseen: 'ConfigMap' }])
-    expect((await selectFrom(objects, half)).manifests.size).toBe(1);
-  await expect(selectFrom(objects, { partial: true, unseen: 'ConfigMap' })).rejects.toThrow('cannot be read');
+    expect(selectFrom(objects, half).manifests.size).toBe(1);
+  expect(() => selectFrom(objects, { partial: true, unseen: 'ConfigMap' })).toThrow('cannot be read');
 });

@@ -1,6 +1,7 @@
 import { groupKindOfKey, type Placement } from '@skein/common';
-import { jsonEqual, type KubeObject } from '@skein/kube';
-import { isSameSource, type Manifest } from '../../model/manifest.ts';
+import { jsonEqual } from '@skein/kube';
+import { isSameSource } from '../../model/manifest.ts';
+import type { ObjectSource } from '../../model/object-source.ts';
 import type { Selected, Selection } from '../../model/selection.ts';
 import { readDependencies } from './cluster-dependencies.ts';
 import type { DependencyReader } from './dependency-reader.ts';
@@ -14,17 +15,17 @@ export interface AmendInput {
   /** The keys of the objects that have changed since. Nothing else has. */
   edited: ReadonlySet<string>;
   dependencies: DependencyReader;
-  /** The object as it is now, and its content unless it is never placed. */
-  read: (key: string, apiVersion: string) => { object: KubeObject; manifest: Manifest | undefined } | undefined;
+  objects: Pick<ObjectSource, 'find' | 'manifest'>;
 }
 
 const amendments = new WeakMap<Selection, { from: WeakRef<Selection>; edited: readonly string[] }>();
 
 /** The edited object's new entry, if it is still selected by itself and needs what it needed before. */
-async function reselectOne(input: AmendInput, key: string): Promise<Selected | undefined> {
-  const { placement, selection, dependencies, read } = input;
+function reselectOne(input: AmendInput, key: string): Selected | undefined {
+  const { placement, selection, dependencies, objects } = input;
   const known = selection.objects.get(key);
-  const { object, manifest: source } = (known && read(key, known.source.apiVersion)) ?? {};
+  const object = known && objects.find(key, known.source.apiVersion);
+  const source = object && objects.manifest(object);
   if (!known || !object || source?.apiVersion !== known.source.apiVersion) return undefined;
   // A Namespace's labels decide whether its contents come too.
   if (groupKindOfKey(key) === '/Namespace' || !selects(placement, object, selection.wholeNamespaces)) return undefined;
@@ -32,7 +33,7 @@ async function reselectOne(input: AmendInput, key: string): Promise<Selected | u
   // The edit may have made `resources` select it, and every cluster then gets it.
   if (selection.clusterDependencies.includes(key)) return undefined;
   if (placement.spec.includeDependencies === false) return { source };
-  const { value } = await readDependencies(source, selection.variants, dependencies);
+  const { value } = readDependencies(source, selection.variants, dependencies);
   return value && jsonEqual(value.is, known.dependencies) ? { source, dependencies: value.is } : undefined;
 }
 
@@ -40,14 +41,14 @@ async function reselectOne(input: AmendInput, key: string): Promise<Selected | u
  * What `select` would give, without a look at the objects that were not edited. `undefined` whenever the edits may change
  * which objects are selected, or the last selection was not a plain one.
  */
-export async function amend(input: AmendInput): Promise<Selection | undefined> {
+export function amend(input: AmendInput): Selection | undefined {
   const { placement, selection, edited } = input;
   const { manifests, objects, faults, incomplete } = selection;
   if (faults.length > 0 || incomplete || manifests.size !== objects.size) return undefined;
   if (placement.spec.replicas?.mode === 'Divide') return undefined;
   const changed: [string, Selected][] = [];
   for (const key of edited) {
-    const selected = await reselectOne(input, key);
+    const selected = reselectOne(input, key);
     if (!selected) return undefined;
     changed.push([key, selected]);
   }

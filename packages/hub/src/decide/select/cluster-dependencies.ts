@@ -4,13 +4,13 @@ import { matchesCluster, type Placement } from '@skein/common';
 import type { Dependency } from '@skein/interpreter';
 import { canonicalJson } from '@skein/kube';
 import type { ClusterIdentity, ClusterOverride } from '../../model/cluster-override.ts';
+import type { Answer } from '../../model/hooks.ts';
 import type { Manifest } from '../../model/manifest.ts';
 import { memoize } from '../../model/memoize.ts';
 import type { Dependencies, OverrideVariants } from '../../model/selection.ts';
 import type { Shard } from '../../model/shard.ts';
 import { overridesDigest, overridesFor } from '../overrides/overrides.ts';
 import { keysOfDependency, type DependencyReader } from './dependency-reader.ts';
-import type { Answer } from './hook-memo.ts';
 
 export function overrideVariants(placement: Placement, clusters: readonly ClusterIdentity[]): OverrideVariants {
   const { overrides = [], includeDependencies, clusters: wanted } = placement.spec;
@@ -28,14 +28,14 @@ export function isSameVariants(a: OverrideVariants, b: OverrideVariants): boolea
 }
 
 /** What a manifest refers to without overrides and under each variant. */
-export async function readDependencies(
+export function readDependencies(
   manifest: Manifest,
   variants: OverrideVariants,
   reader: DependencyReader,
-): Promise<Answer<Dependencies>> {
+): Answer<Dependencies> {
   const lists = new Set<Dependency[]>();
   for (const overrides of [[], ...(reader.mayHaveDependencies(manifest.key) ? variants.values() : [])]) {
-    const { value, error } = await reader.read(manifest, overrides);
+    const { value, error } = reader.read(manifest, overrides);
     if (!value) return { error };
     lists.add(value.is);
   }
@@ -51,16 +51,16 @@ function mergeDependencies(lists: readonly Dependency[][]): Dependencies {
 }
 
 /** The `candidates` that no other manifest refers to, directly or through a candidate that is itself referred to. */
-export async function unreferenced(
+export function unreferenced(
   manifests: ReadonlyMap<string, Manifest>,
   candidates: Iterable<string>,
-  dependenciesOf: (manifest: Manifest) => Promise<readonly Dependency[]> | readonly Dependency[],
-): Promise<Set<string>> {
+  dependenciesOf: (manifest: Manifest) => readonly Dependency[],
+): Set<string> {
   const left = new Set(candidates);
   const referrers = [...manifests.values()].filter(({ key }) => !left.has(key));
   for (const manifest of referrers) {
     if (left.size === 0) break;
-    for (const dependency of await dependenciesOf(manifest)) {
+    for (const dependency of dependenciesOf(manifest)) {
       for (const key of keysOfDependency(dependency, manifests))
         if (left.delete(key)) referrers.push(manifests.get(key) as Manifest);
     }
@@ -78,31 +78,26 @@ export const manifestsOf = memoize(
   (shards: readonly Shard[]) => new Map(shards.flatMap(({ manifests }) => manifests.map((each) => [each.key, each]))),
 );
 
-/** By a revision's shards, then by the digest of a cluster's overrides. */
-const knownUnneeded = new WeakMap<readonly Shard[], Map<string, string[]>>();
-
 /**
  * The dependencies in a revision that a cluster with these overrides is not sent. While a hook has not said what some
  * object refers to, the cluster keeps those that it `has` and gets no others.
  */
-export async function unneededDependencies(
+export function unneededDependencies(
   { shards, clusterDependencies = [] }: RevisionContent,
   overrides: readonly ClusterOverride[],
   reader: DependencyReader,
   has: (key: string) => boolean,
-): Promise<string[]> {
+): string[] {
   if (clusterDependencies.length === 0) return [];
-  const known = knownUnneeded.get(shards) ?? new Map<string, string[]>();
-  knownUnneeded.set(shards, known);
-  const cached = known.get(overridesDigest(overrides));
+  const cached = reader.memo.unneeded.get(shards, overridesDigest(overrides));
   if (cached) return cached;
   let unanswered = false;
-  const unneeded = await unreferenced(manifestsOf(shards), clusterDependencies, async (manifest) => {
-    const { value } = await reader.read(manifest, overrides);
+  const unneeded = unreferenced(manifestsOf(shards), clusterDependencies, (manifest) => {
+    const { value } = reader.read(manifest, overrides);
     unanswered ||= !value;
     return value?.is ?? [];
   });
   if (unanswered) return [...unneeded].filter((key) => !has(key));
-  known.set(overridesDigest(overrides), [...unneeded]);
+  reader.memo.unneeded.set(shards, overridesDigest(overrides), [...unneeded]);
   return [...unneeded];
 }

@@ -1,13 +1,16 @@
 import { groupKindOfKey, SkeinError } from '@skein/common';
-import type { Dependency, Interpreter } from '@skein/interpreter';
+import type { Dependency } from '@skein/interpreter';
 import { groupKindOf, matchesLabels, parseJson, type KubeObject } from '@skein/kube';
 import type { ClusterOverride } from '../../model/cluster-override.ts';
+import type { Answer } from '../../model/hooks.ts';
 import type { Manifest } from '../../model/manifest.ts';
-import { memoize } from '../../model/memoize.ts';
+import { memoize, Results } from '../../model/memoize.ts';
+import type { ClusterReferences, ShardReferences } from '../../model/references.ts';
+import type { Shard } from '../../model/shard.ts';
+import type { Hooks } from '../hooks/hooks.ts';
 import { applyOverrides, overridesDigest, overridesOf } from '../overrides/overrides.ts';
-import type { Answer, HookMemo } from './hook-memo.ts';
 
-type Content = Pick<Manifest, 'key' | 'digest' | 'json'>;
+type Source = Pick<Manifest, 'key' | 'digest' | 'json'>;
 
 const NONE: Answer<Dependency[]> = { value: { is: [] } };
 
@@ -19,42 +22,42 @@ export function matchesDependency(dependency: Dependency, object: KubeObject): b
   );
 }
 
+/** One placement's answers from earlier plans. They hold for as long as no interpreter changes. */
+export class DependencyMemo {
+  /** By manifest, then by the digest of a cluster's overrides, as are the others. */
+  readonly answers = new Results<Source, Answer<Dependency[]>>();
+  readonly unneeded = new Results<readonly Shard[], string[]>();
+  readonly revisionReferences = new Results<readonly Shard[], ClusterReferences>();
+  readonly shardReferences = new Results<Shard, ShardReferences>();
+}
+
 /** Says what one placement's manifests refer to, as they are or as a cluster's overrides leave them. */
 export class DependencyReader {
-  readonly #interpreter: Interpreter;
-  readonly #hooks: HookMemo;
+  readonly memo: DependencyMemo;
+  readonly #hooks: Hooks;
   readonly #namespaced: boolean;
-  /** For each manifest, by the digest of the overrides. */
-  #known = new WeakMap<Content, Map<string, Answer<Dependency[]>>>();
 
   /** `namespaced` is true for a Placement, and false for a ClusterPlacement. */
-  constructor(interpreter: Interpreter, hooks: HookMemo, namespaced: boolean) {
-    this.#interpreter = interpreter;
+  constructor(hooks: Hooks, namespaced: boolean, memo: DependencyMemo = new DependencyMemo()) {
+    this.memo = memo;
     this.#hooks = hooks;
     this.#namespaced = namespaced;
   }
 
-  /** For when an interpreter has changed. */
-  forget(): void {
-    this.#known = new WeakMap();
-  }
-
   mayHaveDependencies(key: string): boolean {
-    return this.#interpreter.mayHaveDependencies(groupKindOfKey(key));
+    return this.#hooks.kinds.mayHaveDependencies(groupKindOfKey(key));
   }
 
   /** A dependency that names no namespace gets the manifest's. An omitted object has no dependencies. */
-  async read(manifest: Content, overrides: readonly ClusterOverride[] = []): Promise<Answer<Dependency[]>> {
+  read(manifest: Source, overrides: readonly ClusterOverride[] = []): Answer<Dependency[]> {
     if (!this.mayHaveDependencies(manifest.key)) return NONE;
-    const known = this.#known.get(manifest) ?? new Map<string, Answer<Dependency[]>>();
-    this.#known.set(manifest, known);
     const digest = overridesDigest(overrides);
-    const answer = known.get(digest) ?? (await this.#ask(manifest, overrides));
-    if (answer.value) known.set(digest, answer);
+    const answer = this.memo.answers.get(manifest, digest) ?? this.#ask(manifest, overrides);
+    if (answer.value) this.memo.answers.set(manifest, digest, answer);
     return answer;
   }
 
-  async #ask(manifest: Content, all: readonly ClusterOverride[]): Promise<Answer<Dependency[]>> {
+  #ask(manifest: Source, all: readonly ClusterOverride[]): Answer<Dependency[]> {
     const plain = parseJson<KubeObject>(manifest.json);
     const overrides = overridesOf(all, plain);
     if (overrides.length === 0 && all.length > 0) return this.read(manifest);
@@ -67,18 +70,17 @@ export class DependencyReader {
       throw error;
     }
     if (!object) return NONE;
-    const id = `dependencies ${manifest.digest} ${overridesDigest(overrides)}`;
-    return this.#hooks.ask(groupKindOfKey(manifest.key), id, async (interpreter) =>
-      (await interpreter.dependencies(object)).map((dependency) => ({
-        ...dependency,
-        namespace: dependency.namespace || plain.metadata.namespace,
-      })),
-    );
+    const answer = this.#hooks.dependencies(object, () => `${manifest.digest} ${overridesDigest(overrides)}`);
+    const inNamespace = (each: Dependency): Dependency => ({
+      ...each,
+      namespace: each.namespace || plain.metadata.namespace,
+    });
+    return answer.value ? { value: { is: answer.value.is.map(inNamespace) } } : answer;
   }
 }
 
 /** The keys, among `manifests`, of the objects that a dependency stands for. */
-export function keysOfDependency(dependency: Dependency, manifests: ReadonlyMap<string, Content>): string[] {
+export function keysOfDependency(dependency: Dependency, manifests: ReadonlyMap<string, Source>): string[] {
   const groupKind = groupKindOf(dependency);
   if (!dependency.labelSelector) {
     const keys = [dependency.namespace ?? '', ''].map((namespace) => `${groupKind}/${namespace}/${dependency.name}`);
@@ -89,7 +91,7 @@ export function keysOfDependency(dependency: Dependency, manifests: ReadonlyMap<
     .map(({ key }) => key);
 }
 
-const labelled = memoize(({ json }: Content): KubeObject => {
+const labelled = memoize(({ json }: Source): KubeObject => {
   const { apiVersion, kind, metadata } = parseJson<KubeObject>(json);
   return {
     apiVersion,

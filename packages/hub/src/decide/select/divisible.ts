@@ -2,39 +2,29 @@ import { describeObject, matchesResource, type Placement } from '@skein/common';
 import { getAt, groupKindOf, groupOf, parseJson, type KubeObject } from '@skein/kube';
 import type { Digester } from '../../model/digester.ts';
 import type { Fault } from '../../model/fault.ts';
+import type { Answer } from '../../model/hooks.ts';
 import { diffJson } from '../../model/json-diff.ts';
 import { toManifest, type Manifest } from '../../model/manifest.ts';
 import type { Divisible } from '../../model/selection.ts';
 import { withoutFields } from '../defaults/find-filled.ts';
-import type { Answer, HookMemo } from './hook-memo.ts';
+import type { Hooks } from '../hooks/hooks.ts';
 
 /** The answer is `undefined` for a kind that has no replicas. */
-export async function askDivisible(
-  source: Manifest,
-  hooks: HookMemo,
-  digester: Digester,
-): Promise<Answer<Divisible | undefined>> {
+export function askDivisible(source: Manifest, hooks: Hooks, digester: Digester): Answer<Divisible | undefined> {
   const object = parseJson<KubeObject>(source.json);
-  const groupKind = groupKindOf(object);
-  const answer = await hooks.ask(groupKind, `divisible ${source.digest}`, async (interpreter) => {
-    const found = await interpreter.replicas(object);
-    if (!found) return undefined;
-    const [one, two] = [await interpreter.reviseReplicas(object, 1), await interpreter.reviseReplicas(object, 2)];
-    const paths = diffJson(one, two).map(({ path }) => path);
-    const completions = getAt(object, '/spec/completions') as number | undefined;
-    const job =
-      groupKind === 'batch/Job'
-        ? { completions, indexed: getAt(object, '/spec/completionMode') === 'Indexed' }
-        : undefined;
-    return paths.length === 0
-      ? undefined
-      : { manifest: toManifest(one, digester, true), replicas: found.replicas, paths, job };
-  });
-  const divisible = answer.value?.is;
-  if (!divisible) return answer;
-  // The answer is kept by digest, which does not cover this.
-  const filled = withoutFields(source.filled, [...divisible.paths, ...(divisible.job ? ['/spec/completions'] : [])]);
-  return { value: { is: { ...divisible, manifest: { ...divisible.manifest, filled } } } };
+  const digest = (): string => source.digest;
+  const found = hooks.replicas(object, digest);
+  if (!found.value?.is) return { ...found, value: found.value && { is: undefined } };
+  const [one, two] = [hooks.reviseReplicas(object, 1, digest), hooks.reviseReplicas(object, 2, digest)];
+  if (!one.value || !two.value) return { error: one.error ?? two.error };
+  const paths = diffJson(one.value.is, two.value.is).map(({ path }) => path);
+  if (paths.length === 0) return { value: { is: undefined } };
+  const completions = getAt(object, '/spec/completions') as number | undefined;
+  const isJob = groupKindOf(object) === 'batch/Job';
+  const job = isJob ? { completions, indexed: getAt(object, '/spec/completionMode') === 'Indexed' } : undefined;
+  const filled = withoutFields(source.filled, [...paths, ...(isJob ? ['/spec/completions'] : [])]);
+  const manifest = { ...toManifest(one.value.is, digester, true), filled };
+  return { value: { is: { manifest, replicas: found.value.is.replicas, paths, job } } };
 }
 
 export const AUTOSCALERS: readonly string[] = ['autoscaling/HorizontalPodAutoscaler', 'keda.sh/ScaledObject'];

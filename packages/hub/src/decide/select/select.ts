@@ -2,13 +2,15 @@ import { describeObject, groupKindOfKey, listSome, objectKey, type Placement } f
 import type { Dependency } from '@skein/interpreter';
 import { canonicalJson, groupKindOf, groupOf, parseJson, type KubeObject, type ServedResource } from '@skein/kube';
 import type { Digester } from '../../model/digester.ts';
+import type { Answer } from '../../model/hooks.ts';
 import { isSameSource, isTooDeep, MAX_NESTING, type Manifest } from '../../model/manifest.ts';
+import type { ObjectSource } from '../../model/object-source.ts';
 import type { LastRevision } from '../../model/revision.ts';
 import type { OverrideVariants, Selected, Selection } from '../../model/selection.ts';
+import type { Hooks } from '../hooks/hooks.ts';
 import { readDependencies, unreferenced } from './cluster-dependencies.ts';
 import { matchesDependency, type DependencyReader } from './dependency-reader.ts';
 import { askDivisible, autoscalerTarget, refuseDivision } from './divisible.ts';
-import type { Answer, HookMemo } from './hook-memo.ts';
 import { controllerOf } from './placeable.ts';
 import {
   bringsContentsOf,
@@ -19,30 +21,38 @@ import {
   typeToSend,
   unservedSelectors,
 } from './scope.ts';
-import type { ObjectSource } from './source.ts';
 
 export interface SelectInput {
   placement: Placement;
   source: ObjectSource;
-  hooks: HookMemo;
+  hooks: Hooks;
   dependencies: DependencyReader;
   variants: OverrideVariants;
   digester: Digester;
   /** The last selection's objects, whose answers are reused. */
   known?: ReadonlyMap<string, Selected> | undefined;
   /** The content of the latest revision. What cannot be seen keeps it. */
-  lastRevision: () => Promise<LastRevision>;
+  lastRevision: LastRevision;
+}
+
+export interface SelectResult {
+  /** `undefined` while the first list of some type, or a call to a hook, is due. */
+  selection: Selection | undefined;
+  /** The types that it looked at, and that must therefore be watched. */
+  typesRead: ServedResource[];
 }
 
 /**
  * What a placement selects. An object that cannot be seen, because its type or a hook fails, keeps the content that it
- * had in the last revision: only a deletion that the hub saw takes it out. `undefined` while a first list is due.
+ * had in the last revision: only a deletion that the hub saw takes it out.
  */
-export function select(input: SelectInput): Promise<Selection | undefined> {
-  return new SelectionPass(input).run();
+export function select(input: SelectInput): SelectResult {
+  const pass = new SelectionPass(input);
+  return { selection: pass.run(), typesRead: [...pass.typesRead] };
 }
 
 class SelectionPass {
+  readonly typesRead = new Set<ServedResource>();
   readonly #input: SelectInput;
   readonly #selection: Selection & { manifests: Map<string, Manifest>; objects: Map<string, Selected> } = {
     manifests: new Map(),
@@ -75,13 +85,13 @@ class SelectionPass {
     this.#selection.variants = input.variants;
   }
 
-  async run(): Promise<Selection | undefined> {
+  run(): Selection | undefined {
     const { placement, source } = this.#input;
     const selection = this.#selection;
     const types = selectableTypes(placement, source.discovery).filter((type) => this.#canSee(type));
     if (this.#pending) return undefined;
     this.#findWholeNamespaces(types);
-    const { manifests: last, partial, clusterDependencies } = await this.#input.lastRevision();
+    const { manifests: last, partial, clusterDependencies } = this.#input.lastRevision;
     const lastForSome = new Set(clusterDependencies);
     // Gaining a controller is no request to remove an object from members.
     const wasPlaced = (key: string): boolean => last.has(key) && !lastForSome.has(key);
@@ -97,8 +107,9 @@ class SelectionPass {
         !this.#seenTypes.has(groupKindOfKey(manifest.key)) &&
         selects(placement, parseJson(manifest.json), selection.wholeNamespaces),
     );
-    if (placement.spec.includeDependencies !== false) await this.#followDependencies(last);
-    if (this.#pending) return undefined;
+    if (placement.spec.includeDependencies !== false) this.#followDependencies(last);
+    // The caller makes the calls that are missing, and selects again.
+    if (this.#pending || this.#input.hooks.missing.size > 0) return undefined;
     if (partial && !this.#seesAll())
       throw new Error('part of the last revision cannot be read, and some types or dependencies cannot be seen either');
     if (selection.unsureIn.size > 0) this.#carry(last, () => true);
@@ -106,8 +117,8 @@ class SelectionPass {
       const message = `${describeObject(key)} nests more than ${MAX_NESTING} levels, so members keep what they have of it; flatten it`;
       selection.faults.push({ reason: 'ApplyFailed', key, message });
     }
-    if (selection.variants.size > 0) await this.#findClusterDependencies(lastForSome);
-    if (placement.spec.replicas?.mode === 'Divide') await this.#divide(last);
+    if (selection.variants.size > 0) this.#findClusterDependencies(lastForSome);
+    if (placement.spec.replicas?.mode === 'Divide') this.#divide(last);
     this.#reportMissingTypes();
     for (const { key, apiVersion } of selection.manifests.values())
       selection.types.set(groupKindOfKey(key), apiVersion);
@@ -122,6 +133,7 @@ class SelectionPass {
 
   #canSee(type: ServedResource): boolean {
     const state = this.#input.source.state(type);
+    this.typesRead.add(type);
     if (state === 'Pending') this.#pending = true;
     (state === 'Known' ? this.#seenTypes : this.#selection.unseenTypes).add(groupKindOf(type));
     return state === 'Known';
@@ -175,12 +187,12 @@ class SelectionPass {
     return answer.value;
   }
 
-  async #followDependencies(last: ReadonlyMap<string, Manifest>): Promise<void> {
+  #followDependencies(last: ReadonlyMap<string, Manifest>): void {
     const unseen = new Set<string>();
     const { variants, dependencies } = this.#input;
     for (const { object, selected } of this.#found) {
       const { source } = selected;
-      selected.dependencies ??= this.#valueOf(await readDependencies(source, variants, dependencies), source.key)?.is;
+      selected.dependencies ??= this.#valueOf(readDependencies(source, variants, dependencies), source.key)?.is;
       if (!selected.dependencies) this.#selection.unsureIn.add(object.metadata.namespace);
       for (const dependency of selected.dependencies?.any ?? []) {
         const groupKind = groupKindOf(dependency);
@@ -220,22 +232,22 @@ class SelectionPass {
   }
 
   /** An object that cannot be seen stays as it was: for every cluster, or for some. */
-  async #findClusterDependencies(lastForSome: ReadonlySet<string>): Promise<void> {
+  #findClusterDependencies(lastForSome: ReadonlySet<string>): void {
     const { manifests, objects } = this.#selection;
     const carried = [...lastForSome].filter((key) => manifests.has(key) && !objects.has(key));
     const found = new Map(this.#found.map(({ selected }) => [selected.source.key, selected.dependencies?.every]));
-    const forSome = await unreferenced(manifests, [...this.#referredTo, ...carried], ({ key }) => found.get(key) ?? []);
+    const forSome = unreferenced(manifests, [...this.#referredTo, ...carried], ({ key }) => found.get(key) ?? []);
     this.#selection.clusterDependencies = [...forSome].sort();
   }
 
-  async #divide(last: ReadonlyMap<string, Manifest>): Promise<void> {
+  #divide(last: ReadonlyMap<string, Manifest>): void {
     const { placement, hooks, digester } = this.#input;
     const { manifests, objects, divided, faults } = this.#selection;
     const autoscaled = new Set(this.#found.flatMap(({ object }) => autoscalerTarget(object) ?? []));
     for (const { object, selected } of this.#found) {
       const { key } = selected.source;
       if (!objects.has(key)) continue;
-      selected.division ??= this.#valueOf(await askDivisible(selected.source, hooks, digester), key);
+      selected.division ??= this.#valueOf(askDivisible(selected.source, hooks, digester), key);
       const divisible = selected.division?.is;
       if (selected.division && !divisible) continue;
       const refusal = divisible && refuseDivision(placement, object, divisible, autoscaled);

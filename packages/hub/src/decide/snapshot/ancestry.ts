@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import type { ResourceSnapshot } from '@skein/common';
 
 export type Ancestry = ResourceSnapshot['spec']['ancestry'];
@@ -10,10 +9,10 @@ const TIMELINES_KEPT = 100;
  * The ancestry of a new revision. It stays on its parent's timeline only if this process made the parent and nothing
  * since. Otherwise the store may have been restored, and agents may hold later revisions of that timeline which are not ours.
  */
-export function extendAncestry(parent: Ancestry, revision: number, madeParent: boolean): Ancestry {
+export function extendAncestry(parent: Ancestry, revision: number, madeParent: boolean, newTimeline: string): Ancestry {
   const [own, ...earlier] = parent;
   if (own && madeParent) return [{ timeline: own.timeline, revision }, ...earlier];
-  return [{ timeline: randomBytes(6).toString('hex'), revision }, ...parent].slice(0, TIMELINES_KEPT);
+  return [{ timeline: newTimeline, revision }, ...parent].slice(0, TIMELINES_KEPT);
 }
 
 /**

@@ -1,14 +1,14 @@
 import { compareText, type PlacementSpec } from '@skein/common';
 import type { MemberView } from '@skein/interpreter';
 import { getAt, parseJson, type KubeObject } from '@skein/kube';
-import type { Member } from '../../model/member.ts';
+import type { Member, Members } from '../../model/member.ts';
 import { memoize } from '../../model/memoize.ts';
 import type { Plan, Target } from '../../model/plan.ts';
 import { isWritten, observedOf, type Report } from '../../model/report.ts';
 import type { Selection } from '../../model/selection.ts';
 import { inBucket, keyBits } from '../../model/shard.ts';
 import type { Rendered } from '../../model/works.ts';
-import type { Fleet } from '../../state/fleet.ts';
+import { healthOf } from '../health/object-health.ts';
 import { isStalling } from '../health/problem.ts';
 
 /** One object on one cluster, for one placement. */
@@ -28,7 +28,7 @@ export interface Copy {
 }
 
 /** Every cluster that has the object or is to get it. Those that omit it are left out. */
-export function copiesOf(key: string, plans: readonly Plan[], fleet: Fleet): Copy[] {
+export function copiesOf(key: string, plans: readonly Plan[], members: Members): Copy[] {
   const bits = keyBits(key);
   const parsed = new Map<string, KubeObject>();
   const copies: Copy[] = [];
@@ -40,7 +40,7 @@ export function copiesOf(key: string, plans: readonly Plan[], fleet: Fleet): Cop
       const difference = work?.differences.get(key);
       const member =
         rendered || (selected && !(difference?.omit && difference.basis) && target.role === 'Chosen')
-          ? fleet.get(target.cluster)
+          ? members.get(target.cluster)
           : undefined;
       if (!member) continue;
       const desired = (): KubeObject | undefined => {
@@ -88,7 +88,7 @@ function failureOf(
   if (!sent) return undefined;
   if (report?.digest === rendered?.digest && report && isStalling(report.state))
     return { reason: report.state, message: report.message };
-  const healthResult = report?.run.healthCheck?.healthResult;
+  const healthResult = healthOf(report);
   if (!plan.rollout?.overdue.includes(target.cluster) || healthResult?.health === 'Healthy' || healthResult?.resting)
     return undefined;
   return {

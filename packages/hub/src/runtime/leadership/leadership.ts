@@ -3,13 +3,13 @@ import { hostname } from 'node:os';
 import { formatAddress, GROUP, HUB_LEASE, HUB_NAMESPACE, parseAddress, type Address } from '@skein/common';
 import { lazily, LeaderElection, messageOf, sleep, type KubeClient, type Log, type Role } from '@skein/kube';
 import { Gauge } from 'prom-client';
+import { LIFECYCLE } from '../../model/timing.ts';
 import type { HubFlags } from '../flags.ts';
 import type { Fence } from './fenced-client.ts';
 import { reachableAddress, seatOf } from './seat.ts';
 
 const ADDRESS = `${GROUP}/peer-address`;
 const SEAT = `${GROUP}/seat`;
-const RESIGN_MS = 3000;
 
 const leading = lazily(
   () => new Gauge({ name: 'leader_election_master_status', help: '1 on the leader.', labelNames: ['name'] }),
@@ -106,7 +106,7 @@ export class Leadership implements Fence {
     const released = this.#campaign
       ?.then(() => this.#election.release())
       .catch((error: unknown) => this.#log.warn('cannot release the lease', { error: messageOf(error) }));
-    await Promise.race([released, sleep(RESIGN_MS)]);
+    await Promise.race([released, sleep(LIFECYCLE.resignMs)]);
   }
 
   #changed(): void {

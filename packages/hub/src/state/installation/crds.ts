@@ -9,10 +9,10 @@ import {
   type KubeClient,
   type KubeObject,
 } from '@skein/kube';
+import { LIFECYCLE } from '../../model/timing.ts';
 
 const RELEASE = `${GROUP}/release`;
 const DIGEST = `${GROUP}/schema-digest`;
-const ESTABLISH_MS = 30_000;
 
 /** Skein's CRDs, each marked with the release that it is from and a digest of its content. */
 export function wantedCrds(): KubeObject[] {
@@ -41,7 +41,7 @@ export function isEstablished(crd: KubeObject | undefined): boolean {
 }
 
 export async function whenEstablished(client: KubeClient, name: string, signal?: AbortSignal): Promise<void> {
-  const deadline = Date.now() + ESTABLISH_MS;
+  const deadline = Date.now() + LIFECYCLE.establishMs;
   while (!isEstablished(await client.get(CRDS, { name }))) {
     if (Date.now() > deadline)
       throw new Error(`the CRD ${name} is not served: "kubectl describe crd ${name}" says why`);

@@ -1,9 +1,8 @@
 import { GROUP, RESOURCE_INTERPRETERS, type ResourceInterpreter } from '@skein/common';
 import { CRDS, WorkQueue, type Cache, type KubeClient, type Log, type Outcome } from '@skein/kube';
+import { HOOKS } from '../../model/timing.ts';
 
 export const INTERPRETERS_CRD = `${RESOURCE_INTERPRETERS.plural}.${GROUP}`;
-
-const RECHECK_MS = 1000;
 
 export interface DeletionsOptions {
   client: KubeClient;
@@ -11,7 +10,7 @@ export interface DeletionsOptions {
   definitions: Cache<ResourceInterpreter>;
   leading: () => boolean;
   /** The user deleted this interpreter. */
-  onMeant: (definition: ResourceInterpreter) => void;
+  onDeleted: (definition: ResourceInterpreter) => void;
 }
 
 /**
@@ -46,16 +45,16 @@ export class Deletions {
   }
 
   async #settle(name: string): Promise<Outcome> {
-    const { client, definitions, leading, onMeant } = this.#options;
+    const { client, definitions, leading, onDeleted } = this.#options;
     const gone = this.#pending.get(name);
     const crd = gone && (await client.get(CRDS, { name: INTERPRETERS_CRD }))?.metadata;
     if (!gone || this.#pending.get(name) !== gone) return undefined;
     const { labels, annotations, creationTimestamp = '' } = gone.metadata;
     if (crd && !crd.deletionTimestamp && (crd.creationTimestamp ?? '') <= creationTimestamp) {
       this.#pending.delete(name);
-      return onMeant(gone);
+      return onDeleted(gone);
     }
-    if (!leading() || !crd || crd.deletionTimestamp) return { afterMs: RECHECK_MS };
+    if (!leading() || !crd || crd.deletionTimestamp) return { afterMs: HOOKS.deletionRecheckMs };
     await definitions.create({ ...gone, metadata: { name, labels, annotations }, status: undefined });
     return undefined;
   }

@@ -1,8 +1,7 @@
 import { describeObject, objectKey } from '@skein/common';
 import type { HookCall } from '@skein/interpreter';
+import { HOOKS } from '../../model/timing.ts';
 
-/** The hub tries a failed call again within this time, so one that has not recurred is about something that is gone. */
-export const FAILURE_LIFETIME_MS = 120_000;
 const MOST_PER_INTERPRETER = 100;
 
 /** The hook calls of each interpreter that failed and have not since succeeded. */
@@ -27,7 +26,7 @@ export class HookFailures {
   first(interpreter: string): string | undefined {
     const calls = this.#failures.get(interpreter);
     for (const [key, { message, at }] of calls ?? []) {
-      if (performance.now() - at < FAILURE_LIFETIME_MS) return message;
+      if (performance.now() - at < HOOKS.failureLifetimeMs) return message;
       calls?.delete(key);
     }
     return undefined;

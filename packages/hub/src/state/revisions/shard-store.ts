@@ -1,5 +1,5 @@
 import { ANNOTATIONS, HUB_NAMESPACE, type ShardReference } from '@skein/common';
-import { Cache, ignoreCodes, messageOf, SECRETS, type KubeClient, type KubeObject, type Log } from '@skein/kube';
+import { Cache, ignoreCodes, messageOf, SECRETS, Topic, type KubeClient, type KubeObject, type Log } from '@skein/kube';
 import { RECORD_BYTES, type StoredContent } from '../../decide/snapshot/retention.ts';
 import type { Digester } from '../../model/digester.ts';
 import { toManifest } from '../../model/manifest.ts';
@@ -20,6 +20,8 @@ import {
 /** Shards and their blocks at rest, in Secrets. Only their metadata is cached. */
 export class ShardStore {
   readonly secrets: Cache;
+  /** Stored content of the placement with this key has been deleted. */
+  readonly lost = new Topic<string>();
   readonly #client: KubeClient;
   readonly #digester: Digester;
   readonly #log: Log;
@@ -28,7 +30,7 @@ export class ShardStore {
   /** By placement key: the end of the last task in line. */
   readonly #turns = new Map<string, Promise<unknown>>();
 
-  constructor(client: KubeClient, digester: Digester, log: Log, onLost: (placementKey: string) => void) {
+  constructor(client: KubeClient, digester: Digester, log: Log) {
     this.#client = client;
     this.#digester = digester;
     this.#log = log;
@@ -49,7 +51,7 @@ export class ShardStore {
       if (previous) this.#file(previous, false);
       if (current) this.#file(current, true);
       const placementKey = previous?.metadata.annotations?.[ANNOTATIONS.placement];
-      if (!current && placementKey) onLost(placementKey);
+      if (!current && placementKey) this.lost.emit(placementKey);
     });
   }
 

@@ -98,8 +98,8 @@ test('names of Works and bindings are valid, and differ whenever their parts do'
 
 test('a leader that did not make the parent starts a new timeline, so a restored hub never claims later revisions', () => {
   const parent = [{ timeline: 'old', revision: 3 }];
-  expect(extendAncestry(parent, 4, true)).toEqual([{ timeline: 'old', revision: 4 }]);
-  expect(extendAncestry(parent, 4, false)).toEqual([
+  expect(extendAncestry(parent, 4, true, 'new')).toEqual([{ timeline: 'old', revision: 4 }]);
+  expect(extendAncestry(parent, 4, false, 'new')).toEqual([
     { timeline: expect.not.stringMatching('old'), revision: 4 },
     ...parent,
   ]);

@@ -1,0 +1,47 @@
+import { truncate, type InterpreterSpec } from '@skein/common';
+import { jsonEqual, stampConditions, type Condition, type Log } from '@skein/kube';
+import { HOOKS } from '../../model/timing.ts';
+import type { Kinds } from '../../state/interpreters/kinds.ts';
+import { updateStatus } from '../../state/update-status.ts';
+import { Controller, watch } from '../framework/controller.ts';
+
+function conditionsFor(problems: string[], failure: string | undefined): Condition[] {
+  return [
+    problems.length > 0
+      ? { type: 'Valid', status: 'False', reason: 'Invalid', message: truncate(problems.join('; '), 2048) }
+      : { type: 'Valid', status: 'True', reason: 'Valid' },
+    failure
+      ? { type: 'Failing', status: 'True', reason: 'InterpreterFailed', message: failure }
+      : { type: 'Failing', status: 'False', reason: 'NoFailures' },
+  ];
+}
+
+/** Writes the conditions of each ResourceInterpreter. */
+export function interpreterStatusController({ kinds, log }: { kinds: Kinds; log: Log }): Controller {
+  const { definitions, interpreter, failures } = kinds;
+  /** By name: the spec that was found to have no problems, so that scripts are not loaded at every look. */
+  const valid = new Map<string, InterpreterSpec>();
+  return new Controller({
+    name: 'interpreters',
+    log,
+    concurrency: 2,
+    restMs: () => HOOKS.statusRestMs,
+    initial: definitions.all().map(({ metadata }) => metadata.name),
+    watches: [watch(kinds.definitionChanged, (name) => name)],
+    async reconcile(name) {
+      const object = definitions.get({ name });
+      if (!object || !jsonEqual(valid.get(name), object.spec)) valid.delete(name);
+      if (!object) return undefined;
+      const problems = valid.has(name) ? [] : await interpreter.problems(object.spec);
+      if (definitions.get({ name }) !== object) return undefined;
+      if (problems.length === 0) valid.set(name, object.spec);
+      const failure = failures.first(name);
+      const observedGeneration = object.metadata.generation;
+      const conditions = conditionsFor(problems, failure).map((condition) => ({ ...condition, observedGeneration }));
+      const status = { observedGeneration, conditions: stampConditions(conditions, object.status?.conditions) };
+      await updateStatus(definitions, object, status);
+      // Failures expire, and a script may have overrun only because the machine was busy.
+      return failure || problems.length > 0 ? { afterMs: HOOKS.failureLifetimeMs / 2 } : undefined;
+    },
+  });
+}

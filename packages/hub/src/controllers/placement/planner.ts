@@ -1,0 +1,161 @@
+import { randomBytes } from 'node:crypto';
+import type { Placement, PlacementBinding } from '@skein/common';
+import { nameKey, NAMESPACES, type KubeClient } from '@skein/kube';
+import type { PlanInputs } from '../../decide/plan/inputs.ts';
+import { plan } from '../../decide/plan/plan.ts';
+import { DependencyMemo } from '../../decide/select/dependency-reader.ts';
+import { Revisions } from '../../decide/snapshot/revisions.ts';
+import type { Digester } from '../../model/digester.ts';
+import { roleOf, type Plan } from '../../model/plan.ts';
+import type { Shard } from '../../model/shard.ts';
+import type { Fleet } from '../../state/fleet.ts';
+import { HookCaller } from '../../state/hook-caller.ts';
+import type { Kinds } from '../../state/interpreters/kinds.ts';
+import type { HubObjects } from '../../state/objects/hub-objects.ts';
+import type { Plans } from '../../state/plans.ts';
+import type { ReadBarrier } from '../../state/read-barrier.ts';
+import type { SnapshotStore } from '../../state/revisions/snapshot-store.ts';
+import type { Stores } from '../../state/stores.ts';
+import { storePlan } from './store-plan.ts';
+
+export interface PlannerOptions {
+  client: KubeClient;
+  digester: Digester;
+  stores: Stores;
+  snapshots: SnapshotStore;
+  objects: HubObjects;
+  kinds: Kinds;
+  fleet: Fleet;
+  plans: Plans;
+  barrier: ReadBarrier;
+}
+
+/** Gathers the inputs of one placement's `plan`, fetches what it needs, and stores and publishes the result. */
+export class Planner {
+  readonly uid: string | undefined;
+  readonly #key: string;
+  readonly #options: PlannerOptions;
+  readonly #hooks: HookCaller;
+  readonly #inheritedSnapshot: string | undefined;
+  /** Shards that have been read for a plan that is still to be published. */
+  readonly #shards = new Map<string, Shard | undefined>();
+  #memo = new DependencyMemo();
+  #madeSnapshot: string | undefined;
+
+  constructor({ metadata }: Placement, options: PlannerOptions) {
+    const key = nameKey(metadata);
+    this.uid = metadata.uid;
+    this.#key = key;
+    this.#options = options;
+    this.#hooks = new HookCaller(options.kinds.interpreter, () => options.plans.selectAgain(key));
+    const own = options.snapshots.sealed(key).filter(({ spec }) => spec.placementUid === this.uid);
+    this.#inheritedSnapshot = new Revisions({ snapshots: own, loaded: this.#shards }).snapshots[0]?.metadata.name;
+  }
+
+  kindChanged(groupKind: string): void {
+    this.#hooks.forget(groupKind);
+    if (this.#options.plans.startingPoint(this.#key).changes?.reinterpreted.has(groupKind))
+      this.#memo = new DependencyMemo();
+  }
+
+  /** Publishes the next plan and returns it. `undefined` while a first list is due, whose arrival starts another pass. */
+  async run(placement: Placement): Promise<Plan | undefined> {
+    const { objects, plans, snapshots, barrier } = this.#options;
+    const key = this.#key;
+    this.#hooks.beginPass();
+    for (const [name, shard] of this.#shards) if (!shard) this.#shards.delete(name);
+    // A selection with a failed hook is made again, so that it takes up a better answer.
+    if (plans.get(key)?.selection.faults.some(({ reason }) => reason === 'InterpreterFailed')) plans.discardDraft(key);
+    const deleted = await this.#deletedBindings(placement);
+
+    for (let caughtUp = false; ;) {
+      const inputs = this.#inputs(placement, deleted, caughtUp);
+      if (!inputs) return undefined;
+      const { plan: decided, needs, draft, typesRead, answersUsed } = plan(inputs);
+      this.#hooks.noteUsed(answersUsed);
+      if (typesRead) objects.watches.use(key, typesRead);
+      if (draft) plans.setDraft(key, draft);
+      else if (typesRead) plans.discardDraft(key);
+      if (decided) return this.#publish(decided, inputs.stored.bindings, deleted);
+      if (!needs) return undefined;
+      const [loaded] = await Promise.all([
+        snapshots.load(key, needs.shards),
+        this.#hooks.call(needs.hooks),
+        needs.caches && barrier.wait(needs.caches),
+      ]);
+      for (const entry of loaded) this.#shards.set(...entry);
+      caughtUp ||= needs.caches !== undefined;
+    }
+  }
+
+  /**
+   * Deleting a binding removes nothing from its cluster: a chosen one is made again, and any other is given up. Only
+   * while its namespace or placement is being deleted does it stay, to finish the withdrawal.
+   */
+  async #deletedBindings({ metadata: { namespace, deletionTimestamp } }: Placement): Promise<PlacementBinding[]> {
+    const { client, stores } = this.#options;
+    const deleted = [...stores.bindingsOf(this.#key).values()].filter(({ metadata }) => metadata.deletionTimestamp);
+    if (deletionTimestamp || deleted.length === 0) return [];
+    const home = namespace ? await client.get(NAMESPACES, { name: namespace }) : undefined;
+    return home?.metadata.deletionTimestamp ? [] : deleted;
+  }
+
+  /** `undefined` until discovery has answered. */
+  #inputs(placement: Placement, deleted: readonly PlacementBinding[], caughtUp: boolean): PlanInputs | undefined {
+    const { stores, snapshots, plans, fleet, kinds, digester } = this.#options;
+    const key = this.#key;
+    const objects = this.#options.objects.source();
+    if (!objects) return undefined;
+    const { last, draft, changes } = plans.startingPoint(key);
+    const bindings = stores.bindingsOf(key);
+    for (const { spec } of deleted) if (roleOf(spec) !== 'Chosen') bindings.delete(spec.clusterName);
+    const sealed = snapshots.sealed(key);
+    return {
+      placement,
+      nowMs: Date.now(),
+      nonce: randomBytes(6).toString('hex'),
+      objects,
+      clusters: new Map(stores.clusters.all().map((cluster) => [cluster.metadata.name, cluster])),
+      stored: {
+        snapshots: sealed.filter(({ spec }) => spec.placementUid === this.uid),
+        highestRevision: sealed[0]?.spec.revision ?? 0,
+        inheritedSnapshot: this.#inheritedSnapshot,
+        madeSnapshot: this.#madeSnapshot,
+        bindings,
+        works: last ? [] : stores.works.indexed(key).filter((work) => digester.isSealed(work)),
+        runs: stores.intents.read('runs', key),
+        references: stores.intents.read('references', key),
+      },
+      hasRollout: (other) => stores.placement(other)?.spec.rollout !== undefined,
+      members: fleet,
+      last,
+      draft,
+      changes,
+      shards: this.#shards,
+      answers: this.#hooks.answers,
+      caughtUp,
+      kinds: kinds.interpreter,
+      digester,
+      memo: this.#memo,
+    };
+  }
+
+  async #publish(
+    decided: Plan,
+    read: ReadonlyMap<string, PlacementBinding>,
+    deleted: readonly PlacementBinding[],
+  ): Promise<Plan> {
+    const { plans, snapshots } = this.#options;
+    const { clusterEdits } = plans;
+    if (decided.revised && decided.latest) {
+      // A write that seems to fail may have landed, so the next revision must not count on being its only successor.
+      this.#madeSnapshot = undefined;
+      await snapshots.create(this.#key, decided.latest, decided.held);
+      this.#madeSnapshot = decided.latest.metadata.name;
+    }
+    await storePlan(this.#options, decided, { read, deleted });
+    this.#shards.clear();
+    plans.publish(decided, clusterEdits);
+    return decided;
+  }
+}

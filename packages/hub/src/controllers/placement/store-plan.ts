@@ -1,0 +1,93 @@
+// Whatever a new leader could not work out again is stored before an agent hears of it. The order matters: a crash
+// between any two writes must leave something that the next plan can go on from.
+import { FINALIZER, PLACEMENT_BINDINGS, type BindingSpec, type PlacementBinding } from '@skein/common';
+import { jsonEqual } from '@skein/kube';
+import { runEntries } from '../../decide/plan/reruns.ts';
+import type { Plan, Target } from '../../model/plan.ts';
+import { bindingName, newRecord } from '../../model/records.ts';
+import type { SnapshotStore } from '../../state/revisions/snapshot-store.ts';
+import type { Stores } from '../../state/stores.ts';
+import { updateStatus } from '../../state/update-status.ts';
+import { writeAll } from '../../state/write-all.ts';
+import { deleteRecord } from './finalizer.ts';
+
+/** A move to the latest revision, outside a rollout, follows from the stored snapshot and so can be recorded later. */
+function mustStoreFirst(stored: PlacementBinding | undefined, spec: BindingSpec): boolean {
+  if (!stored || stored.spec.snapshotName === undefined || spec.boundAt) return !jsonEqual(stored?.spec, spec);
+  return !jsonEqual({ ...stored.spec, snapshotName: spec.snapshotName }, spec);
+}
+
+/** `read` has the bindings that the plan was made from. */
+async function storeBindings(
+  stores: Stores,
+  key: string,
+  targets: ReadonlyMap<string, Target>,
+  read: ReadonlyMap<string, PlacementBinding>,
+): Promise<void> {
+  const write = async ({ cluster, spec }: Target): Promise<void> => {
+    const stored = stores.binding(key, cluster);
+    if (
+      !mustStoreFirst(stored, spec) &&
+      (stored?.metadata.finalizers?.includes(FINALIZER) || stored?.metadata.deletionTimestamp)
+    )
+      return;
+    const { metadata, ...fresh } = newRecord(PLACEMENT_BINDINGS, key, bindingName(key, cluster), cluster);
+    if (!stored) {
+      await stores.bindings.create({ ...fresh, metadata: { ...metadata, finalizers: [FINALIZER] }, spec });
+      return;
+    }
+    // A user's edit since the binding was read is not ours to overwrite; its event starts another pass.
+    const { withdrawn, rewindFrom } =
+      stored.metadata.generation === read.get(cluster)?.metadata.generation ? spec : stored.spec;
+    const finalizers = stored.metadata.deletionTimestamp
+      ? stored.metadata.finalizers
+      : [...new Set([...(stored.metadata.finalizers ?? []), FINALIZER])];
+    await stores.bindings.update({
+      ...stored,
+      metadata: { ...stored.metadata, finalizers },
+      spec: { ...spec, withdrawn, rewindFrom },
+    });
+  };
+  // First those that step down, so that a crash never leaves more clusters chosen than `count`.
+  const { before = [], after = [] } = Object.groupBy(targets.values(), ({ role }) =>
+    role === 'Chosen' ? 'after' : 'before',
+  );
+  await writeAll(before, write);
+  await writeAll(after, write);
+  await writeAll(
+    stores
+      .bindingsOf(key)
+      .values()
+      .filter(({ spec }) => !targets.has(spec.clusterName)),
+    (binding) => deleteRecord(stores.bindings, binding),
+  );
+}
+
+/**
+ * Writes `status.halt`, before the bindings that show the failure are changed. Only this writes it: the rest of the
+ * status trails the plan, and its writer leaves the field as it finds it.
+ */
+async function storeHalt(stores: Stores, { key, placement, rollout }: Plan): Promise<void> {
+  const stored = stores.placement(key);
+  if (!stored || stored.metadata.uid !== placement.metadata.uid || jsonEqual(stored.status?.halt, rollout?.halt))
+    return;
+  await updateStatus(stores.cacheOf(key), stored, { ...stored.status, halt: rollout?.halt });
+}
+
+/** Stores all of a plan but a new revision, which must be stored already. */
+export async function storePlan(
+  { stores, snapshots }: { stores: Stores; snapshots: SnapshotStore },
+  plan: Plan,
+  bindings: { read: ReadonlyMap<string, PlacementBinding>; deleted: readonly PlacementBinding[] },
+): Promise<void> {
+  const { key, placement } = plan;
+  if (!placement.metadata.deletionTimestamp) {
+    await snapshots.repair(key, plan.held);
+    await storeHalt(stores, plan);
+  }
+  await writeAll(bindings.deleted, (binding) => deleteRecord(stores.bindings, binding));
+  await storeBindings(stores, key, plan.targets, bindings.read);
+  // The bindings say that a cluster is to drop an earlier run of a Job. Only after that may the run be forgotten.
+  await stores.intents.write('runs', key, runEntries(placement, plan.runs));
+  await stores.intents.write('references', key, plan.references.entries);
+}

@@ -1,0 +1,97 @@
+import { jsonEqual, nameKey, type KubeObject } from '@skein/kube';
+import { awaitsMembers, type Plan } from '../../model/plan.ts';
+import { placementOfRecord } from '../../model/records.ts';
+import { changesOf, placementsOfChange, type ObjectChange } from '../../state/change.ts';
+import type { Fleet } from '../../state/fleet.ts';
+import { PLACEMENT_TABLES } from '../../state/intent-store.ts';
+import type { Plans } from '../../state/plans.ts';
+import type { ShardStore } from '../../state/revisions/shard-store.ts';
+import type { Stores } from '../../state/stores.ts';
+import { watch, type Watch } from '../framework/controller.ts';
+
+/** The hub's own status writes come back as events too, and need no new plan. */
+function isEdit({ current, previous }: ObjectChange): boolean {
+  return (
+    !current ||
+    !previous ||
+    !jsonEqual({ ...current.metadata, resourceVersion: '' }, { ...previous.metadata, resourceVersion: '' })
+  );
+}
+
+function usesSnapshot(plan: Plan, name: string | undefined): boolean {
+  return plan.latest?.metadata.name === name || plan.targets.values().some(({ spec }) => spec.snapshotName === name);
+}
+
+/** Every placement, and every key that records are stored under. */
+export function allPlacementKeys(stores: Stores): string[] {
+  const { bindings, snapshots, works, intents } = stores;
+  const records = [bindings, snapshots, works].flatMap((cache): KubeObject[] => cache.all());
+  return [
+    ...stores.allPlacements().map(({ metadata }) => nameKey(metadata)),
+    ...records.flatMap((record) => placementOfRecord(record) ?? []),
+    ...PLACEMENT_TABLES.flatMap((kind) => [...intents.owners(kind)]),
+  ];
+}
+
+/** What makes a placement due for a new plan. */
+export function placementWatches(sources: { stores: Stores; shards: ShardStore; fleet: Fleet; plans: Plans }): Watch[] {
+  const { stores, shards, fleet, plans } = sources;
+  const keysWhere = (test: (plan: Plan) => unknown): string[] =>
+    plans
+      .all()
+      .filter(test)
+      .map(({ key }) => key);
+  const owners = (change: ObjectChange, isDue: (plan: Plan) => boolean): string[] =>
+    placementsOfChange(change).filter((key) => {
+      const plan = plans.get(key);
+      return !plan || isDue(plan);
+    });
+  /** The keys of the placements whose rollout waits for objects that another placement holds. */
+  const waitingForSharers = new Set<string>();
+  const sharersOn = (cluster: string): string[] =>
+    [...waitingForSharers].filter((key) => plans.get(key)?.targets.has(cluster));
+
+  return [
+    // Its spec, its objects, and the clusters.
+    ...[stores.placements, stores.clusterPlacements].map((cache) =>
+      watch(changesOf(cache), (change) => isEdit(change) && nameKey(change.object.metadata)),
+    ),
+    watch(plans.outdated, (key) => key),
+
+    // Its records, when someone else changes or deletes them.
+    watch(changesOf(stores.bindings), (change) => {
+      const { current } = change;
+      const isPlanned = (plan: Plan): boolean =>
+        !!current &&
+        !current.metadata.deletionTimestamp &&
+        jsonEqual(plan.targets.get(current.spec.clusterName)?.spec, current.spec);
+      return isEdit(change) && owners(change, (plan) => !isPlanned(plan));
+    }),
+    watch(changesOf(stores.snapshots), (change) =>
+      owners(change, (plan) => change.previous !== undefined && usesSnapshot(plan, change.previous.metadata.name)),
+    ),
+    watch(changesOf(stores.works), (change) => owners(change, () => false)),
+    watch(shards.lost, (key) => key),
+    ...PLACEMENT_TABLES.map((kind) => watch(stores.intents.lost(kind), (key) => key)),
+
+    // Members, where the next step depends on them.
+    watch(fleet.placementReported, ({ placement }) => {
+      const plan = plans.get(placement);
+      return plan && awaitsMembers(plan) && placement;
+    }),
+    watch(fleet.livenessChanged, ({ member }) =>
+      keysWhere((plan) => plan.placement.spec.failover ?? (plan.targets.has(member.name) && awaitsMembers(plan))),
+    ),
+    watch(fleet.typesReported, () =>
+      keysWhere(({ placement }) => placement.spec.sync?.whenTypeMissing === 'SkipCluster'),
+    ),
+
+    // The placements that its rollout waits for: what they do on its clusters, and whether they have a rollout.
+    watch(fleet.placementReported, ({ member }) => sharersOn(member.name)),
+    watch(plans.published, ({ key, plan, before }) => {
+      if (plan?.rollout?.waitsForSharer) waitingForSharers.add(key);
+      else waitingForSharers.delete(key);
+      return !plan?.placement.spec.rollout !== !before?.placement.spec.rollout && waitingForSharers;
+    }),
+  ];
+}

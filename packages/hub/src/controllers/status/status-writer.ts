@@ -1,0 +1,103 @@
+import { STATUS } from '../../model/timing.ts';
+import type { BurstDetector } from '../../state/burst.ts';
+import type { Fleet } from '../../state/fleet.ts';
+import { WRITES_AT_ONCE } from '../../state/write-all.ts';
+
+/** While more clusters than this are yet to connect, an object is not aggregated afresh for each that does. */
+const MANY_CLUSTERS = 100;
+/** With more objects than this waiting in one queue, the health of many reports has yet to be checked. */
+const LONG_BACKLOG = 2 * WRITES_AT_ONCE;
+
+/**
+ * A write that may wait for the end of a burst. Nothing else may: a failure, a completion, and the status of a placement
+ * or a binding are written at once.
+ */
+export type LowPriorityWrite =
+  /** An object's status that only shows progress. */
+  | { kind: 'Progress'; key: string }
+  /** One placement's Works. */
+  | { kind: 'Works'; key: string; count: number };
+
+interface Postponed {
+  write: LowPriorityWrite;
+  sinceMs: number;
+  /** Has its controller try again. */
+  wake: () => void;
+}
+
+const idOf = ({ kind, key }: Pick<LowPriorityWrite, 'kind' | 'key'>): string => `${kind} ${key}`;
+
+/**
+ * Decides when status is written. A lone change is written at once. During a burst, passes are batched and writes of low
+ * priority are postponed, until it ends or they have waited long enough.
+ */
+export class StatusWriter {
+  readonly #activity: BurstDetector;
+  readonly #fleet: Fleet;
+  readonly #postponed = new Map<string, Postponed>();
+  /** The most writes of progress that have waited at once, since none last did. */
+  #mostProgress = 0;
+  #progress = 0;
+  #behind = false;
+  #timer: NodeJS.Timeout | undefined;
+  #stopped = false;
+
+  constructor(activity: BurstDetector, fleet: Fleet) {
+    this.#activity = activity;
+    this.#fleet = fleet;
+  }
+
+  /** Takes the number of objects that wait for their status. They come before Works, which only repeat what they show. */
+  noteBacklog(objects: number): void {
+    this.#behind = objects > LONG_BACKLOG;
+  }
+
+  /** The rest between two passes over one object. */
+  objectRestMs(): number {
+    return this.#activity.busy && this.#fleet.absent > MANY_CLUSTERS ? STATUS.connectingRestMs : 0;
+  }
+
+  /** The rest between two passes over one placement's records. */
+  recordsRestMs(tookMs: number): number {
+    if (this.#behind) return STATUS.maxBurstRestMs;
+    return this.#activity.busy ? Math.min(STATUS.minBurstRestMs + tookMs, STATUS.maxBurstRestMs) : STATUS.recordsRestMs;
+  }
+
+  /** Whether this write should be left for later. */
+  shouldWait(write: LowPriorityWrite): boolean {
+    const waitedMs = Date.now() - (this.#postponed.get(idOf(write))?.sinceMs ?? Date.now());
+    const [inBurst, maxMs] =
+      write.kind === 'Progress'
+        ? [this.#activity.busy, Math.max(this.#mostProgress * STATUS.progressWaitEachMs, STATUS.minProgressWaitMs)]
+        : [this.#activity.busy || this.#behind, Math.max(write.count * STATUS.worksWaitEachMs, STATUS.minWorksWaitMs)];
+    return inBurst && waitedMs < Math.min(maxMs, STATUS.maxWaitMs);
+  }
+
+  /** Calls `wake` when the write should wait no longer. Its wait counts from the first call, until `settle`. */
+  postpone(write: LowPriorityWrite, wake: () => void): void {
+    const before = this.#postponed.get(idOf(write));
+    this.#postponed.set(idOf(write), { write, sinceMs: before?.sinceMs ?? Date.now(), wake });
+    if (!before && write.kind === 'Progress') this.#mostProgress = Math.max(this.#mostProgress, ++this.#progress);
+    this.#schedule();
+  }
+
+  /** The write has been made, or is no longer needed. */
+  settle(write: Pick<LowPriorityWrite, 'kind' | 'key'>): void {
+    if (this.#postponed.delete(idOf(write)) && write.kind === 'Progress') this.#progress--;
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    clearTimeout(this.#timer);
+  }
+
+  #schedule(): void {
+    if (this.#stopped || this.#timer) return;
+    this.#timer = setTimeout(() => {
+      this.#timer = undefined;
+      if (this.#progress === 0) this.#mostProgress = 0;
+      for (const { write, wake } of this.#postponed.values()) if (!this.shouldWait(write)) wake();
+      if (this.#postponed.size > 0) this.#schedule();
+    }, STATUS.postponedCheckMs);
+  }
+}

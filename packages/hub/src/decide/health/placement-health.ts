@@ -1,0 +1,177 @@
+import { Receipt_Outcome, type PlacementBinding } from '@skein/common';
+import { findCondition, hasFinished, type Condition } from '@skein/kube';
+import type { Member, Members, PlacementReports } from '../../model/member.ts';
+import type { ObjectSource } from '../../model/object-source.ts';
+import type { Plan, Target } from '../../model/plan.ts';
+import { isWritten, type Report } from '../../model/report.ts';
+import type { ClusterHealth } from '../../model/rollout.ts';
+import { inBucket, keyBits } from '../../model/shard.ts';
+import { findRendered } from '../../model/works.ts';
+import { assess, type Assessment } from './assess.ts';
+import { hasRun, healthOf, isServing } from './object-health.ts';
+import { isUnavailable } from './tally.ts';
+
+/** Whether a cluster is told to run any replicas of a divided object. */
+export function hasShare(target: Target | undefined, key: string): boolean {
+  return Boolean(target && inBucket(target.works, keyBits(key))?.differences.get(key)?.replicas);
+}
+
+/** False only when the cluster was never sent anything, or has said that it does not have the object. */
+export function mayHold(
+  plan: Plan,
+  { cluster, spec, works, assignment }: Target,
+  members: Members,
+  key: string,
+): boolean {
+  if (spec.snapshotName === undefined) return false;
+  const member = members.get(cluster);
+  const reported = member?.placements.get(plan.key);
+  const { outcome, assignmentDigest } = reported?.receipt ?? {};
+  const inStep =
+    member?.liveness === 'Live' && outcome === Receipt_Outcome.ACCEPTED && assignmentDigest === assignment?.digest;
+  return !inStep || findRendered(works, key) !== undefined || reported?.reports.has(key) === true;
+}
+
+export interface HealthInput {
+  key: string;
+  /** The last plan. Without one, nothing is known of any cluster. */
+  plan: Plan | undefined;
+  members: Members;
+  /** By cluster: the stored bindings. */
+  bindings: ReadonlyMap<string, PlacementBinding>;
+  objects: Pick<ObjectSource, 'find'>;
+  hasRollout: (placementKey: string) => boolean;
+}
+
+/** How each cluster does with what it was last sent, at one moment. Scheduling, failover and the rollout all ask this. */
+export class PlacementHealth {
+  readonly #input: HealthInput;
+  readonly #assessments = new Map<string, Assessment | undefined>();
+
+  constructor(input: HealthInput) {
+    this.#input = input;
+  }
+
+  health(cluster: string): ClusterHealth {
+    return this.#input.plan ? (this.#assess(cluster)?.health ?? 'Progressing') : 'Unheard';
+  }
+
+  /** Its health as the successor of another cluster. A paused Deployment that never had pods replaces none that has. */
+  healthAsSuccessor(cluster: string): ClusterHealth {
+    const health = this.health(cluster);
+    const { plan } = this.#input;
+    if (health !== 'Available' || !plan) return health;
+    const lacksPods = ([key, report]: [string, Report]): boolean =>
+      report.state !== 'Leftover' &&
+      healthOf(report)?.health === 'Progressing' &&
+      !isServing(report) &&
+      plan.targets.keys().some((other) => isServing(this.report(other, key)));
+    return this.#reported(cluster)?.reports.entries().some(lacksPods) ? 'Progressing' : health;
+  }
+
+  /** Without a plan, nothing says that a share is gone. */
+  hasShare(cluster: string, key: string): boolean {
+    const { plan } = this.#input;
+    return !plan || hasShare(plan.targets.get(cluster), key);
+  }
+
+  failingShares(cluster: string): string[] {
+    const open = this.#input.plan?.selection.divided.size ? this.#assess(cluster)?.tally.open : undefined;
+    return open?.flatMap((each) => (isUnavailable(each) && this.hasShare(cluster, each.key) ? each.key : [])) ?? [];
+  }
+
+  waitsForSharer(cluster: string): boolean {
+    const placements = [...(this.#input.members.get(cluster)?.placements.values() ?? [])];
+    const isShared = (key: string): boolean => placements.some(({ reports }) => isWritten(reports.get(key)));
+    const lacking = this.#assess(cluster)?.tally.open.filter(isUnavailable) ?? [];
+    return lacking.length > 0 && lacking.every(({ key, report }) => report?.state === 'Pending' && isShared(key));
+  }
+
+  /** Rollouts go in the order of their placements' keys, so that of two only one gives way. */
+  holdsUpSharer(cluster: string): boolean {
+    const member = this.#input.members.get(cluster);
+    if (!member?.reachable) return false;
+    return member.placements
+      .entries()
+      .filter(([other]) => other < this.#input.key && this.#input.hasRollout(other))
+      .flatMap(([, { reports }]) => reports)
+      .some(([key, { state }]) => state === 'Pending' && isWritten(this.report(cluster, key)));
+  }
+
+  isLive(cluster: string): boolean {
+    return this.#input.members.get(cluster)?.liveness === 'Live';
+  }
+
+  /** Whether its last answer was that it holds a revision that the hub does not know. */
+  isAhead(cluster: string): boolean {
+    return this.#reported(cluster)?.receipt?.outcome === Receipt_Outcome.AHEAD;
+  }
+
+  hasAccepted(cluster: string, assignmentDigest: string): boolean {
+    const receipt = this.#reported(cluster)?.receipt;
+    return receipt?.outcome === Receipt_Outcome.ACCEPTED && receipt.assignmentDigest === assignmentDigest;
+  }
+
+  servedTypes(cluster: string): Member['types'] {
+    return this.#input.members.get(cluster)?.types;
+  }
+
+  report(cluster: string, key: string): Report | undefined {
+    return this.#reported(cluster)?.reports.get(key);
+  }
+
+  /** Whether the cluster has an object that some placement no longer wants there. */
+  hasLeftover(cluster: string, key: string): boolean {
+    const placements = this.#input.members.get(cluster)?.placements.values();
+    return placements?.some(({ leftovers }) => leftovers.has(key)) ?? false;
+  }
+
+  isReleased(cluster: string): boolean {
+    const receipt = this.#reported(cluster)?.receipt;
+    const assignment = this.#input.plan?.targets.get(cluster)?.assignment;
+    if (receipt?.outcome === Receipt_Outcome.RELEASED && receipt.assignmentDigest === assignment?.digest) return true;
+    // The binding still shows a withdrawal that ended before the cluster fell silent.
+    const binding = this.#input.bindings.get(cluster);
+    const recorded: Condition | undefined = findCondition(binding?.status?.conditions, 'Synchronized');
+    return (
+      binding?.spec.withdrawn === true &&
+      recorded?.reason === 'Withdrawn' &&
+      recorded.observedGeneration === binding.metadata.generation
+    );
+  }
+
+  mayHold(cluster: string, key: string): boolean {
+    const { plan, members } = this.#input;
+    const target = plan?.targets.get(cluster);
+    return !plan || (target !== undefined && mayHold(plan, target, members, key));
+  }
+
+  /** Whether the object last sent is healthy or, for a Job, has finished. */
+  isDone(cluster: string, key: string): boolean {
+    if (key.startsWith('batch/Job/')) return this.#hasJobFinished(cluster, key);
+    const [works, report] = [this.#input.plan?.targets.get(cluster)?.works, this.report(cluster, key)];
+    const current = works !== undefined && findRendered(works, key)?.digest === report?.digest && isWritten(report);
+    return current && this.#input.members.get(cluster)?.reachable === true && healthOf(report)?.health === 'Healthy';
+  }
+
+  finishedJobs(cluster: string, keys: Iterable<string>): string[] {
+    return [...keys].filter((key) => key.startsWith('batch/Job/') && this.#hasJobFinished(cluster, key));
+  }
+
+  #hasJobFinished(cluster: string, key: string): boolean {
+    return hasRun(key, this.report(cluster, key)) || hasFinished('batch/Job', this.#input.objects.find(key));
+  }
+
+  #reported(cluster: string): PlacementReports | undefined {
+    return this.#input.members.get(cluster)?.placements.get(this.#input.key);
+  }
+
+  #assess(cluster: string): Assessment | undefined {
+    if (this.#assessments.has(cluster)) return this.#assessments.get(cluster);
+    const { plan, members } = this.#input;
+    const [target, member] = [plan?.targets.get(cluster), members.get(cluster)];
+    const assessment = plan && target && member && assess(plan, target, member);
+    this.#assessments.set(cluster, assessment);
+    return assessment;
+  }
+}

@@ -1,0 +1,66 @@
+import type { BindingSpec } from '@skein/common';
+import type { Schedule } from '../../model/schedule.ts';
+import type { Selection } from '../../model/selection.ts';
+import { wantedBindings } from '../schedule/bind.ts';
+import { candidatesFor } from '../schedule/candidates.ts';
+import { schedule } from '../schedule/schedule.ts';
+import type { PlanPass } from './inputs.ts';
+
+const NOWHERE: Schedule = { chosen: [], rejected: new Map(), shortBy: 0 };
+
+export interface ChosenClusters {
+  schedule: Schedule;
+  /** By cluster: the bindings as they were, and as the schedule calls for. */
+  bound: ReadonlyMap<string, BindingSpec>;
+  wanted: ReadonlyMap<string, BindingSpec>;
+  /** When the next failover clock runs out. */
+  wakeAtMs: number;
+}
+
+/** What each cluster is bound to. A chosen cluster whose binding was deleted stays chosen. */
+function boundSpecs({ stored, last }: PlanPass): Map<string, BindingSpec> {
+  const specs = new Map<string, BindingSpec>();
+  for (const [cluster, target] of last?.targets ?? []) if (target.role === 'Chosen') specs.set(cluster, target.spec);
+  for (const [cluster, { spec }] of stored.bindings) {
+    // The revision is the hub's to choose, and the stored one may not have caught up.
+    const planned = last?.targets.get(cluster)?.spec;
+    specs.set(cluster, planned ? { ...spec, snapshotName: planned.snapshotName, boundAt: planned.boundAt } : spec);
+  }
+  return specs;
+}
+
+/** Which clusters run the placement, and which keep it until it is available elsewhere. */
+export function chooseClusters(pass: PlanPass, selection: Selection): ChosenClusters {
+  const { placement, clusters, members, missingTypes, last, facts, nowMs } = pass;
+  const bound = boundSpecs(pass);
+  const { candidates, wakeAtMs } = candidatesFor({
+    placement,
+    selection,
+    clusters: [...clusters.values()],
+    bound,
+    members,
+    missingTypes,
+    nowMs,
+  });
+  const scheduled = placement.metadata.deletionTimestamp ? NOWHERE : schedule(placement, candidates);
+  const wanted = wantedBindings({
+    placement,
+    schedule: scheduled,
+    bound,
+    cluster: (name) => clusters.get(name),
+    isLive: (name) => facts.isLive(name),
+    health: (name) => facts.healthAsSuccessor(name),
+    isReleased: (name) => facts.isReleased(name),
+    finishedJobs: (name) => facts.finishedJobs(name, selection.manifests.keys()),
+    mayHoldShares: (name) => {
+      const target = last?.targets.get(name);
+      if (selection.divided.size === 0) return false;
+      if (target?.role !== 'Replaced') return true;
+      // Without an assignment the cluster's share is not on record.
+      return target.assignment
+        ? target.overShare.size > 0
+        : scheduled.chosen.some((other) => facts.health(other) !== 'Available');
+    },
+  });
+  return { schedule: scheduled, bound, wanted, wakeAtMs };
+}

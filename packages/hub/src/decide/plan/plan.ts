@@ -1,0 +1,122 @@
+import { nameKey } from '@skein/kube';
+import type { Caches } from '../../model/caches.ts';
+import { roleOf, type Plan } from '../../model/plan.ts';
+import type { Draft } from '../../model/selection.ts';
+import { hasShare, PlacementHealth } from '../health/placement-health.ts';
+import { Hooks } from '../hooks/hooks.ts';
+import { updateReferences } from '../prune/update-references.ts';
+import { advance } from '../rollout/advance.ts';
+import { StageEvidence } from '../rollout/stage-evidence.ts';
+import { DependencyReader } from '../select/dependency-reader.ts';
+import { revise } from '../snapshot/revise.ts';
+import { Revisions } from '../snapshot/revisions.ts';
+import { chooseClusters } from './choose-clusters.ts';
+import { cachesForNewGeneration, updateDraft } from './draft.ts';
+import type { Needs, PlanInputs, PlanPass, PlanResult } from './inputs.ts';
+import { trackRuns } from './reruns.ts';
+import { buildTargets, previousWorks } from './targets.ts';
+
+function startPass(inputs: PlanInputs): PlanPass {
+  const { placement, stored, last, clusters, members, objects, hasRollout } = inputs;
+  const key = nameKey(placement.metadata);
+  const hooks = new Hooks(inputs.kinds, inputs.answers);
+  return {
+    ...inputs,
+    key,
+    hooks,
+    dependencies: new DependencyReader(hooks, Boolean(placement.metadata.namespace), inputs.memo),
+    revisions: new Revisions({ snapshots: stored.snapshots, held: last?.held, loaded: inputs.shards }),
+    facts: new PlacementHealth({ key, plan: last, members, bindings: stored.bindings, objects, hasRollout }),
+    identityOf: (name) => clusters.get(name)?.metadata ?? { name },
+  };
+}
+
+function needsOf({ revisions, hooks }: PlanPass, caches?: Caches): Needs | undefined {
+  if (revisions.unloaded.size + hooks.missing.size === 0 && !caches) return undefined;
+  return { shards: [...revisions.unloaded.values()], hooks: [...hooks.missing.values()], caches };
+}
+
+/** The stages after selection. The result is `undefined`, or must be discarded, if they note a need. */
+function decide(pass: PlanPass, draft: Draft): Plan | undefined {
+  const { key, placement, stored, last, revisions, facts, nowMs } = pass;
+  const { selection } = draft;
+  const deleting = placement.metadata.deletionTimestamp !== undefined;
+
+  // Snapshot.
+  revisions.useDraft(draft.shards);
+  const sent = [...(last?.targets.values() ?? [])].map(({ works }) => works);
+  const { snapshot, settlesAtMs } = deleting
+    ? {}
+    : revise({ ...stored, placement, draft, revisions, sent, newTimeline: pass.nonce, nowMs });
+  if (snapshot) revisions.snapshots.unshift(snapshot);
+  const [latest] = revisions.snapshots;
+
+  // Schedule.
+  const { schedule, bound, wanted, wakeAtMs: failoverAtMs } = chooseClusters(pass, selection);
+  // Rendering costs the most, so the revisions that it is sure to read are asked for before it.
+  for (const name of [
+    latest?.metadata.name,
+    ...wanted.values().map((spec) => (spec.removal ? undefined : spec.snapshotName)),
+  ])
+    revisions.get(name);
+  const previous = previousWorks(pass);
+  if (needsOf(pass)) return undefined;
+
+  // Roll out.
+  const chosen = [...wanted.values()].filter((spec) => roleOf(spec) === 'Chosen');
+  const { bind, continuing, conclude } = advance({
+    placement,
+    snapshots: deleting ? [] : revisions.snapshots,
+    bindings: chosen,
+    bound,
+    cluster: (name) => pass.clusters.get(name),
+    facts,
+    missingEvidence: (question) =>
+      new StageEvidence({ ...pass, selection, bindings: chosen, plan: last }).missing(question),
+    last,
+    nowMs,
+  });
+
+  // Render.
+  const runs = trackRuns({ placement, selection, before: last, stored: stored.runs, facts });
+  const targets = buildTargets(pass, { selection, specs: wanted, bind, continuing, previous, runs });
+  const rollout = conclude?.((name, object) => hasShare(targets.get(name), object));
+
+  // Note what pruning will need to know.
+  const revised = snapshot !== undefined;
+  const { discovery } = pass.objects;
+  const references = updateReferences({ ...pass, targets, plan: last, stored: stored.references, revised, discovery });
+  const inUse = [...targets.values()].map(({ spec }) => spec.snapshotName);
+  return {
+    key,
+    placement,
+    selection,
+    latest,
+    revised,
+    held: revisions.retain(new Set([latest?.metadata.name, rollout?.status.stableSnapshotName, ...inUse])),
+    settling: settlesAtMs !== undefined,
+    schedule,
+    rollout,
+    targets,
+    runs: runs.known,
+    references,
+    changedAtMs: revised ? (draft.unrevised?.firstAtMs ?? nowMs) : last?.changedAtMs,
+    wakeAtMs: Math.min(settlesAtMs ?? Infinity, failoverAtMs, rollout?.wakeAtMs ?? Infinity),
+  };
+}
+
+/**
+ * Decides one placement: its objects, its revision, its clusters, the rollout's step and what each cluster is sent. It
+ * reads no clock, calls nothing and stores nothing. When it lacks something that takes I/O, it returns `needs`.
+ */
+export function plan(inputs: PlanInputs): PlanResult {
+  const pass = startPass(inputs);
+  const { draft, typesRead } = updateDraft(pass);
+  const result = { draft, typesRead, answersUsed: pass.hooks.asked };
+  if (!draft) return { ...result, needs: needsOf(pass) };
+  const caches = inputs.caughtUp ? undefined : cachesForNewGeneration(pass, draft.selection);
+  const decided = caches ? undefined : decide(pass, draft);
+  const needs = needsOf(pass, caches);
+  if (needs || !decided) return { ...result, needs };
+  return { ...result, plan: decided, draft: decided.settling ? draft : { ...draft, unrevised: undefined } };
+}

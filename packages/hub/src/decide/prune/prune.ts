@@ -1,0 +1,90 @@
+// An object leaves a cluster when a stored plan no longer has it there, no placement holds it or is about to, nothing
+// that runs there needs it, and the read barrier has passed. This decides all but the last. Whatever is unknown means wait.
+import type { MessageInitShape } from '@bufbuild/protobuf';
+import { Receipt_Outcome, type RemovalSchema } from '@skein/common';
+import type { Need, NextOwner } from '../../model/member.ts';
+import type { Plan, Target } from '../../model/plan.ts';
+import { findRendered } from '../../model/works.ts';
+import { admitsNamespace } from '../schedule/eligibility.ts';
+import type { PruneInputs } from './inputs.ts';
+import { departedUsers, needOfLeftover } from './needs.ts';
+import { isHeldFor, nextOwnerOf, willTakeBack } from './next-owner.ts';
+
+export interface PruneDecision {
+  /** The assignment that the agent holds. A removal is valid only under it. */
+  assignmentDigest: string;
+  /** The leftovers that may go once the barrier has passed. */
+  unwanted: Set<string>;
+  /** Those that a plan which is still to be made may want. */
+  undecided: Set<string>;
+  /** Why others stay. */
+  nextOwners: Map<string, NextOwner>;
+  needed: Map<string, Need>;
+}
+
+/** False when the member is sure to go on having the object: it is kept, another placement holds it, or it is run again. */
+function wouldDelete({ plans, member, policyOf }: PruneInputs, plan: Plan, { spec }: Target, key: string): boolean {
+  const { whenRemoved, dryRun } = plan.placement.spec.sync ?? {};
+  const kept = (spec.removal ?? whenRemoved) === 'Keep' || policyOf(key)?.whenRemoved === 'Keep';
+  if (kept || dryRun || spec.earlierRuns?.includes(key)) return false;
+  const holders = member.placements.entries().filter(([other, { reports }]) => other !== plan.key && reports.has(key));
+  return !holders.some(([other]) => {
+    const otherPlan = plans.get(other);
+    return otherPlan !== undefined && isHeldFor(otherPlan, member, key);
+  });
+}
+
+/**
+ * What becomes of one placement's leftovers on one member, less those whose removal was sent. `undefined` unless the
+ * agent holds the plan's assignment and has reported everything on this stream: older reports may list what it has lost.
+ */
+export function decideRemovals(
+  inputs: PruneInputs,
+  placementKey: string,
+  wasSent: (key: string, assignmentDigest: string) => boolean,
+): PruneDecision | undefined {
+  const { member, cluster, plans } = inputs;
+  const plan = plans.get(placementKey);
+  const target = plan?.targets.get(member.name);
+  const { receipt, leftovers = [] } = member.placements.get(placementKey) ?? {};
+  const assignmentDigest = target?.assignment?.digest;
+  if (!plan || !target || !admitsNamespace(cluster, plan.placement.metadata.namespace)) return undefined;
+  if (
+    !member.complete ||
+    receipt?.outcome !== Receipt_Outcome.ACCEPTED ||
+    receipt.assignmentDigest !== assignmentDigest
+  )
+    return undefined;
+
+  const decision: PruneDecision = {
+    assignmentDigest,
+    unwanted: new Set(),
+    undecided: new Set(),
+    nextOwners: new Map(),
+    needed: new Map(),
+  };
+  for (const key of leftovers) {
+    if (wasSent(key, assignmentDigest) || findRendered(target.works, key)) continue;
+    const takesBack = willTakeBack(inputs, plan, key);
+    if (takesBack === 'yes') continue;
+    const nextOwner = nextOwnerOf(inputs, placementKey, key);
+    if (nextOwner) decision.nextOwners.set(key, nextOwner);
+    if (nextOwner?.sure) continue;
+    const need = wouldDelete(inputs, plan, target, key) ? needOfLeftover(inputs, key) : undefined;
+    if (need) decision.needed.set(key, need);
+    else (takesBack === 'no' && !nextOwner ? decision.unwanted : decision.undecided).add(key);
+  }
+  return decision;
+}
+
+/** The message that removes these leftovers. */
+export function toRemoval(
+  inputs: PruneInputs,
+  placement: string,
+  { assignmentDigest }: PruneDecision,
+  keys: string[],
+): MessageInitShape<typeof RemovalSchema> {
+  const policies = keys.flatMap((key) => inputs.policyOf(key) ?? []);
+  const uses = keys.map((key) => ({ key, users: departedUsers(inputs, key) })).filter(({ users }) => users.length > 0);
+  return { placement, assignmentDigest, keys, policies, uses };
+}

@@ -1,0 +1,56 @@
+import { ANNOTATIONS, parseObjectKey, truncate, type Capacity, type MemberCluster, type Orphans } from '@skein/common';
+import { stampConditions, timestamp, type Condition } from '@skein/kube';
+import type { Member } from '../../model/member.ts';
+
+type Status = NonNullable<MemberCluster['status']>;
+
+function capacityOf({ nodes, cpuCores, memoryBytes, pods }: Capacity): Status['capacity'] {
+  return {
+    nodes,
+    cpu: String(Math.round(cpuCores * 1000) / 1000),
+    memory: `${Math.round(memoryBytes / 2 ** 20)}Mi`,
+    pods,
+  };
+}
+
+function orphansOf({ digest, total, objects }: Orphans): Status['orphans'] {
+  if (total === 0) return undefined;
+  const listed = objects
+    .slice(0, 200)
+    .map(({ key, placement }) => ({ ...parseObjectKey(truncate(key, 1024)), placement: truncate(placement, 320) }));
+  return { total, digest: truncate(digest, 128), objects: listed };
+}
+
+/** When a silent member was last heard. A stored time is from an earlier leader, who knew better. */
+export function lastContactOf(cluster: MemberCluster | undefined, member: Member): string | undefined {
+  if (member.reachable) return undefined;
+  const everReady = member.agentVersion !== undefined || cluster?.status?.agentVersion !== undefined;
+  return cluster?.status?.lastContact ?? (everReady ? timestamp(member.silentSinceMs) : undefined);
+}
+
+export function clusterStatus(cluster: MemberCluster, member: Member): Status {
+  const stored = cluster.status ?? {};
+  const joined: Condition = cluster.metadata.annotations?.[ANNOTATIONS.enrolment]
+    ? { type: 'Joined', status: 'True', reason: 'Joined', message: 'its agent has a certificate' }
+    : {
+        type: 'Joined',
+        status: 'False',
+        reason: 'NotJoined',
+        message: `no agent has joined; run "kubectl skein token create --cluster-name ${member.name}"`,
+      };
+  const ready: Condition = member.reachable
+    ? { type: 'Ready', status: 'True', reason: 'Ready', message: 'its agent is connected and its API server answers' }
+    : { type: 'Ready', status: 'False', reason: 'ClusterUnreachable', message: member.silence() };
+  const { info, orphans, certificateExpiresAt } = member;
+  return {
+    conditions: stampConditions([joined, ready], stored.conditions),
+    agentVersion: member.agentVersion ?? stored.agentVersion,
+    kubernetesVersion: truncate(info?.kubernetesVersion ?? '', 64) || stored.kubernetesVersion,
+    certificateExpiresAt: certificateExpiresAt
+      ? timestamp(certificateExpiresAt.getTime())
+      : stored.certificateExpiresAt,
+    lastContact: lastContactOf(cluster, member),
+    capacity: info?.capacity ? capacityOf(info.capacity) : stored.capacity,
+    orphans: orphans ? orphansOf(orphans) : stored.orphans,
+  };
+}

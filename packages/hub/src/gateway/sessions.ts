@@ -1,0 +1,52 @@
+import type { Duplex } from 'node:stream';
+import { status } from '@grpc/grpc-js';
+import type { PlanChange } from '../state/plans.ts';
+import { Session, type AgentPeer, type SessionOptions } from './session.ts';
+
+export type SessionsOptions = Omit<SessionOptions, 'member' | 'peer' | 'onClose'>;
+
+/** Holds one session for each connected cluster, and passes each published plan to the senders that it concerns. */
+export class Sessions {
+  readonly #options: SessionsOptions;
+  readonly #sessions = new Map<string, Session>();
+
+  constructor(options: SessionsOptions) {
+    const { plans, fleet } = options;
+    this.#options = options;
+    plans.published.listen((change) => this.#planChanged(change));
+    plans.failed.listen((key) => {
+      for (const { sender } of plans.get(key) ? [] : this.#sessions.values()) sender?.checkRoster(key);
+    });
+    fleet.removed.listen(({ name }) =>
+      this.#sessions
+        .get(name)
+        ?.end(status.UNAUTHENTICATED, 'the MemberCluster was deleted; join again with a new token'),
+    );
+  }
+
+  /** Takes over an authenticated Sync stream, in place of the cluster's last. */
+  attach(stream: Duplex, peer: AgentPeer): void {
+    const member = this.#options.fleet.get(peer.clusterName);
+    if (!member) return peer.end(status.UNAUTHENTICATED, `the hub has no MemberCluster ${peer.clusterName}`);
+    this.#sessions.get(member.name)?.end(status.ABORTED, 'another stream of this cluster has replaced this one');
+    const onClose = (session: Session): void => {
+      if (this.#sessions.get(member.name) === session) this.#sessions.delete(member.name);
+    };
+    this.#sessions.set(member.name, new Session(stream, { ...this.#options, member, peer, onClose }));
+  }
+
+  stop(): void {
+    for (const session of this.#sessions.values()) session.end(status.UNAVAILABLE, 'the hub is stopping');
+  }
+
+  #planChanged({ key, plan, before }: PlanChange): void {
+    for (const cluster of new Set([...(plan?.targets.keys() ?? []), ...(before?.targets.keys() ?? [])])) {
+      const sender = this.#sessions.get(cluster)?.sender;
+      if (plan?.targets.has(cluster) !== before?.targets.has(cluster)) sender?.checkRoster(key);
+      sender?.offer(key);
+    }
+    // Before its first plan, a placement is on the rosters of the clusters that it has bindings for.
+    for (const { sender } of plan && before ? [] : this.#sessions.values())
+      sender?.checkRoster(before ? undefined : key);
+  }
+}

@@ -1,0 +1,126 @@
+// Every duration that the hub goes by, other than those that a flag or a Placement sets. All are in milliseconds.
+const SECOND = 1000;
+const MINUTE = 60 * SECOND;
+const HOUR = 60 * MINUTE;
+
+/** For every controller: the longest wait before a failed reconcile is tried again. */
+export const MAX_RETRY_MS = 5 * SECOND;
+
+export const PLANNING = {
+  /** Under a rollout, a revision waits for this much quiet, so that one `kubectl apply` makes one revision. */
+  settleMs: 2 * SECOND,
+  /** Objects that never stop changing still get a revision this often. */
+  maxSettleMs: 30 * SECOND,
+  /** During a burst of edits a placement rests between plans, for at least and at most this long, to batch them. */
+  minBurstRestMs: 250,
+  maxBurstRestMs: 3 * SECOND,
+  /** Records whose placement is missing are kept this long, since a restore may bring the placement after them. */
+  strayRecordMs: 10 * MINUTE,
+} as const;
+
+export const HOOKS = {
+  /** One plan waits this long for scripts and webhooks in all, so that a slow one delays only its own objects. */
+  patienceMs: 500,
+  /** A preview has nothing else to do, so it waits for them to the end. */
+  previewPatienceMs: 10 * MINUTE,
+  /** A call that failed during planning is made again after this long. */
+  retryMs: 5 * SECOND,
+  /** The same for a call about health or status, of which there is one for each cluster. */
+  healthRetryMs: 10 * SECOND,
+  /** Failed calls are retried well within this time, so a failure that has not recurred is about an object that is gone. */
+  failureLifetimeMs: 2 * MINUTE,
+  /** The least time between two status writes for one ResourceInterpreter, so that a flapping hook writes little. */
+  statusRestMs: 2 * SECOND,
+  /** How often the hub asks again whether a ResourceInterpreter was deleted by itself or along with its CRD. */
+  deletionRecheckMs: SECOND,
+} as const;
+
+export const WATCHES = {
+  /** A list that brings nothing for this long stops holding up the placements that want other types too. */
+  listPatienceMs: 10 * SECOND,
+  /** A watch that no placement needs stays this long, for the last status write and in case it is needed again. */
+  lingerMs: 10 * SECOND,
+  /** A removal waits this long for the first list of a type that it has just begun to watch, and then reports the wait. */
+  firstListMs: SECOND,
+  /** A type whose watch has failed for this long stops holding up the removal of other types' objects. */
+  brokenMs: MINUTE,
+  /** API servers learn of a CRD's new schema by a watch of their own, which may be this far behind the hub's. */
+  schemaDelayMs: 2 * SECOND,
+} as const;
+
+export const BURSTS = {
+  /** The weight of an event falls to a third in this time. */
+  decayMs: 500,
+  /** A long burst outlasts a pause of up to this long, so that it is not taken for many short ones. */
+  maxPauseMs: 2 * SECOND,
+} as const;
+
+export const STATUS = {
+  /** Status trails a change by this much. Members often answer within it, which spares a write. */
+  trailMs: 100,
+  /** Outside a burst, the rest between two passes over one placement's records, which batches reports that come together. */
+  recordsRestMs: 20,
+  /** During a burst that rest is at least and at most this long, so that a placement's status stays recent. */
+  minBurstRestMs: 500,
+  maxBurstRestMs: 2 * SECOND,
+  /** While many clusters connect, an object rests this long between passes, rather than being aggregated for each. */
+  connectingRestMs: 2 * SECOND,
+  /** How often postponed writes are looked at, to see whether the burst or their wait is over. */
+  postponedCheckMs: 250,
+  // The more writes wait, the longer the burst lasts too. With a fixed wait, writes would grow with the square of the size.
+  /** During a burst, status that only shows progress waits this long for each that waits, and at least the minimum. */
+  progressWaitEachMs: 15,
+  minProgressWaitMs: 30 * SECOND,
+  /** The same for the Works of one placement. */
+  worksWaitEachMs: 150,
+  minWorksWaitMs: 10 * SECOND,
+  /** No write is postponed for longer. */
+  maxWaitMs: 2 * MINUTE,
+  /** An agent's first messages come in pieces. A MemberCluster rests this long between writes, so that one covers them. */
+  clusterRestMs: 200,
+} as const;
+
+/** For work that concerns all placements at once: ResourceTypes, and collecting history. */
+export const CHORES = {
+  /** A chore rests for 20 times as long as it took, within these bounds, so that it never takes much of the processor. */
+  minRestMs: 200,
+  maxRestMs: 5 * SECOND,
+  /** Collecting trails a change by this much, which leaves the processor to the change. */
+  collectAfterMs: SECOND,
+  /** Without a change, history is still collected this often, since graces run out. */
+  collectEveryMs: MINUTE,
+} as const;
+
+export const PRUNING = {
+  /** After the read that a removal needs has failed, the next begins this much later. */
+  retryMs: SECOND,
+  /** How often stored `when-removed` annotations are checked for objects that no member has any more. */
+  collectPoliciesMs: HOUR,
+} as const;
+
+export const STREAMS = {
+  /** How often open streams are checked for certificates that have expired. */
+  expiryCheckMs: SECOND,
+  /** How long a peer has to read the status that ends its stream. One that does not read is dropped without it. */
+  finalStatusMs: 2 * SECOND,
+  /** A connection is held this long while no hub leads. That outlasts an election, so an agent is served at once after it. */
+  holdMs: 20 * SECOND,
+  /** How long a standby tries to reach the leader for one connection. */
+  relayConnectMs: 2 * SECOND,
+} as const;
+
+export const IDENTITY = {
+  /** The CA outlives any installation, so that it is rotated by choice and never by surprise. */
+  authorityLifetimeMs: 20 * 365 * 24 * HOUR,
+  /** For this long, someone who comes late is told that a token expired, and not that it is wrong. */
+  expiredTokenMs: 24 * HOUR,
+} as const;
+
+export const LIFECYCLE = {
+  /** How long a new CRD may take to be served before the installation counts as failed. */
+  establishMs: 30 * SECOND,
+  /** How long work under way may take to end when the hub stops. The next leader waits for it. */
+  windDownMs: SECOND,
+  /** How long a stopping hub tries to give up its lease. Without that, the next leader waits for it to expire. */
+  resignMs: 3 * SECOND,
+} as const;

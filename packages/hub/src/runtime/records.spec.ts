@@ -1,0 +1,85 @@
+import { beforeEach, describe, expect, test } from '@jest/globals';
+import { MEMBER_CLUSTERS, PLACEMENTS, WORKS, type Placement, type Work } from '@skein/common';
+import { Cache, CONFIG_MAPS, findCondition, sleep } from '@skein/kube';
+import { eventually } from '@skein/sandbox';
+import {
+  EAST,
+  east,
+  hold,
+  namespace,
+  plane,
+  put,
+  putPlacement,
+  putWeb,
+  readyOf,
+  releases,
+  useEngine,
+} from './engine-rig.fixture.ts';
+
+useEngine();
+
+describe('when a member fails while Works are being written', () => {
+  let works: ReturnType<typeof hold>;
+  let reasons: unknown[];
+
+  beforeEach(async () => {
+    const placements = new Cache<Placement>(plane.client, PLACEMENTS, { namespace });
+    releases.push(() => placements.stop());
+    reasons = [];
+    placements.onChange((current) => reasons.push(findCondition(current?.status?.conditions, 'Ready')?.reason));
+    await placements.whenSynced();
+    works = hold('POST', 'works');
+    await putWeb('a');
+    await putPlacement('app', ['a'], EAST);
+    await works.reached;
+    const key = `apps/Deployment/${namespace}/web`;
+    const report = { placement: `${namespace}/app`, key, digest: east.digests.get(key), state: 'ApplyFailed' };
+    east.say({ body: { case: 'reports', value: { objects: [report] } } });
+  });
+
+  test('the placement says so without waiting for them', async () => {
+    await readyOf('app', { reason: 'ApplyFailed' });
+    expect(await plane.client.list(WORKS, { namespace })).toEqual([]);
+  });
+
+  test('the placement is not called Ready on what was known before', async () => {
+    await sleep(300);
+    works.release();
+    await eventually(() => reasons.includes('ApplyFailed'));
+    expect(reasons).not.toContain('Ready');
+  });
+});
+
+test("a Work's status is cut to its limit in bytes, says so, and still lists every object", async () => {
+  const names = Array.from({ length: 30 }, (_, index) => `settings-${index}`);
+  for (const name of names) await put(CONFIG_MAPS, name, {});
+  await put(PLACEMENTS, 'app', {}, { spec: { resources: [{ kind: 'ConfigMap' }], clusters: EAST } });
+  await readyOf('app', { status: 'True' });
+  // Three bytes each.
+  const text = '語'.repeat(256);
+  const drift = Array.from({ length: 20 }, (_, index) => ({ path: `/data/${index}`, wanted: text, found: text }));
+  const objects = names
+    .map((name) => `/ConfigMap/${namespace}/${name}`)
+    .map((key) => ({ placement: `${namespace}/app`, key, digest: east.digests.get(key), state: 'Drifted', drift }));
+  east.say({ body: { case: 'reports', value: { objects } } });
+  const { truncated, manifests } = await eventually(async () => {
+    const [work] = await plane.client.list<Work>(WORKS, { namespace });
+    expect(work?.status?.manifests?.map(({ state }) => state)).toEqual(names.map(() => 'Drifted'));
+    return work!.status!;
+  });
+  expect(truncated).toBe(true);
+  expect(manifests!.filter((manifest) => manifest.drift)).toHaveLength(16);
+});
+
+test('a placement lists 20 causes for passing clusters over, and says when there are more', async () => {
+  const taint = (index: number) =>
+    put(MEMBER_CLUSTERS, `spare-${index}`, {}, { spec: { taints: [{ key: `cause-${index}`, effect: 'NoSchedule' }] } });
+  for (let index = 0; index < 21; index++) await taint(index);
+  await putWeb('a');
+  await putPlacement('app', ['a'], {});
+  await eventually(async () => {
+    const { status } = (await readyOf('app', {}))!;
+    expect(status?.rejections).toHaveLength(20);
+    expect(status?.rejectionsTruncated).toBe(true);
+  });
+});

@@ -1,0 +1,50 @@
+import { expect, jest, test } from '@jest/globals';
+import type { Interpreter } from '@skein/interpreter';
+import { HOOKS } from '../model/timing.ts';
+import { HookCaller } from './hook-caller.ts';
+
+const answering = (replicas: () => Promise<unknown>) => ({ replicas }) as unknown as Interpreter;
+const callFor = (kind: string) =>
+  ({ id: kind, operation: 'replicas', object: { apiVersion: 'a/v1', kind, metadata: { name: 'x' } } }) as const;
+
+test('a late answer is there for the next pass, however many went by while it was awaited', async () => {
+  const [answer, late] = [Promise.withResolvers<number>(), Promise.withResolvers<void>()];
+  const hook = jest.fn(() => answer.promise);
+  const caller = new HookCaller(answering(hook), late.resolve, 1);
+  await Promise.all([caller.call([callFor('A')]), new Promise((resolve) => setTimeout(resolve, 1))]);
+  expect([caller.answers.has('A'), caller.answers.get('A')?.value]).toEqual([true, undefined]);
+  for (let pass = 0; pass < 5; pass++) caller.beginPass();
+  answer.resolve(7);
+  await late.promise;
+  caller.beginPass();
+  expect([caller.answers.get('A')?.value, hook.mock.calls.length]).toEqual([{ is: 7 }, 1]);
+});
+
+test("forgets one kind's answers and those that no plan uses, and keeps the others", async () => {
+  const caller = new HookCaller(
+    answering(async () => 1),
+    () => {},
+  );
+  await caller.call(['A', 'B', 'C'].map(callFor));
+  caller.forget('a/A');
+  for (let pass = 0; pass < 3; pass++) {
+    caller.beginPass();
+    caller.noteUsed(['B']);
+  }
+  expect([...caller.answers.keys()]).toEqual(['B']);
+});
+
+test('repeats a failed call when that is due, and shows its error until it is answered', async () => {
+  const late = Promise.withResolvers<void>();
+  const hook = jest.fn<() => Promise<number>>().mockRejectedValueOnce(new Error('down')).mockResolvedValue(7);
+  const caller = new HookCaller(answering(hook), late.resolve);
+  await caller.call([callFor('A')]);
+  caller.beginPass();
+  const clock = jest.spyOn(Date, 'now').mockReturnValue(Date.now() + HOOKS.retryMs);
+  expect(hook).toHaveBeenCalledTimes(1);
+  caller.beginPass();
+  clock.mockRestore();
+  expect(caller.answers.get('A')?.error).toBe('down');
+  await late.promise;
+  expect(caller.answers.get('A')).toMatchObject({ value: { is: 7 }, error: undefined });
+});

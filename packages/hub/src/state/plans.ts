@@ -1,0 +1,182 @@
+import { groupKindOfKey, objectKey, type Placement } from '@skein/common';
+import { nameKey, Topic } from '@skein/kube';
+import { isAffected, mayLack } from '../decide/select/affected.ts';
+import type { Manifest } from '../model/manifest.ts';
+import type { Plan, PublishedPlans } from '../model/plan.ts';
+import type { Draft, DraftChanges } from '../model/selection.ts';
+import type { ObjectChange } from './change.ts';
+import type { Kinds } from './interpreters/kinds.ts';
+import type { HubObjects } from './objects/hub-objects.ts';
+import type { Stores } from './stores.ts';
+
+/** `plan` is undefined once the placement is gone. */
+export interface PlanChange {
+  key: string;
+  plan: Plan | undefined;
+  before: Plan | undefined;
+}
+
+interface Entry {
+  draft?: Draft;
+  /** Unset while nothing has changed since the draft. */
+  changes?: (DraftChanges & { edited: Set<string>; reinterpreted: Set<string> }) | undefined;
+  plan?: Plan;
+  /** How many edits to clusters the plan knows of. */
+  clusterEdits?: number;
+  failure?: string | undefined;
+}
+
+export interface PlansOptions {
+  stores: Stores;
+  objects: HubObjects;
+  kinds: Kinds;
+}
+
+/** Each placement's last draft and published plan, and what has changed since. All of it can be worked out again. */
+export class Plans implements PublishedPlans {
+  readonly published = new Topic<PlanChange>();
+  /** No plan could be made or stored for this placement. It may have a new draft all the same. */
+  readonly failed = new Topic<string>();
+  /** An object, a type or a cluster that this placement's plan rests on has changed. */
+  readonly outdated = new Topic<string>();
+  /** A user has changed an object that some placement selects, or now would. */
+  readonly objectEdited = new Topic<void>();
+  readonly #options: PlansOptions;
+  readonly #entries = new Map<string, Entry>();
+  #clusterEdits = 0;
+
+  constructor(options: PlansOptions) {
+    const { stores, objects, kinds } = options;
+    const allKeys = (): string[] => stores.allPlacements().map(({ metadata }) => nameKey(metadata));
+    this.#options = options;
+    objects.watches.objectChanged.listen((change) => this.#objectChanged(change));
+    objects.watches.typesChanged.listen((keys) => {
+      for (const key of keys ?? allKeys()) this.selectAgain(key);
+    });
+    kinds.changed.listen((groupKind) => this.#kindChanged(groupKind));
+    stores.clusterEdited.listen(() => {
+      this.#clusterEdits++;
+      for (const key of allKeys()) this.outdated.emit(key);
+    });
+  }
+
+  /** Counts up with each edit to any cluster. */
+  get clusterEdits(): number {
+    return this.#clusterEdits;
+  }
+
+  get(key: string): Plan | undefined {
+    return this.#entries.get(key)?.plan;
+  }
+
+  all(): Plan[] {
+    return [...this.#entries.values()].flatMap(({ plan }) => plan ?? []);
+  }
+
+  failure(key: string): string | undefined {
+    return this.#entries.get(key)?.failure;
+  }
+
+  isStale(key: string): boolean {
+    const { plan, draft, changes } = this.#entries.get(key) ?? {};
+    return !plan || changes !== undefined || plan.selection !== draft?.selection || this.isOutdated(key);
+  }
+
+  isOutdated(key: string): boolean {
+    const { plan, clusterEdits } = this.#entries.get(key) ?? {};
+    return clusterEdits !== this.#clusterEdits || !this.#isCurrent(key, plan?.placement);
+  }
+
+  maySelect(key: string, object: string): boolean {
+    const { draft, changes } = this.#entries.get(key) ?? {};
+    if (draft?.selection.manifests.has(object)) return true;
+    if (this.#options.objects.knownAbsent(object)) return false;
+    return (
+      !draft || changes !== undefined || mayLack(draft.selection, object) || !this.#isCurrent(key, draft.placement)
+    );
+  }
+
+  /** What the next plan starts from. */
+  startingPoint(key: string): { last: Plan | undefined; draft: Draft | undefined; changes: DraftChanges | undefined } {
+    const { plan, draft, changes } = this.#entries.get(key) ?? {};
+    return { last: plan, draft, changes };
+  }
+
+  /** Begins to keep track of a placement. */
+  open({ metadata }: Placement): void {
+    this.#entries.set(nameKey(metadata), {});
+  }
+
+  /** Takes a draft that was made of the hub's objects as they are at this moment. */
+  setDraft(key: string, draft: Draft): void {
+    Object.assign(this.#entries.get(key) ?? {}, { draft, changes: undefined });
+  }
+
+  /** The next draft must look at every object. */
+  discardDraft(key: string): void {
+    const changes = this.#changesOf(key);
+    if (changes) changes.all = true;
+  }
+
+  selectAgain(key: string): void {
+    this.discardDraft(key);
+    this.outdated.emit(key);
+  }
+
+  /** `clusterEdits` is the count when the plan was made. */
+  publish(plan: Plan, clusterEdits: number): void {
+    const before = this.get(plan.key);
+    Object.assign(this.#entries.get(plan.key) ?? {}, { plan, clusterEdits, failure: undefined });
+    this.published.emit({ key: plan.key, plan, before });
+  }
+
+  fail(key: string, failure: string): void {
+    Object.assign(this.#entries.get(key) ?? {}, { failure });
+    this.failed.emit(key);
+  }
+
+  forget(key: string): void {
+    const before = this.get(key);
+    this.#entries.delete(key);
+    this.published.emit({ key, plan: undefined, before });
+  }
+
+  #isCurrent(key: string, placement: Placement | undefined): boolean {
+    const [seen, stored] = [placement?.metadata, this.#options.stores.placement(key)?.metadata];
+    return seen?.uid === stored?.uid && seen?.generation === stored?.generation;
+  }
+
+  #changesOf(key: string): Entry['changes'] {
+    const entry = this.#entries.get(key);
+    return entry && (entry.changes ??= { all: false, edited: new Set(), reinterpreted: new Set() });
+  }
+
+  #objectChanged({ object, current }: ObjectChange): void {
+    const { objects, stores } = this.#options;
+    const manifest = (): Manifest | undefined => current && objects.manifest(current);
+    let matters = false;
+    for (const placement of stores.placementsReaching(object.metadata.namespace)) {
+      const key = nameKey(placement.metadata);
+      if (!this.#entries.has(key)) continue;
+      const draft = this.#entries.get(key)?.draft;
+      const affected = draft !== undefined && isAffected(draft.selection, placement, object, manifest);
+      matters ||= affected;
+      if (draft?.placement.metadata.generation !== placement.metadata.generation) this.selectAgain(key);
+      else if (affected) {
+        this.#changesOf(key)?.edited.add(objectKey(object));
+        this.outdated.emit(key);
+      }
+    }
+    if (matters) this.objectEdited.emit();
+  }
+
+  #kindChanged(groupKind: string): void {
+    for (const [key, { draft, changes }] of this.#entries) {
+      const { objects, types } = draft?.selection ?? {};
+      const hasKind = types?.has(groupKind) || objects?.keys().some((each) => groupKindOfKey(each) === groupKind);
+      if (!hasKind && !changes) continue;
+      this.#changesOf(key)?.reinterpreted.add(groupKind);
+      this.selectAgain(key);
+    }
+  }
+}
