@@ -62,13 +62,15 @@ export class ScriptedAgent {
   readonly digests = new Map<string, string>();
   /** By key, the `when-removed` that came with its removal. */
   readonly policies = new Map<string, string>();
+  /** The kind of each message that it was sent. */
+  readonly received: unknown[] = [];
   /** While true, it reports each manifest as pending. */
   stalled = false;
   readonly #channel: Channel<typeof HubMessageSchema, typeof AgentMessageSchema>;
   readonly #works = new Map<string, Manifest[]>();
   readonly #assignments = new Map<string, Assignment>();
 
-  constructor(engine: Engine, clusterName: string) {
+  constructor(engine: Engine, clusterName: string, capabilities: string[] = []) {
     const [ours, theirs] = duplexPair({ objectMode: true });
     this.#channel = new Channel(ours, {
       incoming: HubMessageSchema,
@@ -78,7 +80,7 @@ export class ScriptedAgent {
       onFault: (error) => ours.destroy(error as Error),
     });
     engine.attach(theirs, { clusterName, certificateExpiresAt: new Date(), caPems: [], end: () => {} });
-    this.#channel.send({ body: { case: 'hello', value: { protocolVersion: PROTOCOL_VERSION } } });
+    this.#channel.send({ body: { case: 'hello', value: { protocolVersion: PROTOCOL_VERSION, capabilities } } });
     this.#channel.send({ body: { case: 'reports', value: { complete: true } } });
   }
 
@@ -88,6 +90,7 @@ export class ScriptedAgent {
   }
 
   #receive({ body }: HubMessage): void {
+    this.received.push(body.case);
     if (body.case === 'work') this.#works.set(body.value.digest, body.value.manifests);
     if (body.case === 'assignment') this.#accept(body.value);
     if (body.case !== 'removal') return;

@@ -2,6 +2,7 @@ import { beforeEach, describe, expect, test } from '@jest/globals';
 import {
   ANNOTATIONS,
   API_VERSION,
+  CAPABILITIES,
   MEMBER_CLUSTERS,
   PLACEMENT_BINDINGS,
   PLACEMENTS,
@@ -20,6 +21,7 @@ import {
   EAST,
   east,
   engine,
+  hold,
   holds,
   labelEast,
   lag,
@@ -34,6 +36,7 @@ import {
   useEngine,
   west,
 } from './engine-rig.fixture.ts';
+import { ScriptedAgent } from './engine.fixture.ts';
 
 useEngine();
 
@@ -282,4 +285,22 @@ test("whatever one agent reports, another cluster's placements go on", async () 
   await putWeb('a', 'web:2');
   await eventually(async () => (await readyOf('sound', { status: 'True' }))?.status?.revision === 2);
   expect(east.deleted).toEqual([]);
+});
+
+test('a new leader says that its first sync is complete after every assignment, and only to an agent that asks', async () => {
+  await putWeb('a');
+  await putPlacement('app', ['a'], {});
+  await readyOf('app', { status: 'True' });
+  await engine.stop();
+  const listing = hold('GET', 'deployments');
+  await lead();
+  const asking = new ScriptedAgent(engine, 'east', [CAPABILITIES.synced, 'from-a-later-release']);
+  await listing.reached;
+  await eventually(() => expect(asking.received).toContain('roster'));
+  expect(asking.received).not.toContain('synced');
+  listing.release();
+  await eventually(() => expect([asking.received.includes('synced'), holds(west, 'app')]).toEqual([true, true]));
+  expect(holds(asking, 'app')).toBe(true);
+  expect(asking.received.lastIndexOf('assignment')).toBeLessThan(asking.received.indexOf('synced'));
+  expect(west.received).not.toContain('synced');
 });

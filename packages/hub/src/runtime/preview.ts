@@ -136,7 +136,10 @@ function toPreview({ selection, schedule, targets }: Plan): Preview {
       .map((fault) => ({ ...fault, message: fault.message.replace(KEEPS_LAST_GOOD, ''), cluster })),
   );
   const objectsIn = (works: Works): KubeObject[] =>
-    [...works.values().flatMap(({ manifests }) => manifests)]
+    works
+      .values()
+      .flatMap(({ manifests }) => manifests)
+      .toArray()
       .sort(([a], [b]) => (a < b ? -1 : 1))
       .map(([, { json }]) => parseJson<KubeObject>(json));
   return {

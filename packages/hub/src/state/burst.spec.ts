@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { BurstDetector, progressWaitMs, worksWaitMs } from './burst.ts';
+import { BurstDetector } from './burst.ts';
 
 /** Whether a pace is busy after events at this rate for this long, and then a pause. */
 function isBusyAfter({ perSecond = 200, forMs = 0, pauseMs = 0 }) {
@@ -19,9 +19,4 @@ test.each([
   ['a burst of any length and three seconds', { forMs: 600_000, pauseMs: 3000 }, false],
 ])('after %s', (_, history, busy) => {
   expect(isBusyAfter(history)).toBe(busy);
-});
-
-test('the more that waits, the longer it may, up to two minutes', () => {
-  expect([0, 66, 400, 100_000].map(worksWaitMs)).toEqual([10_000, 10_000, 60_000, 120_000]);
-  expect([0, 2000, 4000, 100_000].map(progressWaitMs)).toEqual([30_000, 30_000, 60_000, 120_000]);
 });

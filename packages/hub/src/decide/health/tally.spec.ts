@@ -26,7 +26,11 @@ test('a tally follows each report that comes, is judged or goes, and is otherwis
   const report = take(manifest.key);
   expect(tally()).toMatchObject({ synchronized: 1, available: 0 });
 
-  member.setHealthCheck(placement, manifest.key, report, { of: report, epoch: 0, healthResult: { health: 'Healthy' } });
+  member.setHealthCheck(placement, manifest.key, report, {
+    of: report,
+    kindVersion: 0,
+    healthResult: { health: 'Healthy' },
+  });
   const healthy = tally();
   expect(healthy).toMatchObject({ synchronized: 1, available: 1 });
 

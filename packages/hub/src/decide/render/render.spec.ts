@@ -35,9 +35,8 @@ function generate(doublings: number) {
 
 test('overrides may add up to 1 MiB to a Work, and fail past that', () => {
   expect(generate(5).works.get('')?.differences.size).toBe(20);
-  expect(generate(6)).rejects.toMatchObject({
-    code: 'OverrideFailed',
-    message: expect.stringContaining('1 MiB'),
-  });
-  expect(generate(100)).rejects.toThrow('too large');
+  expect(() => generate(6)).toThrow(
+    expect.objectContaining({ code: 'OverrideFailed', message: expect.stringContaining('1 MiB') }),
+  );
+  expect(() => generate(100)).toThrow('too large');
 });

@@ -1,7 +1,8 @@
 import { afterEach, expect, jest, test } from '@jest/globals';
 import { SkeinError } from '@skein/common';
 import type { HookCall } from '@skein/interpreter';
-import { FAILURE_LIFETIME_MS, HookFailures } from './failures.ts';
+import { HOOKS } from '../../model/timing.ts';
+import { HookFailures } from './failures.ts';
 
 function call(name: string, message?: string): HookCall {
   const object = { apiVersion: 'example.com/v1', kind: 'Widget', metadata: { name } };
@@ -25,7 +26,7 @@ test('one failure is shown, in its first wording, until that call succeeds', () 
 test('a failure that does not recur is forgotten', () => {
   const failures = new HookFailures();
   failures.note(call('a', 'first'));
-  const later = performance.now() + FAILURE_LIFETIME_MS + 1;
+  const later = performance.now() + HOOKS.failureLifetimeMs + 1;
   jest.spyOn(performance, 'now').mockReturnValue(later);
   expect(failures.first('widgets')).toBeUndefined();
 });

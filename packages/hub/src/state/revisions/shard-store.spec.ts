@@ -29,7 +29,7 @@ let store: ShardStore;
 beforeAll(async () => {
   plane = await startControlPlane();
   await ensureNamespace(plane.client, HUB_NAMESPACE);
-  store = new ShardStore(plane.client, digester, { ...silentLog, error: (...line) => logged.push(line) }, () => {});
+  store = new ShardStore(plane.client, digester, { ...silentLog, error: (...line) => logged.push(line) });
   await store.secrets.whenSynced();
 }, 120_000);
 

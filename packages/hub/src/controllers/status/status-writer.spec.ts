@@ -1,0 +1,63 @@
+import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
+import { STATUS } from '../../model/timing.ts';
+import type { BurstDetector } from '../../state/burst.ts';
+import { Fleet } from '../../state/fleet.ts';
+import { StatusWriter, type LowPriorityWrite } from './status-writer.ts';
+
+const activity = { busy: true };
+let writer: StatusWriter;
+
+beforeEach(() => {
+  jest.useFakeTimers();
+  activity.busy = true;
+  writer = new StatusWriter(activity as BurstDetector, new Fleet(1000));
+});
+
+afterEach(() => {
+  writer.stop();
+  jest.useRealTimers();
+});
+
+/** Postpones the writes, and returns the seconds until the first of them is woken. */
+function secondsUntilWoken(...writes: LowPriorityWrite[]) {
+  const start = Date.now();
+  let woken = false;
+  for (const write of writes) writer.postpone(write, () => (woken = true));
+  for (let checks = 0; checks < 1000; checks++) if (!woken) jest.advanceTimersByTime(STATUS.postponedCheckMs);
+  return (Date.now() - start) / 1000;
+}
+
+test.each([
+  [1, 10],
+  [200, 30],
+  [100_000, 120],
+])('during a burst, %d Works wait %d s', (count, seconds) => {
+  expect(secondsUntilWoken({ kind: 'Works', key: 'shop/app', count })).toBe(seconds);
+});
+
+test.each([
+  [1, 30],
+  [4000, 60],
+  [9000, 120],
+])('during a burst, the progress of %d objects waits %d s', (length, seconds) => {
+  const writes = Array.from({ length }, (_, index) => ({ kind: 'Progress', key: String(index) }) as const);
+  expect(secondsUntilWoken(...writes)).toBe(seconds);
+});
+
+test('the end of a burst ends every wait, but that of Works while objects are behind', () => {
+  const [progress, works] = [{ kind: 'Progress', key: 'a' } as const, { kind: 'Works', key: 'a', count: 1 } as const];
+  const woken: string[] = [];
+  for (const write of [progress, works]) {
+    writer.postpone(write, () => {
+      woken.push(write.kind);
+      writer.settle(write);
+    });
+  }
+  writer.noteBacklog(1000);
+  activity.busy = false;
+  jest.advanceTimersByTime(STATUS.postponedCheckMs);
+  expect(woken).toEqual(['Progress']);
+  writer.noteBacklog(0);
+  jest.advanceTimersByTime(STATUS.postponedCheckMs);
+  expect([woken, jest.getTimerCount()]).toEqual([['Progress', 'Works'], 0]);
+});

@@ -1,0 +1,239 @@
+import { create } from '@bufbuild/protobuf';
+import { expect, test } from '@jest/globals';
+import { ObjectReportSchema, objectKey, Receipt_Outcome, type MemberCluster, type Placement } from '@skein/common';
+import { Interpreters } from '@skein/interpreter';
+import { CONFIG_MAPS, DEPLOYMENTS, Discovery, parseJson, type KubeObject } from '@skein/kube';
+import * as fc from 'fast-check';
+import { Digester } from '../../model/digester.ts';
+import { toManifest } from '../../model/manifest.ts';
+import { Member } from '../../model/member.ts';
+import type { Plan } from '../../model/plan.ts';
+import type { Draft } from '../../model/selection.ts';
+import type { Shard } from '../../model/shard.ts';
+import { PLANNING } from '../../model/timing.ts';
+import { DependencyMemo } from '../select/dependency-reader.ts';
+import type { PlanInputs } from './inputs.ts';
+import { plan } from './plan.ts';
+
+const digester = new Digester(Buffer.from('key'));
+const kinds = new Interpreters();
+const served = { verbs: ['get', 'list', 'watch', 'create'], subresources: [], singular: '', shortNames: [] };
+const discovery = new Discovery(
+  [CONFIG_MAPS, DEPLOYMENTS].map((type) => ({ ...type, ...served })),
+  [],
+);
+const NAMES = ['east', 'north', 'west'];
+const WEB = 'apps/Deployment/shop/web';
+
+function web(image: string, replicas: number, uses: string): KubeObject {
+  const template = { spec: { containers: [{ name: 'app', image, envFrom: [{ configMapRef: { name: uses } }] }] } };
+  return {
+    apiVersion: 'apps/v1',
+    kind: 'Deployment',
+    metadata: { namespace: 'shop', name: 'web' },
+    spec: { replicas, template },
+  };
+}
+
+/** A hub's store, a leader's memory and members that run whatever they are sent, all as plain data. */
+class World {
+  placement: Placement;
+  objects = [
+    web('v1', 6, 'a'),
+    ...['a', 'b'].map((name) => ({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { namespace: 'shop', name } })),
+  ];
+  nowMs = 1_000_000;
+  last: Plan | undefined;
+  draft: Draft | undefined;
+  edited = new Set<string>();
+  readonly stored = {
+    snapshots: [],
+    highestRevision: 0,
+    bindings: new Map(),
+    works: [],
+    runs: new Map(),
+    references: new Map(),
+  } as any;
+  readonly shards = new Map<string, Shard>();
+  readonly members = new Map(NAMES.map((name) => [name, new Member(name, 'Live', 0)]));
+
+  constructor(spec: object) {
+    const metadata = { namespace: 'shop', name: 'app', uid: 'uid', generation: 1 };
+    this.placement = { metadata, spec: { resources: [{ kind: 'Deployment' }], ...spec } } as unknown as Placement;
+  }
+
+  inputs(more: Partial<PlanInputs> = {}): PlanInputs {
+    const list = ({ kind }: { kind: string }) => this.objects.filter((object) => object.kind === kind);
+    return {
+      placement: this.placement,
+      nowMs: this.nowMs,
+      nonce: String(this.nowMs).padStart(12, '0'),
+      objects: {
+        discovery,
+        state: () => 'Known',
+        list,
+        get: (type, _, name) => list(type).find(({ metadata }) => metadata.name === name),
+        find: (key) => this.objects.find((object) => objectKey(object) === key),
+        knownAbsent: () => true,
+        manifest: (object) => toManifest(object, digester),
+      },
+      clusters: new Map(NAMES.map((name) => [name, { metadata: { name }, spec: {} } as MemberCluster])),
+      stored: this.stored,
+      hasRollout: () => false,
+      members: { get: (name) => this.members.get(name), failingSinceMs: () => undefined },
+      last: this.last,
+      draft: this.draft,
+      changes: { all: false, edited: this.edited, reinterpreted: new Set() },
+      shards: this.shards,
+      answers: new Map(),
+      caughtUp: true,
+      kinds,
+      digester,
+      memo: new DependencyMemo(),
+      ...more,
+    };
+  }
+
+  edit(object: KubeObject) {
+    this.objects = [object, ...this.objects.slice(1)];
+    this.edited.add(WEB);
+  }
+
+  newLeader() {
+    this.placement = { ...this.placement, status: { rollout: this.last?.rollout?.status } };
+    this.last = this.draft = undefined;
+  }
+
+  /** Plans, stores, and lets each member run what it is sent. */
+  step(): Plan {
+    this.nowMs += PLANNING.settleMs;
+    const { plan: next, draft } = plan(this.inputs());
+    if (!next) throw new Error('no plan was made');
+    Object.assign(this, { last: next, draft, edited: new Set() });
+    if (next.revised) this.stored.snapshots = [...this.stored.snapshots, next.latest];
+    for (const [name, shard] of next.held.shards) this.shards.set(name, shard);
+    this.stored.bindings = new Map(next.targets.entries().map(([name, { spec }]) => [name, { metadata: {}, spec }]));
+    this.stored.references = next.references.entries;
+    for (const { cluster, works, assignment } of next.targets.values()) {
+      const member = this.members.get(cluster)!;
+      member.placements.clear();
+      const receipt = { assignmentDigest: assignment?.digest ?? '', outcome: Receipt_Outcome.ACCEPTED };
+      member.reportsOf(next.key).receipt = { ...receipt, heldRevision: '', message: '' };
+      for (const [key, { digest, json }] of works.values().flatMap(({ manifests }) => manifests)) {
+        const report = member.take(create(ObjectReportSchema, { placement: next.key, key, digest, state: 'Applied' }))!;
+        const healthResult = { health: json.includes('broken') ? 'Unhealthy' : 'Healthy' } as const;
+        member.setHealthCheck(next.key, key, report, { of: report, kindVersion: 0, healthResult });
+      }
+    }
+    return next;
+  }
+
+  settle(): Plan {
+    for (let steps = 0; steps < 8; steps++) this.step();
+    return this.step();
+  }
+}
+
+/** By cluster, then by key. */
+function sent({ targets }: Plan): Record<string, Record<string, any>> {
+  return Object.fromEntries(
+    targets.values().map(({ cluster, works }) => {
+      const manifests = works.values().flatMap((work) => work.manifests);
+      return [cluster, Object.fromEntries(manifests.map(([key, { json }]) => [key, parseJson(json)]))];
+    }),
+  );
+}
+
+const outcome = (made: Plan | undefined) =>
+  made && [
+    sent(made),
+    made.latest,
+    made.rollout?.status,
+    [...made.targets.values()].map(({ spec, assignment }) => [spec, assignment]),
+  ];
+
+const STAGED = { rollout: { stages: [{ name: 'canary', clusters: { names: ['east'] } }], maxUnavailable: 2 } };
+const DIVIDED = { replicas: { mode: 'Divide' } };
+const OVERRIDDEN = {
+  overrides: [{ clusters: { names: ['west'] }, patch: { metadata: { labels: { at: '${cluster.name}' } } } }],
+};
+const specs = fc.subarray([STAGED, DIVIDED, OVERRIDDEN]).map((parts) => Object.assign({}, ...parts));
+const webs = fc
+  .tuple(fc.constantFrom('v1', 'v2'), fc.integer({ min: 3, max: 9 }), fc.constantFrom('a', 'b'))
+  .map((parts) => web(...parts));
+const script = fc.array(fc.oneof(webs, fc.constantFrom('step', 'step', 'new leader')), { maxLength: 8 });
+const seeded = { seed: 13, numRuns: 60 };
+
+function play(world: World, moves: (KubeObject | string)[], afterEach: () => void = () => {}) {
+  for (const move of moves) {
+    if (move === 'new leader') world.newLeader();
+    else if (typeof move !== 'string') world.edit(move);
+    afterEach();
+    world.step();
+  }
+}
+
+test('the same inputs give the same plan, whether or not the last draft is among them', async () => {
+  const property = fc.property(specs, script, (spec, moves) => {
+    const world = new World(spec);
+    play(world, moves, () => {
+      const first = outcome(plan(world.inputs()).plan);
+      expect(outcome(plan(world.inputs()).plan)).toEqual(first);
+      const changes = { all: true, edited: new Set<string>(), reinterpreted: new Set(['apps/Deployment']) };
+      expect(outcome(plan(world.inputs({ changes })).plan)).toEqual(first);
+    });
+  });
+  await fc.assert(property, seeded);
+});
+
+test('after any history, clusters end up with what a first plan gives, and a new leader changes nothing', async () => {
+  const property = fc.property(specs, script, (spec, moves) => {
+    const [world, fresh] = [new World(spec), new World(spec)];
+    play(world, moves);
+    fresh.objects = world.objects;
+    const settled = world.settle();
+    expect(sent(settled)).toEqual(sent(fresh.settle()));
+    const replicas = Object.values(sent(settled)).reduce((all, objects) => all + objects[WEB].spec.replicas, 0);
+    expect(replicas).toBe((world.objects[0] as any).spec.replicas * (spec.replicas ? 1 : NAMES.length));
+    world.newLeader();
+    expect(sent(world.step())).toEqual(sent(settled));
+    expect(outcome(world.step())).toEqual(outcome(settled));
+  });
+  await fc.assert(property, seeded);
+});
+
+test('a revision that fails in the canary reaches no other cluster, under any change of leader', async () => {
+  const property = fc.property(fc.array(fc.constantFrom('step', 'new leader'), { maxLength: 8 }), (moves) => {
+    const world = new World(STAGED);
+    world.settle();
+    play(world, [web('broken', 6, 'b'), ...moves]);
+    const running = Object.entries(sent(world.settle())).filter(([, objects]) =>
+      JSON.stringify(objects).includes('broken'),
+    );
+    expect(running.map(([cluster]) => cluster)).toEqual(['east']);
+  });
+  await fc.assert(property, seeded);
+});
+
+test('asks for what takes I/O, and decides nothing without it', () => {
+  const world = new World({});
+  const unlisted = plan(world.inputs({ objects: { ...world.inputs().objects, state: () => 'Pending' } }));
+  expect([unlisted.plan, unlisted.typesRead?.map(({ kind }) => kind)]).toEqual([undefined, ['Deployment']]);
+
+  const { needs } = plan(world.inputs({ caughtUp: false }));
+  expect(needs?.caches).toMatchObject({
+    namespace: 'shop',
+    clusters: true,
+    types: expect.arrayContaining(['/ConfigMap']),
+  });
+
+  const hooked = Object.assign(new Interpreters(), { hasHooks: () => true });
+  const [call] = plan(world.inputs({ kinds: hooked })).needs?.hooks ?? [];
+  expect(call).toMatchObject({ operation: 'dependencies', object: { kind: 'Deployment' } });
+  const answers = new Map([[call.id, { value: { is: [{ apiVersion: 'v1', kind: 'ConfigMap', name: 'b' }] } }]]);
+  expect(Object.keys(sent(plan(world.inputs({ kinds: hooked, answers })).plan!).east)).toContain('/ConfigMap/shop/b');
+
+  const [shard] = world.step().held.shards.keys();
+  world.newLeader();
+  expect(plan(world.inputs({ shards: new Map() }))).toMatchObject({ needs: { shards: [{ name: shard }] } });
+});
