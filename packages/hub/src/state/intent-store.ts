@@ -2,7 +2,7 @@ import { GROUP, HUB_NAMESPACE, LABELS, shortHash } from '@skein/common';
 import { Cache, isRecord, jsonEqual, SECRETS, type KubeClient, type KubeObject, type Log } from '@skein/kube';
 import { memoize } from '../model/memoize.ts';
 import type { Entries } from '../model/records.ts';
-import { changesOf, type Events } from './change.ts';
+import { changesOf, type Events } from './cache/change.ts';
 
 const FORMAT = 1;
 /** An entry has at most two object keys, so a page stays under a Secret's 1 MiB. */

@@ -4,7 +4,7 @@ import { isAffected, mayLack } from '../decide/select/affected.ts';
 import type { Manifest } from '../model/manifest.ts';
 import type { Plan, PublishedPlans } from '../model/plan.ts';
 import type { Draft, DraftChanges } from '../model/selection.ts';
-import type { ObjectChange } from './change.ts';
+import type { ObjectChange } from './cache/change.ts';
 import type { Kinds } from './interpreters/kinds.ts';
 import type { HubObjects } from './objects/hub-objects.ts';
 import type { Stores } from './stores.ts';

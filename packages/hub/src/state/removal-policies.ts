@@ -2,7 +2,7 @@ import { ANNOTATIONS, objectKey, parseObjectKey } from '@skein/common';
 import { Topic, type KubeObject } from '@skein/kube';
 import type { RemovalPolicy } from '../decide/prune/inputs.ts';
 import type { Entries } from '../model/records.ts';
-import type { ObjectChange } from './change.ts';
+import type { ObjectChange } from './cache/change.ts';
 import type { IntentStore } from './intent-store.ts';
 import type { HubObjects } from './objects/hub-objects.ts';
 

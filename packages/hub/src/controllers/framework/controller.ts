@@ -1,6 +1,6 @@
 import { WorkQueue, type WorkQueueOptions } from '@skein/kube';
 import { CHORES, MAX_RETRY_MS } from '../../model/timing.ts';
-import type { Events } from '../../state/change.ts';
+import type { Events } from '../../state/cache/change.ts';
 
 type Keys = Iterable<string> | string | undefined | false;
 

@@ -4,11 +4,11 @@ import { snapshotsInUse } from '../../decide/snapshot/in-use.ts';
 import { fairLimit, surplusOf, usageOf, type Stored, type Usage } from '../../decide/snapshot/retention.ts';
 import type { Digester } from '../../model/digester.ts';
 import { CHORES } from '../../model/timing.ts';
-import { changesOf } from '../../state/change.ts';
+import { changesOf } from '../../state/cache/change.ts';
+import { writeAll } from '../../state/cache/write-all.ts';
 import type { Plans } from '../../state/plans.ts';
 import type { ShardStore } from '../../state/revisions/shard-store.ts';
 import type { Stores } from '../../state/stores.ts';
-import { writeAll } from '../../state/write-all.ts';
 import { choreRestMs, Controller, watch } from '../framework/controller.ts';
 
 export interface HistoryLimits {

@@ -1,8 +1,8 @@
 import { truncate, type InterpreterSpec } from '@skein/common';
 import { jsonEqual, stampConditions, type Condition, type Log } from '@skein/kube';
 import { HOOKS } from '../../model/timing.ts';
+import { updateStatus } from '../../state/cache/update-status.ts';
 import type { Kinds } from '../../state/interpreters/kinds.ts';
-import { updateStatus } from '../../state/update-status.ts';
 import { Controller, watch } from '../framework/controller.ts';
 
 function conditionsFor(problems: string[], failure: string | undefined): Condition[] {

@@ -1,8 +1,8 @@
 import { FINALIZER, GROUP, type Placement } from '@skein/common';
 import { CRDS, ignoreCodes, type Cache, type KubeClient, type KubeObject, type ResourceRef } from '@skein/kube';
+import { writeAll } from '../../state/cache/write-all.ts';
 import { PLACEMENT_TABLES } from '../../state/intent-store.ts';
 import type { Stores } from '../../state/stores.ts';
-import { writeAll } from '../../state/write-all.ts';
 
 export function hasFinalizer({ metadata }: KubeObject): boolean {
   return metadata.finalizers?.includes(FINALIZER) ?? false;

@@ -5,10 +5,10 @@ import { jsonEqual } from '@skein/kube';
 import { runEntries } from '../../decide/plan/reruns.ts';
 import type { Plan, Target } from '../../model/plan.ts';
 import { bindingName, newRecord } from '../../model/records.ts';
+import { updateStatus } from '../../state/cache/update-status.ts';
+import { writeAll } from '../../state/cache/write-all.ts';
 import type { SnapshotStore } from '../../state/revisions/snapshot-store.ts';
 import type { Stores } from '../../state/stores.ts';
-import { updateStatus } from '../../state/update-status.ts';
-import { writeAll } from '../../state/write-all.ts';
 import { deleteRecord } from './finalizer.ts';
 
 /** A move to the latest revision, outside a rollout, follows from the stored snapshot and so can be recorded later. */

@@ -1,7 +1,7 @@
 import { jsonEqual, nameKey, type KubeObject } from '@skein/kube';
 import { awaitsMembers, type Plan } from '../../model/plan.ts';
 import { placementOfRecord } from '../../model/records.ts';
-import { changesOf, placementsOfChange, type ObjectChange } from '../../state/change.ts';
+import { changesOf, placementsOfChange, type ObjectChange } from '../../state/cache/change.ts';
 import type { Fleet } from '../../state/fleet.ts';
 import { PLACEMENT_TABLES } from '../../state/intent-store.ts';
 import type { Plans } from '../../state/plans.ts';

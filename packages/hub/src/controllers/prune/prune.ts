@@ -3,7 +3,7 @@ import { jsonEqual, type Log } from '@skein/kube';
 import type { PruneInputs } from '../../decide/prune/inputs.ts';
 import { decideRemovals, toRemoval } from '../../decide/prune/prune.ts';
 import type { AgentLink, Member, PlacementReports } from '../../model/member.ts';
-import { changesOf } from '../../state/change.ts';
+import { changesOf } from '../../state/cache/change.ts';
 import type { Fleet } from '../../state/fleet.ts';
 import type { Plans } from '../../state/plans.ts';
 import type { RemovalPolicies } from '../../state/removal-policies.ts';

@@ -3,10 +3,10 @@ import { findCondition, type Cache, type EventRecorder, type Log } from '@skein/
 import { clusterStatus } from '../../decide/status/cluster-status.ts';
 import type { Member } from '../../model/member.ts';
 import { STATUS } from '../../model/timing.ts';
-import { changesOf } from '../../state/change.ts';
+import { changesOf } from '../../state/cache/change.ts';
+import { updateStatus } from '../../state/cache/update-status.ts';
 import type { Fleet } from '../../state/fleet.ts';
 import type { Stores } from '../../state/stores.ts';
-import { updateStatus } from '../../state/update-status.ts';
 import { Controller, watch } from '../framework/controller.ts';
 
 /** Brings a MemberCluster's status up to date, and clears a prune request that has been served. */

@@ -2,8 +2,8 @@ import { jsonEqual } from '@skein/kube';
 import { leftoversInUse, type TargetRecord } from '../../decide/health/assess.ts';
 import { lastContactOf } from '../../decide/status/cluster-status.ts';
 import { bindingStatus } from '../../decide/status/record-status.ts';
+import { updateStatus } from '../../state/cache/update-status.ts';
 import type { Stores } from '../../state/stores.ts';
-import { updateStatus } from '../../state/update-status.ts';
 
 /** Records the revision that was sent, and the binding's status. */
 export async function recordBinding(

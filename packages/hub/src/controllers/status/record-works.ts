@@ -7,9 +7,9 @@ import type { Digester } from '../../model/digester.ts';
 import type { Plan } from '../../model/plan.ts';
 import { newRecord } from '../../model/records.ts';
 import { workName, type WorkContent } from '../../model/works.ts';
+import { updateStatus } from '../../state/cache/update-status.ts';
+import { writeAll } from '../../state/cache/write-all.ts';
 import type { Stores } from '../../state/stores.ts';
-import { updateStatus } from '../../state/update-status.ts';
-import { writeAll } from '../../state/write-all.ts';
 
 export interface WorksSources {
   stores: Stores;

@@ -1,7 +1,7 @@
 import { STATUS } from '../../model/timing.ts';
 import type { BurstDetector } from '../../state/burst.ts';
+import { WRITES_AT_ONCE } from '../../state/cache/write-all.ts';
 import type { Fleet } from '../../state/fleet.ts';
-import { WRITES_AT_ONCE } from '../../state/write-all.ts';
 
 /** While more clusters than this are yet to connect, an object is not aggregated afresh for each that does. */
 const MANY_CLUSTERS = 100;

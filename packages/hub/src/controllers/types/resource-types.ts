@@ -3,12 +3,12 @@ import type { Cache, Discovery, Log } from '@skein/kube';
 import { typeName, typesInUse, typeStatus } from '../../decide/status/resource-types.ts';
 import type { Member } from '../../model/member.ts';
 import type { Plan } from '../../model/plan.ts';
-import { changesOf, type Events } from '../../state/change.ts';
+import { changesOf, type Events } from '../../state/cache/change.ts';
+import { updateStatus } from '../../state/cache/update-status.ts';
 import type { Fleet } from '../../state/fleet.ts';
 import type { HubObjects } from '../../state/objects/hub-objects.ts';
 import type { Plans } from '../../state/plans.ts';
 import type { Stores } from '../../state/stores.ts';
-import { updateStatus } from '../../state/update-status.ts';
 import { choreRestMs, Controller, watch } from '../framework/controller.ts';
 
 interface TypesInput {

@@ -1,6 +1,6 @@
 import { create } from '@bufbuild/protobuf';
 import { expect, test } from '@jest/globals';
-import { ObjectReportSchema, objectKey, Receipt_Outcome, type MemberCluster, type Placement } from '@skein/common';
+import { objectKey, ObjectReportSchema, Receipt_Outcome, type MemberCluster, type Placement } from '@skein/common';
 import { Interpreters } from '@skein/interpreter';
 import { CONFIG_MAPS, DEPLOYMENTS, Discovery, parseJson, type KubeObject } from '@skein/kube';
 import * as fc from 'fast-check';

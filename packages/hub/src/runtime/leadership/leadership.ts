@@ -4,7 +4,6 @@ import { formatAddress, GROUP, HUB_LEASE, HUB_NAMESPACE, parseAddress, type Addr
 import { lazily, LeaderElection, messageOf, sleep, type KubeClient, type Log, type Role } from '@skein/kube';
 import { Gauge } from 'prom-client';
 import { LIFECYCLE } from '../../model/timing.ts';
-import type { HubFlags } from '../flags.ts';
 import type { Fence } from './fenced-client.ts';
 import { reachableAddress, seatOf } from './seat.ts';
 
@@ -14,6 +13,14 @@ const SEAT = `${GROUP}/seat`;
 const leading = lazily(
   () => new Gauge({ name: 'leader_election_master_status', help: '1 on the leader.', labelNames: ['name'] }),
 );
+
+/** The durations are in milliseconds. */
+export interface LeaseFlags {
+  peerAddress?: Address | '';
+  leaseDuration: number;
+  leaseRenewDeadline: number;
+  leaseRenewPeriod: number;
+}
 
 /** This replica's part in the election, and where to find the leader when it is another. */
 export class Leadership implements Fence {
@@ -27,7 +34,7 @@ export class Leadership implements Fence {
   #rollback = new AbortController();
   #campaign: Promise<void> | undefined;
 
-  constructor(client: KubeClient, log: Log, flags: HubFlags, listening: Address) {
+  constructor(client: KubeClient, log: Log, flags: LeaseFlags, listening: Address) {
     const seat = seatOf(listening);
     this.#log = log;
     this.#address = formatAddress(flags.peerAddress || reachableAddress(listening));

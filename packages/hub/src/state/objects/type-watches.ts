@@ -10,7 +10,7 @@ import {
   type ServedResource,
 } from '@skein/kube';
 import { WATCHES } from '../../model/timing.ts';
-import { changesOf, type ObjectChange } from '../change.ts';
+import { changesOf, type ObjectChange } from '../cache/change.ts';
 
 /** The watch of one version of one type. */
 export interface TypeWatch {

@@ -5,7 +5,7 @@ import type { Digester } from '../../model/digester.ts';
 import { newRecord } from '../../model/records.ts';
 import type { HeldRevisions } from '../../model/revision.ts';
 import type { Shard } from '../../model/shard.ts';
-import { writeAll } from '../write-all.ts';
+import { writeAll } from '../cache/write-all.ts';
 import type { ShardStore } from './shard-store.ts';
 
 const SHARDS_AT_ONCE = 8;

@@ -1,5 +1,5 @@
 import type { Cache, KubeObject } from '@skein/kube';
-import { placementOfRecord } from '../model/records.ts';
+import { placementOfRecord } from '../../model/records.ts';
 
 /** Something that can be listened to. `listen` returns the function that stops listening. */
 export interface Events<Event> {
