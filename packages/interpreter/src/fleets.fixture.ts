@@ -1,6 +1,6 @@
 // For specs: fleets described in a line.
 import type { KubeObject } from '@skein/kube';
-import type { Aggregation, Interpreter, MemberView } from './contract.ts';
+import type { Aggregation, Interpreter, MemberView } from './model/contract.ts';
 
 /** Generations of members differ from the hub's, so that a copied one shows. */
 export const HUB_GENERATION = 3;

@@ -1,5 +1,5 @@
-export type * from './contract.ts';
-export { readCrd, type CrdFacts } from './crd.ts';
+export type * from './model/contract.ts';
+export { readCrd, type CrdFacts } from './kinds/crd.ts';
 export type { HookCall } from './hooks/guard.ts';
 export { Interpreters } from './interpreters.ts';
 export { convertFromKarmada } from './karmada.ts';

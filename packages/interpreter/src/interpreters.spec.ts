@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, describe, expect, test } from '@jest/globals';
 import type { InterpreterSpec } from '@skein/common';
-import { readCrd } from './crd.ts';
-import { conditionOf } from './fields.ts';
+import { readCrd } from './kinds/crd.ts';
+import { conditionOf } from './model/fields.ts';
 import { aggregateOf, HUB_GENERATION, hubObject, MEMBER_GENERATION, type Report } from './fleets.fixture.ts';
 import { Interpreters } from './interpreters.ts';
 

@@ -3,7 +3,7 @@ import { getAt, groupKindOf, type KubeObject } from '@skein/kube';
 import { aggregate } from './aggregation/aggregate.ts';
 import { doubtStatus } from './aggregation/hook-result.ts';
 import { statusAtPaths } from './aggregation/member-status.ts';
-import { hasObserved } from './aggregation/generation.ts';
+import { hasObserved } from './model/generation.ts';
 import { BUILT_IN } from './builtin/index.ts';
 import type {
   Activity,
@@ -15,14 +15,14 @@ import type {
   Scale,
   StatusShape,
   HealthResult,
-} from './contract.ts';
-import { DEFAULT_STATUS_PATHS, define, findProblems, type Definition } from './definition.ts';
-import { fieldsOf } from './fields.ts';
+} from './model/contract.ts';
+import { DEFAULT_STATUS_PATHS, define, findProblems, type Definition } from './kinds/definition.ts';
+import { fieldsOf } from './model/fields.ts';
 import type { GuardOptions } from './hooks/guard.ts';
-import { resolveKind, type Kind } from './kind.ts';
+import { resolveKind, type Kind } from './kinds/kind.ts';
 import { LuaPool } from './lua/pool.ts';
-import { HEALTHY, progressing, UNOBSERVED } from './meaning.ts';
-import { activityOf, withRest } from './rest.ts';
+import { HEALTHY, progressing, UNOBSERVED } from './model/meaning.ts';
+import { activityOf, withRest } from './kinds/rest.ts';
 
 function setOrDelete<T>(map: Map<string, T>, key: string, value: T | undefined): void {
   if (value === undefined) map.delete(key);

@@ -7,7 +7,7 @@ import {
   type WebhookSpec,
 } from '@skein/common';
 import { getAt, groupOf, type KubeObject } from '@skein/kube';
-import { fieldsOf, recordsOf, textOf, type Fields } from './fields.ts';
+import { fieldsOf, recordsOf, textOf, type Fields } from './model/fields.ts';
 import { SCRIPTS } from './lua/hooks.ts';
 
 export interface Conversion {

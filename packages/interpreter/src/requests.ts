@@ -2,9 +2,9 @@
 import { compareText, OPERATIONS, SkeinError } from '@skein/common';
 import { getAt, isRecord, type KubeObject } from '@skein/kube';
 import { withStatus } from './aggregation/member-status.ts';
-import { reportedGeneration } from './aggregation/generation.ts';
-import type { MemberView, StatusItem } from './contract.ts';
-import { fieldsOf, numberOf, textOf, type Fields } from './fields.ts';
+import { reportedGeneration } from './model/generation.ts';
+import type { MemberView, StatusItem } from './model/contract.ts';
+import { fieldsOf, numberOf, textOf, type Fields } from './model/fields.ts';
 import type { Interpreters } from './interpreters.ts';
 import { podRequirements } from './pods/requirements.ts';
 

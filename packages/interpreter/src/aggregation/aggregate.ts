@@ -1,10 +1,10 @@
 import { getAt, isRecord, jsonEqual, type KubeObject } from '@skein/kube';
-import type { Aggregation } from '../contract.ts';
-import { agreed, fieldsOf, withValueAt, type Fields } from '../fields.ts';
-import type { Kind } from '../kind.ts';
-import { applyFieldRules } from '../rules.ts';
-import { assessFleet, type Fleet } from './fleet.ts';
-import { restampGenerations } from './generation.ts';
+import type { Aggregation } from '../model/contract.ts';
+import { agreed, fieldsOf, withValueAt, type Fields } from '../model/fields.ts';
+import type { Kind } from '../kinds/kind.ts';
+import { applyFieldRules } from '../kinds/rules.ts';
+import { assessFleet, type Fleet } from '../model/fleet.ts';
+import { restampGenerations } from '../model/generation.ts';
 import { shownToHook, temperHookResult, toStatusItem } from './hook-result.ts';
 import { reflectStatuses, statusAtPaths, withStatus } from './member-status.ts';
 import { canMirror } from './mirror.ts';

@@ -1,9 +1,9 @@
 // A hook sees only the statuses that arrived. These functions keep what it makes of them from claiming too much.
 import { getAt, jsonEqual, timestamp, type Condition, type KubeObject } from '@skein/kube';
-import type { MemberView, StatusItem } from '../contract.ts';
-import { conditionsOf, isCondition, withValueAt, type Fields } from '../fields.ts';
-import { isAbnormal, progressConditions, settleTimes, timesOf, withProgress } from './conditions.ts';
-import { describeWait, type Fleet } from './fleet.ts';
+import type { MemberView, StatusItem } from '../model/contract.ts';
+import { conditionsOf, isCondition, withValueAt, type Fields } from '../model/fields.ts';
+import { isAbnormal, progressConditions, settleTimes, timesOf, withProgress } from '../model/conditions.ts';
+import { describeWait, type Fleet } from '../model/fleet.ts';
 
 const ITEM_HEALTH = {
   Healthy: 'Healthy',

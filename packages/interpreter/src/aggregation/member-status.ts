@@ -1,7 +1,7 @@
 import { getAt, isRecord, type KubeObject } from '@skein/kube';
-import type { Aggregation, MemberView } from '../contract.ts';
-import { withValueAt } from '../fields.ts';
-import type { Kind } from '../kind.ts';
+import type { Aggregation, MemberView } from '../model/contract.ts';
+import { withValueAt } from '../model/fields.ts';
+import type { Kind } from '../kinds/kind.ts';
 
 /** Where hooks written for Karmada look for the hub generation that a member's object came from. */
 const TEMPLATE_GENERATION = 'resourcetemplate.karmada.io/generation';

@@ -1,7 +1,7 @@
-import type { Fields } from '../fields.ts';
-import type { Meaning } from '../meaning.ts';
-import type { Fleet } from './fleet.ts';
-import { reportedGeneration } from './generation.ts';
+import type { Fields } from '../model/fields.ts';
+import type { Meaning } from '../model/meaning.ts';
+import type { Fleet } from '../model/fleet.ts';
+import { reportedGeneration } from '../model/generation.ts';
 
 /** Whether the one member's status can be shown as it is. If not, it is aggregated, which says what is missing. */
 export function canMirror(fleet: Fleet, meaning: Meaning): boolean {

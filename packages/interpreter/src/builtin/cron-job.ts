@@ -1,5 +1,5 @@
-import { omitEmpty, recordsOf, sortedTimes } from '../fields.ts';
-import { HEALTHY, type Meaning } from '../meaning.ts';
+import { omitEmpty, recordsOf, sortedTimes } from '../model/fields.ts';
+import { HEALTHY, type Meaning } from '../model/meaning.ts';
 
 export const cronJob: Partial<Meaning> = {
   health: () => HEALTHY,

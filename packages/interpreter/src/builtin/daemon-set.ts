@@ -1,10 +1,10 @@
 import { getAt, type KubeObject } from '@skein/kube';
-import { progressConditions, settleTimes } from '../aggregation/conditions.ts';
-import type { Fleet } from '../aggregation/fleet.ts';
-import { hasObserved } from '../aggregation/generation.ts';
-import type { HealthResult } from '../contract.ts';
-import { fieldsOf, numberOf, omitEmpty, sumOf, type Fields } from '../fields.ts';
-import { HEALTHY, progressing, UNOBSERVED, type Meaning } from '../meaning.ts';
+import { progressConditions, settleTimes } from '../model/conditions.ts';
+import type { Fleet } from '../model/fleet.ts';
+import { hasObserved } from '../model/generation.ts';
+import type { HealthResult } from '../model/contract.ts';
+import { fieldsOf, numberOf, omitEmpty, sumOf, type Fields } from '../model/fields.ts';
+import { HEALTHY, progressing, UNOBSERVED, type Meaning } from '../model/meaning.ts';
 import { guardedGeneration, keepsCollisions, settledTotal, total } from './workload.ts';
 
 function health(object: KubeObject): HealthResult {

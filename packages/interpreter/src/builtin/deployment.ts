@@ -1,17 +1,11 @@
 import { findCondition, type Condition, type KubeObject } from '@skein/kube';
-import {
-  attribute,
-  mergeCondition,
-  progressConditions,
-  settledConditions,
-  settleTimes,
-} from '../aggregation/conditions.ts';
-import type { Fleet, Member } from '../aggregation/fleet.ts';
-import { hasObserved } from '../aggregation/generation.ts';
-import type { HealthResult } from '../contract.ts';
-import { conditionOf, fieldsOf, numberOf, omitEmpty, sumOf, type Fields } from '../fields.ts';
-import { describeCondition } from '../generic.ts';
-import { HEALTHY, progressing, unhealthy, UNOBSERVED, type Meaning } from '../meaning.ts';
+import { attribute, mergeCondition, progressConditions, settledConditions, settleTimes } from '../model/conditions.ts';
+import type { Fleet, Member } from '../model/fleet.ts';
+import { hasObserved } from '../model/generation.ts';
+import type { HealthResult } from '../model/contract.ts';
+import { conditionOf, fieldsOf, numberOf, omitEmpty, sumOf, type Fields } from '../model/fields.ts';
+import { describeCondition } from './generic.ts';
+import { HEALTHY, progressing, unhealthy, UNOBSERVED, type Meaning } from '../model/meaning.ts';
 import { countReplicas, guardedGeneration, keepsCollisions, shareOf, wantedReplicas } from './workload.ts';
 
 const DEADLINE = 'ProgressDeadlineExceeded';

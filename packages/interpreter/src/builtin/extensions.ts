@@ -1,7 +1,7 @@
 // Kinds that extend the API. Their status on the hub is the hub's own, so only their health matters.
-import { conditionOf, holds } from '../fields.ts';
-import { describeCondition } from '../generic.ts';
-import { HEALTHY, progressing, unhealthy, type Meaning } from '../meaning.ts';
+import { conditionOf, holds } from '../model/fields.ts';
+import { describeCondition } from './generic.ts';
+import { HEALTHY, progressing, unhealthy, type Meaning } from '../model/meaning.ts';
 
 export const customResourceDefinition: Partial<Meaning> = {
   health({ status }) {

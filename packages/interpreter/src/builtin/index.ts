@@ -1,7 +1,7 @@
 import { getAt } from '@skein/kube';
-import { fieldsOf, recordsOf, textOf } from '../fields.ts';
-import { replicasAt } from '../generic.ts';
-import type { Meaning } from '../meaning.ts';
+import { fieldsOf, recordsOf, textOf } from '../model/fields.ts';
+import { replicasAt } from './generic.ts';
+import type { Meaning } from '../model/meaning.ts';
 import { named, podDependencies } from '../pods/dependencies.ts';
 import { cronJob } from './cron-job.ts';
 import { daemonSet } from './daemon-set.ts';

@@ -1,9 +1,9 @@
 // The API server holds a Job's status to strict rules: counters never fall, times are set once, and an outcome is
 // announced first, then final. So only reports about the present content may move any of those.
 import { timestamp, type Condition, type KubeObject } from '@skein/kube';
-import { attribute, progressConditions, settleTimes } from '../aggregation/conditions.ts';
-import type { Fleet, Member } from '../aggregation/fleet.ts';
-import type { HealthResult } from '../contract.ts';
+import { attribute, progressConditions, settleTimes } from '../model/conditions.ts';
+import type { Fleet, Member } from '../model/fleet.ts';
+import type { HealthResult } from '../model/contract.ts';
 import {
   conditionOf,
   conditionsOf,
@@ -14,9 +14,9 @@ import {
   sortedTimes,
   sumOf,
   type Fields,
-} from '../fields.ts';
-import { describeCondition } from '../generic.ts';
-import { HEALTHY, progressing, unhealthy, type Meaning } from '../meaning.ts';
+} from '../model/fields.ts';
+import { describeCondition } from './generic.ts';
+import { HEALTHY, progressing, unhealthy, type Meaning } from '../model/meaning.ts';
 import { indexesIn } from './job-indexes.ts';
 import { total } from './workload.ts';
 

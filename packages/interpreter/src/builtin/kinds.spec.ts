@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { conditionOf, conditionsOf } from '../fields.ts';
+import { conditionOf, conditionsOf } from '../model/fields.ts';
 import { aggregateOf, hubObject, type Report } from '../fleets.fixture.ts';
 import { Interpreters } from '../interpreters.ts';
 import { indexesIn } from './job-indexes.ts';

@@ -1,9 +1,9 @@
 import { compareText } from '@skein/common';
 import { canonicalJson, getAt, type KubeObject } from '@skein/kube';
-import type { Fleet } from '../aggregation/fleet.ts';
-import type { HealthResult } from '../contract.ts';
-import { omitEmpty, recordsOf, textOf, type Fields } from '../fields.ts';
-import { HEALTHY, progressing, type Meaning } from '../meaning.ts';
+import type { Fleet } from '../model/fleet.ts';
+import type { HealthResult } from '../model/contract.ts';
+import { omitEmpty, recordsOf, textOf, type Fields } from '../model/fields.ts';
+import { HEALTHY, progressing, type Meaning } from '../model/meaning.ts';
 import { named } from '../pods/dependencies.ts';
 
 function entriesOf(status: unknown): Fields[] {

@@ -1,11 +1,11 @@
 // Kinds whose status is a phase: the hub shows the worst.
 import { getAt, type KubeObject } from '@skein/kube';
-import { attribute, mergeConditions, settleTimes } from '../aggregation/conditions.ts';
-import type { Fleet, Member } from '../aggregation/fleet.ts';
-import { hasObserved } from '../aggregation/generation.ts';
-import type { HealthResult } from '../contract.ts';
-import { agreed, conditionOf, fieldsOf, holds, omitEmpty, recordsOf, textOf, type Fields } from '../fields.ts';
-import { HEALTHY, progressing, unhealthy, UNOBSERVED, type Meaning } from '../meaning.ts';
+import { attribute, mergeConditions, settleTimes } from '../model/conditions.ts';
+import type { Fleet, Member } from '../model/fleet.ts';
+import { hasObserved } from '../model/generation.ts';
+import type { HealthResult } from '../model/contract.ts';
+import { agreed, conditionOf, fieldsOf, holds, omitEmpty, recordsOf, textOf, type Fields } from '../model/fields.ts';
+import { HEALTHY, progressing, unhealthy, UNOBSERVED, type Meaning } from '../model/meaning.ts';
 
 /** The worst phase, and who is in it. A member that is not heard on the present content is `Pending`. */
 function worstPhase(fleet: Fleet, worstFirst: string[], phaseOf = settledPhase): { phase: string; members: Member[] } {

@@ -1,7 +1,7 @@
-import { mergeConditions, progressConditions, settleTimes, withProgress } from '../aggregation/conditions.ts';
-import { hasObserved, restampGenerations } from '../aggregation/generation.ts';
-import { fieldsOf, numberOf, omitEmpty, sortedTimes, sumOf } from '../fields.ts';
-import { HEALTHY, progressing, UNOBSERVED, type Meaning } from '../meaning.ts';
+import { mergeConditions, progressConditions, settleTimes, withProgress } from '../model/conditions.ts';
+import { hasObserved, restampGenerations } from '../model/generation.ts';
+import { fieldsOf, numberOf, omitEmpty, sortedTimes, sumOf } from '../model/fields.ts';
+import { HEALTHY, progressing, UNOBSERVED, type Meaning } from '../model/meaning.ts';
 import { total } from './workload.ts';
 
 export const horizontalPodAutoscaler: Partial<Meaning> = {

@@ -1,11 +1,11 @@
 import type { KubeObject } from '@skein/kube';
-import { mergeCondition, progressConditions, settledConditions, settleTimes } from '../aggregation/conditions.ts';
-import type { Fleet } from '../aggregation/fleet.ts';
-import { hasObserved } from '../aggregation/generation.ts';
-import type { HealthResult } from '../contract.ts';
-import { conditionOf, fieldsOf, numberOf, omitEmpty, type Fields } from '../fields.ts';
-import { describeCondition } from '../generic.ts';
-import { HEALTHY, progressing, UNOBSERVED, type Meaning } from '../meaning.ts';
+import { mergeCondition, progressConditions, settledConditions, settleTimes } from '../model/conditions.ts';
+import type { Fleet } from '../model/fleet.ts';
+import { hasObserved } from '../model/generation.ts';
+import type { HealthResult } from '../model/contract.ts';
+import { conditionOf, fieldsOf, numberOf, omitEmpty, type Fields } from '../model/fields.ts';
+import { describeCondition } from './generic.ts';
+import { HEALTHY, progressing, UNOBSERVED, type Meaning } from '../model/meaning.ts';
 import { countReplicas, wantedReplicas } from './workload.ts';
 
 function health(object: KubeObject): HealthResult {

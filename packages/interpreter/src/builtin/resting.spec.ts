@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { conditionOf } from '../fields.ts';
+import { conditionOf } from '../model/fields.ts';
 import { aggregateOf, HUB_GENERATION, hubObject, MEMBER_GENERATION } from '../fleets.fixture.ts';
 import { Interpreters } from '../interpreters.ts';
 

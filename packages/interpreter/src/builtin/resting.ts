@@ -1,8 +1,8 @@
 // The states in which a built-in object does nothing, because its owner or Kubernetes means it to. Such an object holds
 // up no rollout, and proves nothing about its content. A wait for something that should come is never among them.
 import { getAt, jsonEqual, type KubeObject } from '@skein/kube';
-import { conditionOf, holds, numberOf, recordsOf } from '../fields.ts';
-import type { Rest } from '../meaning.ts';
+import { conditionOf, holds, numberOf, recordsOf } from '../model/fields.ts';
+import type { Rest } from '../model/meaning.ts';
 import { wantedReplicas } from './workload.ts';
 
 const NO_REPLICAS = 'it has no replicas';

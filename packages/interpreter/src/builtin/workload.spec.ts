@@ -1,7 +1,7 @@
 import { describe, expect, jest, test } from '@jest/globals';
 import { cloneJson, jsonEqual } from '@skein/kube';
 import * as fc from 'fast-check';
-import { conditionOf } from '../fields.ts';
+import { conditionOf } from '../model/fields.ts';
 import { aggregateOf, HUB_GENERATION, hubObject, MEMBER_GENERATION, type Report } from '../fleets.fixture.ts';
 import { Interpreters } from '../interpreters.ts';
 

@@ -1,8 +1,8 @@
 // What Deployments, ReplicaSets, StatefulSets and DaemonSets share.
 import { counted } from '@skein/common';
 import type { Condition, KubeObject } from '@skein/kube';
-import { heldGeneration, type Fleet, type Member } from '../aggregation/fleet.ts';
-import { fieldsOf, numberOf, sumOf, type Fields } from '../fields.ts';
+import { heldGeneration, type Fleet, type Member } from '../model/fleet.ts';
+import { fieldsOf, numberOf, sumOf, type Fields } from '../model/fields.ts';
 
 export interface Counters {
   replicas: number;

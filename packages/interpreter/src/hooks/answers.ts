@@ -1,8 +1,8 @@
 // Checks what a script or webhook answered, and gives it one form. Each function throws when the answer is unusable.
 import { compareText, objectKey } from '@skein/common';
 import { canonicalJson, formatQuantity, isRecord, parseQuantity, type KubeObject } from '@skein/kube';
-import type { Dependency, Replicas } from '../contract.ts';
-import { fieldsOf, omitEmpty, textOf, type Fields } from '../fields.ts';
+import type { Dependency, Replicas } from '../model/contract.ts';
+import { fieldsOf, omitEmpty, textOf, type Fields } from '../model/fields.ts';
 import { toNodeClaim } from '../pods/node-claim.ts';
 
 const MOST_DEPENDENCIES = 1000;

@@ -1,7 +1,7 @@
 import { SkeinError, truncate, type Operation } from '@skein/common';
 import { messageOf, type KubeObject } from '@skein/kube';
 import pLimit from 'p-limit';
-import type { Hooks } from '../meaning.ts';
+import type { Hooks } from '../model/meaning.ts';
 
 const OVERRUNS_BEFORE_REST = 3;
 

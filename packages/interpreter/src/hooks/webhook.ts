@@ -5,8 +5,8 @@ import { Agent, request } from 'node:https';
 import type { Operation, WebhookSpec } from '@skein/common';
 import { cloneJson, groupOf, isRecord, parseJson, stringifyJson, versionOf, type KubeObject } from '@skein/kube';
 import { applyPatch, type Patch } from 'rfc6902';
-import { fieldsOf, textOf, type Fields } from '../fields.ts';
-import type { Hooks } from '../meaning.ts';
+import { fieldsOf, textOf, type Fields } from '../model/fields.ts';
+import type { Hooks } from '../model/meaning.ts';
 import { toDependencies, toHealth, toReplicas, toSameObject } from './answers.ts';
 import { Overrun } from './guard.ts';
 

@@ -1,6 +1,6 @@
 // What `require("kube")` gives a script.
 import { addQuantities, formatQuantity, isRecord, parseQuantity, quantityAsNumber } from '@skein/kube';
-import { fieldsOf, type Fields } from '../fields.ts';
+import { fieldsOf, type Fields } from '../model/fields.ts';
 import { podDependencies } from '../pods/dependencies.ts';
 import { podRequirements } from '../pods/requirements.ts';
 import { fromLua } from './values.ts';

@@ -1,6 +1,6 @@
 import { getAt } from '@skein/kube';
-import type { Dependency } from '../contract.ts';
-import { fieldsOf, recordsOf, textOf, type Fields } from '../fields.ts';
+import type { Dependency } from '../model/contract.ts';
+import { fieldsOf, recordsOf, textOf, type Fields } from '../model/fields.ts';
 
 /** Volume sources that name their Secret in `secretRef`. */
 const WITH_SECRET_REF = ['cephfs', 'cinder', 'flexVolume', 'rbd', 'scaleIO', 'iscsi', 'storageos'];

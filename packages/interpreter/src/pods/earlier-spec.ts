@@ -1,5 +1,5 @@
-import type { HealthResult } from '../contract.ts';
-import { fieldsOf, numberOf, recordsOf } from '../fields.ts';
+import type { HealthResult } from '../model/contract.ts';
+import { fieldsOf, numberOf, recordsOf } from '../model/fields.ts';
 
 /**
  * Whether an object that has been updated may still use what its earlier spec referred to. A healthy one does while it

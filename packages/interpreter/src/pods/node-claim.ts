@@ -1,6 +1,6 @@
 // Karmada passes node claims through Kubernetes' types, which lose unknown fields and empty values. So does this.
 import { isRecord } from '@skein/kube';
-import { fieldsOf, omitEmpty, recordsOf, type Fields } from '../fields.ts';
+import { fieldsOf, omitEmpty, recordsOf, type Fields } from '../model/fields.ts';
 
 function toToleration({ key, operator, value, effect, tolerationSeconds }: Fields): Fields {
   const texts = omitEmpty({ key, operator, value, effect });

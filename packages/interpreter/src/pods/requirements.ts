@@ -1,5 +1,5 @@
 import { divideRoundingUp, formatQuantity, getAt, NANOS_PER_UNIT, parseQuantity } from '@skein/kube';
-import { fieldsOf, omitEmpty, recordsOf, type Fields } from '../fields.ts';
+import { fieldsOf, omitEmpty, recordsOf, type Fields } from '../model/fields.ts';
 import { toNodeClaim } from './node-claim.ts';
 
 type Amounts = Map<string, bigint>;

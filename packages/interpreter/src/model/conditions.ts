@@ -1,6 +1,6 @@
 import { compareText, truncate } from '@skein/common';
 import { findCondition, timestamp, type Condition } from '@skein/kube';
-import { conditionsOf, isCondition, type Fields } from '../fields.ts';
+import { conditionsOf, isCondition, type Fields } from './fields.ts';
 import { describeWait, namesOf, type Fleet, type Member } from './fleet.ts';
 
 const MESSAGE_LENGTH = 1024;

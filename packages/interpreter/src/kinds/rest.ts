@@ -1,9 +1,9 @@
 // Whether an object rests by design, on top of its health.
 import { groupKindOf, type KubeObject } from '@skein/kube';
-import { RESTS } from './builtin/resting.ts';
-import type { Activity, MemberHints, HealthResult } from './contract.ts';
+import { RESTS } from '../builtin/resting.ts';
+import type { Activity, MemberHints, HealthResult } from '../model/contract.ts';
 import type { Kind } from './kind.ts';
-import { UNOBSERVED } from './meaning.ts';
+import { UNOBSERVED } from '../model/meaning.ts';
 
 /** Built-in kinds that run pods and have no number of replicas. A CronJob runs none until its time comes. */
 const RUN_PODS = new Set(['apps/DaemonSet', '/Pod']);

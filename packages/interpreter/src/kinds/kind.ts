@@ -1,10 +1,10 @@
 import { OPERATIONS, type FieldRule } from '@skein/common';
-import { BUILT_IN } from './builtin/index.ts';
-import type { Scale, StatusShape } from './contract.ts';
+import { BUILT_IN } from '../builtin/index.ts';
+import type { Scale, StatusShape } from '../model/contract.ts';
 import { DEFAULT_STATUS_PATHS, type Definition } from './definition.ts';
-import { genericMeaning } from './generic.ts';
-import { toDependencies } from './hooks/answers.ts';
-import type { Hooks, Meaning } from './meaning.ts';
+import { genericMeaning } from '../builtin/generic.ts';
+import { toDependencies } from '../hooks/answers.ts';
+import type { Hooks, Meaning } from '../model/meaning.ts';
 import { ruledMeaning, ruledOperations } from './rules.ts';
 
 /** All that is known of one kind, with the winner of each operation chosen. */

@@ -1,10 +1,10 @@
 import { OPERATIONS, type InterpreterSpec, type Operation } from '@skein/common';
 import { messageOf } from '@skein/kube';
-import { guardHooks, type GuardOptions } from './hooks/guard.ts';
-import { endpointOf, webhookHooks } from './hooks/webhook.ts';
-import { luaHooks, runScript, scriptedOperations, SCRIPTS } from './lua/hooks.ts';
-import type { LuaPool } from './lua/pool.ts';
-import type { Hooks } from './meaning.ts';
+import { guardHooks, type GuardOptions } from '../hooks/guard.ts';
+import { endpointOf, webhookHooks } from '../hooks/webhook.ts';
+import { luaHooks, runScript, scriptedOperations, SCRIPTS } from '../lua/hooks.ts';
+import type { LuaPool } from '../lua/pool.ts';
+import type { Hooks } from '../model/meaning.ts';
 import { isWithin, ruledOperations } from './rules.ts';
 
 export const DEFAULT_STATUS_PATHS: readonly string[] = ['/status'];

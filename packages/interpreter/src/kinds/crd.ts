@@ -1,6 +1,6 @@
 import { getAt, joinPointer, type KubeObject } from '@skein/kube';
-import type { Scale, StatusShape } from './contract.ts';
-import { fieldsOf, recordsOf, textOf, type Fields } from './fields.ts';
+import type { Scale, StatusShape } from '../model/contract.ts';
+import { fieldsOf, recordsOf, textOf, type Fields } from '../model/fields.ts';
 
 /** The little of a CRD that interpretation needs. */
 export interface CrdFacts {

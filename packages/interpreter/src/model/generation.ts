@@ -1,6 +1,6 @@
 // A member's generations count its own edits, so they mean nothing on the hub and are never copied there.
 import { isRecord, type KubeObject } from '@skein/kube';
-import { conditionsOf, type Fields } from '../fields.ts';
+import { conditionsOf, type Fields } from './fields.ts';
 
 /** `observedGeneration` as a number. Some controllers write it as text. */
 export function reportedGeneration(holder: { observedGeneration?: unknown }): number | undefined {

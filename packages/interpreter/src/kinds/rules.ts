@@ -9,13 +9,13 @@ import {
   parseQuantity,
   type KubeObject,
 } from '@skein/kube';
-import type { Fleet } from './aggregation/fleet.ts';
-import { hasObserved } from './aggregation/generation.ts';
-import type { Dependency, HealthResult } from './contract.ts';
-import { conditionOf, fieldsOf, sortedTimes, textOf, withValueAt } from './fields.ts';
-import { describeCondition, replicasAt } from './generic.ts';
-import { HEALTHY, progressing, unhealthy, UNOBSERVED, type Meaning } from './meaning.ts';
-import { podDependencies } from './pods/dependencies.ts';
+import type { Fleet } from '../model/fleet.ts';
+import { hasObserved } from '../model/generation.ts';
+import type { Dependency, HealthResult } from '../model/contract.ts';
+import { conditionOf, fieldsOf, sortedTimes, textOf, withValueAt } from '../model/fields.ts';
+import { describeCondition, replicasAt } from '../builtin/generic.ts';
+import { HEALTHY, progressing, unhealthy, UNOBSERVED, type Meaning } from '../model/meaning.ts';
+import { podDependencies } from '../pods/dependencies.ts';
 
 type Amount = number | bigint;
 

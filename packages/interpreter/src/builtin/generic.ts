@@ -1,12 +1,12 @@
 // What a kind means when nobody has said: the kstatus conventions, and the CRD's scale subresource.
 import { SkeinError, truncate } from '@skein/common';
 import { getAt, type Condition, type KubeObject } from '@skein/kube';
-import { mergeConditions, progressConditions, settleTimes, withProgress } from './aggregation/conditions.ts';
-import type { Fleet } from './aggregation/fleet.ts';
-import { hasObserved, reportedGeneration } from './aggregation/generation.ts';
-import type { Scale, HealthResult } from './contract.ts';
-import { agreed, conditionOf, fieldsOf, numberOf, sumOf, withValueAt, type Fields } from './fields.ts';
-import { HEALTHY, progressing, unhealthy, UNOBSERVED, type Meaning } from './meaning.ts';
+import { mergeConditions, progressConditions, settleTimes, withProgress } from '../model/conditions.ts';
+import type { Fleet } from '../model/fleet.ts';
+import { hasObserved, reportedGeneration } from '../model/generation.ts';
+import type { Scale, HealthResult } from '../model/contract.ts';
+import { agreed, conditionOf, fieldsOf, numberOf, sumOf, withValueAt, type Fields } from '../model/fields.ts';
+import { HEALTHY, progressing, unhealthy, UNOBSERVED, type Meaning } from '../model/meaning.ts';
 
 export function describeCondition({ type, status, reason, message }: Condition): string {
   return truncate(`${type} is ${status}${reason ? ` (${reason})` : ''}${message ? `: ${message}` : ''}`, 512);

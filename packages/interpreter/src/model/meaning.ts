@@ -1,5 +1,5 @@
 import type { KubeObject } from '@skein/kube';
-import type { Fleet } from './aggregation/fleet.ts';
+import type { Fleet } from './fleet.ts';
 import type { Dependency, MemberHints, Replicas, StatusItem, HealthResult } from './contract.ts';
 import type { Fields } from './fields.ts';
 

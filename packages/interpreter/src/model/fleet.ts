@@ -1,7 +1,7 @@
 import { listSome } from '@skein/common';
 import { getAt, jsonEqual, type KubeObject } from '@skein/kube';
-import type { Aggregation, MemberView } from '../contract.ts';
-import { fieldsOf, type Fields } from '../fields.ts';
+import type { Aggregation, MemberView } from './contract.ts';
+import { fieldsOf, type Fields } from './fields.ts';
 import { hasObserved, reportedGeneration } from './generation.ts';
 
 export interface Member {
