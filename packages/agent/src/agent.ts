@@ -13,7 +13,7 @@ export interface AgentOptions {
   namespace: string;
 }
 
-/** The process: join, load the stored state, then work with or without the hub. */
+/** The agent process. It joins the hub, loads its stored state, and then works with or without the hub. */
 export class Agent implements Service {
   readonly #options: AgentOptions;
   readonly #log: Log;
@@ -49,7 +49,7 @@ export class Agent implements Service {
     }
   }
 
-  /** Tries until it works. Each new cause of failure is logged once, and shown by `/readyz`. */
+  /** Retries `attempt` until it succeeds. Each new cause of failure is logged once, and shown by `/readyz`. */
   async #untilDone<T>(signal: AbortSignal, attempt: () => Promise<T>): Promise<T | undefined> {
     for (let failures = 1; !signal.aborted; failures++) {
       try {

@@ -2,7 +2,7 @@ import { groupKindOfKey, parseObjectKey } from '@skein/common';
 import { backoffMs, jsonEqual, type Discovery, type Outcome } from '@skein/kube';
 import type { Entry } from '../inventory/model.ts';
 import type { ApplyContext } from './context.ts';
-import { Lanes } from './lanes.ts';
+import { FairQueue } from './fair-queue.ts';
 import { Order } from './order.ts';
 import { reconcile } from './reconcile.ts';
 
@@ -12,7 +12,7 @@ const LONGEST_POLL_MS = 30_000;
 /** The only writer to the member. */
 export class Applier {
   readonly #context: ApplyContext;
-  readonly #lanes: Lanes;
+  readonly #queue: FairQueue;
   readonly #order = new Order((key) => this.#add(key));
   /** Types whose absence has been logged. */
   readonly #missing = new Set<string>();
@@ -20,22 +20,22 @@ export class Applier {
   constructor(context: ApplyContext) {
     const { inventory, types } = context;
     this.#context = context;
-    this.#lanes = new Lanes((key) => this.#handle(key), context.log);
+    this.#queue = new FairQueue((key) => this.#handle(key), context.log);
     inventory.due.listen((key) => this.#add(key));
-    inventory.claimed.listen(({ key, claim: { standing, placement } }) => {
-      if (standing === 'Wanted') this.#order.expect(key, placement, 'apply');
-      if (standing === 'Removing') this.#order.expect(key, placement, 'remove');
+    inventory.ownerSet.listen(({ key, owner: { phase, placement } }) => {
+      if (phase === 'Wanted') this.#order.expect(key, placement, 'apply');
+      if (phase === 'Removing') this.#order.expect(key, placement, 'remove');
       this.#add(key);
     });
     types.changed.listen(({ before, after }) => this.#typesChanged(before, after));
-    for (const { key, claims, record } of inventory.entries.values()) {
-      const { standing, placement = '' } = claims.at(-1) ?? {};
-      if (standing === 'Wanted' && !record) this.#order.expect(key, placement, 'apply');
-      if (standing === 'Removing') this.#order.expect(key, placement, 'remove');
+    for (const { key, owners, record } of inventory.entries.values()) {
+      const { phase, placement = '' } = owners.at(-1) ?? {};
+      if (phase === 'Wanted' && !record) this.#order.expect(key, placement, 'apply');
+      if (phase === 'Removing') this.#order.expect(key, placement, 'remove');
     }
   }
 
-  /** Ends the back-off of every object that waits, for when their common cause may be gone. */
+  /** Retries every object that is backing off. Call it when a shared cause, such as an outage, may have ended. */
   retryNow(): void {
     for (const entry of this.#context.inventory.entries.values()) {
       if (!entry.tries) continue;
@@ -45,12 +45,12 @@ export class Applier {
   }
 
   stop(): Promise<void> {
-    return this.#lanes.stop();
+    return this.#queue.stop();
   }
 
   #add(key: string): void {
-    // Everything is added at the first discovery.
-    if (this.#context.types.discovery) this.#lanes.add(key);
+    // Nothing can be applied before the first discovery, which queues every object.
+    if (this.#context.types.discovery) this.#queue.add(key);
   }
 
   #typesChanged(before: Discovery | undefined, after: Discovery): void {
@@ -63,7 +63,7 @@ export class Applier {
         changed.set(groupKind, !jsonEqual(view(before), view(after)));
       }
       if (!changed.get(groupKind)) continue;
-      // Tries from before say nothing of how long the type has been absent.
+      // The count of tries measures how long a type has been absent, so it starts again when the type changes.
       entry.tries = 0;
       this.#add(key);
     }
@@ -75,21 +75,21 @@ export class Applier {
   async #handle(key: string): Promise<Outcome> {
     const entry = this.#context.inventory.entries.get(key);
     if (entry && this.#order.mustWait(key)) return undefined;
-    const claims = entry?.claims;
-    const again = entry ? await reconcile(this.#context, entry) : [];
-    // A claim that arrived meanwhile has not been tried.
-    if (entry?.claims.every((claim) => claims?.includes(claim)) ?? true) this.#order.tried(key);
-    if (!this.#context.inventory.entries.has(key)) this.#lanes.forget(key);
+    const owners = entry?.owners;
+    const requeue = entry ? await reconcile(this.#context, entry) : [];
+    // The object counts as tried only if no owner was added or replaced during the reconcile.
+    if (entry?.owners.every((owner) => owners?.includes(owner)) ?? true) this.#order.tried(key);
+    if (!this.#context.inventory.entries.has(key)) this.#queue.forget(key);
     if (!entry) return undefined;
     this.#logMissingType(entry);
-    entry.tries = again.includes('poll') ? (entry.tries ?? 0) + 1 : 0;
+    entry.tries = requeue.includes('poll') ? (entry.tries ?? 0) + 1 : 0;
     const pollMs = backoffMs(entry.tries, FIRST_POLL_MS, LONGEST_POLL_MS);
-    const waits = again.flatMap((wait) => (wait === 'poll' ? pollMs : (wait ?? [])));
+    const waits = requeue.flatMap((wait) => (wait === 'poll' ? pollMs : (wait ?? [])));
     return waits.length > 0 ? { afterMs: Math.min(...waits) } : undefined;
   }
 
-  #logMissingType({ key, claims }: Entry): void {
-    const result = claims.find((claim) => claim.result?.state === 'TypeMissing')?.result;
+  #logMissingType({ key, owners }: Entry): void {
+    const result = owners.find((owner) => owner.result?.state === 'TypeMissing')?.result;
     const type = groupKindOfKey(key);
     if (!result || this.#missing.has(type)) return;
     this.#missing.add(type);

@@ -14,15 +14,15 @@ export interface ApplyContext {
   types: ServedTypes;
   /** The value of the ownership label. */
   hub: string;
-  /** The agent's own. */
+  /** The namespace that the agent runs in. */
   namespace: string;
   log: Log;
 }
 
-/** How a step ended. */
-export interface Verdict {
-  /** `undefined` leaves the last one standing. */
+/** What one step of a reconcile found, and when the object must be reconciled again. */
+export interface StepOutcome {
+  /** `undefined` keeps the previous result. */
   result?: Result | undefined;
-  /** For what no watch will announce: `poll` looks again with back-off, and a number after that many milliseconds. */
-  again?: 'poll' | number | undefined;
+  /** Set when no watch event will follow: `poll` requeues with back-off, and a number after that many milliseconds. */
+  requeue?: 'poll' | number | undefined;
 }

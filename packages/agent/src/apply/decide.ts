@@ -3,24 +3,24 @@ import { MARKS } from '../fields/marks.ts';
 import type { ApplyRecord, Result } from '../inventory/model.ts';
 import type { Live } from '../inventory/observed.ts';
 
-export interface Situation {
+export interface DecisionInput {
   /** `undefined` when the object is known to be absent. */
   live: Live | undefined;
   record: ApplyRecord | undefined;
   digest: string;
   sync: AgentPolicy['sync'];
   hub: string;
-  /** No newer manifest can exist than the one held. */
+  /** The hub has confirmed that the agent's manifest is the latest one. */
   current: boolean;
   /** Repairs are being backed off. */
-  resting: boolean;
+  backingOff: boolean;
   /** For a Job or Pod: a digest of what the manifest runs. */
   runs: string | undefined;
-  /** For a Job or Pod: which run the hub's object is, if it said. */
+  /** For a Job or Pod: the hub's identifier for this run, if the hub sent one. */
   run?: string | undefined;
-  /** It may have finished and been cleaned up while the agent was not watching. */
+  /** The Job may have finished and been deleted by its TTL while the agent was not watching. */
   mayHaveFinished: boolean;
-  /** The agent ended while it created the object, long enough ago for that. */
+  /** The agent stopped while it was creating the Job, and enough time has passed for the Job's TTL to delete it. */
   mayHaveRun?: boolean;
 }
 
@@ -46,7 +46,15 @@ const EARLIER_RUN: Result = {
     'it was created anew on the hub, and an earlier run was kept on the member: delete that there to run this one',
 };
 
-function whenAbsent({ record, digest, sync, resting, runs, mayHaveFinished, mayHaveRun }: Situation): Action | Result {
+function whenAbsent({
+  record,
+  digest,
+  sync,
+  backingOff,
+  runs,
+  mayHaveFinished,
+  mayHaveRun,
+}: DecisionInput): Action | Result {
   if (mayHaveRun && record?.runs === runs) return UNKNOWN_OUTCOME;
   if (record?.finished !== undefined) {
     if (record.runs === runs) return APPLIED;
@@ -57,14 +65,14 @@ function whenAbsent({ record, digest, sync, resting, runs, mayHaveFinished, mayH
   if (record?.uid === undefined) return 'create';
   if (mayHaveFinished && record.runs === runs) return UNKNOWN_OUTCOME;
   if (record.digest !== digest) return 'create';
-  if (sync.whenDrifted === 'Repair' && !resting) return 'restore';
-  const message = resting
+  if (sync.whenDrifted === 'Repair' && !backingOff) return 'restore';
+  const message = backingOff
     ? 'something on the member keeps deleting it, so it is restored less and less often: stop what deletes it'
     : 'it was deleted on the member: set sync.whenDrifted to Repair, or change it on the hub, to restore it';
   return { state: 'Drifted', message };
 }
 
-function whenNotOurs(live: Live, { sync, hub, run }: Situation): Action | Result {
+function whenNotOurs(live: Live, { sync, hub, run }: DecisionInput): Action | Result {
   if (live.releasedBy === hub) return run && live.run && live.run !== run ? EARLIER_RUN : 'resume';
   if (sync.whenAlreadyExists !== 'Refuse') return sync.whenAlreadyExists === 'Adopt' ? 'adopt' : 'adopt-if-same';
   const message =
@@ -74,9 +82,9 @@ function whenNotOurs(live: Live, { sync, hub, run }: Situation): Action | Result
 }
 
 /** What to do about one wanted object: an action, or the result when there is nothing to do. */
-export function decide(situation: Situation): Action | Result {
-  const { live, record, digest, sync, hub, current, resting } = situation;
-  if (!live) return whenAbsent(situation);
+export function decide(input: DecisionInput): Action | Result {
+  const { live, record, digest, sync, hub, current, backingOff } = input;
+  if (!live) return whenAbsent(input);
   if (live.hub !== undefined && live.hub !== hub) {
     const message =
       `another Skein hub (${live.hub}) owns it: remove it from that hub's placement or, if that hub is gone, ` +
@@ -98,15 +106,15 @@ export function decide(situation: Situation): Action | Result {
       message: 'it is being deleted on the member, and is created again once its finalizers are done',
     };
   }
-  if (!recorded && live.hub !== hub) return whenNotOurs(live, situation);
+  if (!recorded && live.hub !== hub) return whenNotOurs(live, input);
   if (written && record.owned === live.owned) return APPLIED;
   if (!current && !recorded && record?.uid !== undefined) {
-    // Taking it over now would get it deleted, if the hub has dropped it meanwhile.
+    // Wait for the hub. If it has dropped the object meanwhile, taking over the recreated one would get that deleted.
     return { state: 'Pending', message: 'someone has recreated it on the member; waiting for the hub' };
   }
   if (!current && live.digest !== undefined && live.digest !== digest && live.digest !== record?.digest) {
     return { state: 'Pending', message: 'the member has content that the agent did not store; waiting for the hub' };
   }
-  if (written) return sync.whenDrifted === 'Report' || resting || record.owned === undefined ? 'compare' : 'repair';
+  if (written) return sync.whenDrifted === 'Report' || backingOff || record.owned === undefined ? 'compare' : 'repair';
   return live.digest === digest ? 'compare' : 'update';
 }

@@ -2,21 +2,21 @@ import { describe, expect, test } from '@jest/globals';
 import { withSyncDefaults, type SyncPolicy } from '@skein/common';
 import { ApiError, type KubeObject } from '@skein/kube';
 import * as fc from 'fast-check';
-import type { Claim } from '../inventory/model.ts';
+import type { Owner } from '../inventory/model.ts';
 import type { Live } from '../inventory/observed.ts';
-import { decide, type Situation } from './decide.ts';
+import { decide, type DecisionInput } from './decide.ts';
 import { explainFailure, immutableFields } from './failure.ts';
-import { fateOf } from './fate.ts';
-import { afterRepair, restLeftMs } from './fight.ts';
+import { removalActionFor } from './removal-action.ts';
+import { afterRepair, backoffLeftMs } from './repair-backoff.ts';
 import { Order } from './order.ts';
-import { chooseClaim, outvoted } from './sharing.ts';
+import { chooseOwner, conflictResult } from './sharing.ts';
 
-type Change = Partial<Omit<Situation, 'live' | 'sync'>> & { live?: Partial<Live> | null; sync?: SyncPolicy };
+type Change = Partial<Omit<DecisionInput, 'live' | 'sync'>> & { live?: Partial<Live> | null; sync?: SyncPolicy };
 
 const record = { uid: 'u', digest: 'd', owned: 'o' };
-const claim = (fields: Partial<Claim>): Claim => ({
+const owner = (fields: Partial<Owner>): Owner => ({
   placement: 'shop/a',
-  standing: 'Wanted',
+  phase: 'Wanted',
   digest: 'd',
   sourceDigest: 's',
   json: '',
@@ -32,7 +32,7 @@ function outcome({ live, sync, ...change }: Change): string {
     sync: withSyncDefaults(sync),
     hub: 'h',
     current: true,
-    resting: false,
+    backingOff: false,
     runs: undefined,
     mayHaveFinished: false,
     ...change,
@@ -49,7 +49,7 @@ describe('decide', () => {
     ['a new manifest', { digest: 'e' }, 'update'],
     ['drift', { live: { owned: 'x' } }, 'repair'],
     ['drift under Report', { live: { owned: 'x' }, sync: { whenDrifted: 'Report' } }, 'compare'],
-    ['drift in a fight', { live: { owned: 'x' }, resting: true }, 'compare'],
+    ['drift during a back-off', { live: { owned: 'x' }, backingOff: true }, 'compare'],
     ['a stripped label', { live: { owned: 'x', hub: undefined } }, 'repair'],
     ['a deletion', { live: null }, 'restore'],
     ['a deletion under Report', { live: null, sync: { whenDrifted: 'Report' } }, 'Drifted'],
@@ -76,7 +76,12 @@ describe('decide', () => {
       owned: fc.constantFrom('o', 'x'),
       terminating: fc.boolean(),
     });
-    const rest = fc.record({ sync, digest: fc.constantFrom('d', 'e'), current: fc.boolean(), resting: fc.boolean() });
+    const rest = fc.record({
+      sync,
+      digest: fc.constantFrom('d', 'e'),
+      current: fc.boolean(),
+      backingOff: fc.boolean(),
+    });
     const property = fc.property(live, rest, (seen, change) => {
       expect(outcome({ ...change, live: { ...seen, held: true } })).toBe('Held');
       expect(outcome({ ...change, live: { ...seen, hub: 'g' } })).toBe('Conflict');
@@ -85,7 +90,7 @@ describe('decide', () => {
   });
 });
 
-test.each<[string, string, object, Partial<Claim>, string]>([
+test.each<[string, string, object, Partial<Owner>, string]>([
   ['an ordinary object', '/ConfigMap', {}, {}, 'delete'],
   ['under Keep', '/ConfigMap', {}, { keep: true }, 'release'],
   ['under Keep, though annotated Delete', '/ConfigMap', {}, { keep: true, annotated: 'Delete' }, 'release'],
@@ -96,28 +101,28 @@ test.each<[string, string, object, Partial<Claim>, string]>([
   ['a held object', '/ConfigMap', { annotations: { 'skein.dev/hold': 'true' } }, {}, 'held'],
   ['one that someone recreated', '/ConfigMap', { uid: 'v' }, {}, 'forget'],
   ["another hub's", '/ConfigMap', { labels: { 'skein.dev/hub': 'g' } }, {}, 'forget'],
-])('the fate of %s', (_, type, metadata, fields, expected) => {
+])('what removal does to %s', (_, type, metadata, fields, expected) => {
   const live = { metadata: { uid: 'u', labels: { 'skein.dev/hub': 'h' }, ...metadata } } as unknown as KubeObject;
-  expect(fateOf(`${type}/shop/x`, live, [claim(fields)], record, 'h')).toBe(expected);
+  expect(removalActionFor(`${type}/shop/x`, live, [owner(fields)], record, 'h')).toBe(expected);
 });
 
 test('a shared object keeps its content while any placement wants it', () => {
-  const [ahead, behind] = [claim({ digest: 'e', sourceDigest: 't' }), claim({ placement: 'shop/b' })];
-  expect(chooseClaim([ahead, behind], { ...record, placement: 'shop/a' })).toBe(behind);
-  expect(outvoted(ahead, behind).state).toBe('Pending');
-  expect(outvoted(claim({ digest: 'e' }), behind).state).toBe('Conflict');
-  expect(chooseClaim([ahead, behind], { digest: 'older', placement: 'shop/b' })).toBe(behind);
+  const [ahead, behind] = [owner({ digest: 'e', sourceDigest: 't' }), owner({ placement: 'shop/b' })];
+  expect(chooseOwner([ahead, behind], { ...record, placement: 'shop/a' })).toBe(behind);
+  expect(conflictResult(ahead, behind).state).toBe('Pending');
+  expect(conflictResult(owner({ digest: 'e' }), behind).state).toBe('Conflict');
+  expect(chooseOwner([ahead, behind], { digest: 'older', placement: 'shop/b' })).toBe(behind);
 });
 
-test('repairs are free at first, slow down in a fight, and are free again after peace', () => {
-  let [fight, now] = [afterRepair(undefined, 0), 0];
-  const rests = Array.from({ length: 16 }, () => {
-    const restMs = restLeftMs(fight, now);
-    fight = afterRepair(fight, (now += restMs));
-    return restMs / 1000;
+test('repairs are free at first, back off while drift returns, and are free again once it stops', () => {
+  let [repairBackoff, now] = [afterRepair(undefined, 0), 0];
+  const waits = Array.from({ length: 16 }, () => {
+    const waitMs = backoffLeftMs(repairBackoff, now);
+    repairBackoff = afterRepair(repairBackoff, (now += waitMs));
+    return waitMs / 1000;
   });
-  expect(rests).toEqual([0, 0, 0, 0, 1, 2, 4, 8, 16, 32, 64, 128, 256, 300, 300, 300]);
-  expect(afterRepair(fight, now + 3_600_000)?.repairs).toBe(1);
+  expect(waits).toEqual([0, 0, 0, 0, 1, 2, 4, 8, 16, 32, 64, 128, 256, 300, 300, 300]);
+  expect(afterRepair(repairBackoff, now + 3_600_000)?.repairs).toBe(1);
 });
 
 test.each(['apply', 'remove'] as const)('%s goes stage by stage within a placement', (direction) => {

@@ -1,33 +1,33 @@
 import { counted, objectKey } from '@skein/common';
 import { isApiError } from '@skein/kube';
 import { driftBetween } from '../fields/differences.ts';
-import { withYielded, type Lens } from '../fields/lens.ts';
+import { withLiveIgnoredFields, type FieldPolicy } from '../fields/field-policy.ts';
 import { MARKS, withMarks } from '../fields/marks.ts';
 import { withLaterRestarts } from '../fields/restarts.ts';
-import type { Claim, Entry } from '../inventory/model.ts';
-import type { ApplyContext, Verdict } from './context.ts';
+import type { Owner, Entry } from '../inventory/model.ts';
+import type { ApplyContext, StepOutcome } from './context.ts';
 import { explainFailure, immutableFields } from './failure.ts';
 import { sendUnfilled } from './filled.ts';
 import { lastWritten, overwriteEdited } from './member-edits.ts';
 import type { Resolved } from './resolve.ts';
 import { createOnly, isMissingNamespace, isStale } from './write.ts';
 
-/** Says what applying the claim would do, and writes nothing. */
+/** Reports what applying the owner's manifest would do, and writes nothing. */
 export async function dryRun(
   context: ApplyContext,
   entry: Entry,
-  claim: Claim,
+  owner: Owner,
   { manifest, resource }: Resolved,
-  lens: Lens,
-): Promise<Verdict> {
+  fieldPolicy: FieldPolicy,
+): Promise<StepOutcome> {
   const { client, hub, inventory } = context;
   const target = { client, resource, hub };
-  const would = (message: string, drift?: object): Verdict => ({
+  const would = (message: string, drift?: object): StepOutcome => ({
     result: { state: 'DryRun', message: `dry run: ${message}`, ...drift },
-    again: 'poll',
+    requeue: 'poll',
   });
-  const marks = { hub, digest: claim.digest, adopted: false };
-  const { filled } = claim;
+  const marks = { hub, digest: owner.digest, adopted: false };
+  const { filled } = owner;
   const live = await client.get(resource, manifest.metadata);
   try {
     if (!live) {
@@ -35,19 +35,23 @@ export async function dryRun(
       return would('it would be created');
     }
     const { uid = '', labels } = live.metadata;
-    const previous = lastWritten(entry.record, claim, { uid, digest: undefined });
-    const sent = withMarks(withLaterRestarts(withYielded(manifest, live, lens), live, previous, Date.now()), marks);
-    const write = { live, previous, yielded: lens.yielded, entry };
+    const previous = lastWritten(entry.record, owner, { uid, digest: undefined });
+    const sent = withMarks(
+      withLaterRestarts(withLiveIgnoredFields(manifest, live, fieldPolicy), live, previous, Date.now()),
+      marks,
+    );
+    const write = { live, previous, ignoredFields: fieldPolicy.ignoredFields, entry };
     const { object: wanted, kept } = await sendUnfilled({ manifest: sent, filled, live }, (unfilled) =>
       overwriteEdited(target, { ...write, manifest: unfilled }, true),
     );
-    const drift = driftBetween(wanted, live, { earlier: claim.result?.drift, owned: false });
+    const drift = driftBetween(wanted, live, { earlier: owner.result?.drift, owned: false });
     const fields = `${drift.driftTruncated ? 'more than ' : ''}${counted(drift.drift.length, 'field')}`;
     const change = drift.drift.length > 0 ? `${fields} would change` : 'nothing would change';
-    const owner = labels?.[MARKS.hub];
-    if (owner !== undefined && owner !== hub) return would(`another Skein hub (${owner}) owns it; ${change}`, drift);
-    if ((owner ?? labels?.[MARKS.releasedBy]) === hub) return would(change, drift);
-    const policy = inventory.holdings.get(claim.placement)?.policy.sync.whenAlreadyExists;
+    const hubLabel = labels?.[MARKS.hub];
+    if (hubLabel !== undefined && hubLabel !== hub)
+      return would(`another Skein hub (${hubLabel}) owns it; ${change}`, drift);
+    if ((hubLabel ?? labels?.[MARKS.releasedBy]) === hub) return would(change, drift);
+    const policy = inventory.assignments.get(owner.placement)?.policy.sync.whenAlreadyExists;
     const adopts = policy === 'Adopt' || (policy === 'AdoptIfSame' && drift.drift.length === 0 && !kept);
     return would(`it exists and would ${adopts ? '' : 'not '}be adopted; if it is, ${change}`, drift);
   } catch (error) {

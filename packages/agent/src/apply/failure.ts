@@ -10,7 +10,7 @@ const MESSAGE_LENGTH = 700;
 /** The fields that an error says cannot change. The manifest may be invalid as well. */
 export function immutableFields(error: unknown): string[] | undefined {
   const causes = isApiError(error, 422) ? (error.details.causes ?? []) : [];
-  // The value comes first in a message, and may hold any words.
+  // Skip the quoted value at the start of a message, since it may contain any words.
   const immutable = causes.filter(({ message = '' }) =>
     IMMUTABLE.test(message.replace(/^Invalid value: .*["}\]]: /s, '')),
   );
@@ -22,7 +22,10 @@ export function immutableResult(fields: readonly string[], advice: string): Resu
   return { state: 'ImmutableField', message: `${listSome(fields)} cannot be changed: ${advice}` };
 }
 
-/** The API server and webhooks quote what they refuse, in any encoding. So of a Secret's errors only the outline is told. */
+/**
+ * Describes an error about a Secret without its text, since the API server and webhooks may quote the values that they
+ * refuse, in any encoding.
+ */
 function outline(error: ApiError): string {
   const webhook = /^(?:Internal error occurred: failed calling|admission) webhook "[\w.-]+"/.exec(error.message)?.[0];
   const policy = /ValidatingAdmissionPolicy '[\w.-]+'/.exec(error.message)?.[0];
@@ -32,7 +35,7 @@ function outline(error: ApiError): string {
   return `${parts.join('; ')} (the rest is hidden, since it may quote the Secret)`;
 }
 
-/** A webhook may refuse with any code. */
+/** Whether the error is an outage. The status code alone cannot tell, since a webhook may refuse with any code. */
 function isOutage({ code, message }: ApiError): boolean {
   if (message.startsWith('admission webhook')) return false;
   return (
@@ -49,8 +52,8 @@ export function isAdmissionDenial(error: unknown): boolean {
 }
 
 /**
- * What the member has against an object's content, without the values and indexes, so that the same objection to two
- * versions of it reads the same. `undefined` for any other failure.
+ * The member's reasons for refusing an object, without values and list indexes, so that they can be compared between
+ * two versions of the object. `undefined` for any other failure.
  */
 export function objectionsOf(error: unknown): string[] | undefined {
   if (!isApiError(error)) return undefined;
@@ -66,7 +69,8 @@ export function objectionsOf(error: unknown): string[] | undefined {
 /** A failed request in words for users. */
 export function explainFailure(key: string, error: unknown): Result {
   if (!isApiError(error)) {
-    // An outage says nothing about the manifest. A refusal to store the agent's state will not pass by itself.
+    // An outage is not a fault of the manifest. A refusal to store the agent's state is no outage, and needs someone to
+    // act.
     const refused = isRecord(error) && isApiError(error['cause']);
     return { state: refused ? 'ApplyFailed' : 'Pending', message: truncate(messageOf(error), MESSAGE_LENGTH) };
   }

@@ -1,8 +1,9 @@
-// A manifest has the defaults of the hub's API server in it. This keeps them from replacing the member's own.
+// A manifest includes the defaults of the hub's API server. This module keeps them from replacing the member's
+// defaults.
 import { parseFilled, type LocalField } from '@skein/common';
 import { cloneJson, getAt, isApiError, jsonEqual, setAt, splitPointer, type KubeObject } from '@skein/kube';
 import { covers } from '../fields/field-set.ts';
-import { counterpart } from '../fields/lens.ts';
+import { counterpart } from '../fields/field-policy.ts';
 import { ownEntries } from '../fields/owned.ts';
 import { runDigest } from '../fields/run-once.ts';
 
@@ -21,8 +22,8 @@ export function hasBeenWritten(before: string | undefined, now: string | undefin
 }
 
 /**
- * Whether the agent has given the member this value already. Leaving it out now would change it, and so restart pods or
- * be refused as immutable. It is let go when the field that it follows from changes.
+ * Whether the agent has already applied this default. Leaving it out now would change the field, which restarts pods or
+ * is refused as immutable. So it is sent until the field that it derives from changes.
  */
 function isInPlace({ path, from }: LocalField, manifest: KubeObject, live: KubeObject): boolean {
   const isSame = (pointer: string): boolean => {
@@ -30,13 +31,13 @@ function isInPlace({ path, from }: LocalField, manifest: KubeObject, live: KubeO
     return theirs !== undefined && jsonEqual(getAt(live, theirs), getAt(manifest, pointer));
   };
   if (!isSame(path)) return false;
-  // Little of a Job or Pod can change.
+  // Most fields of a Job or Pod are immutable, so theirs are kept even when the field that they derive from changes.
   if (from !== undefined && runDigest(manifest) === undefined && !isSame(from)) return false;
   const steps = splitPointer(counterpart(path, manifest, live) ?? '');
   return !live.metadata.managedFields || ownEntries(live).some(({ fieldsV1 = {} }) => covers(fieldsV1, live, steps));
 }
 
-/** Whether a field in an API server's words, such as `.spec.ports[name="a"].x`, is the pointer's or inside it. */
+/** Whether a field path from an API error, such as `.spec.ports[name="a"].x`, is at or below the JSON Pointer. */
 function isWithin(field: string, pointer: string): boolean {
   const named = `${field.replaceAll(/\[.*?\](?=[.[]|$)/g, '.*')}.`;
   const steps = splitPointer(pointer).map((step) => (/^\d+$/.test(step) ? '.*' : `.${step}`));
@@ -61,7 +62,7 @@ function without(manifest: KubeObject, paths: ReadonlySet<string>): KubeObject {
   return result;
 }
 
-/** What people wrote of the manifest. */
+/** The manifest without the fields that the hub's API server filled in. */
 export function withoutFilled(manifest: KubeObject, filled: string | undefined): KubeObject {
   const { local, standard } = parseFilled(filled);
   return without(manifest, new Set([...local.map(({ path }) => path), ...standard]));
@@ -69,15 +70,15 @@ export function withoutFilled(manifest: KubeObject, filled: string | undefined):
 
 export interface FilledWrite {
   manifest: KubeObject;
-  /** The claim's. */
+  /** The owner's list of fields that the hub's API server filled in. */
   filled: string | undefined;
   /** The object that is written over. It must be given if there is one and the manifest has local fields. */
   live?: KubeObject | undefined;
 }
 
 /**
- * Sends the manifest without the fields that are the member's to fill in. If the member turns out to lack a filled field,
- * that is left out too. If it requires one and has no default for it, it gets the hub's.
+ * Sends the manifest without the defaults that each member chooses for itself. A default that the member's schema lacks
+ * is left out too. A field that the member requires and does not default gets the hub's value.
  */
 export async function sendUnfilled<T>(
   { manifest, filled, live }: FilledWrite,

@@ -10,8 +10,8 @@ function patchMetadata({ client, resource }: Target, live: KubeObject, metadata:
 }
 
 /**
- * Finishes taking an object over, after the first apply. Whoever installed it still shares its fields, so one that
- * the hub later drops would stay: their entries are removed, and their other fields are left as they are.
+ * Finishes an adoption, after the first apply. The previous installer still shares the applied fields, so a field that
+ * the hub later drops would stay. This removes the installer's `managedFields` entries and changes no value.
  */
 export async function completeTakeover(target: Target, live: KubeObject, adopted: boolean): Promise<KubeObject> {
   const { managedFields = [], labels, resourceVersion } = live.metadata;
@@ -27,7 +27,7 @@ export async function completeTakeover(target: Target, live: KubeObject, adopted
   return labels?.[MARKS.releasedBy] === undefined ? live : patchMetadata(target, live, { ...unmark, resourceVersion });
 }
 
-/** Lets go of an object. Only its marks change, so nothing restarts. */
+/** Stops managing an object. Only Skein's labels and annotations change, so no pod restarts. */
 export async function release(target: Target, live: KubeObject, run: string | undefined): Promise<void> {
   const labels = { [MARKS.hub]: null, [MARKS.releasedBy]: target.hub };
   await patchMetadata(target, live, {

@@ -10,7 +10,7 @@ import { driftBetween, type DriftedField } from '../fields/differences.ts';
 import { addedItems, itemId, withFieldsTaken } from '../fields/field-paths.ts';
 import { contentOf, digestOf, ownEntries } from '../fields/owned.ts';
 import { previewApply, type Extra, type Mismatch, type Preview } from '../fields/preview.ts';
-import type { ApplyRecord, Claim, Entry } from '../inventory/model.ts';
+import type { ApplyRecord, Owner, Entry } from '../inventory/model.ts';
 import type { Live } from '../inventory/observed.ts';
 import { immutableFields, isAdmissionDenial, objectionsOf } from './failure.ts';
 import { withoutFilled } from './filled.ts';
@@ -20,13 +20,13 @@ import { isStale, MARKING_MANAGER, merged, overwrite, type Target } from './writ
 const MAX_DRY_RUNS = 200;
 
 export interface Overwrite {
-  /** As it is to be sent. */
+  /** The manifest in the form in which it is sent. */
   manifest: KubeObject;
   live: KubeObject;
   /** The manifest last written to this object, if it is known. */
   previous: KubeObject | undefined;
   /** Pointers to fields that belong to the member, and so are never dropped. */
-  yielded: readonly string[];
+  ignoredFields: readonly string[];
   entry: Pick<Entry, 'record' | 'unsettled'>;
 }
 
@@ -41,17 +41,17 @@ export interface Written {
 /** The manifest that the live object was last written with, if the agent still has it. */
 export function lastWritten(
   record: ApplyRecord | undefined,
-  claim: Claim,
+  owner: Owner,
   live: Pick<Live, 'uid' | 'digest'>,
 ): KubeObject | undefined {
   const recorded = record?.uid === live.uid ? record : undefined;
-  const json = (recorded?.digest ?? live.digest) === claim.digest ? claim.json : recorded?.json;
+  const json = (recorded?.digest ?? live.digest) === owner.digest ? owner.json : recorded?.json;
   return json === undefined ? undefined : parseJson<KubeObject>(json);
 }
 
 class TooManyDryRuns extends Error {}
 
-/** Asks the member about one object's previews. */
+/** Sends the dry runs for one object, and limits their number. */
 class DryRuns {
   readonly #target: Target;
   readonly #preview: Preview;
@@ -79,10 +79,10 @@ function objectionsTo(request: Promise<unknown>): Promise<string[]> {
   );
 }
 
-/** What the member has against the manifest as a new object. The name, and what the live object holds, are taken. */
+/** The member's reasons for refusing the manifest as a new object. Conflicts with the live object do not count. */
 async function objectionsToManifest({ client, resource }: Target, manifest: KubeObject): Promise<string[]> {
   const objections = await objectionsTo(client.create(resource, manifest, { dryRun: true })).catch((error: unknown) => {
-    // Quotas and the name are checked last.
+    // The API server checks quota and the name last, so these errors mean that the content is valid.
     if (isApiError(error, 403, 409)) return [];
     throw error;
   });
@@ -91,7 +91,7 @@ async function objectionsToManifest({ client, resource }: Target, manifest: Kube
 
 function previewOf({ live, manifest, previous }: Overwrite): Preview {
   if (!ownEntries(live).some(({ operation }) => operation === 'Update')) return previewApply(live, manifest, previous);
-  // It is written by update, which replaces lists whole.
+  // An object that is written by update has its lists replaced whole, so its preview ignores `managedFields`.
   const untracked = (object: KubeObject): KubeObject => ({
     ...object,
     metadata: { ...object.metadata, managedFields: undefined },
@@ -102,16 +102,16 @@ function previewOf({ live, manifest, previous }: Overwrite): Preview {
   return { ...preview, mismatches };
 }
 
-/** The member's items that are the manifest's under another key. */
+/** The list items on the member that are items of the manifest with a changed merge key, such as a renumbered port. */
 function renamedItems(write: Overwrite): Extra[] {
   const { live, previous, entry } = write;
-  // An item that was there while the manifest's was too is an addition, however alike they are.
+  // An item that existed beside the manifest's item is an addition and no rename, however alike the two are.
   const ids =
     addedItems(live)
       ?.split(' ')
       .filter((id) => !entry.record?.added?.includes(id)) ?? [];
   if (!previous || ids.length === 0) return [];
-  // Any two containers are alike in their defaults.
+  // Compare without the defaults, which would make any two containers look alike.
   const { extras } = previewOf({ ...write, previous: withoutFilled(previous, entry.record?.filled) });
   return extras.filter(({ resemblesLostItem, path }) => resemblesLostItem && ids.includes(itemId(path)));
 }
@@ -131,8 +131,8 @@ function nearest(extras: readonly Extra[], error: unknown): Extra[] {
 }
 
 /**
- * Whether the member's value may stand in for the manifest's. It may never hide a change on the hub, unless the member
- * has already gone further than that change asks, as with a claim that is larger still.
+ * Whether the member's value may be kept in place of the manifest's. It must not hide a change on the hub, unless it is
+ * a quantity that already exceeds the new one, as with a PersistentVolumeClaim that was expanded further.
  */
 function mayStay({ wanted, found, previous }: Mismatch, known: boolean, immutable: boolean): boolean {
   if (known && jsonEqual(wanted, previous)) return true;
@@ -153,7 +153,8 @@ async function settle(
   if (extras.length + keepable.length === 0) return undefined;
   const alone = await objectionsToManifest(target, write.manifest);
   if (objectionsOf(refusal)?.some((objection) => alone.includes(objection))) return undefined;
-  // A policy that refuses the object as it stands is against the member's fields, not against their meeting the manifest.
+  // If admission also refuses the unchanged live object, it objects to the member's own fields. That is no conflict
+  // with the manifest, so nothing is dropped.
   if (isAdmissionDenial(refusal) && (await objectionsTo(dryRuns.update(write.live))).length > 0) return undefined;
   const objections = await dryRuns.ask([]);
   if (objections.length === 0) return undefined;
@@ -170,18 +171,18 @@ async function settle(
     search = new Search(dryRuns.ask, objections);
     await search.add(keepable);
     if (search.chosen.length === 0) return undefined;
-    // With the extras out of the way, only those values stay that no repair can undo.
+    // Drop the extras too, so that a member's value is kept only where no repair can undo it.
     if (!search.accepted || search.chosen.length > 1) await search.add(extras);
     if (!search.accepted) return undefined;
     await search.takeBack(keepable);
   }
-  // Where either of two would do, a default goes rather than what someone set.
+  // When dropping either of two fields would do, drop the default and keep the one that someone set.
   await search.takeBack(extras.toSorted((a, b) => Number(b.owned) - Number(a.owned)));
   return search;
 }
 
-/** Changes no value, so that the apply which follows is the only change, and pods roll once. */
-function setOwners({ client, resource }: Target, live: KubeObject, managedFields: unknown): Promise<KubeObject> {
+/** Writes only `managedFields`, so that the following apply is the only change of values and pods roll once. */
+function setManagedFields({ client, resource }: Target, live: KubeObject, managedFields: unknown): Promise<KubeObject> {
   const metadata = { resourceVersion: live.metadata.resourceVersion, managedFields };
   return client.patch(resource, live.metadata, 'merge', { metadata }, { fieldManager: MARKING_MANAGER });
 }
@@ -196,24 +197,27 @@ async function writeAdjusted(
   const { dropped, unownedNeighbours } = fieldsDropped(preview, chosen);
   const taken = dropped.map(({ path }) => path);
   const object =
-    taken.length > 0 ? await setOwners(target, live, withFieldsTaken(live, taken, unownedNeighbours)) : live;
+    taken.length > 0 ? await setManagedFields(target, live, withFieldsTaken(live, taken, unownedNeighbours)) : live;
   try {
     return await overwrite(target, adjustedManifest(write.manifest, chosen), { uid: live.metadata.uid ?? '', object });
   } catch (error) {
-    // Otherwise the next apply of any manifest would remove them. After a lost race this one is applied again at once.
+    // Give the fields back to their managers, or the next apply would remove them. A conflict is retried at once
+    // instead.
     if (object !== live && !isStale(error))
-      await setOwners(target, object, live.metadata.managedFields).catch(() => undefined);
+      await setManagedFields(target, object, live.metadata.managedFields).catch(() => undefined);
     throw error;
   }
 }
 
-/** Like {@link overwrite}. If the member's edits are not what the manifest is refused for, it throws that refusal. */
+/**
+ * Like {@link overwrite}, but resolves conflicts with the member's edits. It rethrows a refusal that has another cause.
+ */
 export async function overwriteEdited(target: Target, write: Overwrite, dryRun: boolean): Promise<Written> {
-  const { manifest, live, yielded, entry } = write;
+  const { manifest, live, ignoredFields, entry } = write;
   const plainly = (dry: boolean): Promise<KubeObject> =>
     overwrite(target, manifest, { uid: live.metadata.uid ?? '', object: live }, dry);
   const droppable = ({ steps }: Extra): boolean =>
-    !yielded.some((pointer) => `${joinPointer(steps)}/`.startsWith(`${pointer}/`));
+    !ignoredFields.some((pointer) => `${joinPointer(steps)}/`.startsWith(`${pointer}/`));
   const renamed = renamedItems(write)
     .filter(droppable)
     .map(({ path }) => itemId(path));
@@ -227,7 +231,7 @@ export async function overwriteEdited(target: Target, write: Overwrite, dryRun: 
     refusal = error;
   }
   const question =
-    refusal === undefined ? undefined : digestOf([manifest, contentOf(live), objectionsOf(refusal), yielded]);
+    refusal === undefined ? undefined : digestOf([manifest, contentOf(live), objectionsOf(refusal), ignoredFields]);
   if (question !== undefined && question === entry.unsettled) throw refusal;
 
   const preview = previewOf(write);
@@ -243,7 +247,7 @@ export async function overwriteEdited(target: Target, write: Overwrite, dryRun: 
     chosen = search?.chosen;
   } catch (error) {
     if (isStale(error)) throw error;
-    // Any other failure of a dry run may pass, so the search is made again with the next try.
+    // Any other failure of a dry run may be transient, so the next try searches again.
     if (!(error instanceof TooManyDryRuns)) throw refusal ?? error;
   }
   if (!chosen?.length) {

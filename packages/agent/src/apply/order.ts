@@ -70,7 +70,7 @@ export class Order {
     this.#places.set(key, { name, line, stage });
   }
 
-  /** When true, the key is woken later. */
+  /** Whether the object must wait for an earlier stage. If so, it is queued again when that stage has been tried. */
   mustWait(key: string): boolean {
     const place = this.#places.get(key);
     if (!place || place.line.untried.findIndex((keys) => keys.size > 0) >= place.stage) return false;

@@ -1,107 +1,109 @@
 import { describeObject, groupKindOfKey, parseObjectKey, type ManifestState } from '@skein/common';
 import { isApiError, jsonEqual, type Discovery } from '@skein/kube';
-import { lensFor } from '../fields/lens.ts';
+import { fieldPolicyFor } from '../fields/field-policy.ts';
 import { runDigest } from '../fields/run-once.ts';
-import type { Claim, Entry, Holding, Result } from '../inventory/model.ts';
+import type { Owner, Entry, AcceptedAssignment, Result } from '../inventory/model.ts';
 import { metrics } from '../metrics/metrics.ts';
-import type { ApplyContext, Verdict } from './context.ts';
+import type { ApplyContext, StepOutcome } from './context.ts';
 import { dryRun } from './dry-run.ts';
 import { explainFailure } from './failure.ts';
-import { restLeftMs } from './fight.ts';
-import { Placing } from './placing.ts';
+import { backoffLeftMs } from './repair-backoff.ts';
+import { ApplyAttempt } from './attempt.ts';
 import { remove } from './remove.ts';
 import { resolve } from './resolve.ts';
-import { chooseClaim, outvoted } from './sharing.ts';
+import { chooseOwner, conflictResult } from './sharing.ts';
 import { isStale } from './write.ts';
 
 /** How often an object is read when its type cannot be watched. */
-const BLIND_POLL_MS = 10_000;
-/** Tries, at the start of the back-off, for which a CRD that the agent applies may still be starting to be served. */
+const FALLBACK_POLL_MS = 10_000;
+/** For this many tries, a missing type counts as `Pending` if the placement also brings a CRD of its group. */
 const CRD_TRIES = 4;
 const STALE_TRIES = 4;
 const CRD_KEYS = 'apiextensions.k8s.io/CustomResourceDefinition//';
 
 const REFUSED: readonly (ManifestState | undefined)[] = ['ApplyFailed', 'ImmutableField', 'Forbidden'];
 
-type Again = Verdict['again'];
+type Requeue = StepOutcome['requeue'];
 
-/** Does all that one object's claims call for, and sets their results. Returns when to look again. */
-export async function reconcile(context: ApplyContext, entry: Entry): Promise<Again[]> {
+/**
+ * Applies, dry-runs or removes one object for each of its owners, and sets their results. Returns when to requeue it.
+ */
+export async function reconcile(context: ApplyContext, entry: Entry): Promise<Requeue[]> {
   const { inventory, observer, autoscalers, types } = context;
-  const again: Again[] = [];
-  const settle = async (claims: Claim[], step: () => Promise<Verdict>): Promise<void> => {
-    const verdict = await attempt(context, entry, claims, step);
-    again.push(verdict.again);
-    if (verdict.result) for (const claim of claims) setResult(context, entry, claim, verdict.result);
+  const requeue: Requeue[] = [];
+  const settle = async (owners: Owner[], step: () => Promise<StepOutcome>): Promise<void> => {
+    const outcome = await attempt(context, entry, owners, step);
+    requeue.push(outcome.requeue);
+    if (outcome.result) for (const owner of owners) setResult(context, entry, owner, outcome.result);
   };
 
-  const removing = entry.claims.filter(({ standing }) => standing === 'Removing');
+  const removing = entry.owners.filter(({ phase }) => phase === 'Removing');
   if (removing.length > 0) await settle(removing, () => remove(context, entry, removing));
 
-  const holdingOf = (claim: Claim): Holding | undefined => inventory.holdings.get(claim.placement);
-  const wanted = entry.claims.filter(
-    (claim) => claim.standing === 'Wanted' && !claim.unconfirmed && holdingOf(claim)?.rostered,
+  const assignmentOf = (owner: Owner): AcceptedAssignment | undefined => inventory.assignments.get(owner.placement);
+  const wanted = entry.owners.filter(
+    (owner) => owner.phase === 'Wanted' && !owner.unconfirmed && assignmentOf(owner)?.rostered,
   );
-  const writing = wanted.filter((claim) => !holdingOf(claim)?.policy.sync.dryRun);
-  const chosen = chooseClaim(writing, entry.record);
+  const writing = wanted.filter((owner) => !assignmentOf(owner)?.policy.sync.dryRun);
+  const chosen = chooseOwner(writing, entry.record);
   if (!chosen) observer.unwatch(entry);
   if (wanted.length === 0) autoscalers.release(entry.key);
   const { discovery } = types;
-  if (!discovery) return again;
+  if (!discovery) return requeue;
 
   if (chosen) {
-    const agreeing = [chosen, ...writing.filter((claim) => claim !== chosen && claim.digest === chosen.digest)];
-    for (const claim of writing)
-      if (!agreeing.includes(claim)) setResult(context, entry, claim, outvoted(claim, chosen));
-    const holdings = agreeing.flatMap((claim) => holdingOf(claim) ?? []);
-    await settle(agreeing, () => place(context, entry, chosen, holdings, discovery));
+    const agreeing = [chosen, ...writing.filter((owner) => owner !== chosen && owner.digest === chosen.digest)];
+    for (const owner of writing)
+      if (!agreeing.includes(owner)) setResult(context, entry, owner, conflictResult(owner, chosen));
+    const assignments = agreeing.flatMap((owner) => assignmentOf(owner) ?? []);
+    await settle(agreeing, () => applyFor(context, entry, chosen, assignments, discovery));
     if (REFUSED.includes(chosen.result?.state))
-      again.push(
-        (await attempt(context, entry, [chosen], () => keepLastGood(context, entry, chosen, discovery))).again,
+      requeue.push(
+        (await attempt(context, entry, [chosen], () => keepLastGood(context, entry, chosen, discovery))).requeue,
       );
   }
-  for (const claim of wanted.filter((other) => !writing.includes(other))) {
-    await settle([claim], () => rehearse(context, entry, claim, discovery));
+  for (const owner of wanted.filter((other) => !writing.includes(other))) {
+    await settle([owner], () => dryRunFor(context, entry, owner, discovery));
   }
-  return again;
+  return requeue;
 }
 
-/** Turns a failure into a verdict. A lost race is tried again at once, from a fresh read. */
+/** Runs a step and turns a failure into a result. A conflict is retried at once, from a fresh read. */
 async function attempt(
   context: ApplyContext,
   entry: Entry,
-  claims: Claim[],
-  step: () => Promise<Verdict>,
-): Promise<Verdict> {
+  owners: Owner[],
+  step: () => Promise<StepOutcome>,
+): Promise<StepOutcome> {
   for (let tries = 1; ; tries++) {
     try {
       return await step();
     } catch (error) {
       if (isStale(error)) entry.live = undefined;
-      if (isStale(error) && tries < STALE_TRIES && claims.every((claim) => entry.claims.includes(claim))) continue;
+      if (isStale(error) && tries < STALE_TRIES && owners.every((owner) => entry.owners.includes(owner))) continue;
       if (isApiError(error, 404)) context.types.refresh();
       metrics().applies.inc({ result: 'error' });
-      return { result: explainFailure(entry.key, error), again: 'poll' };
+      return { result: explainFailure(entry.key, error), requeue: 'poll' };
     }
   }
 }
 
-function setResult({ inventory, log }: ApplyContext, entry: Entry, claim: Claim, result: Result): void {
+function setResult({ inventory, log }: ApplyContext, entry: Entry, owner: Owner, result: Result): void {
   const { state, message } = result;
   // A missing type is logged once for the type, not for each object.
   const worthLogging = !['Applied', 'Pending', 'DryRun', 'Leftover', 'TypeMissing'].includes(state);
-  if (worthLogging && state !== claim.result?.state) {
-    log.warn(`${describeObject(entry.key)}: ${message}`, { state, placement: claim.placement });
+  if (worthLogging && state !== owner.result?.state) {
+    log.warn(`${describeObject(entry.key)}: ${message}`, { state, placement: owner.placement });
   }
-  claim.result = result;
+  owner.result = result;
   inventory.reportChanged.emit(entry.key);
 }
 
-/** By a holding's works, which each assignment replaces. */
-const crdGroups = new WeakMap<Holding['works'], Set<string>>();
+/** The API groups of each placement's CRDs. The key is the map of works, so a new assignment invalidates the entry. */
+const crdGroups = new WeakMap<AcceptedAssignment['works'], Set<string>>();
 
 /** Whether the placement also brings a CRD of the object's group. */
-function bringsCrd(key: string, { keys, works }: Holding): boolean {
+function bringsCrd(key: string, { keys, works }: AcceptedAssignment): boolean {
   const crds = keys.values().filter((other) => other.startsWith(CRD_KEYS));
   const groups = crdGroups.get(works) ?? new Set(crds.map((crd) => crd.slice(crd.indexOf('.', CRD_KEYS.length) + 1)));
   crdGroups.set(works, groups);
@@ -112,21 +114,21 @@ function bringsCrd(key: string, { keys, works }: Holding): boolean {
 async function keepLastGood(
   context: ApplyContext,
   entry: Entry,
-  refused: Claim,
+  refused: Owner,
   discovery: Discovery,
-): Promise<Verdict> {
-  const { key, lens, record: { digest, json, filled } = {} } = entry;
-  const sync = context.inventory.holdings.get(refused.placement)?.policy.sync;
-  if (!json || !digest || digest === refused.digest || !lens || sync?.whenDrifted !== 'Repair') return {};
+): Promise<StepOutcome> {
+  const { key, fieldPolicy, record: { digest, json, filled } = {} } = entry;
+  const sync = context.inventory.assignments.get(refused.placement)?.policy.sync;
+  if (!json || !digest || digest === refused.digest || !fieldPolicy || sync?.whenDrifted !== 'Repair') return {};
   const resolved = resolve(key, json, discovery, context.namespace);
   if ('state' in resolved || runDigest(resolved.manifest) !== undefined) return {};
-  const restMs = restLeftMs(entry.fight, Date.now());
-  if (restMs > 0) return { again: restMs };
-  await new Placing(context, {
+  const waitMs = backoffLeftMs(entry.repairBackoff, Date.now());
+  if (waitMs > 0) return { requeue: waitMs };
+  await new ApplyAttempt(context, {
     ...resolved,
     entry,
-    lens,
-    claim: { ...refused, digest, json, filled },
+    fieldPolicy,
+    owner: { ...refused, digest, json, filled },
     standsInFor: refused,
     sync: { ...sync, whenAlreadyExists: 'Refuse', whenImmutable: 'Report' },
     current: false,
@@ -134,54 +136,78 @@ async function keepLastGood(
   return {};
 }
 
-async function place(
+async function applyFor(
   context: ApplyContext,
   entry: Entry,
-  claim: Claim,
-  holdings: Holding[],
+  owner: Owner,
+  assignments: AcceptedAssignment[],
   discovery: Discovery,
-): Promise<Verdict> {
+): Promise<StepOutcome> {
   const { inventory, observer, autoscalers } = context;
-  const [holding] = holdings as [Holding];
-  const resolved = resolve(entry.key, claim.json, discovery, context.namespace);
+  const [accepted] = assignments as [AcceptedAssignment];
+  const resolved = resolve(entry.key, owner.json, discovery, context.namespace);
   if ('state' in resolved) {
     observer.unwatch(entry);
     const arriving =
-      resolved.state === 'TypeMissing' && (entry.tries ?? 0) < CRD_TRIES && bringsCrd(entry.key, holding);
+      resolved.state === 'TypeMissing' && (entry.tries ?? 0) < CRD_TRIES && bringsCrd(entry.key, accepted);
     if (!arriving) return { result: resolved };
     return {
       result: { state: 'Pending', message: `waiting for ${groupKindOfKey(entry.key)} to be served` },
-      again: 'poll',
+      requeue: 'poll',
     };
   }
   const { manifest, resource } = resolved;
   const scalingKnown = autoscalers.knows(entry.key, resource);
-  const policies = holdings.map(({ policy }) => policy);
-  const lens = lensFor(manifest, policies, await autoscalers.replicasPath(entry.key, resource));
-  if (!entry.lens || !jsonEqual(lens, entry.lens)) {
-    // The record was taken over other fields, so a mismatch would not mean drift. Before the first result the
-    // lens is only provisional: after a restart, autoscalers are not known at once.
-    if (claim.result && entry.record && !jsonEqual(lens.yielded, entry.lens?.yielded ?? lens.yielded)) {
+  const policies = assignments.map(({ policy }) => policy);
+  const fieldPolicy = fieldPolicyFor(manifest, policies, await autoscalers.replicasPath(entry.key, resource));
+  if (!entry.fieldPolicy || !jsonEqual(fieldPolicy, entry.fieldPolicy)) {
+    // The recorded digest covers another set of fields, so a mismatch would not mean drift. Before the first result the
+    // policy is provisional and the digest is kept: after a restart, autoscalers are not known at once.
+    if (
+      owner.result &&
+      entry.record &&
+      !jsonEqual(fieldPolicy.ignoredFields, entry.fieldPolicy?.ignoredFields ?? fieldPolicy.ignoredFields)
+    ) {
       inventory.setRecord(entry, { ...entry.record, owned: undefined });
     }
-    entry.lens = lens;
+    entry.fieldPolicy = fieldPolicy;
     entry.live = undefined;
   }
-  const sight = observer.watch(entry, resource);
-  // Each watch makes the object due when it has synced. A new object needs neither.
-  if (!entry.fresh && (!scalingKnown || (sight === 'syncing' && entry.record?.uid && !entry.live))) return {};
-  const current = inventory.hubInStep || holding.current === true;
-  const intent = { entry, claim, manifest, resource, lens: entry.lens, sync: holding.policy.sync, current };
-  const verdict = await new Placing(context, intent).run(sight !== 'blind');
-  return sight === 'blind' ? { ...verdict, again: verdict.again ?? BLIND_POLL_MS } : verdict;
+  const watchState = observer.watch(entry, resource);
+  // Wait for the watches of autoscalers and of this type. Each requeues the object once synced. A new object need not
+  // wait.
+  if (!entry.fresh && (!scalingKnown || (watchState === 'syncing' && entry.record?.uid && !entry.live))) return {};
+  const current = inventory.hubSynced || accepted.current === true;
+  const request = {
+    entry,
+    owner,
+    manifest,
+    resource,
+    fieldPolicy: entry.fieldPolicy,
+    sync: accepted.policy.sync,
+    current,
+  };
+  const outcome = await new ApplyAttempt(context, request).run(watchState !== 'unavailable');
+  return watchState === 'unavailable' ? { ...outcome, requeue: outcome.requeue ?? FALLBACK_POLL_MS } : outcome;
 }
 
-async function rehearse(context: ApplyContext, entry: Entry, claim: Claim, discovery: Discovery): Promise<Verdict> {
+async function dryRunFor(
+  context: ApplyContext,
+  entry: Entry,
+  owner: Owner,
+  discovery: Discovery,
+): Promise<StepOutcome> {
   const { inventory, autoscalers } = context;
-  const resolved = resolve(entry.key, claim.json, discovery, context.namespace);
+  const resolved = resolve(entry.key, owner.json, discovery, context.namespace);
   if ('state' in resolved) return { result: resolved };
   if (!autoscalers.knows(entry.key, resolved.resource)) return {};
   const replicasPath = await autoscalers.replicasPath(entry.key, resolved.resource);
-  const policy = inventory.holdings.get(claim.placement)?.policy;
-  return dryRun(context, entry, claim, resolved, lensFor(resolved.manifest, policy ? [policy] : [], replicasPath));
+  const policy = inventory.assignments.get(owner.placement)?.policy;
+  return dryRun(
+    context,
+    entry,
+    owner,
+    resolved,
+    fieldPolicyFor(resolved.manifest, policy ? [policy] : [], replicasPath),
+  );
 }

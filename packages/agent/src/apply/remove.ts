@@ -2,17 +2,17 @@ import { ANNOTATIONS, describeObject, groupKindOfKey, listSome, parseObjectKey }
 import { ignoreCodes, type KubeObject } from '@skein/kube';
 import { MARKS } from '../fields/marks.ts';
 import { ranToEnd } from '../fields/run-once.ts';
-import type { Claim, Entry } from '../inventory/model.ts';
+import type { Owner, Entry } from '../inventory/model.ts';
 import { metrics } from '../metrics/metrics.ts';
-import type { ApplyContext, Verdict } from './context.ts';
-import { fateOf } from './fate.ts';
+import type { ApplyContext, StepOutcome } from './context.ts';
+import { removalActionFor } from './removal-action.ts';
 import { release } from './handover.ts';
 import { isInNamespace } from './resolve.ts';
 import type { Target } from './write.ts';
 
 const ABSENT_TYPE_TRIES = 4;
 
-const waiting = (message: string): Verdict => ({ result: { state: 'Leftover', message }, again: 'poll' });
+const waiting = (message: string): StepOutcome => ({ result: { state: 'Leftover', message }, requeue: 'poll' });
 
 /** Deletes exactly this object. Returns whether it is gone, rather than waiting for finalizers or a grace period. */
 export async function deleteObject({ client, resource }: Target, live: KubeObject): Promise<boolean> {
@@ -21,33 +21,33 @@ export async function deleteObject({ client, resource }: Target, live: KubeObjec
   return outcome !== 'terminating';
 }
 
-/** Carries out claims that are `Removing`, and drops them once nothing is left to do. */
-export async function remove(context: ApplyContext, entry: Entry, claims: Claim[]): Promise<Verdict> {
+/** Removes the object for the owners that are `Removing`, and drops those owners when that is done. */
+export async function remove(context: ApplyContext, entry: Entry, owners: Owner[]): Promise<StepOutcome> {
   const { inventory } = context;
-  const { key, claims: all } = entry;
-  const writes = (claim: Claim): boolean =>
-    !(claim.standing === 'Wanted' ? inventory.holdings.get(claim.placement)?.policy.sync.dryRun : claim.dryRun);
-  const shared = all.some((claim) => !claims.includes(claim) && writes(claim));
-  if (!shared && claims.some(writes)) {
-    // Stored first, or a restart would bring the object back.
+  const { key, owners: all } = entry;
+  const writes = (owner: Owner): boolean =>
+    !(owner.phase === 'Wanted' ? inventory.assignments.get(owner.placement)?.policy.sync.dryRun : owner.dryRun);
+  const shared = all.some((owner) => !owners.includes(owner) && writes(owner));
+  if (!shared && owners.some(writes)) {
+    // Store the removal before deleting, or a restart would create the object again.
     await inventory.stored(key);
-    const verdict = await removeObject(context, entry, claims.filter(writes), () => entry.claims === all);
-    if (verdict) return verdict;
+    const outcome = await removeObject(context, entry, owners.filter(writes), () => entry.owners === all);
+    if (outcome) return outcome;
     inventory.setRecord(entry, undefined);
     entry.lastRun = undefined;
   }
   // A dry run deletes nothing, not even what the placement wrote before it became one.
   const stranded = !shared && entry.record?.uid !== undefined;
-  for (const claim of claims.filter((claim) => entry.claims.includes(claim))) {
-    if (stranded) inventory.setClaim(key, { ...claim, standing: 'Orphan', dryRun: false, result: undefined });
-    else inventory.dropClaim(entry, claim);
+  for (const owner of owners.filter((owner) => entry.owners.includes(owner))) {
+    if (stranded) inventory.setOwner(key, { ...owner, phase: 'Orphan', dryRun: false, result: undefined });
+    else inventory.dropOwner(entry, owner);
   }
   return {};
 }
 
 /** Whether something that referred to the object was released, and still runs. */
-async function hasReleasedUser({ client, types, hub }: ApplyContext, claims: readonly Claim[]): Promise<boolean> {
-  const users = claims.flatMap(({ usedBy = [], annotated }) => (annotated === 'Delete' ? [] : usedBy));
+async function hasReleasedUser({ client, types, hub }: ApplyContext, owners: readonly Owner[]): Promise<boolean> {
+  const users = owners.flatMap(({ usedBy = [], annotated }) => (annotated === 'Delete' ? [] : usedBy));
   for (const key of new Set(users)) {
     const [resource] = types.discovery?.versions(groupKindOfKey(key)) ?? [];
     const live = resource && (await client.get(resource, parseObjectKey(key)).catch(ignoreCodes(403)));
@@ -57,39 +57,41 @@ async function hasReleasedUser({ client, types, hub }: ApplyContext, claims: rea
   return false;
 }
 
-/** `undefined` once the object is no longer ours. */
+/** Deletes or releases the object. Returns `undefined` once the agent no longer manages it. */
 async function removeObject(
   context: ApplyContext,
   entry: Entry,
-  claims: Claim[],
+  owners: Owner[],
   stillMeant: () => boolean,
-): Promise<Verdict | undefined> {
+): Promise<StepOutcome | undefined> {
   const { client, types, hub, namespace, log } = context;
   const { key } = entry;
   const id = parseObjectKey(key);
   if (isInNamespace(key, namespace)) return undefined;
-  if (!types.discovery) return { again: 'poll' };
+  if (!types.discovery) return { requeue: 'poll' };
   const [resource] = types.discovery.versions(groupKindOfKey(key));
   if (!resource) {
     if (types.discovery.groupFailed(id.group)) {
       return waiting(`it cannot be removed while discovery of ${id.group} fails on the member`);
     }
-    // Its objects went with the type, unless an API server that is starting has only not listed it yet.
+    // When a type is removed, so are its objects. But a starting API server may not list the type yet, so try a few
+    // times.
     if (entry.record?.uid === undefined || (entry.tries ?? 0) >= ABSENT_TYPE_TRIES) return undefined;
     types.refresh();
-    return { again: 'poll' };
+    return { requeue: 'poll' };
   }
-  const inUse = await hasReleasedUser(context, claims);
-  // An object that the agent was never allowed to read is not one that it wrote.
+  const inUse = await hasReleasedUser(context, owners);
+  // Without a record, a 403 counts as absent: the agent cannot have written an object that it was never allowed to
+  // read.
   const live = await client.get(resource, id).catch(ignoreCodes(...(entry.record ? [] : [403])));
-  if (!stillMeant()) return { again: 0 };
-  const fate = live ? fateOf(key, live, claims, entry.record, hub) : 'forget';
-  if (!live || fate === 'forget') return undefined;
-  if (fate === 'held' && !inUse)
+  if (!stillMeant()) return { requeue: 0 };
+  const action = live ? removalActionFor(key, live, owners, entry.record, hub) : 'forget';
+  if (!live || action === 'forget') return undefined;
+  if (action === 'held' && !inUse)
     return waiting(`it is held on the member: remove the annotation ${ANNOTATIONS.hold} there to let it go`);
   const target = { client, resource, hub };
-  if (fate === 'release' || inUse) {
-    await release(target, live, claims.find(({ run }) => run)?.run).catch(ignoreCodes(404));
+  if (action === 'release' || inUse) {
+    await release(target, live, owners.find(({ run }) => run)?.run).catch(ignoreCodes(404));
     log.info('released', { object: describeObject(key) });
     return undefined;
   }
@@ -101,5 +103,5 @@ async function removeObject(
   }
   const gone = await deleteObject(target, live);
   log.info('deleted', { object: describeObject(key) });
-  return gone ? undefined : { again: 100 };
+  return gone ? undefined : { requeue: 100 };
 }

@@ -1,6 +1,6 @@
 // Finds the fewest adjustments with which the API server accepts an object, by asking it about halves of them.
 
-/** What the API server objects to with these adjustments made. Nothing means that it accepts. */
+/** The API server's objections when these adjustments are made. An empty list means that it accepts the object. */
 export type Ask<T> = (adjustments: readonly T[]) => Promise<readonly string[]>;
 
 function halves<T>(items: readonly T[]): T[][] {
@@ -28,7 +28,9 @@ export class Search<T> {
     return this.#objections.length === 0;
   }
 
-  /** Makes as many of the adjustments as raise no new objection. To drop an immutable default would raise one. */
+  /**
+   * Adds every adjustment that raises no new objection. Dropping an immutable default, for example, would raise one.
+   */
   async add(adjustments: readonly T[]): Promise<void> {
     if (adjustments.length === 0) return;
     const chosen = [...this.#chosen, ...adjustments];
@@ -39,9 +41,9 @@ export class Search<T> {
     else for (const half of halves(adjustments)) await this.add(half);
   }
 
-  /** Once accepted: takes back as many of the adjustments as are not needed, trying the first ones first. */
+  /** Once the object is accepted, takes back the adjustments that are not needed, trying the first ones first. */
   async takeBack(adjustments: readonly T[]): Promise<void> {
-    /** Cannot be taken back alone, yet not because of the original objection: it goes with another one. */
+    /** Adjustments whose removal raises a new objection, because they depend on another adjustment. */
     const coupled: T[] = [];
     const attempt = async (some: readonly T[]): Promise<readonly string[]> => {
       const left = new Set(this.#chosen).difference(new Set(some));
@@ -59,7 +61,7 @@ export class Search<T> {
     const chosen = new Set(this.#chosen);
     await bisect(adjustments.filter((adjustment) => chosen.has(adjustment)));
     if (coupled.length === 0 || (await attempt(coupled)).length === 0) return;
-    // Some of them are needed after all. The others stand alone by now, or in pairs.
+    // Some coupled adjustments are needed. Try to take back the others one at a time, and then in pairs.
     for (const [i, first] of coupled.entries()) {
       for (const second of coupled.slice(i))
         if (this.#chosen.includes(first) && this.#chosen.includes(second)) await attempt([first, second]);

@@ -1,20 +1,20 @@
 import { describePlacement } from '@skein/common';
-import type { ApplyRecord, Claim, Result } from '../inventory/model.ts';
+import type { ApplyRecord, Owner, Result } from '../inventory/model.ts';
 
 /**
- * Whose content is written when placements share an object. What is there stays while any of them still wants it;
- * after that the placement that wrote it goes first, and then the oldest claim.
+ * Chooses whose manifest is applied when placements share an object. The applied manifest stays while any owner wants
+ * it. After that the placement that applied it is preferred, and then the oldest owner.
  */
-export function chooseClaim(claims: readonly Claim[], record: ApplyRecord | undefined): Claim | undefined {
-  const unchanged = claims.filter(({ digest }) => digest === record?.digest);
-  const candidates = unchanged.length > 0 ? unchanged : claims;
+export function chooseOwner(owners: readonly Owner[], record: ApplyRecord | undefined): Owner | undefined {
+  const unchanged = owners.filter(({ digest }) => digest === record?.digest);
+  const candidates = unchanged.length > 0 ? unchanged : owners;
   return candidates.find(({ placement }) => placement === record?.placement) ?? candidates[0];
 }
 
-/** The result for a claim whose content is not the chosen one's. */
-export function outvoted(claim: Claim, chosen: Claim): Result {
+/** The result for an owner whose manifest differs from the chosen owner's. */
+export function conflictResult(owner: Owner, chosen: Owner): Result {
   const other = describePlacement(chosen.placement);
-  return claim.sourceDigest === chosen.sourceDigest
+  return owner.sourceDigest === chosen.sourceDigest
     ? {
         state: 'Conflict',
         message: `${other} places it with different content: give both the same overrides and replicas, or select it in only one`,

@@ -13,7 +13,7 @@ import { removeFields } from '../fields/field-set.ts';
 import { MARKS } from '../fields/marks.ts';
 import { ownEntries } from '../fields/owned.ts';
 
-/** Writes marks that are no part of a manifest, so that they never count as the agent's own fields. */
+/** The field manager for labels and annotations that are in no manifest, so that they never count as applied fields. */
 export const MARKING_MANAGER = 'skein-marks';
 
 /** Server-side apply refuses these, although create and update take them. */
@@ -27,7 +27,7 @@ export interface Target {
   hub: string;
 }
 
-/** The object is not the one, or not in the state, that the write was meant for. */
+/** Whether a write failed because the object was changed, replaced or deleted since it was read. */
 export function isStale(error: unknown): boolean {
   if (isApiError(error, 422)) return error.details.causes?.some(({ field }) => field === 'metadata.uid') ?? false;
   return isApiError(error, 409);
@@ -57,7 +57,7 @@ export async function createOnly(target: Target, object: KubeObject, dryRun: boo
 
 const creatingNamespaces = new WeakMap<KubeClient, Map<string, Promise<unknown>>>();
 
-/** Like {@link createOnly}, and makes a missing namespace. That one is marked so that a placed Namespace may take it over. */
+/** Like {@link createOnly}, and creates a missing namespace, marked so that a placed Namespace may take it over. */
 export async function createInNamespace(target: Target, object: KubeObject): Promise<KubeObject> {
   const { client, hub } = target;
   const name = object.metadata.namespace;
@@ -115,7 +115,7 @@ export async function overwrite(
     next.metadata.uid = uid;
     return client.update(resource, next, { dryRun });
   };
-  // Apply would not remove what an update of ours owns, so an object stays with the way that it was first written.
+  // An apply cannot remove fields that the agent wrote by update, so an object that was once updated is always updated.
   if (live && ownEntries(live).some(({ operation }) => operation === 'Update')) return update(live);
   if (live && !live.metadata.managedFields && Buffer.byteLength(stringifyJson(live)) > UNTRACKED_BYTES)
     return update(live);

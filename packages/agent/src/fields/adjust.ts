@@ -35,7 +35,7 @@ function withValues(object: KubeObject, values: readonly [steps: readonly string
   const result = cloneJson(object);
   const gone = Symbol('gone');
   const lists = new Set<unknown[]>();
-  // Items are taken out last, so that the steps of the others hold.
+  // List items are removed last, so that the indexes in the other paths stay valid.
   for (const [steps, value] of values) {
     const parent = getAt(result, joinPointer(steps.slice(0, -1)));
     const removesItem = value === undefined && Array.isArray(parent);

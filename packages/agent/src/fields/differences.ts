@@ -67,7 +67,7 @@ function managerOf(live: KubeObject, { steps, found }: Pick<Difference, 'steps' 
 export interface DriftOptions {
   /** The last report, for the times at which fields were first seen to differ. */
   earlier?: readonly Pick<DriftedField, 'path' | 'firstSeen'>[] | undefined;
-  /** Whether a missing ownership label counts. It does not for an object that is not ours yet. */
+  /** Whether a missing ownership label counts as drift. It does not for an object that the agent has yet to adopt. */
   owned: boolean;
 }
 

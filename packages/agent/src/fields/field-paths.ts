@@ -6,7 +6,10 @@ import { digestOf, ownEntries } from './owned.ts';
 
 export type FieldPath = readonly string[];
 
-/** Owns the unowned neighbours of a field that is about to be removed, or an apply would remove them with it. */
+/**
+ * The field manager for unowned siblings of a field that is about to be removed. Without one, an apply removes them
+ * too.
+ */
 const KEEPING_MANAGER = 'skein-kept';
 
 export const isItemKey = (key: string): boolean => key.startsWith('k:') || key.startsWith('v:');
@@ -59,7 +62,7 @@ function erase(set: FieldSet, [key = '', ...rest]: FieldPath): void {
   const inner = set[key] as FieldSet | undefined;
   if (!inner || (rest.length > 0 && Object.keys(inner).length === 0)) return;
   if (rest.length > 0) erase(inner, rest);
-  // An emptied set would stand for the whole value.
+  // Delete a set that has become empty, since an empty set means the whole value.
   if (rest.length === 0 || Object.keys(inner).length === 0) Reflect.deleteProperty(set, key);
 }
 

@@ -3,7 +3,7 @@ import { withSyncDefaults } from '@skein/common';
 import { cloneJson, type KubeObject } from '@skein/kube';
 import * as fc from 'fast-check';
 import { driftBetween, MAX_DRIFTED_FIELDS } from './differences.ts';
-import { lensFor, withYielded } from './lens.ts';
+import { fieldPolicyFor, withLiveIgnoredFields } from './field-policy.ts';
 import { MARKS, withMarks } from './marks.ts';
 import { ownedDigest } from './owned.ts';
 import { withMemberPullSecrets } from './pull-secrets.ts';
@@ -52,7 +52,7 @@ describe('the digest of owned fields', () => {
     await fc.assert(property, { seed });
   });
 
-  test('ignores a yielded field that is the only one of its map', () => {
+  test('leaves out an ignored field that is the only one of its map', () => {
     const withBanner = (owned: boolean) =>
       edited((o) => {
         o.data = { banner: String(owned) };
@@ -61,7 +61,7 @@ describe('the digest of owned fields', () => {
     expect(ownedDigest(withBanner(false), ['/data/banner'])).toBe(ownedDigest(withBanner(true), ['/data/banner']));
   });
 
-  test('ignores a yielded field, whoever owns it', () => {
+  test('leaves out an ignored field, whoever owns it', () => {
     const scaled = edited((o) => {
       o.spec.replicas = 5;
       delete o.metadata.managedFields[0].fieldsV1['f:spec']['f:replicas'];
@@ -116,27 +116,27 @@ describe('drift', () => {
   });
 });
 
-describe('yielded fields', () => {
+describe('ignored fields', () => {
   const ignoring = (...paths: string[]) =>
-    lensFor(workload(), [
+    fieldPolicyFor(workload(), [
       { sync: withSyncDefaults({ ignoreFields: [{ kind: 'Deployment', paths }] }), statusPaths: {} },
     ]);
 
   test("take the member's value from the item of the same name", () => {
     const live = edited((o) => (o.spec.containers = [...named('sidecar'), { name: 'a', image: 'theirs' }]));
-    const lens = ignoring('/spec/containers/0/image', '/spec/containers/1/image');
-    expect(withYielded(workload(), live, lens)['spec']).toMatchObject({
+    const fieldPolicy = ignoring('/spec/containers/0/image', '/spec/containers/1/image');
+    expect(withLiveIgnoredFields(workload(), live, fieldPolicy)['spec']).toMatchObject({
       containers: [{ image: 'theirs' }, { image: 'b:1' }],
     });
   });
 
   test('stay absent once the member has removed them', () => {
     const live = edited((o) => delete o.spec.replicas);
-    expect(withYielded(workload(), live, ignoring('/spec/replicas'))['spec']).not.toHaveProperty('replicas');
+    expect(withLiveIgnoredFields(workload(), live, ignoring('/spec/replicas'))['spec']).not.toHaveProperty('replicas');
   });
 
   test("never include the object's identity", () => {
-    expect(ignoring('/metadata', '/metadata/name', '/kind').yielded).toEqual([]);
+    expect(ignoring('/metadata', '/metadata/name', '/kind').ignoredFields).toEqual([]);
   });
 });
 

@@ -1,17 +1,20 @@
 import { GROUP, shortHash } from '@skein/common';
 import type { KubeObject } from '@skein/kube';
 
-/** What the agent adds to an object. */
+/** The labels and annotations that the agent adds to an object. */
 export const MARKS = {
   /** Label: the hub that owns it. The agent's watches select by it. */
   hub: `${GROUP}/hub`,
-  /** Label: the hub that let go of it, and may take it up again. */
+  /** Label: the hub that released the object, and may manage it again. */
   releasedBy: `${GROUP}/released-by`,
-  /** Annotation: the manifest last written. It tells a write that was never stored from drift. */
+  /**
+   * Annotation: the digest of the last applied manifest. It shows that a change is the agent's unrecorded write, not
+   * drift.
+   */
   digest: `${GROUP}/digest`,
-  /** Annotation: it was there before Skein. */
+  /** Annotation: the object existed before Skein adopted it. */
   adopted: `${GROUP}/adopted`,
-  /** Annotation on a Job or Pod that was released: which run it is. */
+  /** Annotation on a released Job or Pod: the hub's identifier for its run. */
   run: `${GROUP}/run`,
 } as const;
 

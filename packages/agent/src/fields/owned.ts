@@ -11,7 +11,7 @@ export function ownEntries(object: KubeObject): ManagedFieldsEntry[] {
   return (object.metadata.managedFields ?? []).filter((entry) => entry.manager === AGENT_MANAGER && isMainEntry(entry));
 }
 
-/** What people write of an object: no status, and no metadata but labels and annotations. */
+/** An object without its status, and without any metadata but labels and annotations. */
 export function contentOf(object: KubeObject): Record<string, unknown> {
   const { labels = {}, annotations = {} } = object.metadata;
   return { ...object, status: undefined, metadata: { labels, annotations } };
@@ -25,13 +25,13 @@ function without<T extends object>(object: T, pointers: readonly string[]): T {
 }
 
 /**
- * A digest of the values that the agent owns in a live object, yielded fields aside. Whoever changes or removes one
- * takes it from the agent, so the digest changes; what others add does not count.
+ * A digest of the values that the agent manages in a live object, apart from ignored fields. Whoever changes or removes
+ * such a field takes it from the agent, so the digest changes. Fields that others add do not count.
  */
-export function ownedDigest(object: KubeObject, yielded: readonly string[]): string {
+export function ownedDigest(object: KubeObject, ignoredFields: readonly string[]): string {
   const entries = ownEntries(object);
   // The API server drops `managedFields` from an object that would be too large with them.
-  if (entries.length === 0) return digestOf(without(contentOf(object), yielded));
-  const visible = without(object, yielded);
+  if (entries.length === 0) return digestOf(without(contentOf(object), ignoredFields));
+  const visible = without(object, ignoredFields);
   return digestOf(entries.map((entry) => project(visible, entry.fieldsV1 ?? {})));
 }

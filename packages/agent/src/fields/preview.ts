@@ -7,20 +7,20 @@ import type { FieldSet } from './field-set.ts';
 
 /** A value or a whole list item that the member has and the manifest does not: an addition, or a default. */
 export interface Extra {
-  /** Where it is in the preview. */
+  /** The path to the value in the preview. */
   steps: readonly string[];
   path: FieldPath;
   /** How many of the steps lead to the outermost field that the manifest lacks. */
   depth: number;
-  /** A field manager set it, so it is no default. */
+  /** True when a field manager set the value, and false for a default. */
   owned: boolean;
-  /** It is one of the last manifest's items under another key, as far as its values and its place can tell. */
+  /** By its values and position, this looks like an item of the previous manifest with a changed merge key. */
   resemblesLostItem: boolean;
 }
 
 /** A value or a whole list item of the manifest that the member does not have as it is. */
 export interface Mismatch {
-  /** Where it is in the preview, and in the manifest. */
+  /** The path to the value in the preview, and its path in the manifest. */
   steps: readonly string[];
   manifestSteps: readonly string[];
   wanted: unknown;
@@ -31,7 +31,7 @@ export interface Mismatch {
 
 export interface Preview {
   object: KubeObject;
-  /** Both are in the order of the object. */
+  /** Extras and mismatches are listed in the order of the object's fields. */
   extras: Extra[];
   mismatches: Mismatch[];
 }
@@ -141,7 +141,7 @@ class Merge {
     const matches = matchItems(wanted, found, names, place);
     const lost = matchItems(previous, found, names, place).flatMap((at, i) => (at < 0 ? [i] : []));
     const result: unknown[] = [];
-    // The member's own items stay behind the item that they follow now.
+    // Each item that the member added keeps its position after the item that it follows now.
     const addFrom = (start: number): void => {
       for (let at = start; at < found.length && !matches.includes(at); at++) {
         const inner = into(place, keyOf(found[at], names), result.length);

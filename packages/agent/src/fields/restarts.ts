@@ -2,7 +2,7 @@
 // earlier time back would roll them a second time, so the later restart wins.
 import { cloneJson, getAt, isRecord, joinPointer, jsonEqual, setAt, splitPointer, type KubeObject } from '@skein/kube';
 import { covers } from './field-set.ts';
-import { counterpart } from './lens.ts';
+import { counterpart } from './field-policy.ts';
 import { ownEntries } from './owned.ts';
 
 const RESTARTED_AT = 'kubectl.kubernetes.io/restartedAt';
@@ -38,9 +38,10 @@ export function restartsOf(object: KubeObject): string | undefined {
 /** `written` is the hub's time in the manifest last written. */
 function memberWins(hub: unknown, member: string, written: { time: unknown } | undefined, nowMs: number): boolean {
   if (member === hub || member === written?.time) return false;
-  // The member's came after the hub's had arrived, whatever the two clocks said.
+  // The hub's time is unchanged since the last write, so the member's restart is the later one, whatever the clocks
+  // say.
   if (written && (hub === undefined || hub === written.time)) return true;
-  // A time in the future must not swallow every restart on the hub until then.
+  // A member's time in the future does not win, or it would block every restart from the hub until then.
   return typeof hub === 'string' && Date.parse(member) > Date.parse(hub) && Date.parse(member) <= nowMs;
 }
 
@@ -61,12 +62,13 @@ export function withLaterRestarts(
     const member = theirs === undefined ? undefined : getAt(live, theirs);
     if (typeof member !== 'string') return;
     if (!memberWins(getAt(manifest, pointer), member, previous && { time: timeIn(previous) }, nowMs)) return;
-    // Left out, it stays the member's, and the next restart there is no change to the agent's fields. But a list may be
-    // replaced whole, and what only the agent owns would be removed.
+    // Leave the annotation out where possible, so that the member keeps managing it and its next restart is not drift.
+    // Send it if it is in a list, which may be replaced whole, or if the agent manages it, since the apply would remove
+    // it.
     const ours = ownEntries(live).some(({ fieldsV1 = {} }) => covers(fieldsV1, live, splitPointer(pointer)));
     if (result === manifest) result = cloneJson(manifest);
     setAt(result, pointer, inList || ours ? member : undefined);
-    // To apply an empty map is to own it.
+    // Drop the annotations map if it is now empty. Applying an empty map would make the agent its manager.
     const annotations = pointer.slice(0, pointer.lastIndexOf('/'));
     if (jsonEqual(getAt(result, annotations), {})) setAt(result, annotations, undefined);
   });

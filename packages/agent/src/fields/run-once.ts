@@ -9,7 +9,7 @@ export function runDigest(manifest: KubeObject): string | undefined {
   return kind === '/Pod' ? digestOf(manifest['spec']) : undefined;
 }
 
-/** How long after it has finished the member deletes it by itself, if it does. */
+/** A Job's `ttlSecondsAfterFinished` in milliseconds, or `undefined` if the member never deletes it by itself. */
 export function cleanUpDelayMs(manifest: KubeObject): number | undefined {
   const seconds = groupKindOf(manifest) === 'batch/Job' && getAt(manifest, '/spec/ttlSecondsAfterFinished');
   return typeof seconds === 'number' ? seconds * 1000 : undefined;

@@ -8,7 +8,7 @@ export function expiresAtMs({ certificatePem }: Identity): number {
   return new X509Certificate(certificatePem).validToDate.getTime();
 }
 
-/** At two thirds of the lifetime, or now when the hub has begun to sign with another CA. */
+/** When to renew: at two thirds of the lifetime, or at once when the hub has begun to sign with another CA. */
 export function renewAtMs({ certificatePem, caPems: [signerPem] }: Identity): number {
   const certificate = new X509Certificate(certificatePem);
   if (signerPem && !certificate.verify(new X509Certificate(signerPem).publicKey)) return 0;

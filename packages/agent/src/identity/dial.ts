@@ -7,7 +7,7 @@ export interface Trust {
   readonly certificatePem?: string;
 }
 
-/** Reading the keys costs more than the rest of a dial. */
+/** Credentials are cached, since parsing the keys costs more than the rest of a dial. */
 const prepared = new WeakMap<Trust, ChannelCredentials>();
 
 function credentialsFor(trust: Trust | 'unverified'): ChannelCredentials {
@@ -30,12 +30,12 @@ export function proxyFor(hub: Address, env: NodeJS.ProcessEnv): { url: string; e
     return exception === '*' || host === name || (name !== '' && host.endsWith(`.${name}`));
   };
   if (!url || exceptions.some(covers)) return undefined;
-  // grpc-js matches address ranges well, and names too loosely.
+  // Pass grpc-js only the address ranges. It matches host names too loosely, so those are matched here.
   const except = exceptions.filter((exception) => exception.includes('/')).join(',');
   return { url: url.includes('://') ? url : `http://${url}`, except };
 }
 
-/** A connection of its own, so that no back-off or certificate is carried over from an earlier one. */
+/** Opens a new connection, so that no back-off or certificate is carried over from an earlier one. */
 export function dialHub(hub: Address, trust: Trust | 'unverified'): Client {
   const proxy = proxyFor(hub, process.env);
   // grpc-js takes its proxy only from the environment, and these variables before any other.

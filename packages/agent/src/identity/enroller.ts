@@ -20,7 +20,7 @@ export class Enroller {
   readonly #store: IdentityStore;
   readonly #log: Log;
   #identity: Identity | undefined;
-  /** A refused token is tried again, since a hub may be half restored, but slowly. */
+  /** The last token that the hub refused. It is retried slowly, since the hub may be in the middle of a restore. */
   #refused: { token: string; error: unknown; times: number; retryAt: number } | undefined;
 
   constructor(client: KubeClient, options: EnrollerOptions, log: Log) {
@@ -45,7 +45,9 @@ export class Enroller {
     return this.#identity;
   }
 
-  /** For when the certificate does not work: takes up a newer stored one, or joins with a new token if there is one. */
+  /**
+   * Replaces a certificate that does not work, with a newer stored one or by joining with a new token if there is one.
+   */
   async recover(): Promise<boolean> {
     const stored = await this.#store.read();
     if (stored.identity && stored.identity.certificatePem !== this.identity.certificatePem) {

@@ -16,7 +16,9 @@ export interface Identity {
 
 export interface StoredIdentity {
   identity?: Identity | undefined;
-  /** Stored before joining, so that a repeated Join is the same Join. */
+  /**
+   * The key is stored before joining, so that the hub recognises a repeated Join and does not spend the token again.
+   */
   joiningKeyPem?: string | undefined;
 }
 

@@ -9,16 +9,16 @@ import {
 } from '@skein/common';
 import { jsonEqual, type KubeObject } from '@skein/kube';
 import type { Inventory } from './inventory.ts';
-import type { Claim, Holding, Listing, Standing } from './model.ts';
+import type { Owner, AcceptedAssignment, ManifestRef, OwnerPhase } from './model.ts';
 import type { Staged } from './staged-works.ts';
 import { toPolicy } from './stored.ts';
-import { revisionName, succession } from './succession.ts';
+import { revisionName, relateRevisions } from './revisions.ts';
 
 export interface Answer {
   outcome: Receipt_Outcome;
   heldRevision?: string;
   message?: string;
-  /** Keys that the assignment has just left over. */
+  /** The keys of the objects that the previous assignment listed and this one does not. */
   leftovers: string[];
 }
 
@@ -30,61 +30,63 @@ function removalAnnotation(json: string): string | undefined {
   }
 }
 
-/** The claim once it is no longer wanted. Without a policy, it keeps the one that it had. */
-export function unwanted(claim: Claim, standing: Standing, policy: AgentPolicy | undefined): Claim {
-  const { placement, digest, sourceDigest, run } = claim;
-  const annotated = claim.standing === 'Wanted' ? removalAnnotation(claim.json) : claim.annotated;
-  const keep = policy ? policy.sync.whenRemoved === 'Keep' : claim.keep;
+/**
+ * A copy of the owner in a phase in which it no longer wants the object. Without `policy`, the previous one is kept.
+ */
+export function unwanted(owner: Owner, phase: OwnerPhase, policy: AgentPolicy | undefined): Owner {
+  const { placement, digest, sourceDigest, run } = owner;
+  const annotated = owner.phase === 'Wanted' ? removalAnnotation(owner.json) : owner.annotated;
+  const keep = policy ? policy.sync.whenRemoved === 'Keep' : owner.keep;
   return {
     placement,
-    standing,
+    phase,
     digest,
     sourceDigest,
     json: '',
     annotated,
     keep,
     run,
-    dryRun: policy?.sync.dryRun ?? claim.dryRun,
+    dryRun: policy?.sync.dryRun ?? owner.dryRun,
   };
 }
 
-/** Orphans what the holding claims. Removals that the hub has already ordered go ahead. */
-function orphan(inventory: Inventory, holding: Holding, keys: Iterable<string>): void {
+/** Marks the placement's objects as orphans. Removals that the hub has already ordered go ahead. */
+function orphan(inventory: Inventory, accepted: AcceptedAssignment, keys: Iterable<string>): void {
   for (const key of keys) {
-    const claim = inventory.claimOf(key, holding.placement);
-    if (claim && claim.standing !== 'Removing') inventory.setClaim(key, unwanted(claim, 'Orphan', holding.policy));
+    const owner = inventory.ownerOf(key, accepted.placement);
+    if (owner && owner.phase !== 'Removing') inventory.setOwner(key, unwanted(owner, 'Orphan', accepted.policy));
   }
 }
 
 /**
- * Takes an assignment whole, or changes nothing. When it follows the one held, the cost depends only on the works that
- * differ.
+ * Accepts an assignment whole, or changes nothing. When it follows the accepted one, the cost depends only on the works
+ * that differ.
  */
 export function accept(inventory: Inventory, assignment: Assignment, staged: Staged): Answer {
   const { placement } = assignment;
   const policy = toPolicy(JSON.parse(Buffer.from(assignment.policyJson).toString() || '{}'));
-  const before = inventory.holdings.get(placement);
-  const heldWorks = before?.digest ? before.works : new Map<string, Listing[]>();
-  const wanted = (key: string): Claim | undefined => {
-    const claim = inventory.claimOf(key, placement);
-    return claim?.standing === 'Wanted' ? claim : undefined;
+  const before = inventory.assignments.get(placement);
+  const heldWorks = before?.digest ? before.works : new Map<string, ManifestRef[]>();
+  const wanted = (key: string): Owner | undefined => {
+    const owner = inventory.ownerOf(key, placement);
+    return owner?.phase === 'Wanted' ? owner : undefined;
   };
 
-  const works = new Map<string, Listing[]>();
-  const arriving = new Map<string, Claim>();
+  const works = new Map<string, ManifestRef[]>();
+  const arriving = new Map<string, Owner>();
   let lacksContent = false;
   for (const work of assignment.workDigests) {
     const manifests = heldWorks.has(work) && before?.knowsFilled ? undefined : staged.get(work);
-    const listings = heldWorks.get(work) ?? manifests?.map((m): Listing => [m.key, m.digest, m.sourceDigest]);
-    if (!listings) return { outcome: Receipt_Outcome.INCOMPLETE, leftovers: [] };
-    works.set(work, listings);
+    const refs = heldWorks.get(work) ?? manifests?.map((m): ManifestRef => [m.key, m.digest, m.sourceDigest]);
+    if (!refs) return { outcome: Receipt_Outcome.INCOMPLETE, leftovers: [] };
+    works.set(work, refs);
     for (const { key, digest, sourceDigest, json, filledJson, run } of manifests ?? []) {
       const same = wanted(key)?.digest === digest ? wanted(key) : undefined;
       const content = same ? same.json : json;
       lacksContent ||= !content;
       arriving.set(key, {
         placement,
-        standing: 'Wanted',
+        phase: 'Wanted',
         digest,
         sourceDigest,
         json: content,
@@ -99,13 +101,14 @@ export function accept(inventory: Inventory, assignment: Assignment, staged: Sta
     const keys = [...(before?.keys ?? [])].filter((key) => wanted(key) && wanted(key)?.digest !== listed.get(key));
     return { changed: keys.filter((key) => listed.has(key)), unlisted: keys.filter((key) => !listed.has(key)) };
   };
-  // A placement that returns during its withdrawal may start from its stable revision. All that is held was given up.
+  // A placement that returns during its withdrawal may start from an older, stable revision. Its objects were about to
+  // be deleted, so the agent does not defend the newer revision.
   const returns =
     before?.withdrawn === true &&
     before.policy.sync.whenRemoved === 'Delete' &&
     before.revision?.placementUid === assignment.revision?.placementUid;
   const held = before?.keys.size && !returns ? before.revision : undefined;
-  const relation = succession(held, assignment, () => Object.values(differing()).flat().length === 0);
+  const relation = relateRevisions(held, assignment, () => Object.values(differing()).flat().length === 0);
   if (before && held && relation === 'behind') {
     const { changed, unlisted } = differing();
     before.unknownToHub = new Set(unlisted);
@@ -115,41 +118,41 @@ export function accept(inventory: Inventory, assignment: Assignment, staged: Sta
   }
   if (lacksContent) return { outcome: Receipt_Outcome.INCOMPLETE, leftovers: [] };
 
-  const holding = inventory.holdingFor(placement);
-  const departing = holding.digest
-    ? [...heldWorks].flatMap(([work, listings]) => (works.has(work) ? [] : listings.map(([key]) => key)))
-    : [...holding.keys];
+  const accepted = inventory.assignmentFor(placement);
+  const departing = accepted.digest
+    ? [...heldWorks].flatMap(([work, refs]) => (works.has(work) ? [] : refs.map(([key]) => key)))
+    : [...accepted.keys];
   const leftovers = departing.filter((key) => wanted(key) && !arriving.has(key));
   if (relation !== 'follows') {
-    const stale = [...holding.keys].filter((key) => !wanted(key) && !arriving.has(key));
-    orphan(inventory, holding, [...leftovers.splice(0), ...stale]);
+    const stale = [...accepted.keys].filter((key) => !wanted(key) && !arriving.has(key));
+    orphan(inventory, accepted, [...leftovers.splice(0), ...stale]);
   }
   for (const key of leftovers) {
-    const claim = wanted(key);
-    if (claim) inventory.setClaim(key, unwanted(claim, 'Leftover', policy));
+    const owner = wanted(key);
+    if (owner) inventory.setOwner(key, unwanted(owner, 'Leftover', policy));
   }
-  for (const [key, claim] of arriving) {
+  for (const [key, owner] of arriving) {
     const old = wanted(key);
-    if (old?.digest !== claim.digest || old.sourceDigest !== claim.sourceDigest || old.unconfirmed) {
-      inventory.setClaim(key, claim);
-    } else inventory.setFilled(key, old, claim.filled);
+    if (old?.digest !== owner.digest || old.sourceDigest !== owner.sourceDigest || old.unconfirmed) {
+      inventory.setOwner(key, owner);
+    } else inventory.setFilled(key, old, owner.filled);
   }
 
-  const policyChanged = !jsonEqual(holding.policy, policy);
+  const policyChanged = !jsonEqual(accepted.policy, policy);
   const { placementUid = '', timeline = '', number = 0 } = assignment.revision ?? {};
-  holding.digest = assignment.digest;
+  accepted.digest = assignment.digest;
   // A withdrawal need not name a revision, and must not make the agent forget the one that it holds.
-  if (timeline) holding.revision = { placementUid, timeline, number };
-  holding.policy = policy;
-  holding.knowsFilled = true;
-  holding.withdrawn = assignment.withdrawn;
-  holding.unknownToHub = undefined;
-  inventory.saveHolding(holding, works);
-  if (policyChanged || !holding.current) {
-    for (const key of holding.keys)
+  if (timeline) accepted.revision = { placementUid, timeline, number };
+  accepted.policy = policy;
+  accepted.knowsFilled = true;
+  accepted.withdrawn = assignment.withdrawn;
+  accepted.unknownToHub = undefined;
+  inventory.saveAssignment(accepted, works);
+  if (policyChanged || !accepted.current) {
+    for (const key of accepted.keys)
       if (policyChanged || wanted(key)?.result?.state !== 'Applied') inventory.due.emit(key);
   }
-  holding.current = true;
+  accepted.current = true;
   if (policyChanged) inventory.flushSoon();
   return { outcome: relation === 'abandons' ? Receipt_Outcome.RELEASED : Receipt_Outcome.ACCEPTED, leftovers };
 }

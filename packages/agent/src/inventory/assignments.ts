@@ -9,7 +9,7 @@ import {
 import { Latest, sleep, Topic, type Log } from '@skein/kube';
 import { accept, unwanted, type Answer } from './accept.ts';
 import type { Inventory } from './inventory.ts';
-import type { Claim, Holding } from './model.ts';
+import type { Owner, AcceptedAssignment } from './model.ts';
 import type { Staged } from './staged-works.ts';
 
 const ORPHANS_LISTED = 200;
@@ -21,75 +21,80 @@ interface Orphan {
   placement: string;
 }
 
-/** The hub's object may have been annotated after the last version that came here. */
-function saferAnnotation({ annotated, sourceDigest }: Claim, policy: RemovalPolicy | undefined): string | undefined {
+/**
+ * The hub's object may have got a new `when-removed` annotation since the agent's copy. The one that deletes less wins.
+ */
+function saferAnnotation({ annotated, sourceDigest }: Owner, policy: RemovalPolicy | undefined): string | undefined {
   if (!policy || policy.sourceDigest === sourceDigest || annotated === 'Keep') return annotated;
   if (policy.whenRemoved === 'Keep') return 'Keep';
   return policy.whenRemoved === 'Delete' ? annotated : undefined;
 }
 
-/** Carries out what the hub says on the inventory. It never touches the member: the applier does. */
+/** Applies the hub's messages to the inventory. It never writes to the member, which is the applier's job. */
 export class Assignments {
   readonly orphans = new Latest<{ digest: string; total: number; objects: Orphan[] }>();
-  /** A withdrawal is finished, and that is stored. */
+  /** Emitted when a withdrawal has finished and that fact is stored. */
   readonly released = new Topic<{ placement: string; assignmentDigest: string }>();
   readonly #inventory: Inventory;
   readonly #log: Log;
-  #listing: NodeJS.Timeout | undefined;
+  #listTimer: NodeJS.Timeout | undefined;
 
   constructor(inventory: Inventory, log: Log) {
     this.#inventory = inventory;
     this.#log = log;
-    inventory.claimEnded.listen(({ placement, key }) => {
-      // A last claim is dropped only once it is Removing, and so no orphan.
+    inventory.ownerEnded.listen(({ placement, key }) => {
+      // If no owner is left, the last one was `Removing` and not an orphan, so the list of orphans has not changed.
       if (inventory.entries.has(key)) this.#listOrphansSoon();
       queueMicrotask(() => this.#releaseIfEmpty(placement));
     });
     this.#listOrphans();
-    for (const placement of inventory.holdings.keys()) this.#releaseIfEmpty(placement);
+    for (const placement of inventory.assignments.keys()) this.#releaseIfEmpty(placement);
   }
 
-  /** Without withdrawals, so that the hub repeats them: one that ends before Welcome has no stream to say so on. */
+  /**
+   * The assignments to list in Hello. Withdrawals are left out so that the hub repeats them, since one that finishes
+   * before Welcome could not be reported.
+   */
   held(): { placement: string; digest: string; workDigests: string[] }[] {
-    return [...this.#inventory.holdings.values()]
+    return [...this.#inventory.assignments.values()]
       .filter(({ digest, withdrawn, knowsFilled }) => digest !== '' && !withdrawn && knowsFilled)
       .map(({ placement, digest, works }) => ({ placement, digest, workDigests: [...works.keys()] }));
   }
 
   assign(assignment: Assignment, staged: Staged): Answer {
     const { placement } = assignment;
-    const wasAhead = this.#inventory.holdings.get(placement)?.unknownToHub !== undefined;
+    const wasAhead = this.#inventory.assignments.get(placement)?.unknownToHub !== undefined;
     const answer = accept(this.#inventory, assignment, staged);
     const ahead = answer.outcome === Receipt_Outcome.AHEAD;
     if (ahead && !wasAhead) this.#log.warn(`keeping what is newer than the hub's. ${answer.message}`, { placement });
-    const holding = this.#inventory.holdings.get(placement);
-    if (holding) this.#setRostered(holding, true);
+    const accepted = this.#inventory.assignments.get(placement);
+    if (accepted) this.#setRostered(accepted, true);
     if (ahead || wasAhead || this.orphans.value?.total) this.#listOrphansSoon();
     this.#releaseIfEmpty(placement);
     return answer;
   }
 
   remove({ placement, assignmentDigest, keys, policies, uses }: Removal): void {
-    const holding = this.#inventory.holdings.get(placement);
-    if (!holding?.digest || holding.digest !== assignmentDigest) return;
+    const accepted = this.#inventory.assignments.get(placement);
+    if (!accepted?.digest || accepted.digest !== assignmentDigest) return;
     const policyOf = new Map(policies.map((policy) => [policy.key, policy]));
     const usersOf = new Map(uses.map(({ key, users }) => [key, users]));
     for (const key of keys) {
-      const claim = this.#inventory.claimOf(key, placement);
-      // A removal that is stuck takes up a changed policy, so that Keep can get it out of the way.
-      if (claim?.standing !== 'Leftover' && claim?.standing !== 'Removing') continue;
-      const annotated = saferAnnotation(claim, policyOf.get(key));
-      const removing = { ...unwanted(claim, 'Removing', holding.policy), annotated, usedBy: usersOf.get(key) };
-      if (claim.standing === 'Leftover' || claim.keep !== removing.keep || claim.annotated !== annotated)
-        this.#inventory.setClaim(key, removing);
+      const owner = this.#inventory.ownerOf(key, placement);
+      // A removal in progress takes a changed policy too, so that a user can end a stuck one by setting `Keep`.
+      if (owner?.phase !== 'Leftover' && owner?.phase !== 'Removing') continue;
+      const annotated = saferAnnotation(owner, policyOf.get(key));
+      const removing = { ...unwanted(owner, 'Removing', accepted.policy), annotated, usedBy: usersOf.get(key) };
+      if (owner.phase === 'Leftover' || owner.keep !== removing.keep || owner.annotated !== annotated)
+        this.#inventory.setOwner(key, removing);
     }
   }
 
   setRoster(placements: readonly string[]): void {
     const known = new Set(placements);
-    for (const holding of this.#inventory.holdings.values()) {
-      this.#setRostered(holding, known.has(holding.placement));
-      this.#releaseIfEmpty(holding.placement);
+    for (const accepted of this.#inventory.assignments.values()) {
+      this.#setRostered(accepted, known.has(accepted.placement));
+      this.#releaseIfEmpty(accepted.placement);
     }
   }
 
@@ -97,41 +102,44 @@ export class Assignments {
     const orphans = this.#listOrphans();
     if (orphans.length === 0 || digest !== this.orphans.value?.digest) return;
     this.#log.info('pruning orphans', { objects: orphans.length });
-    for (const { key, claim } of orphans) {
-      const holding = claim.standing === 'Orphan' ? undefined : this.#inventory.holdings.get(claim.placement);
-      this.#inventory.setClaim(key, unwanted(claim, 'Removing', holding?.policy));
-      if (!holding?.digest) continue;
-      holding.digest = '';
-      this.#inventory.saveHolding(holding);
+    for (const { key, owner } of orphans) {
+      const accepted = owner.phase === 'Orphan' ? undefined : this.#inventory.assignments.get(owner.placement);
+      this.#inventory.setOwner(key, unwanted(owner, 'Removing', accepted?.policy));
+      if (!accepted?.digest) continue;
+      accepted.digest = '';
+      this.#inventory.saveAssignment(accepted);
     }
     this.#listOrphans();
   }
 
   setHubInStep(inStep: boolean): void {
-    this.#inventory.hubInStep = inStep;
-    if (!inStep) for (const holding of this.#inventory.holdings.values()) holding.current = false;
+    this.#inventory.hubSynced = inStep;
+    if (!inStep) for (const accepted of this.#inventory.assignments.values()) accepted.current = false;
   }
 
-  #setRostered(holding: Holding, rostered: boolean): void {
-    if (holding.rostered === rostered) return;
-    holding.rostered = rostered;
-    this.#inventory.saveHolding(holding);
+  #setRostered(accepted: AcceptedAssignment, rostered: boolean): void {
+    if (accepted.rostered === rostered) return;
+    accepted.rostered = rostered;
+    this.#inventory.saveAssignment(accepted);
     this.#listOrphansSoon();
-    for (const key of holding.keys) {
+    for (const key of accepted.keys) {
       this.#inventory.due.emit(key);
       this.#inventory.reportChanged.emit(key);
     }
   }
 
   #releaseIfEmpty(placement: string): void {
-    const holding = this.#inventory.holdings.get(placement);
-    if (!holding || holding.keys.size > 0 || (holding.rostered && !holding.withdrawn)) return;
-    this.#inventory.dropHolding(holding);
-    if (holding.withdrawn) void this.#announceRelease(holding);
+    const accepted = this.#inventory.assignments.get(placement);
+    if (!accepted || accepted.keys.size > 0 || (accepted.rostered && !accepted.withdrawn)) return;
+    this.#inventory.dropAssignment(accepted);
+    if (accepted.withdrawn) void this.#announceRelease(accepted);
   }
 
-  /** If it is never stored, the hub repeats the withdrawal on the next stream. */
-  async #announceRelease({ placement, digest }: Holding): Promise<void> {
+  /**
+   * Announces a finished withdrawal once it is stored. If storing fails, the hub repeats the withdrawal on the next
+   * stream.
+   */
+  async #announceRelease({ placement, digest }: AcceptedAssignment): Promise<void> {
     for (let tries = 0; tries < STORE_TRIES; tries++) {
       try {
         await this.#inventory.flush();
@@ -143,28 +151,28 @@ export class Assignments {
   }
 
   #listOrphansSoon(): void {
-    this.#listing ??= setTimeout(() => this.#listOrphans(), ORPHANS_BATCH_MS).unref();
+    this.#listTimer ??= setTimeout(() => this.#listOrphans(), ORPHANS_BATCH_MS).unref();
   }
 
-  /** An object is an orphan only when no placement that the hub knows has a claim on it. */
-  #listOrphans(): { key: string; claim: Claim }[] {
-    clearTimeout(this.#listing);
-    this.#listing = undefined;
-    const found: { key: string; claim: Claim }[] = [];
-    for (const { key, claims } of this.#inventory.entries.values()) {
-      if (claims.every((claim) => this.#isOrphaned(key, claim))) found.push(...claims.map((claim) => ({ key, claim })));
+  /** An object is an orphan only when none of its owners is a placement that the hub knows. */
+  #listOrphans(): { key: string; owner: Owner }[] {
+    clearTimeout(this.#listTimer);
+    this.#listTimer = undefined;
+    const found: { key: string; owner: Owner }[] = [];
+    for (const { key, owners } of this.#inventory.entries.values()) {
+      if (owners.every((owner) => this.#isOrphaned(key, owner))) found.push(...owners.map((owner) => ({ key, owner })));
     }
     const all = found
-      .map(({ key, claim }) => ({ key, placement: claim.placement }))
+      .map(({ key, owner }) => ({ key, placement: owner.placement }))
       .sort((a, b) => compareText(a.key, b.key) || compareText(a.placement, b.placement));
     const digest = all.length > 0 ? shortHash(JSON.stringify(all), 16) : '';
     this.orphans.set({ digest, total: all.length, objects: all.slice(0, ORPHANS_LISTED) });
     return found;
   }
 
-  #isOrphaned(key: string, { standing, placement }: Claim): boolean {
-    if (standing === 'Orphan' || standing === 'Removing') return standing === 'Orphan';
-    const holding = this.#inventory.holdings.get(placement);
-    return !holding?.rostered || holding.unknownToHub?.has(key) === true;
+  #isOrphaned(key: string, { phase, placement }: Owner): boolean {
+    if (phase === 'Orphan' || phase === 'Removing') return phase === 'Orphan';
+    const accepted = this.#inventory.assignments.get(placement);
+    return !accepted?.rostered || accepted.unknownToHub?.has(key) === true;
   }
 }

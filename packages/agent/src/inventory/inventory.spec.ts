@@ -17,15 +17,15 @@ function agent(items: Item[] = []) {
   const inventory = new Inventory({ touch: (key) => touched.add(key), isPending: () => false, flush: async () => {} });
   restoreItems(inventory, items);
   const assignments = new Assignments(inventory, silentLog);
-  const claims = () =>
-    [...inventory.entries.values()].flatMap(({ key, claims }) => claims.map((claim) => ({ key, ...claim })));
+  const owners = () =>
+    [...inventory.entries.values()].flatMap(({ key, owners }) => owners.map((owner) => ({ key, ...owner })));
   return {
     inventory,
     assignments,
     touched,
-    claims,
+    owners,
     assign: (...args: Parameters<typeof offer>) => assignments.assign(...offer(...args)),
-    standings: () => Object.fromEntries(claims().map(({ key, standing }) => [key.split('/')[3], standing])),
+    phases: () => Object.fromEntries(owners().map(({ key, phase }) => [key.split('/')[3], phase])),
     stored: (): Item[] =>
       JSON.parse(
         JSON.stringify([...touched].map((key) => [key, storedItem(inventory, key)]).filter(([, value]) => value)),
@@ -33,7 +33,7 @@ function agent(items: Item[] = []) {
   };
 }
 
-function holdingBoth() {
+function assignedBoth() {
   const held = agent();
   held.assign([x, y], { number: 5 });
   return held;
@@ -41,16 +41,16 @@ function holdingBoth() {
 
 describe('an assignment', () => {
   test('leaves over what it does not list, and only a removal for that assignment removes it', () => {
-    const { assign, assignments, standings } = holdingBoth();
+    const { assign, assignments, phases } = assignedBoth();
     expect(assign([x], { number: 6 })).toEqual({ outcome: Outcome.ACCEPTED, leftovers: [objectKey(y)] });
     const remove = (assignmentDigest?: string) =>
       assignments.remove(
         create(RemovalSchema, { placement: 'shop/app', assignmentDigest, keys: [x, y].map(objectKey) }),
       );
     remove('another');
-    expect(standings()).toEqual({ x: 'Wanted', y: 'Leftover' });
+    expect(phases()).toEqual({ x: 'Wanted', y: 'Leftover' });
     remove(assignments.held()[0]?.digest);
-    expect(standings()).toEqual({ x: 'Wanted', y: 'Removing' });
+    expect(phases()).toEqual({ x: 'Wanted', y: 'Removing' });
   });
 
   test.each([
@@ -63,14 +63,14 @@ describe('an assignment', () => {
   ])('annotated %s, and since then "%s" on the hub, is removed as %s', (held, whenRemoved, annotated) => {
     const object = { ...y, metadata: { ...y.metadata, annotations: held && { 'skein.dev/when-removed': held } } };
     const removed = (sameVersion: boolean) => {
-      const { assign, assignments, claims } = agent();
+      const { assign, assignments, owners } = agent();
       assign([object]);
-      const [{ key, sourceDigest }] = claims();
+      const [{ key, sourceDigest }] = owners();
       assign([], { number: 2 });
       const policies = [{ key, whenRemoved, sourceDigest: sameVersion ? sourceDigest : 'later' }];
       const assignmentDigest = assignments.held()[0]?.digest;
       assignments.remove(create(RemovalSchema, { placement: 'shop/app', assignmentDigest, keys: [key], policies }));
-      return claims().map((claim) => [claim.standing, claim.annotated]);
+      return owners().map((owner) => [owner.phase, owner.annotated]);
     };
     expect(removed(false)).toEqual([['Removing', annotated]]);
     // Then an override has made the difference.
@@ -78,7 +78,7 @@ describe('an assignment', () => {
   });
 
   test('that withdraws is not named in Hello, so that the hub repeats it and hears of its end', () => {
-    const { assign, assignments } = holdingBoth();
+    const { assign, assignments } = assignedBoth();
     assign([], { number: 5, withdrawn: true });
     expect(assignments.held()).toEqual([]);
   });
@@ -88,24 +88,24 @@ describe('an assignment', () => {
     ['Keep', 'Orphan'],
   ] as const)(
     'of an earlier revision, during a withdrawal under %s, makes what it lacks a %s',
-    (whenRemoved, standing) => {
-      const { assign, standings } = holdingBoth();
+    (whenRemoved, phase) => {
+      const { assign, phases } = assignedBoth();
       assign([], { number: 5, withdrawn: true, sync: { whenRemoved } });
       assign([x], { number: 4 });
-      expect(standings()).toEqual({ x: 'Wanted', y: standing });
+      expect(phases()).toEqual({ x: 'Wanted', y: phase });
     },
   );
 
   test('changes nothing when content is missing', () => {
-    const { assignments, claims } = holdingBoth();
-    const before = claims();
+    const { assignments, owners } = assignedBoth();
+    const before = owners();
     const [assignment, staged] = offer([configMap('x', 'b')], { number: 6 });
     const bare = new Map([...staged].map(([work, manifests]) => [work, manifests.map((m) => ({ ...m, json: '' }))]));
     expect([new Map(), bare].map((content) => assignments.assign(assignment, content).outcome)).toEqual([
       Outcome.INCOMPLETE,
       Outcome.INCOMPLETE,
     ]);
-    expect(claims()).toEqual(before);
+    expect(owners()).toEqual(before);
   });
 
   test.each([
@@ -116,12 +116,12 @@ describe('an assignment', () => {
     ['a rewind from elsewhere', [x], { timeline: 'two', rewindFrom: 'one.4' }, Outcome.AHEAD, 'Wanted'],
     ['a withdrawal by a restored hub', [], { timeline: 'two', withdrawn: true }, Outcome.RELEASED, 'Orphan'],
     ["the user's deletion", [], { timeline: 'two', withdrawn: true, final: true }, Outcome.ACCEPTED, 'Leftover'],
-  ])('with %s', (_, objects, options, outcome, standing) => {
-    const { assign, standings } = holdingBoth();
-    expect([assign(objects, options).outcome, standings()['y']]).toEqual([outcome, standing]);
+  ])('with %s', (_, objects, options, outcome, phase) => {
+    const { assign, phases } = assignedBoth();
+    expect([assign(objects, options).outcome, phases()['y']]).toEqual([outcome, phase]);
   });
 
-  test('stores only the changed object, its work and the holding', () => {
+  test('stores only the changed object, its work and the assignment', () => {
     const { assign, touched } = agent();
     const many = Array.from({ length: 200 }, (_, i) => configMap(`c${i}`));
     assign(many);
@@ -132,13 +132,13 @@ describe('an assignment', () => {
 });
 
 test('a placement that the roster lacks is orphaned, and pruned only by the digest of that very set', () => {
-  const { assignments, standings } = holdingBoth();
+  const { assignments, phases } = assignedBoth();
   assignments.setRoster([]);
   assignments.prune('another');
   expect(assignments.orphans.value).toMatchObject({ total: 2 });
-  expect(standings()).toEqual({ x: 'Wanted', y: 'Wanted' });
+  expect(phases()).toEqual({ x: 'Wanted', y: 'Wanted' });
   assignments.prune(assignments.orphans.value?.digest ?? '');
-  expect(standings()).toEqual({ x: 'Removing', y: 'Removing' });
+  expect(phases()).toEqual({ x: 'Removing', y: 'Removing' });
   expect(assignments.held()).toEqual([]);
 });
 
@@ -150,27 +150,27 @@ describe('what the hub filled in', () => {
     assignments.assign({ ...assignment, digest: work, workDigests: [work] }, new Map([[work, manifests]]));
   }
 
-  test('changes without disturbing the claim, is stored, and lasts as long as the content', () => {
+  test('changes without replacing the owner, is stored, and lasts as long as the content', () => {
     const held = agent();
     sendFilled(held, x, '{}');
-    const claim = held.inventory.claimOf(objectKey(x), 'shop/app');
+    const owner = held.inventory.ownerOf(objectKey(x), 'shop/app');
     sendFilled(held, x, '{"standard":["/data"]}');
     sendFilled(held, x, '');
-    expect(held.inventory.claimOf(objectKey(x), 'shop/app')).toBe(claim);
-    expect(agent(held.stored()).claims()).toMatchObject([{ filled: '{"standard":["/data"]}' }]);
+    expect(held.inventory.ownerOf(objectKey(x), 'shop/app')).toBe(owner);
+    expect(agent(held.stored()).owners()).toMatchObject([{ filled: '{"standard":["/data"]}' }]);
     sendFilled(held, configMap('x', 'b'), '');
-    expect(held.claims()[0]?.filled).toBeUndefined();
+    expect(held.owners()[0]?.filled).toBeUndefined();
   });
 
   test('is asked for again by an agent whose state is from before it, which goes on holding its objects', () => {
-    const items = holdingBoth().stored();
+    const items = assignedBoth().stored();
     const upgraded = agent(JSON.parse(JSON.stringify(items).replace(',"knowsFilled":true', '')));
-    expect(upgraded.standings()).toEqual({ x: 'Wanted', y: 'Wanted' });
+    expect(upgraded.phases()).toEqual({ x: 'Wanted', y: 'Wanted' });
     expect([agent(items).assignments.held().length, upgraded.assignments.held().length]).toEqual([1, 0]);
     const [assignment, staged] = offer([x, y], { number: 5 });
     for (const manifest of [...staged.values()].flat()) manifest.filledJson = '{}';
     upgraded.assignments.assign(assignment, staged);
-    expect(upgraded.claims()).toMatchObject([{ filled: '{}' }, { filled: '{}' }]);
+    expect(upgraded.owners()).toMatchObject([{ filled: '{}' }, { filled: '{}' }]);
     expect(upgraded.assignments.held()).toHaveLength(1);
   });
 });
@@ -192,8 +192,8 @@ describe('stored state', () => {
       ]);
       const wanted = () =>
         after
-          .claims()
-          .filter(({ standing }) => standing === 'Wanted')
+          .owners()
+          .filter(({ phase }) => phase === 'Wanted')
           .map(({ json }) => json)
           .sort();
       const texts = (list: object[]) => list.map((object) => JSON.stringify(object)).sort();
@@ -203,13 +203,13 @@ describe('stored state', () => {
       }
       expect(after.assign(third, { number: 3 }).outcome).toBe(Outcome.ACCEPTED);
       expect(wanted()).toEqual(texts(third));
-      expect(after.claims().filter(({ standing, unconfirmed }) => standing === 'Removing' || unconfirmed)).toEqual([]);
+      expect(after.owners().filter(({ phase, unconfirmed }) => phase === 'Removing' || unconfirmed)).toEqual([]);
     });
     await fc.assert(property, { seed, numRuns: 300 });
   });
 
   test('any damaged item is survived, and the next assignment is taken', async () => {
-    const items = holdingBoth().stored();
+    const items = assignedBoth().stored();
     const property = fc.property(fc.nat(items.length - 1), fc.nat(8), fc.jsonValue(), (at, field, junk) => {
       const [key, value] = items[at] as [string, object];
       const name = Object.keys(value)[field];
@@ -217,13 +217,13 @@ describe('stored state', () => {
         items.with(at, [key, name === undefined ? junk : Object.assign(structuredClone(value), { [name]: junk })]),
       );
       expect(after.assign([x, y], { number: 6 }).outcome).toBe(Outcome.ACCEPTED);
-      expect(after.standings()).toEqual({ x: 'Wanted', y: 'Wanted' });
+      expect(after.phases()).toEqual({ x: 'Wanted', y: 'Wanted' });
     });
     await fc.assert(property, { seed, numRuns: 500 });
   });
 
   test('a page with a changed byte reads as damaged, or as it was', async () => {
-    const items = holdingBoth().stored();
+    const items = assignedBoth().stored();
     const [page = Buffer.alloc(0)] = await encodePage(items);
     expect(decodePage('p', [page])).toEqual(items);
     const property = fc.property(fc.nat(page.length - 1), fc.nat(255), (at, byte) => {

@@ -2,40 +2,40 @@ import { withSyncDefaults } from '@skein/common';
 import { jsonEqual, Topic } from '@skein/kube';
 import { metrics } from '../metrics/metrics.ts';
 import type { Store } from '../store/state-store.ts';
-import type { ApplyRecord, Claim, Entry, Holding, Listing } from './model.ts';
+import type { ApplyRecord, Owner, Entry, AcceptedAssignment, ManifestRef } from './model.ts';
 
 export const storeKeys = {
   object: (key: string) => `object ${key}`,
-  holding: (placement: string) => `holding ${placement}`,
+  assignment: (placement: string) => `holding ${placement}`,
   work: (placement: string, digest: string) => `work ${placement} ${digest}`,
 };
 
 /** What the hub wants here and what the agent has done about it. Every change to stored parts goes through this. */
 export class Inventory {
   readonly entries = new Map<string, Entry>();
-  readonly holdings = new Map<string, Holding>();
-  /** The applier should look at this object. */
+  readonly assignments = new Map<string, AcceptedAssignment>();
+  /** Emits the key of an object that the applier must reconcile. */
   readonly due = new Topic<string>();
-  /** A claim is new or changed. */
-  readonly claimed = new Topic<{ key: string; claim: Claim }>();
-  /** A placement no longer holds an object. */
-  readonly claimEnded = new Topic<{ placement: string; key: string }>();
+  /** Emitted when an object gets a new or changed owner. */
+  readonly ownerSet = new Topic<{ key: string; owner: Owner }>();
+  /** Emitted when a placement's owner of an object is dropped or orphaned. */
+  readonly ownerEnded = new Topic<{ placement: string; key: string }>();
   readonly reportChanged = new Topic<string>();
-  /** The hub is connected, and has had time to send whatever is newer than the stored state. */
-  hubInStep = false;
+  /** The hub is connected, and has sent everything that is newer than the stored state. */
+  hubSynced = false;
   readonly #store: Store;
 
   constructor(store: Store) {
     this.#store = store;
   }
 
-  claimOf(key: string, placement: string): Claim | undefined {
-    return this.entries.get(key)?.claims.find((claim) => claim.placement === placement);
+  ownerOf(key: string, placement: string): Owner | undefined {
+    return this.entries.get(key)?.owners.find((owner) => owner.placement === placement);
   }
 
-  /** The placement's holding, or an empty one that is not yet stored. */
-  holdingFor(placement: string): Holding {
-    const holding = this.holdings.get(placement) ?? {
+  /** The placement's accepted assignment, or a new, empty one that is not yet stored. */
+  assignmentFor(placement: string): AcceptedAssignment {
+    const accepted = this.assignments.get(placement) ?? {
       placement,
       digest: '',
       policy: { sync: withSyncDefaults(undefined), statusPaths: {} },
@@ -44,45 +44,45 @@ export class Inventory {
       works: new Map(),
       keys: new Set(),
     };
-    this.holdings.set(placement, holding);
-    return holding;
+    this.assignments.set(placement, accepted);
+    return accepted;
   }
 
-  setClaim(key: string, claim: Claim): void {
-    const entry = this.entries.get(key) ?? { key, claims: [], fresh: true };
-    const at = entry.claims.findIndex(({ placement }) => placement === claim.placement);
-    const replaced =
-      claim.standing === 'Wanted' && entry.claims[at]?.standing === 'Wanted' ? entry.claims[at] : undefined;
-    if (replaced && replaced.digest === entry.record?.digest && replaced.digest !== claim.digest)
+  setOwner(key: string, owner: Owner): void {
+    const entry = this.entries.get(key) ?? { key, owners: [], fresh: true };
+    const at = entry.owners.findIndex(({ placement }) => placement === owner.placement);
+    const replaced = owner.phase === 'Wanted' && entry.owners[at]?.phase === 'Wanted' ? entry.owners[at] : undefined;
+    if (replaced && replaced.digest === entry.record?.digest && replaced.digest !== owner.digest)
       entry.record = { ...entry.record, json: replaced.json };
-    // The hub has heard nothing of the replaced content, and would take its report of the one before for this one's.
-    if (replaced && !replaced.result && !replaced.unconfirmed) claim.result = { state: 'Pending' };
-    entry.claims = at < 0 ? [...entry.claims, claim] : entry.claims.with(at, claim);
+    // The replaced manifest was never reported. Report `Pending` now, or the hub could take an earlier report for this
+    // one's.
+    if (replaced && !replaced.result && !replaced.unconfirmed) owner.result = { state: 'Pending' };
+    entry.owners = at < 0 ? [...entry.owners, owner] : entry.owners.with(at, owner);
     entry.tries = 0;
     this.entries.set(key, entry);
     this.#touch(entry);
-    if (claim.standing === 'Orphan') this.#ended(key, claim);
-    else this.holdings.get(claim.placement)?.keys.add(key);
-    this.claimed.emit({ key, claim });
-    if (replaced && claim.result) this.reportChanged.emit(key);
+    if (owner.phase === 'Orphan') this.#ended(key, owner);
+    else this.assignments.get(owner.placement)?.keys.add(key);
+    this.ownerSet.emit({ key, owner });
+    if (replaced && owner.result) this.reportChanged.emit(key);
   }
 
-  /** The claim stays, and with it its result: its content is the same. */
-  setFilled(key: string, claim: Claim, filled: string | undefined): void {
+  /** Changes `filled` in place. The manifest is the same, so the owner keeps its result. */
+  setFilled(key: string, owner: Owner, filled: string | undefined): void {
     const entry = this.entries.get(key);
-    if (!entry || claim.filled === filled) return;
-    claim.filled = filled;
+    if (!entry || owner.filled === filled) return;
+    owner.filled = filled;
     this.#touch(entry);
     this.due.emit(key);
   }
 
-  /** Does nothing if the claim has been replaced meanwhile. */
-  dropClaim(entry: Entry, claim: Claim): void {
-    if (!entry.claims.includes(claim)) return;
-    entry.claims = entry.claims.filter((other) => other !== claim);
-    if (entry.claims.length === 0) this.entries.delete(entry.key);
+  /** Does nothing if the owner has been replaced meanwhile. */
+  dropOwner(entry: Entry, owner: Owner): void {
+    if (!entry.owners.includes(owner)) return;
+    entry.owners = entry.owners.filter((other) => other !== owner);
+    if (entry.owners.length === 0) this.entries.delete(entry.key);
     this.#touch(entry);
-    this.#ended(entry.key, claim);
+    this.#ended(entry.key, owner);
   }
 
   setRecord(entry: Entry, record: ApplyRecord | undefined): void {
@@ -91,23 +91,23 @@ export class Inventory {
     this.#touch(entry);
   }
 
-  /** Stores the holding's fields, with these works in place of its own. */
-  saveHolding(holding: Holding, works: Map<string, Listing[]> = holding.works): void {
-    const { placement, works: before } = holding;
-    holding.works = works;
+  /** Stores the assignment, and replaces its works with `works`. */
+  saveAssignment(accepted: AcceptedAssignment, works: Map<string, ManifestRef[]> = accepted.works): void {
+    const { placement, works: before } = accepted;
+    accepted.works = works;
     for (const digest of before.keys()) if (!works.has(digest)) this.#store.touch(storeKeys.work(placement, digest), 0);
-    for (const [digest, listings] of works) {
-      if (!before.has(digest)) this.#store.touch(storeKeys.work(placement, digest), listings.length * 160);
+    for (const [digest, refs] of works) {
+      if (!before.has(digest)) this.#store.touch(storeKeys.work(placement, digest), refs.length * 160);
     }
-    this.#store.touch(storeKeys.holding(placement), 512 + works.size * 64);
+    this.#store.touch(storeKeys.assignment(placement), 512 + works.size * 64);
   }
 
-  dropHolding(holding: Holding): void {
-    this.holdings.delete(holding.placement);
-    this.saveHolding(holding, new Map());
+  dropAssignment(accepted: AcceptedAssignment): void {
+    this.assignments.delete(accepted.placement);
+    this.saveAssignment(accepted, new Map());
   }
 
-  /** Resolves once the object's claims and record, as they are now, are stored. */
+  /** Resolves once the object's owners and record, as they are now, are stored. */
   async stored(key: string): Promise<void> {
     if (this.#store.isPending(storeKeys.object(key))) await this.#store.flush();
   }
@@ -116,18 +116,18 @@ export class Inventory {
     return this.#store.flush();
   }
 
-  /** Does not wait for the next batch. The store logs a failure and tries again by itself. */
+  /** Starts storing now, and does not wait for it. The store logs a failure and retries by itself. */
   flushSoon(): void {
     this.#store.flush().catch(() => {});
   }
 
-  #ended(key: string, { placement }: Claim): void {
-    this.holdings.get(placement)?.keys.delete(key);
-    this.claimEnded.emit({ placement, key });
+  #ended(key: string, { placement }: Owner): void {
+    this.assignments.get(placement)?.keys.delete(key);
+    this.ownerEnded.emit({ placement, key });
   }
 
-  #touch({ key, claims, record }: Entry): void {
-    const bytes = claims.reduce(
+  #touch({ key, owners, record }: Entry): void {
+    const bytes = owners.reduce(
       (sum, { json, filled = '' }) => sum + json.length + 2 * filled.length + 256,
       256 + (record?.json?.length ?? 0),
     );

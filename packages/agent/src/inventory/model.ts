@@ -1,14 +1,14 @@
 import type { AgentPolicy, ManifestState } from '@skein/common';
 import type { DriftedField } from '../fields/differences.ts';
-import type { Lens } from '../fields/lens.ts';
+import type { FieldPolicy } from '../fields/field-policy.ts';
 import type { Live, PodProblem } from './observed.ts';
 
 /**
- * `Leftover` waits for the hub's Removal and `Orphan` for its Prune. Either makes it `Removing`, the only standing
- * under which anything is deleted.
+ * An owner is `Leftover` until the hub sends a Removal, or `Orphan` until it sends a Prune. Either message makes it
+ * `Removing`, the only phase in which the agent deletes anything.
  */
-export const STANDINGS = ['Wanted', 'Leftover', 'Orphan', 'Removing'] as const;
-export type Standing = (typeof STANDINGS)[number];
+export const OWNER_PHASES = ['Wanted', 'Leftover', 'Orphan', 'Removing'] as const;
+export type OwnerPhase = (typeof OWNER_PHASES)[number];
 
 export interface Result {
   state: ManifestState;
@@ -17,27 +17,35 @@ export interface Result {
   driftTruncated?: boolean;
 }
 
-/** One placement's hold on one object. A change makes a new claim, so a result always describes its own claim. */
-export interface Claim {
+/**
+ * A placement that owns an object, with the manifest that it wants. An object is removed when its last owner is. A
+ * changed manifest makes a new `Owner`, so `result` always describes this one.
+ */
+export interface Owner {
   readonly placement: string;
-  readonly standing: Standing;
+  readonly phase: OwnerPhase;
   readonly digest: string;
   readonly sourceDigest: string;
   /** The manifest, while it is wanted. */
   readonly json: string;
-  /** A `Filled` as text, if the hub said. It can change within one claim, since no digest covers it. */
+  /** The fields that the hub's API server filled in, as `Filled` text. No digest covers it, so it changes in place. */
   filled?: string | undefined;
-  /** Once it is not wanted: the manifest's `skein.dev/when-removed`, and the placement's last policy. */
+  /**
+   * Set once the object is not wanted: the manifest's `skein.dev/when-removed`, and then the placement's last policy.
+   */
   readonly annotated?: string | undefined;
   readonly keep?: boolean | undefined;
   readonly dryRun?: boolean | undefined;
   /** Under `Removing`: the keys of objects that referred to it, and may have been released. */
   readonly usedBy?: string[] | undefined;
-  /** For a Job or Pod: which run it is, if the hub said. */
+  /** For a Job or Pod: the hub's identifier for this run, if the hub sent one. */
   readonly run?: string | undefined;
-  /** Not stored. */
+  /** What the last reconcile found. It is not stored. */
   result?: Result;
-  /** Loaded without the assignment that it came in, after a crash. It is not acted on until the hub confirms it. */
+  /**
+   * The owner was loaded after a crash that lost its assignment. The agent does not act on it until the hub confirms
+   * it.
+   */
   unconfirmed?: boolean;
 }
 
@@ -45,11 +53,11 @@ export interface Claim {
 export interface ApplyRecord {
   uid?: string | undefined;
   placement?: string;
-  /** Of the manifest. */
+  /** The digest of the applied manifest. */
   digest?: string;
-  /** The claim's at the time. */
+  /** The owner's `filled` at the time of the write. */
   filled?: string | undefined;
-  /** Of the values that the write came to own. Unset when only a dry run can tell whether they are intact. */
+  /** The digest of the values that the agent managed after the write. Unset when only a dry run can detect drift. */
   owned?: string | undefined;
   adopted?: boolean | undefined;
   /** For a Job or Pod: a digest of what it runs, and its last status once it has finished. */
@@ -57,30 +65,33 @@ export interface ApplyRecord {
   finished?: string | undefined;
   /** For a ServiceAccount: the pull secrets that came from the hub. */
   pullSecrets?: string[] | undefined;
-  /** The list items that others had added when the object was last as written: see `Live.added`. */
+  /** The value of `Live.added` when the object last showed no drift. */
   added?: string | undefined;
   /** The member's changes that cannot be undone, and that were written in place of the manifest's values. */
   kept?: DriftedField[] | undefined;
-  /** The manifest, while a newer one has yet to be written. */
+  /** The applied manifest. It is kept here only while a newer one has yet to be applied. */
   json?: string | undefined;
-  /** For a Job that cleans itself up: when it was about to be created, until the answer is known. */
+  /** For a Job with a TTL: when the create was about to be sent. It is cleared when the answer arrives. */
   sentAtMs?: number | undefined;
-  /** Under `Report`, so that a restart keeps the times. */
+  /**
+   * When each drifted field was first seen, under `whenDrifted: Report`. It is stored so that a restart keeps the
+   * times.
+   */
   driftSeen?: Pick<DriftedField, 'path' | 'firstSeen'>[] | undefined;
 }
 
-/** One object. Only `claims` and `record` are stored. */
+/** What the agent knows of one object. Only `owners` and `record` are stored. */
 export interface Entry {
   readonly key: string;
   /** Oldest first. */
-  claims: Claim[];
+  owners: Owner[];
   record?: ApplyRecord | undefined;
-  /** Just assigned and never tried, so most likely not on the member. */
+  /** The object is newly assigned and has never been tried, so the agent creates it without reading first. */
   fresh?: boolean;
-  lens?: Lens;
+  fieldPolicy?: FieldPolicy;
   /** `undefined` when the object is absent or has not been seen. */
   live?: Live | undefined;
-  /** The newest resource version seen, and when by the observer's count. */
+  /** The newest resource version seen. `seenAt` is the observer's counter at that moment. */
   version?: string | undefined;
   seenAt?: number;
   /** The watch showed it being deleted, so its last status is known. */
@@ -90,13 +101,16 @@ export interface Entry {
   pods?: PodProblem[] | undefined;
   /** A PersistentVolumeClaim that is pending only because no pod uses it yet. */
   awaitsConsumer?: boolean | undefined;
-  /** Tries in a row that have left something to wait for. */
+  /** How many reconciles in a row have asked to be polled. It sets the back-off. */
   tries?: number;
-  /** A digest of the last refusal that no edit on the member explains, so that it is not looked into at each try. */
+  /**
+   * A digest of the last refusal that no member edit explains, so that the search by dry runs is not repeated at each
+   * try.
+   */
   unsettled?: string | undefined;
-  /** While values of the member's are kept: when to ask again whether they can be undone. */
+  /** While `record.kept` is set: when to check again whether those changes can be undone. */
   recheckAtMs?: number | undefined;
-  fight?: { repairs: number; lastAt: number } | undefined;
+  repairBackoff?: { repairs: number; lastAt: number } | undefined;
 }
 
 export interface Revision {
@@ -106,25 +120,25 @@ export interface Revision {
 }
 
 /** A manifest without its content. */
-export type Listing = [key: string, digest: string, sourceDigest: string];
+export type ManifestRef = [key: string, digest: string, sourceDigest: string];
 
-/** The assignment held for one placement. */
-export interface Holding {
+/** The last assignment that the agent accepted for one placement. */
+export interface AcceptedAssignment {
   readonly placement: string;
   /** Empty when part of the assignment is lost, so that the hub sends it again. */
   digest: string;
   revision?: Revision | undefined;
   policy: AgentPolicy;
   withdrawn: boolean;
-  /** False when the hub no longer knows the placement: all that it holds is then orphaned. */
+  /** False when the placement is missing from the hub's Roster. All its objects are then orphans. */
   rostered: boolean;
-  works: Map<string, Listing[]>;
-  /** Unset when an older agent took the works, and ignored what was filled in. The hub must then send them again. */
+  works: Map<string, ManifestRef[]>;
+  /** Unset when an older agent stored the works without `filled`. The hub must then send them again. */
   knowsFilled?: boolean;
-  /** Not stored: the keys that it claims, orphans aside. */
+  /** The keys of the objects that the placement owns, apart from orphans. They are not stored. */
   readonly keys: Set<string>;
   /** While the agent is ahead of the hub: the keys that the hub lacks. */
   unknownToHub?: Set<string> | undefined;
-  /** The hub has sent it on this stream, so nothing newer exists. */
+  /** The hub has sent this assignment on the present stream, so no newer one exists. */
   current?: boolean;
 }

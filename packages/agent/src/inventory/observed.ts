@@ -1,9 +1,11 @@
 // What the observer records in the inventory. None of it is stored.
 
-/** All that is kept of a live object. */
+/** The summary of a live object that the agent keeps in memory. */
 export interface Live {
   uid: string;
-  /** The values of its marks. `digest` counts only while the agent owns that annotation. */
+  /**
+   * The values of the labels and annotations in `MARKS`. `digest` is set only while the agent manages that annotation.
+   */
   hub: string | undefined;
   releasedBy: string | undefined;
   digest: string | undefined;
@@ -12,10 +14,13 @@ export interface Live {
   held: boolean;
   terminating: boolean;
   finished: boolean;
-  /** It is written by update, because server-side apply cannot take it. */
+  /** The object is written by update, because server-side apply refuses it. */
   plain: boolean;
   owned: string;
-  /** While `owned` is not as recorded: a digest of all its content, so that further edits are noticed. */
+  /**
+   * A digest of the whole content. It is set only while `owned` differs from the record, so that further edits are
+   * noticed.
+   */
   content: string | undefined;
   /** Short ids of the list items that others have added. */
   added: string | undefined;

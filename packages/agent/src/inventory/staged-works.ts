@@ -4,9 +4,9 @@ export interface StagedManifest {
   key: string;
   digest: string;
   sourceDigest: string;
-  /** Empty when the agent should have it already. */
+  /** The manifest. Empty when the hub expects the agent to have it already. */
   json: string;
-  /** Empty when it is as before, or not known. */
+  /** The fields that the hub filled in. Empty when they are unchanged or unknown. */
   filledJson?: string;
   run?: string;
 }
@@ -21,7 +21,7 @@ export class StagedWorks {
 
   add({ placement, digest, manifests }: WorkContent): void {
     const works = this.#byPlacement.get(placement) ?? new Map<string, StagedManifest[]>();
-    // Text, so that the message's buffer can be freed.
+    // Copy each manifest into a string, so that the message's buffer can be freed.
     const decoded = manifests.map(({ key, digest, sourceDigest, json, filledJson, run }) => {
       return { key, digest, sourceDigest, json: this.#decoder.decode(json), filledJson, run };
     });

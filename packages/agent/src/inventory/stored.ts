@@ -4,7 +4,22 @@ import { isRecord } from '@skein/kube';
 import { metrics } from '../metrics/metrics.ts';
 import type { Item } from '../store/page.ts';
 import { storeKeys, type Inventory } from './inventory.ts';
-import { STANDINGS, type ApplyRecord, type Claim, type Holding, type Listing, type Revision } from './model.ts';
+import {
+  OWNER_PHASES,
+  type ApplyRecord,
+  type Owner,
+  type OwnerPhase,
+  type AcceptedAssignment,
+  type ManifestRef,
+  type Revision,
+} from './model.ts';
+
+/** The stored format has its own names: `claims` for owners, `standing` for a phase, and `holding` for an assignment. */
+type StoredOwner = Omit<Owner, 'phase'> & { standing: OwnerPhase };
+
+function toStoredOwner({ phase, ...owner }: Owner): StoredOwner {
+  return { ...owner, standing: phase, result: undefined, unconfirmed: undefined };
+}
 
 function splitOnce(text: string): [string, string] {
   const space = text.indexOf(' ');
@@ -15,25 +30,24 @@ export function storedItem(inventory: Inventory, storeKey: string): unknown {
   const [kind, name] = splitOnce(storeKey);
   if (kind === 'object') {
     const entry = inventory.entries.get(name);
-    const claims = entry?.claims.map((claim) => ({ ...claim, result: undefined, unconfirmed: undefined }));
-    return entry && { claims, record: entry.record };
+    return entry && { claims: entry.owners.map(toStoredOwner), record: entry.record };
   }
   if (kind === 'work') {
     const [placement, digest] = splitOnce(name);
-    return inventory.holdings.get(placement)?.works.get(digest);
+    return inventory.assignments.get(placement)?.works.get(digest);
   }
-  const holding = kind === 'holding' ? inventory.holdings.get(name) : undefined;
-  if (!holding) return undefined;
-  const { digest, revision, policy, withdrawn, rostered, works, knowsFilled } = holding;
+  const accepted = kind === 'holding' ? inventory.assignments.get(name) : undefined;
+  if (!accepted) return undefined;
+  const { digest, revision, policy, withdrawn, rostered, works, knowsFilled } = accepted;
   return { digest, revision, policy, withdrawn, rostered, works: [...works.keys()], knowsFilled };
 }
 
 const isText = (value: unknown): value is string => typeof value === 'string';
 const isTexts = (value: unknown): value is string[] => Array.isArray(value) && value.every(isText);
-const isListing = (value: unknown): value is Listing => isTexts(value) && value.length === 3;
+const isManifestRef = (value: unknown): value is ManifestRef => isTexts(value) && value.length === 3;
 
-function isClaim(value: unknown): value is Claim {
-  if (!isRecord(value) || !STANDINGS.some((standing) => standing === value['standing'])) return false;
+function isStoredOwner(value: unknown): value is StoredOwner {
+  if (!isRecord(value) || !OWNER_PHASES.some((phase) => phase === value['standing'])) return false;
   return isTexts([value['placement'], value['digest'], value['sourceDigest'], value['json']]);
 }
 
@@ -45,37 +59,40 @@ export function toPolicy(value: unknown): AgentPolicy {
 
 function restoreObject(inventory: Inventory, key: string, value: unknown): boolean {
   const { claims, record } = isRecord(value) ? value : {};
-  if (!Array.isArray(claims) || claims.length === 0 || !claims.every(isClaim)) return false;
-  inventory.entries.set(key, { key, claims, record: isRecord(record) ? (record as ApplyRecord) : undefined });
-  for (const claim of claims) if (claim.standing !== 'Orphan') inventory.holdingFor(claim.placement).keys.add(key);
+  if (!Array.isArray(claims) || claims.length === 0 || !claims.every(isStoredOwner)) return false;
+  const owners = claims.map(({ standing, ...owner }): Owner => ({ ...owner, phase: standing }));
+  inventory.entries.set(key, { key, owners, record: isRecord(record) ? (record as ApplyRecord) : undefined });
+  for (const owner of owners) if (owner.phase !== 'Orphan') inventory.assignmentFor(owner.placement).keys.add(key);
   return true;
 }
 
-function restoreHolding(holding: Holding, value: unknown, items: Map<string, unknown>): boolean {
+function restoreAssignment(accepted: AcceptedAssignment, value: unknown, items: Map<string, unknown>): boolean {
   const { digest, revision, policy, withdrawn, rostered, works, knowsFilled } = isRecord(value) ? value : {};
   if (!isText(digest) || !isTexts(works) || !isRecord(policy)) return false;
-  holding.digest = digest;
-  holding.knowsFilled = knowsFilled === true;
-  holding.revision = isRecord(revision) ? (revision as unknown as Revision) : undefined;
-  holding.policy = toPolicy(policy);
-  holding.withdrawn = withdrawn === true;
-  holding.rostered = rostered !== false;
+  accepted.digest = digest;
+  accepted.knowsFilled = knowsFilled === true;
+  accepted.revision = isRecord(revision) ? (revision as unknown as Revision) : undefined;
+  accepted.policy = toPolicy(policy);
+  accepted.withdrawn = withdrawn === true;
+  accepted.rostered = rostered !== false;
   for (const work of works) {
-    const listings = items.get(storeKeys.work(holding.placement, work));
-    if (Array.isArray(listings) && listings.every(isListing)) holding.works.set(work, listings);
-    else holding.digest = '';
+    const refs = items.get(storeKeys.work(accepted.placement, work));
+    if (Array.isArray(refs) && refs.every(isManifestRef)) accepted.works.set(work, refs);
+    else accepted.digest = '';
   }
   return true;
 }
 
-/** An assignment counts as held only if its works and the wanted claims agree exactly. */
-function crossCheck(inventory: Inventory, holding: Holding): void {
-  const listed = new Map([...holding.works.values()].flat().map(([key, digest]) => [key, digest]));
-  for (const key of new Set([...holding.keys, ...listed.keys()])) {
-    const claim = inventory.claimOf(key, holding.placement);
-    const wanted = claim?.standing === 'Wanted' ? claim : undefined;
+/**
+ * Clears the assignment's digest, so that the hub sends it again, unless its works and the wanted owners agree exactly.
+ */
+function crossCheck(inventory: Inventory, accepted: AcceptedAssignment): void {
+  const listed = new Map([...accepted.works.values()].flat().map(([key, digest]) => [key, digest]));
+  for (const key of new Set([...accepted.keys, ...listed.keys()])) {
+    const owner = inventory.ownerOf(key, accepted.placement);
+    const wanted = owner?.phase === 'Wanted' ? owner : undefined;
     if (wanted?.digest === listed.get(key)) continue;
-    holding.digest = '';
+    accepted.digest = '';
     if (wanted) wanted.unconfirmed = true;
   }
 }
@@ -87,9 +104,9 @@ export function restoreItems(inventory: Inventory, items: readonly Item[]): numb
   for (const [storeKey, value] of byKey) {
     const [kind, name] = splitOnce(storeKey);
     if (kind === 'object' && !restoreObject(inventory, name, value)) damaged++;
-    if (kind === 'holding' && !restoreHolding(inventory.holdingFor(name), value, byKey)) damaged++;
+    if (kind === 'holding' && !restoreAssignment(inventory.assignmentFor(name), value, byKey)) damaged++;
   }
-  for (const holding of inventory.holdings.values()) crossCheck(inventory, holding);
+  for (const accepted of inventory.assignments.values()) crossCheck(inventory, accepted);
   metrics().objects.set(inventory.entries.size);
   return damaged;
 }

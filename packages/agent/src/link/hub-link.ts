@@ -7,7 +7,7 @@ import type { Member } from '../member/member.ts';
 import { metrics } from '../metrics/metrics.ts';
 import { Session, type Ending } from './session.ts';
 
-/** A stream that ends sooner does not reset the back-off: two processes may be taking it from each other. */
+/** A stream that ends sooner than this does not reset the back-off, since two agents may be displacing each other. */
 const STEADY_MS = 2000;
 const LONGEST_SLEEP_MS = 3_600_000;
 

@@ -1,11 +1,13 @@
 import type { Inventory } from '../inventory/inventory.ts';
-import type { Claim } from '../inventory/model.ts';
+import type { Owner } from '../inventory/model.ts';
 import { isReported, reportDigest, reportOf, type Report } from './report.ts';
 
 const BATCH_BYTES = 256 * 1024;
-/** Changes that follow a message this closely share the next one. */
+/** Changes within this time after a message are batched into the next one. */
 const BURST_MS = 15;
-/** How long the first full report waits for objects that have not been looked at, rather than call them Pending. */
+/**
+ * How long the first full report waits for objects that have not been reconciled, before it reports them as `Pending`.
+ */
 const FIRST_LOOK_MS = 10_000;
 
 export interface ReportOutlet {
@@ -20,8 +22,8 @@ export class ReportSender {
   readonly #changed: Set<string>;
   /** Keys not yet reported in full on this stream. `undefined` once `complete` is sent. */
   #owed: Set<string> | undefined;
-  /** So that a look that found nothing new sends nothing. */
-  readonly #sent = new WeakMap<Claim, string>();
+  /** The digest of each owner's last report, so that an unchanged report is not sent again. */
+  readonly #sent = new WeakMap<Owner, string>();
   #gone: { placement: string; key: string }[] = [];
   #patient = true;
   #sentAt = 0;
@@ -41,9 +43,9 @@ export class ReportSender {
     this.#cleanUps = [
       () => clearTimeout(deadline),
       inventory.reportChanged.listen((key) => this.#add(key)),
-      inventory.claimEnded.listen((claim) => {
-        this.#gone.push(claim);
-        this.#add(claim.key);
+      inventory.ownerEnded.listen((owner) => {
+        this.#gone.push(owner);
+        this.#add(owner.key);
       }),
     ];
     this.resume();
@@ -56,12 +58,12 @@ export class ReportSender {
       this.#scheduled = false;
       if (!this.#stopped) this.#send(this.#changed, true);
     };
-    const restMs = this.#sentAt + BURST_MS - performance.now();
-    if (restMs > 0) setTimeout(run, restMs);
+    const waitMs = this.#sentAt + BURST_MS - performance.now();
+    if (waitMs > 0) setTimeout(run, waitMs);
     else queueMicrotask(run);
   }
 
-  /** Sends these, and what has gone, ahead of whatever is sent next. */
+  /** Sends the reports for these keys, and for dropped owners, ahead of any other message. */
   sendNow(keys: readonly string[]): void {
     this.#send(new Set(keys), false);
   }
@@ -90,7 +92,7 @@ export class ReportSender {
       bytes += 512 + (report.observedJson?.length ?? 0) + (report.drift?.length ?? 0) * 1024;
       if (bytes > BATCH_BYTES) flush(false);
     };
-    for (const claim of this.#gone.splice(0)) push({ ...claim, gone: true });
+    for (const owner of this.#gone.splice(0)) push({ ...owner, gone: true });
     for (const key of keys) {
       if (mayWait && this.#outlet.congested()) break;
       this.#changed.delete(key);
@@ -103,17 +105,17 @@ export class ReportSender {
 
   #reportsOf(key: string): Report[] {
     const entry = this.#inventory.entries.get(key);
-    const claims = entry?.claims.filter((claim) => isReported(claim, this.#inventory)) ?? [];
-    for (const claim of entry?.claims ?? []) if (!claims.includes(claim)) this.#sent.delete(claim);
+    const owners = entry?.owners.filter((owner) => isReported(owner, this.#inventory)) ?? [];
+    for (const owner of entry?.owners ?? []) if (!owners.includes(owner)) this.#sent.delete(owner);
     const overdue = !this.#patient && this.#owed?.has(key);
-    const known = claims.filter((claim) => claim.result || claim.standing !== 'Wanted' || overdue);
-    if (known.length === claims.length) this.#owed?.delete(key);
+    const known = owners.filter((owner) => owner.result || owner.phase !== 'Wanted' || overdue);
+    if (known.length === owners.length) this.#owed?.delete(key);
     if (!entry) return [];
-    return known.flatMap((claim) => {
-      const report = reportOf(entry, claim);
+    return known.flatMap((owner) => {
+      const report = reportOf(entry, owner);
       const digest = reportDigest(report);
-      if (this.#sent.get(claim) === digest) return [];
-      this.#sent.set(claim, digest);
+      if (this.#sent.get(owner) === digest) return [];
+      this.#sent.set(owner, digest);
       return [report];
     });
   }

@@ -2,22 +2,22 @@ import { createHash } from 'node:crypto';
 import type { MessageInitShape } from '@bufbuild/protobuf';
 import type { ManifestState, ObjectReportSchema } from '@skein/common';
 import type { Inventory } from '../inventory/inventory.ts';
-import type { Claim, Entry } from '../inventory/model.ts';
+import type { Owner, Entry } from '../inventory/model.ts';
 
 export type Report = MessageInitShape<typeof ObjectReportSchema>;
 
 /** In these states the live object is someone else's, and its status says nothing about the manifest. */
 const FOREIGN: readonly ManifestState[] = ['AlreadyExists', 'Conflict', 'DryRun', 'TypeMissing'];
 
-/** Orphans are listed apart. */
-export function isReported(claim: Claim, inventory: Inventory): boolean {
-  return claim.standing !== 'Orphan' && inventory.holdings.get(claim.placement)?.rostered === true;
+/** Whether the owner appears in object reports. Orphans do not, since they have a message of their own. */
+export function isReported(owner: Owner, inventory: Inventory): boolean {
+  return owner.phase !== 'Orphan' && inventory.assignments.get(owner.placement)?.rostered === true;
 }
 
-export function reportOf(entry: Entry, claim: Claim): Report {
-  const about = { placement: claim.placement, key: entry.key, digest: claim.digest };
-  if (claim.standing !== 'Wanted') return { ...about, state: 'Leftover', message: claim.result?.message ?? '' };
-  const { state = 'Pending', message = '', drift = [], driftTruncated = false } = claim.result ?? {};
+export function reportOf(entry: Entry, owner: Owner): Report {
+  const about = { placement: owner.placement, key: entry.key, digest: owner.digest };
+  if (owner.phase !== 'Wanted') return { ...about, state: 'Leftover', message: owner.result?.message ?? '' };
+  const { state = 'Pending', message = '', drift = [], driftTruncated = false } = owner.result ?? {};
   const observed = FOREIGN.includes(state) ? undefined : (entry.live?.observed ?? entry.record?.finished);
   return {
     ...about,
@@ -26,7 +26,7 @@ export function reportOf(entry: Entry, claim: Claim): Report {
     drift,
     driftTruncated,
     observedJson: Buffer.from(observed ?? ''),
-    autoscaled: entry.lens?.autoscaled ?? false,
+    autoscaled: entry.fieldPolicy?.autoscaled ?? false,
     pods: entry.pods ?? [],
     awaitsConsumer: entry.awaitsConsumer ?? false,
   };

@@ -73,7 +73,7 @@ export class Session {
     });
   }
 
-  /** `undefined` when the stream ended first. */
+  /** The hub's Welcome, or `undefined` if the stream ended before it. */
   get welcomed(): Promise<Welcome | undefined> {
     return this.#welcomed.promise;
   }

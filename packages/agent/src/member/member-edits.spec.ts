@@ -154,7 +154,7 @@ function edit(of: KubeObject, values: Values): Promise<KubeObject> {
 
 function expectResult(of: KubeObject, expected: Partial<Record<keyof Result, unknown>>): Promise<Result> {
   return eventually(() => {
-    const result = member.inventory.claimOf(objectKey(of), 'shop/app')?.result;
+    const result = member.inventory.ownerOf(objectKey(of), 'shop/app')?.result;
     expect(result).toMatchObject(expected);
     return result as Result;
   });
@@ -636,7 +636,7 @@ describe('the later restart wins', () => {
 
 describe('a change that cannot be undone', () => {
   const SIZE = '/spec/resources/requests/storage';
-  const claim = (storage: string) =>
+  const pvc = (storage: string) =>
     object('v1', 'PersistentVolumeClaim', {
       spec: { accessModes: ['ReadWriteOnce'], storageClassName: 'growing', resources: { requests: { storage } } },
     });
@@ -646,53 +646,53 @@ describe('a change that cannot be undone', () => {
   });
 
   async function bind(storage: string) {
-    await edit(claim(storage), { '/spec/volumeName': 'disk' });
+    await edit(pvc(storage), { '/spec/volumeName': 'disk' });
     const bound = { status: { phase: 'Bound', capacity: { storage } } };
-    await plane.client.patch(resourceOf(claim('')), claim('').metadata, 'merge', bound, { subresource: 'status' });
+    await plane.client.patch(resourceOf(pvc('')), pvc('').metadata, 'merge', bound, { subresource: 'status' });
   }
 
   test('stays and is reported, also after a restart, until the hub has the same', async () => {
-    await place(claim('1Gi'));
+    await place(pvc('1Gi'));
     await bind('1Gi');
-    await edit(claim(''), { [SIZE]: '5Gi' });
-    const { drift } = await expectResult(claim(''), difference('1Gi', '5Gi'));
+    await edit(pvc(''), { [SIZE]: '5Gi' });
+    const { drift } = await expectResult(pvc(''), difference('1Gi', '5Gi'));
     expect(drift).toMatchObject([{ manager: 'pat' }]);
-    expect(await place(changed(claim('1Gi'), LABELLED))).toMatchObject({ drift });
-    await expectValues(claim(''), { ...LABELLED, [SIZE]: '5Gi', '/spec/volumeName': 'disk' });
+    expect(await place(changed(pvc('1Gi'), LABELLED))).toMatchObject({ drift });
+    await expectValues(pvc(''), { ...LABELLED, [SIZE]: '5Gi', '/spec/volumeName': 'disk' });
 
     await member.inventory.flush();
     await member.stop();
     requests = [];
     await start();
-    await expectResult(claim(''), { drift });
+    await expectResult(pvc(''), { drift });
     expect(writes()).toEqual([]);
 
     await bind('5Gi');
-    expect(await place(claim('2Gi'))).toMatchObject(difference('2Gi', '5Gi'));
-    await edit(claim(''), { [SIZE]: '6Gi' });
-    await expectResult(claim(''), difference('2Gi', '6Gi'));
-    expect(await place(claim('6Gi'))).toEqual({ state: 'Applied' });
+    expect(await place(pvc('2Gi'))).toMatchObject(difference('2Gi', '5Gi'));
+    await edit(pvc(''), { [SIZE]: '6Gi' });
+    await expectResult(pvc(''), difference('2Gi', '6Gi'));
+    expect(await place(pvc('6Gi'))).toEqual({ state: 'Applied' });
     // The hub's own attempt to shrink it is no edit of the member's.
-    await place(claim('2Gi'), {}, 'ApplyFailed');
+    await place(pvc('2Gi'), {}, 'ApplyFailed');
   });
 
   test('is drift under Report, with nothing written, and does not keep the next change out', async () => {
     const sync = { whenDrifted: 'Report' } as const;
-    await place(claim('1Gi'), sync);
+    await place(pvc('1Gi'), sync);
     await bind('1Gi');
     requests = [];
-    await edit(claim(''), { [SIZE]: '5Gi' });
-    await expectResult(claim(''), { ...difference('1Gi', '5Gi'), state: 'Drifted' });
+    await edit(pvc(''), { [SIZE]: '5Gi' });
+    await expectResult(pvc(''), { ...difference('1Gi', '5Gi'), state: 'Drifted' });
     expect(writes()).toEqual([]);
-    expect(await place(changed(claim('1Gi'), LABELLED), sync)).toMatchObject(difference('1Gi', '5Gi'));
+    expect(await place(changed(pvc('1Gi'), LABELLED), sync)).toMatchObject(difference('1Gi', '5Gi'));
   });
 
   test('does not keep a larger claim from being adopted', async () => {
-    await create(claim('5Gi'));
+    await create(pvc('5Gi'));
     await bind('5Gi');
-    await place(claim('1Gi'), { whenAlreadyExists: 'AdoptIfSame' }, 'AlreadyExists');
-    expect(await place(claim('1Gi'), { whenAlreadyExists: 'Adopt' })).toMatchObject(difference('1Gi', '5Gi'));
-    expect(await place(changed(claim('1Gi'), LABELLED))).toMatchObject(difference('1Gi', '5Gi'));
+    await place(pvc('1Gi'), { whenAlreadyExists: 'AdoptIfSame' }, 'AlreadyExists');
+    expect(await place(pvc('1Gi'), { whenAlreadyExists: 'Adopt' })).toMatchObject(difference('1Gi', '5Gi'));
+    expect(await place(changed(pvc('1Gi'), LABELLED))).toMatchObject(difference('1Gi', '5Gi'));
   });
 
   test('stays alone when it comes with edits that can be undone, and hides no invalid value', async () => {
@@ -727,7 +727,7 @@ describe('a change that cannot be undone', () => {
     await lift();
     recheck();
     await expectValues(web, { '/spec/replicas': 2 });
-    await eventually(() => expect(entry.claims[0]?.result).toEqual({ state: 'Applied' }));
+    await eventually(() => expect(entry.owners[0]?.result).toEqual({ state: 'Applied' }));
   });
 
   test("may be a removal, as of a Pod's scheduling gate", async () => {

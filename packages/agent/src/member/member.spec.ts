@@ -48,7 +48,7 @@ const stateSecrets = () => plane.client.list(SECRETS, { namespace: home });
 
 async function expectState(member: Member, object: KubeObject, state: string) {
   await eventually(
-    () => expect(member.inventory.claimOf(objectKey(object), 'shop/app')?.result).toMatchObject({ state }),
+    () => expect(member.inventory.ownerOf(objectKey(object), 'shop/app')?.result).toMatchObject({ state }),
     {
       timeoutMs: 20_000,
     },
@@ -204,7 +204,7 @@ test("yields a custom resource's replicas by its scale path, also across a resta
 
   const report = () => {
     const entry = member.inventory.entries.get(objectKey(pool(2, 'old')))!;
-    const { state, autoscaled, observedJson } = reportOf(entry, entry.claims[0]!);
+    const { state, autoscaled, observedJson } = reportOf(entry, entry.owners[0]!);
     return { state, autoscaled, observed: JSON.parse(Buffer.from(observedJson ?? []).toString() || '{}') };
   };
   const scalers = {
@@ -244,25 +244,25 @@ test('repairs by polling a type that it may write but not watch', async () => {
   const grant = (kind: string, fields: object) =>
     plane.client.create(
       { apiVersion: `${group}/v1`, kind, plural: `${kind.toLowerCase()}s`, namespaced: false },
-      { apiVersion: `${group}/v1`, kind, metadata: { name: 'blind' }, ...fields },
+      { apiVersion: `${group}/v1`, kind, metadata: { name: 'unavailable' }, ...fields },
     );
   const rule = (resource: string, verbs: string[]) => ({ apiGroups: [''], resources: [resource], verbs });
   await grant('ClusterRole', { rules: [rule('secrets', ['*']), rule('configmaps', ['get', 'create', 'patch'])] });
   await grant('ClusterRoleBinding', {
-    roleRef: { kind: 'ClusterRole', name: 'blind' },
-    subjects: [{ kind: 'User', name: 'blind' }],
+    roleRef: { kind: 'ClusterRole', name: 'unavailable' },
+    subjects: [{ kind: 'User', name: 'unavailable' }],
   });
   await ensureNamespace(client, namespace);
-  const blind = await KubeClient.connect({
-    kubeconfig: await plane.kubeconfigFor('blind'),
+  const restricted = await KubeClient.connect({
+    kubeconfig: await plane.kubeconfigFor('unavailable'),
     fieldManager: AGENT_MANAGER,
   });
-  const member = await eventually(() => start('hub-1', blind));
+  const member = await eventually(() => start('hub-1', restricted));
   await place(member, [settings('a')]);
   await edit(settings(), { data: { value: 'edited' } });
   await eventually(async () => expect((await live(settings())).data.value).toBe('a'));
   await stop(member);
-  blind.close();
+  restricted.close();
 });
 
 test('repairs with the last good manifest while a newer one is refused, also after a restart', async () => {
@@ -283,7 +283,7 @@ test('repairs with the last good manifest while a newer one is refused, also aft
 });
 
 test('keeps the time at which drift was first seen across a restart', async () => {
-  const driftOf = (member: Member) => member.inventory.claimOf(objectKey(settings()), 'shop/app')?.result?.drift;
+  const driftOf = (member: Member) => member.inventory.ownerOf(objectKey(settings()), 'shop/app')?.result?.drift;
   const first = await start();
   await place(first, [settings()], { sync: { whenDrifted: 'Report' } });
   await edit(settings(), { data: { value: 'edited' } });
@@ -300,7 +300,7 @@ test('Recreate never deletes for a change that was made on the member', async ()
   const member = await start();
   await place(member, [settings()], { sync: { whenImmutable: 'Recreate' } });
   const edited = await edit(settings(), { data: { value: 'edited' }, immutable: true });
-  const result = () => member.inventory.claimOf(objectKey(settings()), 'shop/app')?.result;
+  const result = () => member.inventory.ownerOf(objectKey(settings()), 'shop/app')?.result;
   await eventually(() => expect(result()).toMatchObject({ state: 'Applied', drift: [{ path: '/data/value' }] }));
   expect(await live(settings())).toMatchObject({ data: edited['data'], metadata: { uid: edited.metadata.uid } });
 });

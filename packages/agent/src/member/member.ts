@@ -19,7 +19,7 @@ export interface MemberOptions {
   log: Log;
 }
 
-/** All that the agent does on its cluster for one hub. None of it needs the hub to be there. */
+/** Wires up the inventory, the applier and the observers for one hub. They all work while the hub is unreachable. */
 export class Member {
   readonly hubId: string;
   readonly inventory: Inventory;

@@ -47,19 +47,19 @@ export class Autoscalers {
       client,
       AUTOSCALERS,
       {
-        // Taking an autoscaled object for a plain one would scale it down.
+        // Wait out errors. Treating an autoscaled object as a plain one would reset its replicas.
         waitsOutErrors: true,
         keep: toScaler,
         onPut: ({ name, target }) => this.#set(name, target),
         onDelete: ({ name }) => this.#set(name, undefined),
         onListing: (namespace) => (scalers) => this.#listed(namespace, scalers),
-        onBlind: () => this.#wake(),
+        onUnavailable: () => this.#wake(),
       },
       log,
     );
   }
 
-  /** False until it is known whether the object is autoscaled; it is then made due. */
+  /** Whether the watch of autoscalers has an answer yet. If it has none, the object is requeued when it does. */
   knows(key: string, resource: ResourceRef): boolean {
     const scalable = this.#types.discovery?.find(resource)?.subresources.includes('scale');
     if (!scalable || !resource.namespaced || this.#stopped) return true;

@@ -2,7 +2,7 @@ import { ANNOTATIONS } from '@skein/common';
 import { getAt, groupKindOf, setAt, stringifyJson, type KubeObject } from '@skein/kube';
 import { addedItems } from '../fields/field-paths.ts';
 import { covers } from '../fields/field-set.ts';
-import type { Lens } from '../fields/lens.ts';
+import type { FieldPolicy } from '../fields/field-policy.ts';
 import { MARKS } from '../fields/marks.ts';
 import { contentOf, digestOf, ownedDigest, ownEntries } from '../fields/owned.ts';
 import { restartsOf } from '../fields/restarts.ts';
@@ -18,10 +18,12 @@ function outsideLists(object: KubeObject, pointer: string): string {
   return pointer;
 }
 
-function observedJson(object: KubeObject, lens: Lens): string {
+function observedJson(object: KubeObject, fieldPolicy: FieldPolicy): string {
   const part = { metadata: { generation: object.metadata.generation }, status: object['status'] };
   if (groupKindOf(object) !== '/Secret') {
-    for (const pointer of [...lens.statusPaths, ...lens.yielded].map((each) => outsideLists(object, each))) {
+    for (const pointer of [...fieldPolicy.statusPaths, ...fieldPolicy.ignoredFields].map((each) =>
+      outsideLists(object, each),
+    )) {
       const value = getAt(object, pointer);
       if (value !== undefined && getAt(part, pointer) === undefined) setAt(part, pointer, value);
     }
@@ -29,10 +31,10 @@ function observedJson(object: KubeObject, lens: Lens): string {
   return stringifyJson(part);
 }
 
-export function summarize(object: KubeObject, lens: Lens, recordedOwned: string | undefined): Live {
+export function summarize(object: KubeObject, fieldPolicy: FieldPolicy, recordedOwned: string | undefined): Live {
   const { uid = '', labels, annotations, deletionTimestamp, managedFields } = object.metadata;
   const entries = ownEntries(object);
-  const owned = ownedDigest(object, lens.yielded);
+  const owned = ownedDigest(object, fieldPolicy.ignoredFields);
   const ownsDigest = entries.some(({ fieldsV1 = {} }) =>
     covers(fieldsV1, object, ['metadata', 'annotations', MARKS.digest]),
   );
@@ -51,7 +53,7 @@ export function summarize(object: KubeObject, lens: Lens, recordedOwned: string 
     content: recordedOwned === undefined || owned === recordedOwned ? undefined : digestOf(contentOf(object)),
     added: addedItems(object),
     restarts: restartsOf(object),
-    observed: observedJson(object, lens),
+    observed: observedJson(object, fieldPolicy),
     unready: unreadySelector(object),
     unboundClass: unboundClass(object),
   };

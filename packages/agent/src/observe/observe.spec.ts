@@ -11,16 +11,16 @@ const pod = (name: string, status: object): KubeObject => ({
 });
 const container = (state: object, more: object = {}) => ({ containerStatuses: [{ name: 'app', state, ...more }] });
 
-test('reports a yielded field inside a list with its whole list', () => {
+test('reports an ignored field inside a list with its whole list', () => {
   const spec = { containers: [{ name: 'a' }, { name: 'b', image: 'b:2' }] };
-  const lens = { yielded: ['/spec/containers/1/image'], statusPaths: [], autoscaled: false };
-  expect(JSON.parse(summarize({ ...pod('x', {}), spec }, lens, undefined).observed).spec).toEqual(spec);
+  const fieldPolicy = { ignoredFields: ['/spec/containers/1/image'], statusPaths: [], autoscaled: false };
+  expect(JSON.parse(summarize({ ...pod('x', {}), spec }, fieldPolicy, undefined).observed).spec).toEqual(spec);
 });
 
-test("reports yielded fields, but never a Secret's", () => {
-  const lens = { yielded: ['/data/token'], statusPaths: ['/data'], autoscaled: false };
+test("reports ignored fields, but never a Secret's", () => {
+  const fieldPolicy = { ignoredFields: ['/data/token'], statusPaths: ['/data'], autoscaled: false };
   const observed = (kind: string) =>
-    summarize({ apiVersion: 'v1', kind, metadata: { name: 'x' }, data: { token: 'hunter2' } }, lens, undefined)
+    summarize({ apiVersion: 'v1', kind, metadata: { name: 'x' }, data: { token: 'hunter2' } }, fieldPolicy, undefined)
       .observed;
   expect(observed('ConfigMap')).toContain('hunter2');
   expect(observed('Secret')).not.toContain('hunter2');

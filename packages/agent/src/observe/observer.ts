@@ -1,13 +1,13 @@
 import { objectKey, parseObjectKey } from '@skein/common';
 import { isOlder, type KubeClient, type KubeObject, type Log, type ResourceRef } from '@skein/kube';
-import type { Lens } from '../fields/lens.ts';
+import type { FieldPolicy } from '../fields/field-policy.ts';
 import { MARKS } from '../fields/marks.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import type { Entry } from '../inventory/model.ts';
 import type { Live } from '../inventory/observed.ts';
 import { decidesAlike, summarize } from './live.ts';
 import type { PodInspector } from './pod-inspector.ts';
-import { TypeWatch, type Sight } from './type-watch.ts';
+import { TypeWatch, type WatchState } from './type-watch.ts';
 import type { VolumeClaimInspector } from './volume-claims.ts';
 
 export interface ObserverOptions {
@@ -19,20 +19,20 @@ export interface ObserverOptions {
   log: Log;
 }
 
-interface Sighting {
+interface Observation {
   entry: Entry;
   version: string | undefined;
-  lens: Lens;
+  fieldPolicy: FieldPolicy;
   live: Live;
 }
 
 /** Keeps each entry's view of its live object current, from watches and from the applier's answers. It only reads. */
 export class Observer {
   readonly #options: ObserverOptions;
-  readonly #watches = new Map<string, TypeWatch<Sighting | undefined>>();
+  readonly #watches = new Map<string, TypeWatch<Observation | undefined>>();
   /** Object key to the type that it is watched as. */
   readonly #watchedAs = new Map<string, string>();
-  /** Counts sightings, to order them against lists. */
+  /** Counts observations, so that each can be ordered against the start of a list request. */
   #clock = 0;
   #stopped = false;
 
@@ -40,7 +40,7 @@ export class Observer {
     this.#options = options;
   }
 
-  watch(entry: Entry, resource: ResourceRef): Sight {
+  watch(entry: Entry, resource: ResourceRef): WatchState {
     if (this.#stopped) return 'syncing';
     const type = `${resource.apiVersion}/${resource.kind}`;
     if (this.#watchedAs.get(entry.key) !== type) this.unwatch(entry);
@@ -60,11 +60,14 @@ export class Observer {
     entry.live = entry.version = entry.pods = entry.awaitsConsumer = undefined;
   }
 
-  /** Takes the answer to a request, unless the watch has shown something newer. Returns the answer's summary. */
-  answered(entry: Entry, lens: Lens, object: KubeObject, how: 'read' | 'written'): Live {
-    const live = summarize(object, lens, how === 'read' ? entry.record?.owned : undefined);
+  /**
+   * Records the object from an API response, unless the watch has shown a newer version. Returns the response's
+   * summary.
+   */
+  answered(entry: Entry, fieldPolicy: FieldPolicy, object: KubeObject, how: 'read' | 'written'): Live {
+    const live = summarize(object, fieldPolicy, how === 'read' ? entry.record?.owned : undefined);
     const version = object.metadata.resourceVersion;
-    if (!isOlder(version, entry.version)) this.#take({ entry, version, lens, live });
+    if (!isOlder(version, entry.version)) this.#take({ entry, version, fieldPolicy, live });
     return live;
   }
 
@@ -73,21 +76,21 @@ export class Observer {
     for (const watch of this.#watches.values()) watch.stop();
   }
 
-  #start(type: string, resource: ResourceRef): TypeWatch<Sighting | undefined> {
+  #start(type: string, resource: ResourceRef): TypeWatch<Observation | undefined> {
     const { client, inventory, hub, log } = this.#options;
-    const watch: TypeWatch<Sighting | undefined> = new TypeWatch(
+    const watch: TypeWatch<Observation | undefined> = new TypeWatch(
       client,
       resource,
       {
         labelSelector: `${MARKS.hub}=${hub}`,
-        keep: (object) => this.#sight(type, object),
+        keep: (object) => this.#observe(type, object),
         onPut: (seen) => seen && !isOlder(seen.version, seen.entry.version) && this.#changed(seen),
         onDelete: (seen) => seen && !isOlder(seen.version, seen.entry.version) && this.#deleted(seen),
         onListing: (namespace) => {
           const startedAt = ++this.#clock;
           return (items) => this.#listed(watch.keysIn(namespace), items, startedAt);
         },
-        onBlind: (namespace) => watch.keysIn(namespace).forEach((key) => inventory.due.emit(key)),
+        onUnavailable: (namespace) => watch.keysIn(namespace).forEach((key) => inventory.due.emit(key)),
       },
       log,
     );
@@ -95,34 +98,40 @@ export class Observer {
     return watch;
   }
 
-  #sight(type: string, object: KubeObject): Sighting | undefined {
+  #observe(type: string, object: KubeObject): Observation | undefined {
     const entry = this.#options.inventory.entries.get(objectKey(object));
-    if (!entry?.lens || this.#watchedAs.get(entry.key) !== type) return undefined;
-    const { lens, record } = entry;
-    return { entry, version: object.metadata.resourceVersion, lens, live: summarize(object, lens, record?.owned) };
+    if (!entry?.fieldPolicy || this.#watchedAs.get(entry.key) !== type) return undefined;
+    const { fieldPolicy, record } = entry;
+    return {
+      entry,
+      version: object.metadata.resourceVersion,
+      fieldPolicy,
+      live: summarize(object, fieldPolicy, record?.owned),
+    };
   }
 
-  #listed(keys: string[], items: (Sighting | undefined)[], startedAt: number): void {
+  #listed(keys: string[], items: (Observation | undefined)[], startedAt: number): void {
     const { inventory } = this.#options;
     const listed = new Map(items.map((seen) => [seen?.entry.key, seen]));
     for (const key of keys) {
       const entry = inventory.entries.get(key);
       const seen = listed.get(key);
       if (!entry) continue;
-      // A list beats all that came before it, even with lower versions: the member may have been restored.
+      // A list overrides every earlier observation, even one with a higher version, since the member may have been
+      // restored.
       const overtaken = (entry.seenAt ?? 0) > startedAt;
       if (!overtaken) entry.version = undefined;
-      if (seen?.entry === entry && seen.lens === entry.lens) {
+      if (seen?.entry === entry && seen.fieldPolicy === entry.fieldPolicy) {
         if (!isOlder(seen.version, entry.version)) this.#changed(seen);
       } else if (!overtaken) {
         entry.live = undefined;
         inventory.due.emit(key);
       }
-      if (entry.claims.some((claim) => !claim.result)) inventory.due.emit(key);
+      if (entry.owners.some((owner) => !owner.result)) inventory.due.emit(key);
     }
   }
 
-  #changed(seen: Sighting): void {
+  #changed(seen: Observation): void {
     const { entry, live } = seen;
     const before = entry.live;
     if (before && seen.version !== undefined && seen.version === entry.version) return;
@@ -131,16 +140,18 @@ export class Observer {
     if (!alike) this.#options.inventory.due.emit(entry.key);
   }
 
-  /** It may only have lost its label, so the applier asks before it believes this. */
-  #deleted(seen: Sighting): void {
+  /** The watch also reports a deletion when the object only loses its label, so the applier confirms it with a read. */
+  #deleted(seen: Observation): void {
     this.#take(seen, false);
     seen.entry.live = undefined;
     seen.entry.sawDeletion = true;
     this.#options.inventory.due.emit(seen.entry.key);
   }
 
-  /** A change that the applier must judge first is reported by the applier, with its verdict. */
-  #take({ entry, version, live }: Sighting, report: boolean = false): void {
+  /**
+   * Records an observation. `report` is false for a change that the applier must judge first, and then reports itself.
+   */
+  #take({ entry, version, live }: Observation, report: boolean = false): void {
     const { inventory, pods, volumeClaims, hub } = this.#options;
     const { record, live: before } = entry;
     entry.live = live;

@@ -5,10 +5,10 @@ import type { Inventory } from '../inventory/inventory.ts';
 import type { Entry } from '../inventory/model.ts';
 import { ITSELF, worstPods } from './pod-problems.ts';
 
-/** Most workloads are ready before anyone needs to look. */
+/** The wait before the first list of pods. Most workloads are ready by then, and need none. */
 const FIRST_LOOK_MS = 2000;
 const LONGEST_WAIT_MS = 60_000;
-/** Between any two lists, however many workloads fail. */
+/** The least time between two lists of pods, however many workloads fail. */
 const PACE_MS = 250;
 const PODS_READ = 100;
 

@@ -25,7 +25,7 @@ interface PodStatus {
 }
 
 const STARTING = ['ContainerCreating', 'PodInitializing'];
-/** Stands for the Pod itself, which needs no selector. */
+/** Used in place of a selector when the object is itself a Pod. */
 export const ITSELF = '.';
 
 function selectorText({ matchLabels = {}, matchExpressions = [] }: LabelSelector): string {
@@ -69,7 +69,7 @@ function containerProblem(status: ContainerStatus): Omit<PodProblem, 'name'> | u
   return { container, reason, exitCode: (terminated ?? lastState.terminated)?.exitCode, restarts };
 }
 
-/** Reasons only: a container's messages can hold anything that it printed. */
+/** Why a pod is not ready. It gives reasons only, since a container's messages can hold anything that it printed. */
 export function podProblem(pod: KubeObject): PodProblem | undefined {
   const { name, deletionTimestamp } = pod.metadata;
   const status = (pod['status'] ?? {}) as PodStatus;
@@ -83,7 +83,7 @@ export function podProblem(pod: KubeObject): PodProblem | undefined {
   return reason ? { name, container: '', reason: truncate(reason, 128), restarts: 0 } : undefined;
 }
 
-/** Up to three, in a stable order, with those that are merely not ready last. */
+/** The problems of up to three pods, in a stable order, with pods that are merely not ready last. */
 export function worstPods(pods: readonly KubeObject[]): PodProblem[] {
   const mild = ({ reason }: PodProblem): number => Number(reason === 'NotReady');
   return pods

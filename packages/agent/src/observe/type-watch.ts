@@ -8,26 +8,26 @@ import {
   type ResourceRef,
 } from '@skein/kube';
 
-/** `blind`: the API server will not serve this watch, so its objects have to be polled. */
-export type Sight = 'syncing' | 'synced' | 'blind';
+/** `unavailable` means that the API server will not serve this watch, so its objects have to be polled. */
+export type WatchState = 'syncing' | 'synced' | 'unavailable';
 
-const FAILURES_UNTIL_BLIND = 5;
+const FAILURES_UNTIL_UNAVAILABLE = 5;
 
 /** A `namespace` of `undefined` means all of them. */
 export interface TypeWatchHandlers<Kept> {
   labelSelector?: string;
-  /** Server errors never make it blind, for when a guess would do more harm than a wait. */
+  /** Keeps the watch `syncing` through server errors. Set it where acting without the watch is worse than waiting. */
   waitsOutErrors?: boolean;
   keep: (object: KubeObject) => Kept;
-  /** Returns what to call with the list that is about to be requested. */
+  /** Called before each list request. Returns the callback that receives the list. */
   onListing: (namespace: string | undefined) => (items: Kept[]) => void;
   onPut: (item: Kept) => void;
   onDelete: (item: Kept) => void;
-  onBlind: (namespace: string | undefined) => void;
+  onUnavailable: (namespace: string | undefined) => void;
 }
 
 interface Scope {
-  sight: Sight;
+  watchState: WatchState;
   failures: number;
   stop: () => void;
 }
@@ -38,7 +38,7 @@ export class TypeWatch<Kept> {
   readonly #resource: ResourceRef;
   readonly #handlers: TypeWatchHandlers<Kept>;
   readonly #log: Log;
-  /** The keys that need it, by namespace. */
+  /** The keys of the objects that need this watch, by namespace. */
   readonly #needs = new Map<string, Set<string>>();
   readonly #scopes = new Map<string | undefined, Scope>();
   #narrowed = false;
@@ -55,10 +55,10 @@ export class TypeWatch<Kept> {
   }
 
   /** Starts the watch if need be, and never waits for it. */
-  need(namespace: string, key: string): Sight {
+  need(namespace: string, key: string): WatchState {
     this.#needs.set(namespace, (this.#needs.get(namespace) ?? new Set<string>()).add(key));
     const scope = this.#narrowed ? namespace : undefined;
-    return (this.#scopes.get(scope) ?? this.#start(scope)).sight;
+    return (this.#scopes.get(scope) ?? this.#start(scope)).watchState;
   }
 
   release(namespace: string, key: string): void {
@@ -94,12 +94,12 @@ export class TypeWatch<Kept> {
       onDelete,
       onListing: () => (onList = onListing(namespace)),
       onList: (items) => {
-        if (scope.sight === 'syncing') scope.sight = 'synced';
+        if (scope.watchState === 'syncing') scope.watchState = 'synced';
         onList?.(items);
       },
       onError: (error) => this.#failed(namespace, scope, error),
     });
-    const scope: Scope = { sight: 'syncing', failures: 0, stop: () => reflector.stop() };
+    const scope: Scope = { watchState: 'syncing', failures: 0, stop: () => reflector.stop() };
     this.#scopes.set(namespace, scope);
     return scope;
   }
@@ -107,18 +107,18 @@ export class TypeWatch<Kept> {
   #failed(namespace: string | undefined, scope: Scope, error: unknown): void {
     if (error === undefined) {
       scope.failures = 0;
-      scope.sight = 'synced';
+      scope.watchState = 'synced';
     } else if (isApiError(error, 403) && namespace === undefined && this.#resource.namespaced) {
       this.#narrowed = true;
       this.#stopScope(undefined);
       for (const needed of this.#needs.keys()) this.#start(needed);
-    } else if (isApiError(error) && scope.sight !== 'blind') {
+    } else if (isApiError(error) && scope.watchState !== 'unavailable') {
       // An unreachable API server is reported for the whole cluster instead.
       if (this.#handlers.waitsOutErrors && !isApiError(error, 403, 404, 405)) return;
-      if (!isApiError(error, 403, 405) && ++scope.failures < FAILURES_UNTIL_BLIND) return;
-      scope.sight = 'blind';
+      if (!isApiError(error, 403, 405) && ++scope.failures < FAILURES_UNTIL_UNAVAILABLE) return;
+      scope.watchState = 'unavailable';
       this.#log.warn('cannot watch a type', { kind: this.#resource.kind, namespace, error: messageOf(error) });
-      this.#handlers.onBlind(namespace);
+      this.#handlers.onUnavailable(namespace);
     }
   }
 }

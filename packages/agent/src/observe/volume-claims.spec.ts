@@ -33,7 +33,7 @@ function put(resource: typeof PODS, name: string, fields: object) {
   return plane.client.apply(resource, { apiVersion, kind, metadata, ...fields });
 }
 
-function claim(name: string, storageClassName: string, more = {}): KubeObject {
+function pvc(name: string, storageClassName: string, more = {}): KubeObject {
   const spec = {
     storageClassName,
     accessModes: ['ReadWriteOnce'],
@@ -55,18 +55,18 @@ test('a claim awaits a consumer only while its class binds late and no pod wants
   await putClass('now', 'Immediate');
   await put(ACCOUNTS, 'app', {});
   await usePod('wanted');
-  const claims = [
-    ...['picked', 'unused', 'wanted'].map((name) => claim(name, 'late')),
-    claim('immediate', 'now'),
-    claim('missing', 'absent'),
-    claim('named', 'late', { volumeName: 'nowhere' }),
+  const pvcs = [
+    ...['picked', 'unused', 'wanted'].map((name) => pvc(name, 'late')),
+    pvc('immediate', 'now'),
+    pvc('missing', 'absent'),
+    pvc('named', 'late', { volumeName: 'nowhere' }),
   ];
   const expectAwaiting = (names: string[]) =>
     eventually(() => {
-      const awaiting = claims.filter((each) => member.inventory.entries.get(objectKey(each))?.awaitsConsumer);
+      const awaiting = pvcs.filter((each) => member.inventory.entries.get(objectKey(each))?.awaitsConsumer);
       expect(awaiting.map(({ metadata }) => metadata.name)).toEqual(names);
     });
-  member.assignments.assign(...offer(claims));
+  member.assignments.assign(...offer(pvcs));
   await expectAwaiting(['picked', 'unused']);
 
   const annotations = { 'volume.kubernetes.io/selected-node': 'one' };

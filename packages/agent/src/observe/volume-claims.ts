@@ -10,7 +10,7 @@ const STORAGE_CLASSES: ResourceRef = {
   plural: 'storageclasses',
   namespaced: false,
 };
-/** Claims come in batches, and most of them bind at once. */
+/** The wait before the first check. PersistentVolumeClaims come in batches, and most of them bind at once. */
 const FIRST_LOOK_MS = 250;
 const LONGEST_WAIT_MS = 30_000;
 
@@ -32,7 +32,7 @@ export class VolumeClaimInspector {
   readonly #client: KubeClient;
   readonly #inventory: Inventory;
   readonly #queue: WorkQueue;
-  /** By namespace: the keys of its unbound claims, and how often they have been looked at since one changed. */
+  /** By namespace: the keys of its unbound PersistentVolumeClaims, and the number of checks since one last changed. */
   readonly #unbound = new Map<string, { keys: Set<string>; looks: number }>();
 
   constructor(client: KubeClient, inventory: Inventory, log: Log) {
@@ -66,20 +66,20 @@ export class VolumeClaimInspector {
 
   async #look(namespace: string): Promise<Outcome> {
     const unbound = this.#unbound.get(namespace);
-    const claims = [...(unbound?.keys ?? [])].flatMap((key) => {
+    const pvcs = [...(unbound?.keys ?? [])].flatMap((key) => {
       const entry = this.#inventory.entries.get(key);
       const className = entry?.live?.unboundClass;
       if (className === undefined) unbound?.keys.delete(key);
       return entry && className !== undefined ? { entry, className } : [];
     });
-    if (!unbound || claims.length === 0) return void this.#unbound.delete(namespace);
+    if (!unbound || pvcs.length === 0) return void this.#unbound.delete(namespace);
     const bindLate = new Set<string>();
-    for (const name of new Set(claims.map(({ className }) => className))) {
+    for (const name of new Set(pvcs.map(({ className }) => className))) {
       const storageClass = await this.#client.get(STORAGE_CLASSES, { name }).catch(ignoreCodes(403));
       if (storageClass?.['volumeBindingMode'] === 'WaitForFirstConsumer') bindLate.add(name);
     }
-    const wanted = bindLate.size > 0 ? await this.#claimsOfPendingPods(namespace) : undefined;
-    for (const { entry, className } of claims) {
+    const wanted = bindLate.size > 0 ? await this.#pvcsOfPendingPods(namespace) : undefined;
+    for (const { entry, className } of pvcs) {
       const unused = wanted !== undefined && !wanted.has(parseObjectKey(entry.key).name);
       this.#set(entry, unused && bindLate.has(className) && entry.live?.unboundClass === className);
     }
@@ -87,7 +87,7 @@ export class VolumeClaimInspector {
   }
 
   /** `undefined` when the agent may not list pods. */
-  async #claimsOfPendingPods(namespace: string): Promise<Set<unknown> | undefined> {
+  async #pvcsOfPendingPods(namespace: string): Promise<Set<unknown> | undefined> {
     const names = new Set<unknown>();
     try {
       for await (const { items } of this.#client.pages(PODS, { namespace, fieldSelector: 'status.phase=Pending' })) {

@@ -5,7 +5,7 @@ import { ensureNamespace, isApiError, SECRETS, type KubeClient, type KubeObject 
 const WRITER = `${GROUP}/writer`;
 /** On a page's first Secret: the names of the others, comma-separated. */
 const CONTINUED = `${GROUP}/continued-in`;
-/** Younger spare parts may belong to a write that another process has not finished. */
+/** An unreferenced part is deleted only at this age. A younger one may belong to another process's unfinished write. */
 const SPARE_AGE_MS = 60_000;
 
 /** Another process has written a page since this one read it. */

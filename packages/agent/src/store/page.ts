@@ -2,7 +2,7 @@ import { promisify } from 'node:util';
 import { gunzipSync, gzip } from 'node:zlib';
 
 const FORMAT = 2;
-/** Format 2 only adds optional fields to claims. */
+/** Format 2 only adds optional fields, so both formats are read by the same code. */
 const READABLE_FORMATS: unknown[] = [1, FORMAT];
 /** Well under a Secret's limit of 1 MiB. */
 export const PART_BYTES = 768 * 1024;
@@ -10,14 +10,14 @@ const MAX_PAGE_BYTES = 500 * 1024 * 1024;
 
 export type Item = [key: string, value: unknown];
 
-/** Going on would overwrite what this release cannot read. */
+/** A newer release wrote the state. The agent stops, since going on would overwrite what it cannot read. */
 export class NewerFormatError extends Error {
   constructor(secret: string) {
     super(`the Secret ${secret} was written by a newer release of skein-agent: run that release`);
   }
 }
 
-/** Compressed, and cut into parts that each fit a Secret. */
+/** Compresses a page, and cuts it into parts that each fit a Secret. */
 export async function encodePage(items: readonly Item[]): Promise<Buffer[]> {
   const bytes = await promisify(gzip)(JSON.stringify({ format: FORMAT, items }), { level: 1 });
   const parts: Buffer[] = [];

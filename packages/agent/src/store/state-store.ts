@@ -28,7 +28,7 @@ interface Page {
 export interface StateStoreOptions {
   client: KubeClient;
   namespace: string;
-  /** Each hub's state is kept apart. */
+  /** The hub's label value. Each hub's state is stored separately. */
   hub: string;
   log: Log;
 }

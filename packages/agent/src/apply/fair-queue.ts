@@ -1,26 +1,26 @@
 import { WorkQueue, type Log, type Outcome } from '@skein/kube';
 
 const AT_ONCE = 16;
-/** Work that takes longer gives up its turn, though not its place in its own lane. */
+/** After this long, a reconcile stops counting against the shared limit. It still counts against its own flow's. */
 const TURN_MS = 1000;
-/** An API server that is slow for everything must not be sent more and more. */
+/** Caps the reconciles that may run past their turn, so that a slow API server does not get ever more requests. */
 const MOST_OVERDUE = 112;
 
-interface Lane {
+interface Flow {
   queue: WorkQueue;
   keys: Set<string>;
 }
 
-const laneName = (key: string): string => key.slice(0, key.lastIndexOf('/'));
+const flowOf = (key: string): string => key.slice(0, key.lastIndexOf('/'));
 
 /**
- * A queue for each kind and namespace, which is what admission webhooks select by. The lanes take turns, so one that is
- * long or hangs delays no other by more than a turn.
+ * A work queue with one flow for each kind and namespace, which is what admission webhooks select by. The flows take
+ * turns, so a long or hanging flow delays the others by one turn at most.
  */
-export class Lanes {
+export class FairQueue {
   readonly #handle: (key: string) => Promise<Outcome>;
   readonly #log: Log;
-  readonly #lanes = new Map<string, Lane>();
+  readonly #flows = new Map<string, Flow>();
   readonly #waiting: (() => void)[] = [];
   #running = 0;
   #overdue = 0;
@@ -33,7 +33,7 @@ export class Lanes {
 
   add(key: string): void {
     if (this.#stopped) return;
-    const lane = this.#lanes.get(laneName(key)) ?? {
+    const flow = this.#flows.get(flowOf(key)) ?? {
       queue: new WorkQueue({
         name: 'apply',
         reconcile: (due) => this.#inTurn(due),
@@ -42,22 +42,22 @@ export class Lanes {
       }),
       keys: new Set<string>(),
     };
-    this.#lanes.set(laneName(key), lane);
-    lane.keys.add(key);
-    lane.queue.add(key);
+    this.#flows.set(flowOf(key), flow);
+    flow.keys.add(key);
+    flow.queue.add(key);
   }
 
-  /** The key will not be added again unless it is new. A lane ends with its last key. */
+  /** Call this when the object has left the inventory. A flow is stopped when its last key is forgotten. */
   forget(key: string): void {
-    const lane = this.#lanes.get(laneName(key));
-    if (!lane?.keys.delete(key) || lane.keys.size > 0) return;
-    this.#lanes.delete(laneName(key));
-    void lane.queue.stop();
+    const flow = this.#flows.get(flowOf(key));
+    if (!flow?.keys.delete(key) || flow.keys.size > 0) return;
+    this.#flows.delete(flowOf(key));
+    void flow.queue.stop();
   }
 
   async stop(): Promise<void> {
     this.#stopped = true;
-    await Promise.all([...this.#lanes.values()].map(({ queue }) => queue.stop()));
+    await Promise.all([...this.#flows.values()].map(({ queue }) => queue.stop()));
   }
 
   async #inTurn(key: string): Promise<Outcome> {

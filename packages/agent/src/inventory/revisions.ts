@@ -14,14 +14,18 @@ export interface Offer {
  * - `abandons`: such a hub withdraws, and everything is orphaned.
  * - `behind`: refused.
  */
-export type Succession = 'follows' | 'replaces' | 'abandons' | 'behind';
+export type RevisionRelation = 'follows' | 'replaces' | 'abandons' | 'behind';
 
 export function revisionName({ timeline, number }: Revision): string {
   return `${timeline}.${number}`;
 }
 
 /** How an assignment relates to the revision held. `listsAllHeld` is asked only when the revisions do not settle it. */
-export function succession(held: Revision | undefined, offer: Offer, listsAllHeld: () => boolean): Succession {
+export function relateRevisions(
+  held: Revision | undefined,
+  offer: Offer,
+  listsAllHeld: () => boolean,
+): RevisionRelation {
   if (!held) return 'follows';
   if (offer.final && offer.revision?.placementUid === held.placementUid) return 'follows';
   if (offer.ancestry.some(({ timeline, number }) => timeline === held.timeline && number >= held.number)) {

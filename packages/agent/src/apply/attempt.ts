@@ -1,20 +1,20 @@
 import { ANNOTATIONS, describeObject, listSome, type AgentPolicy } from '@skein/common';
 import { ignoreCodes, jsonEqual, type KubeObject } from '@skein/kube';
 import { driftBetween, withFields, type Drift, type DriftedField } from '../fields/differences.ts';
-import { withYielded, type Lens } from '../fields/lens.ts';
+import { withLiveIgnoredFields, type FieldPolicy } from '../fields/field-policy.ts';
 import { withMarks } from '../fields/marks.ts';
 import { contentOf, ownedDigest } from '../fields/owned.ts';
 import { pullSecretsOf, withMemberPullSecrets } from '../fields/pull-secrets.ts';
 import { restartsOf, withLaterRestarts } from '../fields/restarts.ts';
 import { cleanUpDelayMs, runDigest } from '../fields/run-once.ts';
-import type { ApplyRecord, Claim, Entry, Result } from '../inventory/model.ts';
+import type { ApplyRecord, Owner, Entry, Result } from '../inventory/model.ts';
 import type { Live } from '../inventory/observed.ts';
 import { metrics } from '../metrics/metrics.ts';
-import type { ApplyContext, Verdict } from './context.ts';
+import type { ApplyContext, StepOutcome } from './context.ts';
 import { APPLIED, decide, type Action } from './decide.ts';
 import { immutableFields, immutableResult, objectionsOf } from './failure.ts';
-import { holdsData } from './fate.ts';
-import { afterRepair, restLeftMs } from './fight.ts';
+import { holdsData } from './removal-action.ts';
+import { afterRepair, backoffLeftMs } from './repair-backoff.ts';
 import { hasBeenWritten, hasLocalFields, sendUnfilled } from './filled.ts';
 import { completeTakeover } from './handover.ts';
 import { lastWritten, overwriteEdited, type Written } from './member-edits.ts';
@@ -24,18 +24,24 @@ import { createInNamespace, overwrite, type Target } from './write.ts';
 
 /** Recorded in place of a digest for an object first seen with drift. Nothing matches it. */
 const DRIFTED = '';
-/** What cannot be undone now may only be held by a policy, which no watch shows being lifted. */
+/**
+ * How often to retry a change that could not be undone. An admission policy may be the cause, and no watch shows its
+ * removal.
+ */
 const RECHECK_KEPT_MS = 5 * 60_000;
 
-export interface Intent extends Resolved {
+export interface ApplyRequest extends Resolved {
   entry: Entry;
-  claim: Claim;
-  lens: Lens;
+  owner: Owner;
+  fieldPolicy: FieldPolicy;
   sync: AgentPolicy['sync'];
-  /** No newer manifest can exist than the claim's. */
+  /** The hub has confirmed that the owner's manifest is the latest one. */
   current: boolean;
-  /** Set when `claim` is only the last good content of this one, which the member refuses. */
-  standsInFor?: Claim;
+  /**
+   * Set when `owner` carries the last good manifest. This is then the real owner, whose newer manifest the member
+   * refuses.
+   */
+  standsInFor?: Owner;
 }
 
 function somePaths({ drift }: Pick<Drift, 'drift'>): string {
@@ -43,10 +49,10 @@ function somePaths({ drift }: Pick<Drift, 'drift'>): string {
   return listSome(paths, 3);
 }
 
-function driftResult(drift: Drift, fighting: boolean): Result {
+function driftResult(drift: Drift, repairing: boolean): Result {
   const paths = somePaths(drift);
   const managers = listSome([...new Set(drift.drift.map(({ manager }) => manager).filter(Boolean))], 3) || 'someone';
-  const message = fighting
+  const message = repairing
     ? `${managers} keeps changing ${paths}, so it is repaired less and less often: stop that, or add the field to sync.ignoreFields`
     : `${managers} changed ${paths} on the member: undo that, or set sync.whenDrifted to Repair`;
   return { state: 'Drifted', message, ...drift };
@@ -57,79 +63,83 @@ function keptResult(drift: DriftedField[]): Result {
   return { state: 'Applied', message, drift };
 }
 
-/** One attempt to bring one object to its manifest. A write that finds the object changed throws, to be tried afresh. */
-export class Placing {
+/**
+ * One attempt to make one live object match its manifest. It throws on a conflict, and the caller starts a new attempt.
+ */
+export class ApplyAttempt {
   readonly #context: ApplyContext;
-  readonly #intent: Intent;
+  readonly #request: ApplyRequest;
   readonly #target: Target;
-  /** The claim's as the attempt began. */
+  /** The owner's `filled` when the attempt began. The hub may change it meanwhile. */
   readonly #filled: string | undefined;
   #live: Live | undefined;
   /** The whole live object, if this attempt had to read it. */
   #object: KubeObject | undefined;
 
-  constructor(context: ApplyContext, intent: Intent) {
+  constructor(context: ApplyContext, request: ApplyRequest) {
     this.#context = context;
-    this.#intent = intent;
-    this.#filled = intent.claim.filled;
-    this.#target = { client: context.client, resource: intent.resource, hub: context.hub };
+    this.#request = request;
+    this.#filled = request.owner.filled;
+    this.#target = { client: context.client, resource: request.resource, hub: context.hub };
   }
 
-  /** With `trustView`, the observer's view is used if it has one, and the usual change takes a single request. */
-  async run(trustView: boolean): Promise<Verdict> {
-    const { entry } = this.#intent;
+  /**
+   * With `trustView`, the observer's summary replaces a read where it can, so that a usual change takes one request.
+   */
+  async run(trustView: boolean): Promise<StepOutcome> {
+    const { entry } = this.#request;
     if (entry.fresh) {
       entry.fresh = false;
       return this.#create('create');
     }
     this.#live = trustView && entry.live?.hub === this.#context.hub ? entry.live : undefined;
     let step = this.#live && this.#decide();
-    const blindWrite = (step === 'update' || step === 'repair') && !this.#needsValues(this.#live as Live);
-    if (step === undefined || (typeof step === 'string' && !blindWrite)) {
+    const writesWithoutRead = (step === 'update' || step === 'repair') && !this.#needsValues(this.#live as Live);
+    if (step === undefined || (typeof step === 'string' && !writesWithoutRead)) {
       await this.#read();
       step = this.#decide();
     }
-    let verdict: Verdict;
+    let outcome: StepOutcome;
     try {
-      verdict = typeof step === 'string' ? await this.#act(step) : { result: step };
+      outcome = typeof step === 'string' ? await this.#act(step) : { result: step };
     } catch (error) {
       // Only the whole object can tell whether an edit on the member is the cause.
-      if (blindWrite && objectionsOf(error)) return this.run(false);
+      if (writesWithoutRead && objectionsOf(error)) return this.run(false);
       throw error;
     }
-    if (verdict.result === APPLIED) verdict.result = this.#intact();
-    const restMs = verdict.result?.state === 'Drifted' ? restLeftMs(entry.fight, Date.now()) : 0;
+    if (outcome.result === APPLIED) outcome.result = this.#intact();
+    const waitMs = outcome.result?.state === 'Drifted' ? backoffLeftMs(entry.repairBackoff, Date.now()) : 0;
     const watched = entry.live ? entry.live.hub === this.#context.hub : entry.record?.finished !== undefined;
-    const waits = !watched || verdict.result?.state === 'Pending';
-    // A rest may have ended during the dry run.
-    const owed = verdict.result?.state === 'Drifted' && this.#intent.sync.whenDrifted === 'Repair';
+    const waits = !watched || outcome.result?.state === 'Pending';
+    // Drift under `Repair` is always requeued, even with no wait left: the back-off may have ended during the dry run.
+    const owed = outcome.result?.state === 'Drifted' && this.#request.sync.whenDrifted === 'Repair';
     const recheckMs = entry.recheckAtMs && Math.max(0, entry.recheckAtMs - Date.now());
     return {
-      again: owed ? restMs : waits ? 'poll' : verdict.result?.state === 'Applied' ? recheckMs : undefined,
-      ...verdict,
+      requeue: owed ? waitMs : waits ? 'poll' : outcome.result?.state === 'Applied' ? recheckMs : undefined,
+      ...outcome,
     };
   }
 
   /** Whether a write depends on more of the live object than the observer keeps. */
   #needsValues(live: Live): boolean {
-    const { entry, claim, lens, manifest } = this.#intent;
+    const { entry, owner, fieldPolicy, manifest } = this.#request;
     const { record } = entry;
     if (record?.uid !== live.uid || record.kept || record.pullSecrets || pullSecretsOf(manifest)) return true;
-    if (lens.yielded.length > 0 || live.plain || hasLocalFields(this.#filled)) return true;
-    if (claim.result?.state === 'ApplyFailed' || claim.result?.state === 'ImmutableField') return true;
+    if (fieldPolicy.ignoredFields.length > 0 || live.plain || hasLocalFields(this.#filled)) return true;
+    if (owner.result?.state === 'ApplyFailed' || owner.result?.state === 'ImmutableField') return true;
     // A new list item may be one of the manifest's under another key.
     if (live.added !== record.added) return true;
     return live.restarts !== undefined && live.restarts !== restartsOf(this.#previous(live) ?? manifest);
   }
 
   #previous(live: Live): KubeObject | undefined {
-    const { entry, claim } = this.#intent;
-    return lastWritten(entry.record, claim, live);
+    const { entry, owner } = this.#request;
+    return lastWritten(entry.record, owner, live);
   }
 
-  /** Notes that the object is as it was written, and returns the result that says so. */
+  /** Records that the object has not drifted, and returns its `Applied` result. */
   #intact(): Result {
-    const { entry, sync } = this.#intent;
+    const { entry, sync } = this.#request;
     const { record, live } = entry;
     const rechecks = live && record?.kept && sync.whenDrifted === 'Repair';
     entry.recheckAtMs = rechecks ? (entry.recheckAtMs ?? Date.now() + RECHECK_KEPT_MS) : undefined;
@@ -141,31 +151,31 @@ export class Placing {
   }
 
   async #read(): Promise<void> {
-    const { entry, claim, lens, resource, manifest } = this.#intent;
+    const { entry, owner, fieldPolicy, resource, manifest } = this.#request;
     const { seenAt } = entry;
     this.#object = await this.#context.client.get(resource, manifest.metadata);
-    this.#live = this.#object && this.#context.observer.answered(entry, lens, this.#object, 'read');
+    this.#live = this.#object && this.#context.observer.answered(entry, fieldPolicy, this.#object, 'read');
     if (this.#object) return;
     if (entry.seenAt === seenAt) entry.live = undefined;
     const { lastRun: run, record } = entry;
-    if (record?.uid === undefined && run?.digest === claim.digest) {
+    if (record?.uid === undefined && run?.digest === owner.digest) {
       const recorded = { uid: run.uid, digest: run.digest, runs: runDigest(manifest), finished: run.observed };
       this.#context.inventory.setRecord(entry, recorded);
     }
   }
 
   #decide(): Action | Result {
-    const { entry, claim, manifest, sync, current } = this.#intent;
+    const { entry, owner, manifest, sync, current } = this.#request;
     const cleanUpMs = cleanUpDelayMs(manifest) ?? Infinity;
     const step = decide({
       live: this.#live,
       record: entry.record,
-      digest: claim.digest,
-      run: claim.run,
+      digest: owner.digest,
+      run: owner.run,
       sync,
       hub: this.#context.hub,
       current,
-      resting: restLeftMs(entry.fight, Date.now()) > 0,
+      backingOff: backoffLeftMs(entry.repairBackoff, Date.now()) > 0,
       runs: runDigest(manifest),
       mayHaveFinished: cleanUpMs < Infinity && !entry.sawDeletion,
       mayHaveRun: Date.now() - (entry.record?.sentAtMs ?? Infinity) >= cleanUpMs,
@@ -175,7 +185,7 @@ export class Placing {
     return Date.now() >= (entry.recheckAtMs ?? Infinity) ? 'compare' : step;
   }
 
-  async #act(action: Action): Promise<Verdict> {
+  async #act(action: Action): Promise<StepOutcome> {
     const live = this.#live;
     if (!live) return this.#create(action);
     try {
@@ -188,22 +198,22 @@ export class Placing {
     }
   }
 
-  async #create(action: Action): Promise<Verdict> {
+  async #create(action: Action): Promise<StepOutcome> {
     const { inventory, hub } = this.#context;
-    const { entry, claim, manifest, standsInFor } = this.#intent;
+    const { entry, owner, manifest, standsInFor } = this.#request;
     const runs = runDigest(manifest);
-    // If the creation fails, what is known of the last object still holds: above all, that it has run.
+    // Keep the previous object's record in case the create fails. It may say that the Job has already run.
     const unsent = entry.record && { ...entry.record, uid: undefined, sentAtMs: undefined };
-    // A manifest that was refused is most likely refused again, which must not cost a write of the state each time.
-    const refused = claim.result?.state === 'ApplyFailed' || claim.result?.state === 'Forbidden';
+    // A refused manifest is likely to be refused again, so do not store a new `sentAtMs` for each retry.
+    const refused = owner.result?.state === 'ApplyFailed' || owner.result?.state === 'Forbidden';
     const sent = cleanUpDelayMs(manifest) === undefined || refused ? unsent : { runs, sentAtMs: Date.now() };
     inventory.setRecord(entry, sent);
     try {
-      // Stored first, so that whatever happens next, the agent knows to look for the object.
+      // Store the entry before creating, so that the agent looks for the object after a crash.
       await inventory.stored(entry.key);
-      if (!entry.claims.includes(standsInFor ?? claim)) return { again: 0 };
+      if (!entry.owners.includes(standsInFor ?? owner)) return { requeue: 0 };
       entry.version = undefined;
-      const object = withMarks(manifest, { hub, digest: claim.digest, adopted: false });
+      const object = withMarks(manifest, { hub, digest: owner.digest, adopted: false });
       this.#commit(await this.#unfilled(object, (sent) => createInNamespace(this.#target, sent)), false);
     } finally {
       if (entry.record?.sentAtMs !== undefined) inventory.setRecord(entry, unsent);
@@ -215,17 +225,22 @@ export class Placing {
   }
 
   async #send(live: Live, adopted: boolean, dryRun: boolean): Promise<Written> {
-    const { entry, claim, manifest, lens } = this.#intent;
+    const { entry, owner, manifest, fieldPolicy } = this.#request;
     const object = this.#object;
-    const marks = { hub: this.#context.hub, digest: claim.digest, adopted };
+    const marks = { hub: this.#context.hub, digest: owner.digest, adopted };
     if (!object) {
       const send = (sent: KubeObject): Promise<KubeObject> => overwrite(this.#target, sent, { uid: live.uid }, dryRun);
       return { object: await this.#unfilled(withMarks(manifest, marks), send) };
     }
     const previous = this.#previous(live);
-    const restarted = withLaterRestarts(withYielded(manifest, object, lens), object, previous, Date.now());
+    const restarted = withLaterRestarts(
+      withLiveIgnoredFields(manifest, object, fieldPolicy),
+      object,
+      previous,
+      Date.now(),
+    );
     const wanted = withMarks(withMemberPullSecrets(restarted, object, entry.record?.pullSecrets), marks);
-    const write = { live: object, previous, yielded: lens.yielded, entry };
+    const write = { live: object, previous, ignoredFields: fieldPolicy.ignoredFields, entry };
     return this.#unfilled(
       wanted,
       (sent) => overwriteEdited(this.#target, { ...write, manifest: sent }, dryRun),
@@ -238,13 +253,13 @@ export class Placing {
   }
 
   #wasAdopted(live: Live): boolean {
-    const { record } = this.#intent.entry;
+    const { record } = this.#request.entry;
     return live.adopted || (record?.uid === live.uid && record.adopted === true);
   }
 
-  async #write(live: Live, action: Action): Promise<Verdict> {
+  async #write(live: Live, action: Action): Promise<StepOutcome> {
     const { inventory, log } = this.#context;
-    const { entry } = this.#intent;
+    const { entry } = this.#request;
     const adopted = action === 'adopt' || this.#wasAdopted(live);
     const takesOver = entry.record?.uid !== live.uid;
     if (takesOver) {
@@ -261,18 +276,18 @@ export class Placing {
     const after = this.#commit(written, adopted, { kept });
     const onlyKept = kept && this.#object && jsonEqual(contentOf(object), contentOf(this.#object));
     if (action === 'repair' && onlyKept) metrics().driftSeen.inc();
-    // When the apply changed nothing that we own, others had only added to the object.
+    // If the apply changed no field of the agent's, others had only added fields. That does not count as a repair.
     else if (action === 'repair' && (after.owned !== live.owned || after.owned === before)) this.#repaired();
     return { result: APPLIED };
   }
 
-  async #compare(live: Live, action: Action): Promise<Verdict> {
-    const { entry, claim, lens, sync } = this.#intent;
+  async #compare(live: Live, action: Action): Promise<StepOutcome> {
+    const { entry, owner, fieldPolicy, sync } = this.#request;
     const object = this.#object as KubeObject;
     const adopted = this.#wasAdopted(live);
     const { object: wanted, kept } = await this.#send(live, adopted, true);
-    const earlier = entry.record?.driftSeen ?? claim.result?.drift;
-    // What cannot be changed back is drift until a write has accepted it.
+    const earlier = entry.record?.driftSeen ?? owner.result?.drift;
+    // A change that cannot be undone counts as drift until a write has recorded it as kept.
     const accepted = (field: DriftedField): boolean =>
       entry.record?.kept?.some(({ path, found }) => path === field.path && found === field.found) ?? false;
     const repairable = driftBetween(wanted, object, { earlier, owned: action === 'compare' });
@@ -283,28 +298,29 @@ export class Placing {
       return { result: { state: 'AlreadyExists', message, ...drift } };
     }
     if (drift.drift.length === 0) {
-      // A field that someone changed and changed back is theirs, and must be ours again to be watched.
-      if (ownedDigest(wanted, lens.yielded) !== live.owned) return this.#write(live, 'update');
+      // Someone who changes a field and changes it back becomes its manager. Apply again, or later drift would go
+      // unseen.
+      if (ownedDigest(wanted, fieldPolicy.ignoredFields) !== live.owned) return this.#write(live, 'update');
       const unrecorded = entry.record?.uid !== live.uid;
       this.#commit(unrecorded ? await completeTakeover(this.#target, object, adopted) : object, adopted, { kept });
       return { result: APPLIED };
     }
-    const fighting = sync.whenDrifted === 'Repair';
-    if (fighting && restLeftMs(entry.fight, Date.now()) === 0) return this.#write(live, 'repair');
-    if (entry.record?.uid !== live.uid || entry.record.digest !== claim.digest)
+    const repairing = sync.whenDrifted === 'Repair';
+    if (repairing && backoffLeftMs(entry.repairBackoff, Date.now()) === 0) return this.#write(live, 'repair');
+    if (entry.record?.uid !== live.uid || entry.record.digest !== owner.digest)
       this.#commit(object, adopted, { owned: DRIFTED });
     const driftSeen = drift.drift.map(({ path, firstSeen }) => ({ path, firstSeen }));
-    if (!fighting) this.#context.inventory.setRecord(entry, { ...entry.record, driftSeen });
-    if (claim.result?.state !== 'Drifted') metrics().driftSeen.inc();
-    return { result: driftResult(drift, fighting) };
+    if (!repairing) this.#context.inventory.setRecord(entry, { ...entry.record, driftSeen });
+    if (owner.result?.state !== 'Drifted') metrics().driftSeen.inc();
+    return { result: driftResult(drift, repairing) };
   }
 
-  async #whenImmutable(live: Live, action: Action, fields: string[]): Promise<Verdict> {
+  async #whenImmutable(live: Live, action: Action, fields: string[]): Promise<StepOutcome> {
     const { client, inventory, hub, log } = this.#context;
-    const { entry, claim, manifest, resource, sync } = this.#intent;
-    const refuse = (advice: string): Verdict => ({ result: immutableResult(fields, advice) });
+    const { entry, owner, manifest, resource, sync } = this.#request;
+    const refuse = (advice: string): StepOutcome => ({ result: immutableResult(fields, advice) });
     if (action === 'adopt' || action === 'adopt-if-same') return refuse('to replace it, delete it on the member');
-    // Only a change on the hub may delete, or a controller that makes this change each time would have it deleted forever.
+    // A repair never recreates. Otherwise a controller that always makes this change would cause endless deletions.
     if (action === 'repair') return refuse('it was changed on the member; to restore it, delete it there');
     if (sync.whenImmutable !== 'Recreate' || action === 'compare') {
       return refuse('undo the change, or set sync.whenImmutable to Recreate');
@@ -316,32 +332,32 @@ export class Placing {
     if (live.finished && (ran === undefined || ran === runDigest(manifest)))
       return refuse('it has finished, and is not run again');
     // Validation and admission come before the name is checked, so 409 means that the replacement would be accepted.
-    const replacement = withMarks(manifest, { hub, digest: claim.digest, adopted: false });
+    const replacement = withMarks(manifest, { hub, digest: owner.digest, adopted: false });
     await this.#unfilled(replacement, (sent) => client.create(resource, sent, { dryRun: true })).catch(
       ignoreCodes(409),
     );
-    // Stored first, or a restart would create the old content again.
+    // Store the new manifest before deleting, or a restart would create the old one again.
     await inventory.stored(entry.key);
-    if (!entry.claims.includes(claim)) return { again: 0 };
+    if (!entry.owners.includes(owner)) return { requeue: 0 };
     await deleteObject(this.#target, { ...manifest, metadata: { ...manifest.metadata, uid: live.uid } });
     log.info('deleted, to recreate it', { object: describeObject(entry.key), fields });
     inventory.setRecord(entry, {});
     entry.live = undefined;
-    return { again: 0 };
+    return { requeue: 0 };
   }
 
   /** Records the object as written. */
   #commit(object: KubeObject, adopted: boolean, { owned, kept }: Pick<ApplyRecord, 'owned' | 'kept'> = {}): Live {
     const { inventory, observer } = this.#context;
-    const { entry, claim, manifest, lens } = this.#intent;
+    const { entry, owner, manifest, fieldPolicy } = this.#request;
     const before = entry.record;
-    const live = observer.answered(entry, lens, object, 'written');
+    const live = observer.answered(entry, fieldPolicy, object, 'written');
     if (entry.lastRun?.uid !== live.uid) entry.lastRun = undefined;
     entry.recheckAtMs = undefined;
     inventory.setRecord(entry, {
       uid: live.uid,
-      placement: claim.placement,
-      digest: claim.digest,
+      placement: owner.placement,
+      digest: owner.digest,
       filled: this.#filled,
       owned: owned ?? live.owned,
       adopted: adopted || undefined,
@@ -350,15 +366,15 @@ export class Placing {
       pullSecrets: pullSecretsOf(manifest),
       added: live.added,
       kept,
-      json: entry.claims.some(({ digest }) => digest === claim.digest) ? undefined : claim.json,
+      json: entry.owners.some(({ digest }) => digest === owner.digest) ? undefined : owner.json,
     });
     return live;
   }
 
   #repaired(): void {
-    const { entry, claim } = this.#intent;
-    entry.fight = afterRepair(entry.fight, Date.now());
-    if (claim.result?.state !== 'Drifted') metrics().driftSeen.inc();
+    const { entry, owner } = this.#request;
+    entry.repairBackoff = afterRepair(entry.repairBackoff, Date.now());
+    if (owner.result?.state !== 'Drifted') metrics().driftSeen.inc();
     metrics().driftRepaired.inc();
     this.#context.log.info('repaired drift', { object: describeObject(entry.key) });
   }

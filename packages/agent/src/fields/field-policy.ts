@@ -11,16 +11,16 @@ import {
   type KubeObject,
 } from '@skein/kube';
 
-/** How one object is looked at. */
-export interface Lens {
+/** Which fields of one object the agent ignores, and which it reports. */
+export interface FieldPolicy {
   /** Pointers to fields that are set at creation and then belong to the member. */
-  yielded: readonly string[];
+  ignoredFields: readonly string[];
   /** Pointers to report besides `/status`. */
   statusPaths: readonly string[];
   autoscaled: boolean;
 }
 
-const PLAIN: Lens = { yielded: [], statusPaths: [], autoscaled: false };
+const PLAIN: FieldPolicy = { ignoredFields: [], statusPaths: [], autoscaled: false };
 const CA_INJECTION = /^(cert-manager\.io\/inject-|service\.beta\.openshift\.io\/inject-cabundle)/;
 
 /** Fields that the manifest itself asks a controller on the member to fill in. */
@@ -46,18 +46,24 @@ function filledByMember(manifest: KubeObject): string[] {
 const IDENTITY = /^\/(apiVersion|kind|metadata(\/(name|namespace))?)$/;
 
 /** `policies` are those of the placements that share the object. `replicasPath` is set while it is autoscaled. */
-export function lensFor(manifest: KubeObject, policies: readonly AgentPolicy[], replicasPath?: string): Lens {
+export function fieldPolicyFor(
+  manifest: KubeObject,
+  policies: readonly AgentPolicy[],
+  replicasPath?: string,
+): FieldPolicy {
   const ignored = policies
     .flatMap(({ sync }) => sync.ignoreFields)
     .filter((rule) => matchesResource(rule, manifest))
     .flatMap(({ paths = [] }) => paths)
     .filter((path) => !IDENTITY.test(path));
-  const yielded = [...new Set([...(replicasPath ? [replicasPath] : []), ...ignored, ...filledByMember(manifest)])];
+  const ignoredFields = [
+    ...new Set([...(replicasPath ? [replicasPath] : []), ...ignored, ...filledByMember(manifest)]),
+  ];
   const statusPaths = [
     ...new Set(policies.flatMap((policy) => ownField(policy.statusPaths, groupKindOf(manifest)) ?? [])),
   ];
-  if (yielded.length + statusPaths.length === 0) return PLAIN;
-  return { yielded, statusPaths, autoscaled: replicasPath !== undefined };
+  if (ignoredFields.length + statusPaths.length === 0) return PLAIN;
+  return { ignoredFields, statusPaths, autoscaled: replicasPath !== undefined };
 }
 
 /** The pointer into `live` for one into `manifest`: named list items are found by name, since others may add some. */
@@ -76,13 +82,17 @@ export function counterpart(pointer: string, manifest: KubeObject, live: KubeObj
 }
 
 /**
- * The manifest with the member's values in its yielded fields. Leaving them out instead would reset those that only
- * the agent owns. The write must be guarded by the resource version of `live`.
+ * The manifest with the member's values in its ignored fields. Leaving those out would reset the ones that only the
+ * agent manages. The write must be guarded by the resource version of `live`.
  */
-export function withYielded(manifest: KubeObject, live: KubeObject, { yielded, autoscaled }: Lens): KubeObject {
-  if (yielded.length === 0) return manifest;
+export function withLiveIgnoredFields(
+  manifest: KubeObject,
+  live: KubeObject,
+  { ignoredFields, autoscaled }: FieldPolicy,
+): KubeObject {
+  if (ignoredFields.length === 0) return manifest;
   const result = cloneJson(manifest);
-  for (const [i, pointer] of yielded.entries()) {
+  for (const [i, pointer] of ignoredFields.entries()) {
     if (getAt(manifest, pointer) === undefined && !(autoscaled && i === 0)) continue;
     // A list item that the member does not have yet is being created, with the hub's value.
     const theirs = counterpart(pointer, manifest, live);

@@ -1,7 +1,7 @@
 import { ANNOTATIONS, groupKindOfKey } from '@skein/common';
 import type { KubeObject } from '@skein/kube';
 import { MARKS } from '../fields/marks.ts';
-import type { ApplyRecord, Claim } from '../inventory/model.ts';
+import type { ApplyRecord, Owner } from '../inventory/model.ts';
 
 const HOLDS_DATA = [
   '/Namespace',
@@ -15,24 +15,24 @@ export function holdsData(key: string): boolean {
   return HOLDS_DATA.includes(groupKindOfKey(key));
 }
 
-export type Fate = 'delete' | 'release' | 'forget' | 'held';
+export type RemovalAction = 'delete' | 'release' | 'forget' | 'held';
 
-/** What becomes of a live object when its last claims are removed. Wherever they disagree, it stays. */
-export function fateOf(
+/** Decides what to do with a live object when its last owners are removed. If any owner keeps it, it stays. */
+export function removalActionFor(
   key: string,
   live: KubeObject,
-  claims: readonly Claim[],
+  owners: readonly Owner[],
   record: ApplyRecord | undefined,
   hub: string,
-): Fate {
+): RemovalAction {
   const { uid, labels, annotations } = live.metadata;
-  const owner = labels?.[MARKS.hub];
-  const ours = record?.uid === undefined ? owner === hub : record.uid === uid && (owner ?? hub) === hub;
-  // Without a label, a released object is one whose release was not stored before a crash.
-  if (!ours || (owner === undefined && labels?.[MARKS.releasedBy] === hub)) return 'forget';
+  const hubLabel = labels?.[MARKS.hub];
+  const ours = record?.uid === undefined ? hubLabel === hub : record.uid === uid && (hubLabel ?? hub) === hub;
+  // An object with the released-by label and no hub label was released just before a crash, and needs nothing more.
+  if (!ours || (hubLabel === undefined && labels?.[MARKS.releasedBy] === hub)) return 'forget';
   const precious = holdsData(key) || record?.adopted === true || annotations?.[MARKS.adopted] === 'true';
-  const stays = ({ keep, annotated }: Claim): boolean =>
+  const stays = ({ keep, annotated }: Owner): boolean =>
     keep || annotated === 'Keep' || (precious && annotated !== 'Delete');
-  if (claims.some(stays) || annotations?.[ANNOTATIONS.whenRemoved] === 'Keep') return 'release';
+  if (owners.some(stays) || annotations?.[ANNOTATIONS.whenRemoved] === 'Keep') return 'release';
   return annotations?.[ANNOTATIONS.hold] === 'true' ? 'held' : 'delete';
 }
