@@ -39,15 +39,18 @@ async function placedKeys(client: KubeClient, triesLeft: number = 3): Promise<Se
   const latest = new Map(oldestFirst.map((spec) => [spec.placementUid, spec]));
   const shards = new Shards(client);
   const keys = new Set<string>();
-  try {
-    for (const { name } of latest.values().flatMap((spec) => parseShards(spec.shards)))
+  for (const { name } of latest.values().flatMap((spec) => parseShards(spec.shards))) {
+    try {
       for (const object of await shards.objects(name)) keys.add(objectKey(object));
-    return keys;
-  } catch (error) {
-    // A busy placement may have replaced its revision since the list, and dropped the content.
-    if (error instanceof SkeinError && triesLeft > 1) return placedKeys(client, triesLeft - 1);
-    throw error;
+    } catch (error) {
+      if (!(error instanceof SkeinError)) throw error;
+      // A busy placement may have replaced its revision since the list, and dropped the content.
+      if (triesLeft > 1) return placedKeys(client, triesLeft - 1);
+      // A revision that has lost content is a reason to take a backup, and must not prevent one.
+      warn(`${error.message}, so the backup may lack placed objects that a controller owns`);
+    }
   }
+  return keys;
 }
 
 async function collect(client: KubeClient): Promise<KubeObject[]> {
