@@ -111,6 +111,7 @@ function inputsOf(input: PreviewInput, listed: ReadonlyMap<string, KubeObject[]>
       bindings: new Map(bindings),
       works: [],
       runs: new Map(),
+      shares: new Map(),
       references: new Map(),
     },
     hasRollout: () => false,

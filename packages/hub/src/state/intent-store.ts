@@ -11,7 +11,7 @@ const TABLE = `${GROUP}/table`;
 const DATA_KEY = 'entries.json';
 
 /** These have a table for each placement key, and `when-removed` has one for each namespace. */
-export const PLACEMENT_TABLES = ['references', 'runs'] as const;
+export const PLACEMENT_TABLES = ['references', 'runs', 'shares'] as const;
 export type TableKind = (typeof PLACEMENT_TABLES)[number] | 'when-removed';
 
 function tableOf({ metadata }: KubeObject): string | undefined {

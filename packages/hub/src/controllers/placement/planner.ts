@@ -124,6 +124,7 @@ export class Planner {
         bindings,
         works: last ? [] : stores.works.indexed(key).filter((work) => digester.isSealed(work)),
         runs: stores.intents.read('runs', key),
+        shares: stores.intents.read('shares', key),
         references: stores.intents.read('references', key),
       },
       hasRollout: (other) => stores.placement(other)?.spec.rollout !== undefined,

@@ -3,6 +3,7 @@
 import { FINALIZER, PLACEMENT_BINDINGS, type BindingSpec, type PlacementBinding } from '@skein/common';
 import { jsonEqual } from '@skein/kube';
 import { runEntries } from '../../decide/plan/reruns.ts';
+import { shareEntries } from '../../decide/plan/sent-shares.ts';
 import type { Plan, Target } from '../../model/plan.ts';
 import { bindingName, newRecord } from '../../model/records.ts';
 import { updateStatus } from '../../state/cache/update-status.ts';
@@ -89,5 +90,6 @@ export async function storePlan(
   await storeBindings(stores, key, plan.targets, bindings.read);
   // The bindings say that a cluster is to drop an earlier run of a Job. Only after that may the run be forgotten.
   await stores.intents.write('runs', key, runEntries(placement, plan.runs));
+  await stores.intents.write('shares', key, shareEntries(plan));
   await stores.intents.write('references', key, plan.references.entries);
 }

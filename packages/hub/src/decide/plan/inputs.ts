@@ -30,6 +30,7 @@ export interface StoredRecords {
   /** Its sealed Works. They are read only while there is no last plan. */
   works: readonly Work[];
   runs: Entries;
+  shares: Entries;
   references: Entries;
 }
 

@@ -14,6 +14,7 @@ import { PLANNING } from '../../model/timing.ts';
 import { DependencyMemo } from '../select/dependency-reader.ts';
 import type { PlanInputs } from './inputs.ts';
 import { plan } from './plan.ts';
+import { shareEntries } from './sent-shares.ts';
 
 const digester = new Digester(Buffer.from('key'));
 const kinds = new Interpreters();
@@ -52,6 +53,7 @@ class World {
     bindings: new Map(),
     works: [],
     runs: new Map(),
+    shares: new Map(),
     references: new Map(),
   } as any;
   readonly shards = new Map<string, Shard>();
@@ -113,6 +115,7 @@ class World {
     if (next.revised) this.stored.snapshots = [...this.stored.snapshots, next.latest];
     for (const [name, shard] of next.held.shards) this.shards.set(name, shard);
     this.stored.bindings = new Map(next.targets.entries().map(([name, { spec }]) => [name, { metadata: {}, spec }]));
+    this.stored.shares = shareEntries(next);
     this.stored.references = next.references.entries;
     for (const { cluster, works, assignment } of next.targets.values()) {
       const member = this.members.get(cluster)!;
@@ -213,6 +216,17 @@ test('a revision that fails in the canary reaches no other cluster, under any ch
     expect(running.map(([cluster]) => cluster)).toEqual(['east']);
   });
   await fc.assert(property, seeded);
+});
+
+test('a new leader that finds other weights takes no replica from a cluster, though no Work was written', () => {
+  const world = new World(DIVIDED);
+  const shares = (made: Plan) => Object.values(sent(made)).map((objects) => objects[WEB].spec.replicas);
+  expect(shares(world.settle())).toEqual([2, 2, 2]);
+  world.newLeader();
+  const replicas = { mode: 'Divide' as const, weights: [{ clusters: { names: ['east'] }, weight: 4 }] };
+  world.placement = { ...world.placement, spec: { ...world.placement.spec, replicas } };
+  expect(shares(world.step())).toEqual([4, 2, 2]);
+  expect(shares(world.settle())).toEqual([4, 1, 1]);
 });
 
 test('asks for what takes I/O, and decides nothing without it', () => {

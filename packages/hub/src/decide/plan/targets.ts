@@ -15,6 +15,7 @@ import type { Share } from '../schedule/shares.ts';
 import { unneededDependencies } from '../select/cluster-dependencies.ts';
 import type { PlanPass } from './inputs.ts';
 import { earlierRuns, type Runs } from './reruns.ts';
+import { storedShares } from './sent-shares.ts';
 
 /** Ends the message of a fault that keeps a cluster from a revision. */
 export const KEEPS_LAST_GOOD = '; the last good revision stays';
@@ -200,6 +201,7 @@ export function buildTargets(pass: PlanPass, input: TargetsInput): Map<string, T
       chosen: roleOf(spec) === 'Chosen',
       revision: revisions.get(bind.get(name) ?? spec.snapshotName),
       previous: input.previous.get(name) ?? new Map(),
+      sentShare: storedShares(pass, name),
       isDone: (key) => facts.isDone(name, key),
       awaitsRerun: (key) => runs.renewed.includes(key) || spec.earlierRuns?.includes(key) === true,
     };

@@ -18,6 +18,8 @@ export interface DivisionCluster {
   revision: Pick<Revision, 'shards' | 'overrides'> | undefined;
   /** What it was last sent. */
   previous: Works;
+  /** Its last share of an object, where `previous` may be behind. */
+  sentShare?: ((key: string) => Share | undefined) | undefined;
   /** Whether the object that it was last sent is healthy. A Job is when it has finished, however. */
   isDone: (key: string) => boolean;
   /** Whether it has yet to be sent a Job that was created anew. */
@@ -115,8 +117,9 @@ export function divideObjects(
 function previousShares(key: string, clusters: readonly DivisionCluster[]): Map<string, Share> {
   const bits = keyBits(key);
   const shares = new Map<string, Share>();
-  for (const { cluster, previous } of clusters) {
-    const { replicas, of, completions } = inBucket(previous, bits)?.differences.get(key) ?? {};
+  for (const { cluster, previous, sentShare } of clusters) {
+    const { replicas, of, completions } =
+      (sentShare ? sentShare(key) : inBucket(previous, bits)?.differences.get(key)) ?? {};
     if (replicas !== undefined && of !== undefined) shares.set(cluster.name, { replicas, of, completions });
   }
   return shares;
