@@ -40,11 +40,27 @@ test('repeats a failed call when that is due, and shows its error until it is an
   const caller = new HookCaller(answering(hook), late.resolve);
   await caller.call([callFor('A')]);
   caller.beginPass();
+  caller.noteUsed(['A']);
   const clock = jest.spyOn(Date, 'now').mockReturnValue(Date.now() + HOOKS.retryMs);
   expect(hook).toHaveBeenCalledTimes(1);
   caller.beginPass();
+  caller.noteUsed(['A']);
   clock.mockRestore();
   expect(caller.answers.get('A')?.error).toBe('down');
   await late.promise;
   expect(caller.answers.get('A')).toMatchObject({ value: { is: 7 }, error: undefined });
+});
+
+test('does not repeat a failed call that no plan uses, and forgets it', async () => {
+  const hook = jest.fn<() => Promise<number>>().mockRejectedValue(new Error('down'));
+  const caller = new HookCaller(answering(hook), () => {});
+  await caller.call([callFor('A')]);
+  const clock = jest.spyOn(Date, 'now');
+  for (let pass = 0; pass < 3; pass++) {
+    clock.mockReturnValue(Date.now() + HOOKS.retryMs);
+    caller.beginPass();
+    await new Promise(setImmediate);
+  }
+  clock.mockRestore();
+  expect([hook.mock.calls.length, caller.answers.size]).toEqual([1, 0]);
 });

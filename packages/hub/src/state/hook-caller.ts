@@ -45,21 +45,24 @@ export class HookCaller {
     return this.#entries;
   }
 
-  /** Begins one reconcile. It forgets the answers that recent ones did not use, and repeats the failed calls that are due. */
+  /** Begins one reconcile, and forgets the answers that recent ones did not use. */
   beginPass(): void {
-    for (const [id, entry] of this.#entries) {
-      if (entry.running) continue;
-      if (entry.pass < this.#pass - 1) this.#entries.delete(id);
-      else if (entry.call && Date.now() - (entry.failedAtMs ?? 0) >= HOOKS.retryMs)
-        void this.#start(entry, entry.call).then(this.#onLateAnswer);
-    }
+    for (const [id, entry] of this.#entries)
+      if (!entry.running && entry.pass < this.#pass - 1) this.#entries.delete(id);
     if (this.#entries.size === 0) this.#limits.clear();
     this.#pass++;
     this.#patience = undefined;
   }
 
+  /** Keeps the answers that a plan has used, and repeats the failed calls among them that are due. */
   noteUsed(ids: Iterable<string>): void {
-    for (const id of ids) Object.assign(this.#entries.get(id) ?? {}, { pass: this.#pass });
+    for (const id of ids) {
+      const entry = this.#entries.get(id);
+      if (!entry) continue;
+      entry.pass = this.#pass;
+      if (entry.call && !entry.running && Date.now() - (entry.failedAtMs ?? 0) >= HOOKS.retryMs)
+        void this.#start(entry, entry.call).then(this.#onLateAnswer);
+    }
   }
 
   forget(groupKind: string): void {
