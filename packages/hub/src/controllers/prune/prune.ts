@@ -86,8 +86,12 @@ export class PruneController {
       storedReferences: (placement) => stores.intents.read('references', placement),
       policyOf: (key) => policies.get(key),
     };
-    for (const placement of stream.removals.keys())
+    for (const [placement, removals] of stream.removals) {
       if (!member.placements.get(placement)?.leftovers.size) stream.removals.delete(placement);
+      // An agent ignores a removal while it holds another assignment, so send it again if the first one returns.
+      else if (removals.assignmentDigest !== plans.get(placement)?.targets.get(name)?.assignment?.digest)
+        removals.sent.clear();
+    }
     for (const [placement, reported] of member.leftovers > 0 ? member.placements : [])
       if (reported.leftovers.size > 0 && !link.congested) this.#remove(stream, inputs, placement, reported);
 
@@ -106,12 +110,10 @@ export class PruneController {
       barrier: new RemovalBarrier(this.#options, member.name, () => this.#controller.add(member.name)),
     };
     stream.removals.set(placement, removals);
-    const wasSent = (key: string, digest: string): boolean =>
-      removals.assignmentDigest === digest && removals.sent.has(key);
-    const decision = decideRemovals(inputs, placement, wasSent);
+    const decision = decideRemovals(inputs, placement, removals.sent);
     if (!decision) return;
     const { assignmentDigest, nextOwners, needed } = decision;
-    if (removals.assignmentDigest !== assignmentDigest) Object.assign(removals, { assignmentDigest, sent: new Set() });
+    removals.assignmentDigest = assignmentDigest;
     const keys = removals.barrier.passed(decision);
     for (const key of keys) removals.sent.add(key);
     if (keys.length > 0)

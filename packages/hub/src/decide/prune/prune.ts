@@ -41,7 +41,7 @@ function wouldDelete({ plans, member, policyOf }: PruneInputs, plan: Plan, { spe
 export function decideRemovals(
   inputs: PruneInputs,
   placementKey: string,
-  wasSent: (key: string, assignmentDigest: string) => boolean,
+  sent: ReadonlySet<string>,
 ): PruneDecision | undefined {
   const { member, cluster, plans } = inputs;
   const plan = plans.get(placementKey);
@@ -64,7 +64,7 @@ export function decideRemovals(
     needed: new Map(),
   };
   for (const key of leftovers) {
-    if (wasSent(key, assignmentDigest) || findRendered(target.works, key)) continue;
+    if (sent.has(key) || findRendered(target.works, key)) continue;
     const takesBack = willTakeBack(inputs, plan, key);
     if (takesBack === 'yes') continue;
     const nextOwner = nextOwnerOf(inputs, placementKey, key);
