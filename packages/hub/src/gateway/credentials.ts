@@ -2,6 +2,7 @@ import { ServerCredentials } from '@grpc/grpc-js';
 import { HUB_SERVER_NAME } from '@skein/common';
 import { issueCertificate } from '@skein/common/pki';
 import { trustedPems, type Identity } from '../model/identity.ts';
+import { STREAMS } from '../model/timing.ts';
 
 /**
  * TLS that asks for a client certificate and lets in those without one, so that joining needs no second port.
@@ -9,7 +10,7 @@ import { trustedPems, type Identity } from '../model/identity.ts';
  */
 export class GatewayCredentials extends ServerCredentials {
   constructor() {
-    super({ requestCert: true, rejectUnauthorized: false, handshakeTimeout: 30_000 });
+    super({ requestCert: true, rejectUnauthorized: false, handshakeTimeout: STREAMS.handshakeMs });
   }
 
   /** Takes a new key and certificate, which are never stored. Open connections go on. */

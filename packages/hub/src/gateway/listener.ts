@@ -3,9 +3,9 @@ import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
 import { formatAddress, type Address } from '@skein/common';
 import { backoffMs, lazily, messageOf } from '@skein/kube';
 import { Gauge } from 'prom-client';
-import { STREAMS } from '../model/timing.ts';
+import { BACKOFF, STREAMS } from '../model/timing.ts';
 
-const SOCKET_OPTIONS = { noDelay: true, keepAlive: true, keepAliveInitialDelay: 15_000 };
+const SOCKET_OPTIONS = { noDelay: true, keepAlive: true, keepAliveInitialDelay: STREAMS.tcpKeepAliveMs };
 
 /** This replica's own gateway, the leader's address, or nothing while neither can serve. */
 export type Route = { accept(socket: Socket): void } | Address | undefined;
@@ -87,7 +87,10 @@ export class Listener {
   #relay(socket: Socket, leader: Address, failures: number): void {
     const upstream = connect({ ...leader, ...SOCKET_OPTIONS, timeout: STREAMS.relayConnectMs });
     const retry = (): void => {
-      const timer = setTimeout(() => this.#dispatch(socket, failures + 1), backoffMs(failures + 1, 100, 2000));
+      const timer = setTimeout(
+        () => this.#dispatch(socket, failures + 1),
+        backoffMs(failures + 1, BACKOFF.firstMs, BACKOFF.maxMs),
+      );
       this.#held.set(socket, () => clearTimeout(timer));
     };
     this.#held.set(socket, () => upstream.off('close', retry).destroy());

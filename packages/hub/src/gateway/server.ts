@@ -14,6 +14,7 @@ import type { AgentCertificate } from '../controllers/membership/certificates.ts
 import type { Membership } from '../controllers/membership/membership.ts';
 import { Refusal } from '../controllers/membership/refusal.ts';
 import { trustedPems } from '../model/identity.ts';
+import { STREAMS } from '../model/timing.ts';
 import type { Installation } from '../state/installation/installation.ts';
 import { GatewayCredentials } from './credentials.ts';
 import type { Sessions } from './sessions.ts';
@@ -37,7 +38,7 @@ export class Gateway {
   readonly #server = new Server({
     ...LINK_OPTIONS,
     'grpc.max_concurrent_streams': 64,
-    'grpc.max_connection_idle_ms': 60_000,
+    'grpc.max_connection_idle_ms': STREAMS.idleMs,
   });
   readonly #credentials = new GatewayCredentials();
   readonly #injector: ConnectionInjector;
@@ -65,7 +66,7 @@ export class Gateway {
     this.#injector = this.#server.createConnectionInjector(this.#credentials);
     this.#renewals = new WorkQueue({ name: 'server-certificate', reconcile: () => this.#renewCertificate(), log });
     this.#renewals.add(CERTIFICATE);
-    this.#unsubscribe = installation.onAuthoritiesChange(() => this.#renewals.add(CERTIFICATE));
+    this.#unsubscribe = installation.authoritiesChanged.listen(() => this.#renewals.add(CERTIFICATE));
   }
 
   whenCertified(): Promise<void> {
@@ -103,7 +104,7 @@ export class Gateway {
     try {
       const certificate = this.#authenticate(call);
       this.#streams.add(call, certificate);
-      membership.noteConnected(certificate);
+      membership.connected.emit(certificate);
       attach(call, {
         clusterName: certificate.clusterName,
         certificateExpiresAt: certificate.expiresAt,

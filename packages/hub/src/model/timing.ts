@@ -6,6 +6,9 @@ const HOUR = 60 * MINUTE;
 /** For every controller: the longest wait before a failed reconcile is tried again. */
 export const MAX_RETRY_MS = 5 * SECOND;
 
+/** For what is tried until it works, such as the installation or reaching the leader: the first and the longest wait. */
+export const BACKOFF = { firstMs: 100, maxMs: 2 * SECOND } as const;
+
 export const PLANNING = {
   /** Under a rollout, a revision waits for this much quiet, so that one `kubectl apply` makes one revision. */
   settleMs: 2 * SECOND,
@@ -33,6 +36,8 @@ export const HOOKS = {
   statusRestMs: 2 * SECOND,
   /** How often the hub asks again whether a ResourceInterpreter was deleted by itself or along with its CRD. */
   deletionRecheckMs: SECOND,
+  /** The longest wait between tries to put back one that was deleted with its CRD, which only memory holds meanwhile. */
+  putBackRetryMs: SECOND,
 } as const;
 
 export const WATCHES = {
@@ -58,6 +63,8 @@ export const BURSTS = {
 export const STATUS = {
   /** Status trails a change by this much. Members often answer within it, which spares a write. */
   trailMs: 100,
+  /** The first wait after an object's status write fails. That is mostly a conflict, and health waits for the retry. */
+  firstRetryMs: 10,
   /** Outside a burst, the rest between two passes over one placement's records, which batches reports that come together. */
   recordsRestMs: 20,
   /** During a burst that rest is at least and at most this long, so that a placement's status stays recent. */
@@ -107,6 +114,12 @@ export const STREAMS = {
   holdMs: 20 * SECOND,
   /** How long a standby tries to reach the leader for one connection. */
   relayConnectMs: 2 * SECOND,
+  /** A peer that does not finish its TLS handshake in this time is dropped, so that it holds no socket for long. */
+  handshakeMs: 30 * SECOND,
+  /** A connection without any call is closed after this long, for the same reason. */
+  idleMs: MINUTE,
+  /** TCP probes a connection that has been silent this long. A standby only relays bytes, so it cannot ping in gRPC. */
+  tcpKeepAliveMs: 15 * SECOND,
 } as const;
 
 export const IDENTITY = {
@@ -114,11 +127,17 @@ export const IDENTITY = {
   authorityLifetimeMs: 20 * 365 * 24 * HOUR,
   /** For this long, someone who comes late is told that a token expired, and not that it is wrong. */
   expiredTokenMs: 24 * HOUR,
+  /** The longest wait between tries to write the hub's ConfigMap. The hub serves no agent before that is written. */
+  publishRetryMs: 2 * SECOND,
+  /** The same for putting back a deleted identity or CRD. A replica that starts meanwhile would make a new identity. */
+  putBackRetryMs: SECOND,
 } as const;
 
 export const LIFECYCLE = {
   /** How long a new CRD may take to be served before the installation counts as failed. */
   establishMs: 30 * SECOND,
+  /** How often the hub checks that meanwhile. It mostly takes a few of these, and the hub's start waits for it. */
+  establishCheckMs: 50,
   /** How long work under way may take to end when the hub stops. The next leader waits for it. */
   windDownMs: SECOND,
   /** How long a stopping hub tries to give up its lease. Without that, the next leader waits for it to expire. */

@@ -2,6 +2,7 @@ import { formatAddress, HUB_MANAGER, VERSION, type Service } from '@skein/common
 import { backoffMs, KubeClient, loadEndpoint, messageOf, sleep, type Log } from '@skein/kube';
 import { Listener } from '../gateway/listener.ts';
 import type { Identity } from '../model/identity.ts';
+import { BACKOFF } from '../model/timing.ts';
 import { install, Installation } from '../state/installation/installation.ts';
 import type { HubFlags } from './flags.ts';
 import { Leadership } from './leadership/leadership.ts';
@@ -49,7 +50,7 @@ export class Hub implements Service {
         const cause = `cannot install the hub's CRDs and identity: ${messageOf(error)}`;
         if (cause !== this.#starting && !signal.aborted) this.#log.warn(`${cause}; retrying`);
         this.#starting = cause;
-        await sleep(backoffMs(failures, 100, 2000), signal);
+        await sleep(backoffMs(failures, BACKOFF.firstMs, BACKOFF.maxMs), signal);
       }
     }
     return undefined;

@@ -1,16 +1,10 @@
 import { formatAddress, HUB_INFO_CONFIG_MAP, HUB_NAMESPACE, VERSION, type Address, type HubInfo } from '@skein/common';
-import {
-  Cache,
-  CONFIG_MAPS,
-  getAt,
-  jsonEqual,
-  WorkQueue,
-  type KubeClient,
-  type KubeObject,
-  type Log,
-} from '@skein/kube';
+import { Cache, CONFIG_MAPS, getAt, jsonEqual, type KubeClient, type KubeObject, type Log } from '@skein/kube';
 import type { Identity } from '../../model/identity.ts';
+import { IDENTITY } from '../../model/timing.ts';
+import { changesOnceSynced } from '../../state/cache/change.ts';
 import type { Installation } from '../../state/installation/installation.ts';
+import { Controller, watch } from '../framework/controller.ts';
 
 const INFO_CONFIG_MAP = { namespace: HUB_NAMESPACE, name: HUB_INFO_CONFIG_MAP };
 
@@ -25,8 +19,7 @@ export class InfoPublisher {
   readonly #log: Log;
   readonly #installation: Installation;
   readonly #cache: Cache;
-  #queue: WorkQueue | undefined;
-  #unsubscribe: (() => void) | undefined;
+  #controller: Controller | undefined;
 
   constructor(client: KubeClient, log: Log, installation: Installation) {
     const { namespace, name } = INFO_CONFIG_MAP;
@@ -50,18 +43,20 @@ export class InfoPublisher {
       else if (!jsonEqual(live['data'], wanted['data'])) await cache.update({ ...live, data: wanted['data'] });
       resolve();
     };
-    const queue = new WorkQueue({ name: 'hub-info', reconcile, maxDelayMs: 2000, log: this.#log });
-    const check = (): void => (cache.synced ? queue.add(INFO_CONFIG_MAP.name) : undefined);
-    void cache.whenSynced().then(check);
-    cache.onChange(check);
-    this.#queue = queue;
-    this.#unsubscribe = this.#installation.onAuthoritiesChange(check);
+    this.#controller = new Controller({
+      name: 'hub-info',
+      log: this.#log,
+      maxDelayMs: IDENTITY.publishRetryMs,
+      watches: [changesOnceSynced(cache), this.#installation.authoritiesChanged].map((events) =>
+        watch(events, () => cache.synced && INFO_CONFIG_MAP.name),
+      ),
+      reconcile,
+    });
     return promise;
   }
 
   async stop(): Promise<void> {
-    this.#unsubscribe?.();
     this.#cache.stop();
-    await this.#queue?.stop();
+    await this.#controller?.stop();
   }
 }

@@ -1,7 +1,5 @@
 import { status } from '@grpc/grpc-js';
 import {
-  ANNOTATIONS,
-  caPin,
   CLUSTER_NAME_PATTERN,
   HUB_NAMESPACE,
   parseToken,
@@ -12,11 +10,13 @@ import {
   type MemberCluster,
   type RenewRequest,
 } from '@skein/common';
-import { Cache, lazily, messageOf, SECRETS, WorkQueue, type KubeClient, type Log } from '@skein/kube';
+import { Cache, lazily, messageOf, SECRETS, Topic, type KubeClient, type Log } from '@skein/kube';
 import pLimit from 'p-limit';
 import { Counter } from 'prom-client';
 import { trustedPems } from '../../model/identity.ts';
 import type { Installation } from '../../state/installation/installation.ts';
+import type { Controller } from '../framework/controller.ts';
+import { caRotationController } from './ca-rotation.ts';
 import {
   certify,
   enrolmentOf,
@@ -51,12 +51,12 @@ type NewEnrolment = Pick<Enrolment, 'certificatePem' | 'caPems' | 'hubId'>;
 
 /** Who belongs to the fleet: trades tokens for certificates, renews those, and says whose a certificate is. */
 export class Membership {
+  /** An agent has opened its stream with this certificate. */
+  readonly connected = new Topic<AgentCertificate>();
   readonly #options: MembershipOptions;
   readonly #tokens: Cache;
   readonly #registrar: Registrar;
-  readonly #sweeper: WorkQueue;
-  /** Of `cluster/pin`: clusters to mark as having taken up that CA. */
-  readonly #rotated: WorkQueue;
+  readonly #controllers: Controller[];
   /** Neither applies to a good token, so those who fail cannot keep out those who would not. */
   readonly #failures: Throttle;
   readonly #lookups: Throttle;
@@ -67,8 +67,10 @@ export class Membership {
     this.#options = options;
     this.#tokens = new Cache(client, SECRETS, { namespace: HUB_NAMESPACE, labelSelector: TOKEN_SELECTOR, log });
     this.#registrar = new Registrar(this.#tokens, clusters, log);
-    this.#sweeper = sweepTokens(this.#tokens, log);
-    this.#rotated = new WorkQueue({ name: 'ca-rotation', reconcile: (key) => this.#mark(key), concurrency: 4, log });
+    this.#controllers = [
+      sweepTokens(this.#tokens, log),
+      caRotationController({ ...options, connected: this.connected }),
+    ];
     this.#failures = new Throttle(flags.joinFailuresPerMinute);
     this.#lookups = new Throttle(flags.joinFailuresPerMinute);
     for (const result of ['joined', 'refused', 'throttled']) joins().inc({ result }, 0);
@@ -111,15 +113,9 @@ export class Membership {
     return certificate;
   }
 
-  /** An agent that connects with a certificate from the next CA has stored that CA, and will outlive the old one. */
-  noteConnected({ clusterName, authorityPin }: AgentCertificate): void {
-    const next = this.#options.installation.identity.nextAuthority;
-    if (next && caPin(next.certificatePem) === authorityPin) this.#rotated.add(`${clusterName}/${authorityPin}`);
-  }
-
   async stop(): Promise<void> {
     this.#tokens.stop();
-    await Promise.all([this.#sweeper.stop(), this.#rotated.stop()]);
+    await Promise.all(this.#controllers.map((controller) => controller.stop()));
   }
 
   /** Checks in order of cost, so that a stranger costs the hub one hash. */
@@ -161,12 +157,5 @@ export class Membership {
     const { identity } = this.#options.installation;
     const certificatePem = await inTurn(certify, identity, who, key, this.#options.flags.certificateLifetime);
     return { certificatePem, caPems: trustedPems(identity), hubId: identity.hubId };
-  }
-
-  async #mark(key: string): Promise<void> {
-    const [name = '', pin] = key.split('/');
-    const cluster = this.#options.clusters.get({ name });
-    if (!cluster || cluster.metadata.annotations?.[ANNOTATIONS.authority] === pin) return;
-    await this.#options.clusters.mergePatch({ name }, { metadata: { annotations: { [ANNOTATIONS.authority]: pin } } });
   }
 }

@@ -1,6 +1,8 @@
 import { HUB_NAMESPACE, type MemberCluster } from '@skein/common';
-import { Cache, CRDS, groupOf, jsonEqual, WorkQueue, type KubeClient, type KubeObject, type Log } from '@skein/kube';
+import { Cache, CRDS, groupOf, jsonEqual, Topic, type KubeClient, type Log } from '@skein/kube';
+import { changesOf } from '../../state/cache/change.ts';
 import { isEstablished } from '../../state/installation/crds.ts';
+import { Controller, watch } from '../framework/controller.ts';
 import {
   CLUSTER_PROFILES,
   MANAGER,
@@ -18,38 +20,45 @@ export class ClusterProfiles {
   readonly #log: Log;
   readonly #clusters: Cache<MemberCluster>;
   readonly #crd: Cache;
-  readonly #queue: WorkQueue;
+  /** The names of the profiles that have changed. Once they have been listed, those of all clusters too. */
+  readonly #profilesChanged = new Topic<string[]>();
+  readonly #controller: Controller;
   #profiles: Cache<ClusterProfile> | undefined;
 
   constructor(client: KubeClient, log: Log, clusters: Cache<MemberCluster>) {
     this.#client = client;
     this.#log = log;
     this.#clusters = clusters;
-    this.#queue = new WorkQueue({ name: 'cluster-profiles', reconcile: (name) => this.#reconcile(name), log });
+    this.#controller = new Controller({
+      name: 'cluster-profiles',
+      log,
+      watches: [
+        watch(changesOf(clusters), ({ object }) => this.#profiles?.synced && object.metadata.name),
+        watch(this.#profilesChanged, (names) => this.#profiles?.synced && names),
+      ],
+      reconcile: (name) => this.#reconcile(name),
+    });
     this.#crd = new Cache(client, CRDS, { fieldSelector: `metadata.name=${CRD_NAME}`, log });
     this.#crd.onChange((crd) => this.#follow(isEstablished(crd) && !crd?.metadata.deletionTimestamp));
-    clusters.onChange((current, previous) => this.#check(current ?? previous));
   }
 
   stop(): Promise<void> {
     this.#crd.stop();
     this.#follow(false);
-    return this.#queue.stop();
+    return this.#controller.stop();
   }
 
+  /** Profiles can be watched only while their CRD is installed. */
   #follow(installed: boolean): void {
     if (!installed) {
       this.#profiles?.stop();
       this.#profiles = undefined;
     } else if (!this.#profiles) {
       this.#profiles = new Cache(this.#client, CLUSTER_PROFILES, { namespace: HUB_NAMESPACE, log: this.#log });
-      this.#profiles.onChange((current, previous) => this.#check(current ?? previous));
-      void this.#profiles.whenSynced().then(() => this.#clusters.all().forEach((cluster) => this.#check(cluster)));
+      changesOf(this.#profiles).listen(({ object }) => this.#profilesChanged.emit([object.metadata.name]));
+      const clusterNames = (): string[] => this.#clusters.all().map(({ metadata }) => metadata.name);
+      void this.#profiles.whenSynced().then(() => this.#profilesChanged.emit(clusterNames()));
     }
-  }
-
-  #check(object: KubeObject | undefined): void {
-    if (object && this.#profiles?.synced) this.#queue.add(object.metadata.name);
   }
 
   async #reconcile(name: string): Promise<void> {

@@ -63,7 +63,7 @@ export class ObjectStatusController {
       // A slow hook holds up no other kind.
       queueOf: groupKindOfKey,
       concurrency: WRITES_AT_ONCE,
-      baseDelayMs: 10,
+      baseDelayMs: STATUS.firstRetryMs,
       restMs: () => writer.objectRestMs(),
       watches: [
         watch(fleet.objectReported, ({ member, placement, key }) => {

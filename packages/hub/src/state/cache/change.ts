@@ -24,3 +24,13 @@ export function changesOf<T extends KubeObject>(cache: Cache<T>): Events<ObjectC
 export function placementsOfChange({ current, previous }: ObjectChange): string[] {
   return [current, previous].flatMap((record) => (record && placementOfRecord(record)) ?? []);
 }
+
+/** One event when the cache has its first list, and one for each change after that. */
+export function changesOnceSynced(cache: Cache): Events<void> {
+  return {
+    listen(listener) {
+      void cache.whenSynced().then(listener);
+      return cache.onChange(() => (cache.synced ? listener() : undefined));
+    },
+  };
+}

@@ -45,7 +45,7 @@ export async function whenEstablished(client: KubeClient, name: string, signal?:
   while (!isEstablished(await client.get(CRDS, { name }))) {
     if (Date.now() > deadline)
       throw new Error(`the CRD ${name} is not served: "kubectl describe crd ${name}" says why`);
-    await sleep(50, signal);
+    await sleep(LIFECYCLE.establishCheckMs, signal);
     signal?.throwIfAborted();
   }
 }

@@ -8,6 +8,7 @@ import {
   lazily,
   messageOf,
   SECRETS,
+  Topic,
   WorkQueue,
   type KubeClient,
   type KubeObject,
@@ -15,11 +16,12 @@ import {
 } from '@skein/kube';
 import { Gauge } from 'prom-client';
 import { decodeIdentity, IDENTITY_SECRET, identitySecret, newIdentity, type Identity } from '../../model/identity.ts';
+import { IDENTITY } from '../../model/timing.ts';
 import { INTERPRETERS_CRD } from '../interpreters/deletions.ts';
 import { installCrd, wantedCrds, whenEstablished } from './crds.ts';
 import { ensureHubNamespace } from './namespace.ts';
 
-const IDENTITY = 'identity';
+const IDENTITY_KEY = 'identity';
 
 const caExpiry = lazily(
   () => new Gauge({ name: 'skein_ca_expiry_timestamp_seconds', help: "When the hub's CA expires." }),
@@ -51,6 +53,8 @@ export async function install(client: KubeClient, log: Log, signal: AbortSignal)
  * Every replica does, since there can be no leader without the namespace.
  */
 export class Installation {
+  /** The hub has other CAs, and is otherwise the same hub. */
+  readonly authoritiesChanged = new Topic<void>();
   readonly #client: KubeClient;
   readonly #log: Log;
   readonly #secrets: Cache;
@@ -59,7 +63,6 @@ export class Installation {
   readonly #wanted = new Map(wantedCrds().map((crd) => [crd.metadata.name, crd]));
   /** The last UID of each thing kept. */
   readonly #uids = new Map<string, string | undefined>();
-  readonly #listeners = new Set<() => void>();
   #replaced = new AbortController();
   #identity: Identity;
 
@@ -72,15 +75,14 @@ export class Installation {
     this.#crds = new Cache(client, CRDS, { metadataOnly: true, keep: withNameOnly, log });
     this.#queue = new WorkQueue({
       name: 'installation',
-      reconcile: (key) => (key === IDENTITY ? this.#keepIdentity() : this.#keepCrd(key)),
+      reconcile: (key) => (key === IDENTITY_KEY ? this.#keepIdentity() : this.#keepCrd(key)),
       concurrency: 4,
-      // Brief, so that a replica which starts meanwhile does not find the identity missing and make a new one.
-      maxDelayMs: 1000,
+      maxDelayMs: IDENTITY.putBackRetryMs,
       log,
     });
-    void this.#secrets.whenSynced().then(() => this.#queue.add(IDENTITY));
+    void this.#secrets.whenSynced().then(() => this.#queue.add(IDENTITY_KEY));
     void this.#crds.whenSynced().then(() => this.#wanted.forEach((_, crd) => this.#queue.add(crd)));
-    this.#secrets.onChange(() => this.#queue.add(IDENTITY));
+    this.#secrets.onChange(() => this.#queue.add(IDENTITY_KEY));
     this.#crds.onChange((current, previous) => this.#queue.add((current ?? previous)?.metadata.name ?? ''));
   }
 
@@ -91,12 +93,6 @@ export class Installation {
   /** Aborts, with the cause, when the hub next gets another identity or something that was deleted is back. */
   get replaced(): AbortSignal {
     return this.#replaced.signal;
-  }
-
-  /** Returns the function that unsubscribes. */
-  onAuthoritiesChange(listener: () => void): () => void {
-    this.#listeners.add(listener);
-    return () => this.#listeners.delete(listener);
   }
 
   stop(): void {
@@ -120,10 +116,10 @@ export class Installation {
     }
     const { hubId, digestKey, authority } = this.#identity;
     caExpiry().set(new X509Certificate(authority.certificatePem).validToDate.getTime() / 1000);
-    const recreated = this.#isRecreated(IDENTITY, secret);
+    const recreated = this.#isRecreated(IDENTITY_KEY, secret);
     if (hubId !== previous.hubId || digestKey !== previous.digestKey) this.#replace('another identity was restored');
     else if (recreated) this.#replace('the identity Secret was recreated');
-    else if (!jsonEqual(this.#identity, previous)) for (const listener of this.#listeners) listener();
+    else if (!jsonEqual(this.#identity, previous)) this.authoritiesChanged.emit();
   }
 
   async #keepCrd(name: string): Promise<void> {

@@ -25,7 +25,12 @@ export class Deletions {
   constructor(options: DeletionsOptions) {
     this.#options = options;
     const reconcile = (name: string): Promise<Outcome> => this.#settle(name);
-    this.#queue = new WorkQueue({ name: 'interpreter-deletions', reconcile, maxDelayMs: 1000, log: options.log });
+    this.#queue = new WorkQueue({
+      name: 'interpreter-deletions',
+      reconcile,
+      maxDelayMs: HOOKS.putBackRetryMs,
+      log: options.log,
+    });
   }
 
   add(definition: ResourceInterpreter): void {
