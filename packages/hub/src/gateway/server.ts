@@ -10,10 +10,10 @@ import {
   type RenewRequest,
 } from '@skein/common';
 import { messageOf, WorkQueue, type Cache, type Log, type Outcome } from '@skein/kube';
-import type { AgentCertificate } from '../controllers/membership/certificates.ts';
 import type { Membership } from '../controllers/membership/membership.ts';
-import { Refusal } from '../controllers/membership/refusal.ts';
+import type { AgentCertificate } from '../model/enrolment.ts';
 import { trustedPems } from '../model/identity.ts';
+import { Refusal } from '../model/refusal.ts';
 import { STREAMS } from '../model/timing.ts';
 import type { Installation } from '../state/installation/installation.ts';
 import { GatewayCredentials } from './credentials.ts';

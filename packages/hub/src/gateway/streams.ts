@@ -3,7 +3,8 @@ import { status, type ServerDuplexStream } from '@grpc/grpc-js';
 import type { MemberCluster } from '@skein/common';
 import { lazily, type Cache, type Log } from '@skein/kube';
 import { Gauge } from 'prom-client';
-import { lapseOf, type AgentCertificate } from '../controllers/membership/certificates.ts';
+import { whyCertificateInvalid } from '../decide/membership/admission.ts';
+import type { AgentCertificate } from '../model/enrolment.ts';
 import { STREAMS } from '../model/timing.ts';
 
 export type SyncCall = ServerDuplexStream<unknown, unknown> & Duplex;
@@ -65,7 +66,7 @@ export class Streams {
   }
 
   #check(call: SyncCall, certificate: AgentCertificate): void {
-    const cause = lapseOf(certificate, this.#clusters.get({ name: certificate.clusterName }), Date.now());
+    const cause = whyCertificateInvalid(certificate, this.#clusters.get({ name: certificate.clusterName }), Date.now());
     if (!cause) return;
     this.#log.info('cut an agent off', { cluster: certificate.clusterName, cause });
     this.#calls.delete(call);

@@ -48,7 +48,7 @@ function exportUsage(usages: readonly Usage[]): void {
 }
 
 /** Deletes content that has been unreferenced for its grace, and whatever history is past the limits in bytes. */
-export class Collector {
+class Collector {
   readonly #sources: CollectorSources;
   readonly #limits: HistoryLimits;
   /** By the name of a shard or block: since when every pass has found it unreferenced. */

@@ -1,20 +1,10 @@
-import { truncate, type InterpreterSpec } from '@skein/common';
-import { jsonEqual, stampConditions, type Condition, type Log } from '@skein/kube';
+import type { InterpreterSpec } from '@skein/common';
+import { jsonEqual, stampConditions, type Log } from '@skein/kube';
+import { interpreterConditions } from '../../decide/status/interpreter-status.ts';
 import { HOOKS } from '../../model/timing.ts';
 import { updateStatus } from '../../state/cache/update-status.ts';
 import type { Kinds } from '../../state/interpreters/kinds.ts';
 import { Controller, watch } from '../framework/controller.ts';
-
-function conditionsFor(problems: string[], failure: string | undefined): Condition[] {
-  return [
-    problems.length > 0
-      ? { type: 'Valid', status: 'False', reason: 'Invalid', message: truncate(problems.join('; '), 2048) }
-      : { type: 'Valid', status: 'True', reason: 'Valid' },
-    failure
-      ? { type: 'Failing', status: 'True', reason: 'InterpreterFailed', message: failure }
-      : { type: 'Failing', status: 'False', reason: 'NoFailures' },
-  ];
-}
 
 /** Writes the conditions of each ResourceInterpreter. */
 export function interpreterStatusController({ kinds, log }: { kinds: Kinds; log: Log }): Controller {
@@ -37,7 +27,10 @@ export function interpreterStatusController({ kinds, log }: { kinds: Kinds; log:
       if (problems.length === 0) valid.set(name, object.spec);
       const failure = failures.first(name);
       const observedGeneration = object.metadata.generation;
-      const conditions = conditionsFor(problems, failure).map((condition) => ({ ...condition, observedGeneration }));
+      const conditions = interpreterConditions(problems, failure).map((condition) => ({
+        ...condition,
+        observedGeneration,
+      }));
       const status = { observedGeneration, conditions: stampConditions(conditions, object.status?.conditions) };
       await updateStatus(definitions, object, status);
       // Failures expire, and a script may have overrun only because the machine was busy.

@@ -1,9 +1,9 @@
 import { ANNOTATIONS, caPin, type MemberCluster } from '@skein/common';
 import type { Cache, Log } from '@skein/kube';
+import type { AgentCertificate } from '../../model/enrolment.ts';
 import type { Events } from '../../state/cache/change.ts';
 import type { Installation } from '../../state/installation/installation.ts';
 import { Controller, watch } from '../framework/controller.ts';
-import type { AgentCertificate } from './certificates.ts';
 
 export interface CaRotationOptions {
   log: Log;

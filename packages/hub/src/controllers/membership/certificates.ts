@@ -1,26 +1,14 @@
 import { createHash, createPublicKey, X509Certificate } from 'node:crypto';
 import { status } from '@grpc/grpc-js';
-import { ANNOTATIONS, caPin, type MemberCluster } from '@skein/common';
+import { caPin } from '@skein/common';
 import { signCertificate, verifiedPublicKey } from '@skein/common/pki';
-import { timestamp } from '@skein/kube';
+import type { AgentCertificate, Enrolled } from '../../model/enrolment.ts';
 import { trustedPems, type Identity } from '../../model/identity.ts';
 import { memoize } from '../../model/memoize.ts';
-import { howToRejoin, Refusal } from './refusal.ts';
+import { Refusal } from '../../model/refusal.ts';
 
 const ORGANIZATION = 'skein:agents';
 const MAX_SIGNING_REQUEST_LENGTH = 8192;
-
-/** One joining of one cluster. Its certificates all carry it, whatever key they are renewed with. */
-export interface Enrolled {
-  clusterName: string;
-  enrolment: string;
-}
-
-export interface AgentCertificate extends Enrolled {
-  expiresAt: Date;
-  /** The {@link caPin} of the CA that signed it. */
-  authorityPin: string;
-}
 
 export function enrolmentOf(joiningKey: Uint8Array): string {
   return createHash('sha256').update(joiningKey).digest('hex').slice(0, 32);
@@ -62,18 +50,4 @@ export function readAgentCertificate(der: Buffer, identity: Identity): AgentCert
   if (!issuer || O !== ORGANIZATION || typeof enrolment !== 'string' || typeof clusterName !== 'string')
     return undefined;
   return { clusterName, enrolment, expiresAt: certificate.validToDate, authorityPin: issuer.pin };
-}
-
-/** Why a certificate is no longer good, or `undefined` while it is. */
-export function lapseOf(
-  { clusterName, enrolment, expiresAt }: AgentCertificate,
-  cluster: MemberCluster | undefined,
-  nowMs: number,
-): string | undefined {
-  const lapsed = (cause: string): string => `${cause}: ${howToRejoin(clusterName)}`;
-  if (nowMs > expiresAt.getTime()) return lapsed(`the certificate expired at ${timestamp(expiresAt.getTime())}`);
-  if (!cluster || cluster.metadata.deletionTimestamp) return lapsed(`the hub has no MemberCluster ${clusterName}`);
-  if (cluster.metadata.annotations?.[ANNOTATIONS.enrolment] !== enrolment)
-    return lapsed(`the certificate is revoked, as MemberCluster ${clusterName} has another enrolment`);
-  return undefined;
 }

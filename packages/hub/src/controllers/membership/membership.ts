@@ -13,20 +13,14 @@ import {
 import { Cache, lazily, messageOf, SECRETS, Topic, type KubeClient, type Log } from '@skein/kube';
 import pLimit from 'p-limit';
 import { Counter } from 'prom-client';
+import { whyCertificateInvalid } from '../../decide/membership/admission.ts';
+import type { AgentCertificate, Enrolled } from '../../model/enrolment.ts';
 import { trustedPems } from '../../model/identity.ts';
+import { howToRejoin, Refusal } from '../../model/refusal.ts';
 import type { Installation } from '../../state/installation/installation.ts';
 import type { Controller } from '../framework/controller.ts';
 import { caRotationController } from './ca-rotation.ts';
-import {
-  certify,
-  enrolmentOf,
-  lapseOf,
-  readAgentCertificate,
-  requestedKey,
-  type AgentCertificate,
-  type Enrolled,
-} from './certificates.ts';
-import { howToRejoin, Refusal } from './refusal.ts';
+import { certify, enrolmentOf, readAgentCertificate, requestedKey } from './certificates.ts';
 import { Registrar } from './registrar.ts';
 import { Throttle } from './throttle.ts';
 import { sweepTokens } from './token-sweeper.ts';
@@ -108,8 +102,8 @@ export class Membership {
       const cause = 'the client certificate is missing, expired or not from this hub';
       throw new Refusal(status.UNAUTHENTICATED, `${cause}: ${howToRejoin('NAME')}`);
     }
-    const lapse = lapseOf(certificate, clusters.get({ name: certificate.clusterName }), Date.now());
-    if (lapse) throw new Refusal(status.UNAUTHENTICATED, lapse);
+    const invalid = whyCertificateInvalid(certificate, clusters.get({ name: certificate.clusterName }), Date.now());
+    if (invalid) throw new Refusal(status.UNAUTHENTICATED, invalid);
     return certificate;
   }
 

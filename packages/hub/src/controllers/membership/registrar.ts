@@ -12,8 +12,8 @@ import {
 } from '@skein/common';
 import { isApiError, type Cache, type KubeObject, type Log, type ObjectName } from '@skein/kube';
 import pLimit from 'p-limit';
-import { admit, checkToken, useKey, useOf, type Applicant } from './admission.ts';
-import { Refusal } from './refusal.ts';
+import { admit, checkToken, useKey, useOf, type Applicant } from '../../decide/membership/admission.ts';
+import { Refusal } from '../../model/refusal.ts';
 
 const WRITES_AT_ONCE = 16;
 const BATCH_SIZE = 100;

@@ -1,8 +1,5 @@
 import { HUB_NAMESPACE, type MemberCluster } from '@skein/common';
 import { Cache, CRDS, groupOf, jsonEqual, Topic, type KubeClient, type Log } from '@skein/kube';
-import { changesOf } from '../../state/cache/change.ts';
-import { isEstablished } from '../../state/installation/crds.ts';
-import { Controller, watch } from '../framework/controller.ts';
 import {
   CLUSTER_PROFILES,
   MANAGER,
@@ -10,7 +7,10 @@ import {
   profileOf,
   profileStatusOf,
   type ClusterProfile,
-} from './profile.ts';
+} from '../../decide/status/cluster-profile.ts';
+import { changesOf } from '../../state/cache/change.ts';
+import { isEstablished } from '../../state/installation/crds.ts';
+import { Controller, watch } from '../framework/controller.ts';
 
 const CRD_NAME = `${CLUSTER_PROFILES.plural}.${groupOf(CLUSTER_PROFILES.apiVersion)}`;
 

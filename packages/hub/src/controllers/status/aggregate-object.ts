@@ -1,9 +1,8 @@
 import { describeObject, groupKindOfKey, shortHash, SkeinError } from '@skein/common';
-import type { Aggregation, MemberView } from '@skein/interpreter';
-import { canonicalJson, getAt, isApiError, type KubeObject } from '@skein/kube';
-import { schedulingProblem } from '../../decide/status/placement-status.ts';
+import { canonicalJson, getAt, isApiError } from '@skein/kube';
+import { aggregationOf, isDone, isFailing } from '../../decide/status/aggregation.ts';
 import { mayGetStatus, otherStatusOwner, wroteStatus } from '../../decide/status/status-owner.ts';
-import { memberViews, resolveReplicaCounts, type Copy } from '../../decide/status/views.ts';
+import type { Copy } from '../../decide/status/views.ts';
 import type { Fault } from '../../model/fault.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { HealthCheck } from '../../model/report.ts';
@@ -36,48 +35,6 @@ export interface AggregateInput {
   allClustersKnown: boolean;
 }
 
-function isDone(members: readonly MemberView[]): boolean {
-  return (
-    members.length > 0 &&
-    members.every(({ current, reachable, healthResult }) => current && reachable && healthResult.health === 'Healthy')
-  );
-}
-
-function aggregationOf(
-  objects: HubObjects,
-  input: AggregateInput,
-  reporting: readonly Plan[],
-  copies: readonly Copy[],
-  object: KubeObject,
-): Aggregation {
-  const { key, healthChecks } = input;
-  const liveDigests = new Map(
-    reporting.map((plan) => {
-      const live = objects.find(key, plan.selection.objects.get(key)?.source.apiVersion)?.object;
-      // Watches of two versions of one type may be at different points.
-      return [
-        plan,
-        live && live.metadata.generation === object.metadata.generation ? objects.manifest(live)?.digest : undefined,
-      ];
-    }),
-  );
-  const members = memberViews(
-    key,
-    copies,
-    (plan) => liveDigests.get(plan),
-    (copy) => healthChecks.get(copy)?.healthResult,
-  );
-  const policies = reporting.map(({ placement }) => placement.spec.statusReporting);
-  return {
-    object,
-    members,
-    incomplete: reporting.map(({ schedule }) => schedulingProblem(schedule)?.message).find(Boolean),
-    mode: members.length <= 1 && policies.some((policy) => policy?.toOriginal === 'Mirror') ? 'Mirror' : 'Aggregate',
-    replicaCounts: resolveReplicaCounts(policies, object, members),
-    divided: reporting.some(({ selection }) => selection.divided.has(key)),
-  };
-}
-
 /** Brings one hub object's status up to date. What stands in the way is left in `lastWrite.fault`. */
 export async function aggregateObject(
   { objects, kinds }: { objects: HubObjects; kinds: Kinds },
@@ -88,7 +45,9 @@ export async function aggregateObject(
   const found = objects.find(key, plans[0]?.selection.objects.get(key)?.source.apiVersion);
   const lastFault = lastWrite.fault;
   lastWrite.fault = undefined;
-  if (!found || found.object.metadata.deletionTimestamp || !mayGetStatus(found.type, input.statusKinds)) return 'Done';
+  const source = objects.source();
+  if (!found || !source || found.object.metadata.deletionTimestamp || !mayGetStatus(found.type, input.statusKinds))
+    return 'Done';
   const { object, type, cache } = found;
   const statusPaths = interpreter.statusPaths(groupKindOfKey(key));
   const target: StatusTarget = { cache, object, statusPaths, hasSubresource: type.subresources.includes('status') };
@@ -113,17 +72,12 @@ export async function aggregateObject(
   // After a restart, what the last leader published stands until each cluster is heard or its grace runs out.
   if (wroteStatus(object) && copies.some((copy) => input.unheard.has(copy))) return 'Done';
 
-  const aggregation = aggregationOf(objects, input, reporting, copies, object);
+  const aggregation = aggregationOf({ ...input, object, reporting, copies, objects: source });
   const { members } = aggregation;
   const done = isDone(members);
-  const troubled =
-    members.length === 0 ||
-    members.some(
-      ({ failure, reachable, healthResult }) =>
-        failure !== undefined || !reachable || healthResult.health === 'Unhealthy',
-    );
+  // The stored status says that this generation is done, so anything else must be written at once.
   const retracts = 'doneAt' in lastWrite && lastWrite.doneAt === object.metadata.generation;
-  if (input.mayWait && !done && !troubled && !retracts) {
+  if (input.mayWait && !done && !isFailing(members) && !retracts) {
     lastWrite.fault = lastFault;
     return 'Postponed';
   }

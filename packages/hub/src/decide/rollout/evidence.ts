@@ -5,7 +5,7 @@ import { getAt, groupKindOf, jsonEqual, matchesLabels, type KubeObject, type Lab
 import { autoscalerTarget } from '../select/divisible.ts';
 
 /** How far a changed object goes on a cluster. */
-export const REACH = {
+const REACH = {
   /** It rests by design. */
   nothing: 0,
   /** The cluster takes it, or removes it. */
@@ -36,7 +36,7 @@ export interface ClusterChange {
   podOwners: () => (ChangedObject & { dependencies: ReadonlySet<string> })[];
 }
 
-export interface Reach {
+interface Reach {
   level: number;
   cluster: string;
   /** The object that goes furthest. Unset when nothing changes on the cluster. */
@@ -67,7 +67,7 @@ function levelOfWorkload({ object, resting }: ChangedObject, before: KubeObject 
 }
 
 /** The changed object that goes furthest on one cluster. */
-export function reachOn({ cluster, changed, podOwners }: ClusterChange): Reach {
+function reachOn({ cluster, changed, podOwners }: ClusterChange): Reach {
   let best: Reach = { level: REACH.nothing, cluster };
   const note = (key: string, level: number, resting?: string): void => {
     if (level > best.level || best.key === undefined) best = { level, cluster, key, resting };

@@ -3,8 +3,9 @@
 import { timingSafeEqual } from 'node:crypto';
 import { status } from '@grpc/grpc-js';
 import { ANNOTATIONS, hashTokenSecret, type JoinToken, type MemberCluster, type TokenRecord } from '@skein/common';
-import type { Enrolled } from './certificates.ts';
-import { howToRejoin, Refusal } from './refusal.ts';
+import { timestamp } from '@skein/kube';
+import type { AgentCertificate, Enrolled } from '../../model/enrolment.ts';
+import { howToRejoin, Refusal } from '../../model/refusal.ts';
 
 const NEW_TOKEN = 'make a new one with "kubectl skein token create"';
 
@@ -64,4 +65,18 @@ export function admit(
     throw new Refusal(status.ALREADY_EXISTS, `the name ${clusterName} is in use: ${remedy}`);
   }
   return 'enrol';
+}
+
+/** Why a certificate is no longer good, or `undefined` while it is. */
+export function whyCertificateInvalid(
+  { clusterName, enrolment, expiresAt }: AgentCertificate,
+  cluster: MemberCluster | undefined,
+  nowMs: number,
+): string | undefined {
+  const invalid = (cause: string): string => `${cause}: ${howToRejoin(clusterName)}`;
+  if (nowMs > expiresAt.getTime()) return invalid(`the certificate expired at ${timestamp(expiresAt.getTime())}`);
+  if (!cluster || cluster.metadata.deletionTimestamp) return invalid(`the hub has no MemberCluster ${clusterName}`);
+  if (cluster.metadata.annotations?.[ANNOTATIONS.enrolment] !== enrolment)
+    return invalid(`the certificate is revoked, as MemberCluster ${clusterName} has another enrolment`);
+  return undefined;
 }
