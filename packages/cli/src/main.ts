@@ -10,7 +10,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 
 try {
   const [first, ...rest] = process.argv.slice(2);
-  // A half-typed command line is not for the parser, which would refuse it.
+  // Completion bypasses the parser, which would refuse a half-typed command line.
   await (first === '__complete' ? complete(buildProgram(), rest) : buildProgram().parseAsync());
 } catch (error) {
   process.exitCode = reportFailure(error);

@@ -56,7 +56,7 @@ function repeat(
   return () => stop.abort();
 }
 
-/** The last view stays through a fault, which is then set beside it. */
+/** The live view of the fleet. During a failure it keeps the last view, and adds the error. */
 export function useFleet(): Partial<FleetEvent> {
   const [event, setEvent] = useState<Partial<FleetEvent>>({});
   useEffect(() => {

@@ -5,7 +5,10 @@ export interface Shown {
   clusters: MemberView[];
 }
 
-/** Each word narrows the rows if a placement has it, and otherwise the columns, by name or `label=value`. */
+/**
+ * Filters the grid. A word that matches a placement filters the rows. Any other filters the columns, by name or
+ * `label=value`.
+ */
 export function narrow(fleet: FleetView, text: string, problemsOnly: boolean): Shown {
   let { placements, clusters } = fleet;
   for (const word of text.toLowerCase().split(/\s+/).filter(Boolean)) {

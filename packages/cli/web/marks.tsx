@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { Severity, StageView, Standing } from '../src/fleet/views.ts';
+import type { Severity, StageView, StatusView } from '../src/fleet/views.ts';
 
 export const SEVERITY_NAMES: Record<Severity, string> = {
   good: 'Available',
@@ -39,7 +39,7 @@ export function Mark({ severity }: { severity: Severity }): JSX.Element {
   );
 }
 
-export function Badge({ of }: { of: Standing }): JSX.Element {
+export function Badge({ of }: { of: StatusView }): JSX.Element {
   return (
     <span class={`badge ${of.severity}`}>
       <Mark severity={of.severity} />

@@ -108,15 +108,12 @@ describe('Mirror', () => {
     });
   });
 
-  test.each([{ current: false }, { reachable: false }])(
-    'does not show Ready from a member with %j',
-    async (standing) => {
-      const report = { status: { conditions: [{ type: 'Ready', status: 'True' }] } };
-      const before = await aggregateOf(interpreters, widget, [report], { mode: 'Mirror' });
-      const status = await statusOf([{ ...report, ...standing }], { mode: 'Mirror' }, before);
-      expect(conditionOf(status, 'Ready')?.status).toBe('Unknown');
-    },
-  );
+  test.each([{ current: false }, { reachable: false }])('does not show Ready from a member with %j', async (state) => {
+    const report = { status: { conditions: [{ type: 'Ready', status: 'True' }] } };
+    const before = await aggregateOf(interpreters, widget, [report], { mode: 'Mirror' });
+    const status = await statusOf([{ ...report, ...state }], { mode: 'Mirror' }, before);
+    expect(conditionOf(status, 'Ready')?.status).toBe('Unknown');
+  });
 });
 
 describe('rules', () => {

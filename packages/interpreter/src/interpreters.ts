@@ -1,7 +1,7 @@
 import { compareText, type CountRule, type InterpreterSpec } from '@skein/common';
 import { getAt, groupKindOf, type KubeObject } from '@skein/kube';
 import { aggregate } from './aggregation/aggregate.ts';
-import { doubtStatus } from './aggregation/hook-result.ts';
+import { markStatusUnknown } from './aggregation/hook-result.ts';
 import { statusAtPaths } from './aggregation/member-status.ts';
 import { hasObserved } from './model/generation.ts';
 import { BUILT_IN } from './builtin/index.ts';
@@ -21,7 +21,7 @@ import { fieldsOf } from './model/fields.ts';
 import type { GuardOptions } from './hooks/guard.ts';
 import { resolveKind, type Kind } from './kinds/kind.ts';
 import { LuaPool } from './lua/pool.ts';
-import { HEALTHY, progressing, UNOBSERVED } from './model/meaning.ts';
+import { HEALTHY, progressing, UNOBSERVED } from './model/interpretation.ts';
 import { activityOf, withRest } from './kinds/rest.ts';
 
 function setOrDelete<T>(map: Map<string, T>, key: string, value: T | undefined): void {
@@ -36,7 +36,7 @@ export class Interpreters implements Interpreter {
   readonly #scales = new Map<string, Scale>();
   readonly #shapes = new Map<string, StatusShape>();
   readonly #definitions = new Map<string, Definition>();
-  /** Worked out from the three above, and forgotten when one changes. */
+  /** A cache that is derived from the three maps above, and invalidated when one of them changes. */
   readonly #kinds = new Map<string, Kind>();
   #byTarget: Map<string, Definition[]> | undefined;
 
@@ -107,17 +107,17 @@ export class Interpreters implements Interpreter {
   }
 
   async #healthResult(object: KubeObject): Promise<HealthResult> {
-    const { hooks, meaning, paths } = this.kindOf(object);
-    const usual = meaning.health(object);
+    const { hooks, interpretation, paths } = this.kindOf(object);
+    const usual = interpretation.health(object);
     if (!hooks.InterpretHealth) return usual;
     const status = getAt(object, paths[0] ?? '');
     const healthy = await hooks.InterpretHealth(object).catch((error: unknown) => {
-      // Many scripts assume a status. Before there is one, that is no fault.
+      // Many scripts fail on an object without a status. That counts as not healthy yet, and not as a failed hook.
       if (status === undefined) return false;
       throw error;
     });
     if (healthy) return hasObserved(object, fieldsOf(status)) ? HEALTHY : UNOBSERVED;
-    // A hook says only yes or no. Whether no is a failure or a wait is read the usual way.
+    // A hook says only yes or no. The kind's usual interpretation decides whether no means Unhealthy or Progressing.
     return usual.health === 'Healthy' ? progressing('its ResourceInterpreter does not find it healthy') : usual;
   }
 
@@ -126,26 +126,26 @@ export class Interpreters implements Interpreter {
   }
 
   doubt(object: KubeObject): KubeObject {
-    return doubtStatus(object, this.kindOf(object).paths);
+    return markStatusUnknown(object, this.kindOf(object).paths);
   }
 
   async replicas(object: KubeObject): Promise<Replicas | undefined> {
-    const { hooks, meaning } = this.kindOf(object);
-    return (hooks.InterpretReplica ?? meaning.replicas)(object);
+    const { hooks, interpretation } = this.kindOf(object);
+    return (hooks.InterpretReplica ?? interpretation.replicas)(object);
   }
 
   async reviseReplicas(object: KubeObject, replicas: number): Promise<KubeObject> {
-    const { hooks, meaning } = this.kindOf(object);
-    return (hooks.ReviseReplica ?? meaning.reviseReplicas)(object, replicas);
+    const { hooks, interpretation } = this.kindOf(object);
+    return (hooks.ReviseReplica ?? interpretation.reviseReplicas)(object, replicas);
   }
 
   async dependencies(object: KubeObject): Promise<Dependency[]> {
-    const { hooks, meaning } = this.kindOf(object);
-    return (hooks.InterpretDependency ?? meaning.dependencies)(object);
+    const { hooks, interpretation } = this.kindOf(object);
+    return (hooks.InterpretDependency ?? interpretation.dependencies)(object);
   }
 
   withoutHooks(object: KubeObject): ReturnType<Interpreter['withoutHooks']> {
-    return this.kindOf(object).meaning;
+    return this.kindOf(object).interpretation;
   }
 
   /** Interpreters for the object's own version go first, then those for others; each lot by name. */

@@ -24,7 +24,7 @@ function readItems(items: unknown): StatusItem[] | undefined {
   return items as unknown as StatusItem[];
 }
 
-/** An item says less than an agent does. It is taken to be about the object's present content unless not `applied`. */
+/** Turns a status item into a member. An item has no digest, so it counts as current unless `applied` is false. */
 async function toMember(interpreters: Interpreters, object: KubeObject, item: StatusItem): Promise<MemberView> {
   const { paths } = interpreters.kindOf(object);
   const status = fieldsOf(item.status);
@@ -54,8 +54,8 @@ async function aggregateItems(
 }
 
 /**
- * The answer's one or two fields. A hook's answer is given as it came, without the hub's rules on generations,
- * so that it can be compared with what the hook was meant to do.
+ * Answers one request. A hook's answer is returned unchanged, without the hub's rules on generations, so that it can be
+ * compared with what the hook was meant to do.
  */
 export async function answerRequest(interpreters: Interpreters, request: unknown): Promise<Fields> {
   const { operation, replicas, aggregatedStatus, ...rest } = fieldsOf(request);

@@ -39,8 +39,8 @@ function parseJsonStream(text: string, name: string): Located<unknown>[] | undef
   return depth === 0 ? values : undefined;
 }
 
-/** What pasting brings along, for which the parser's own words name only a symptom. */
-const SLIPS: [sign: RegExp, cause: string][] = [
+/** Mistakes that pasting introduces. The parser's own message would name only a symptom, so these name the cause. */
+const PASTE_MISTAKES: [sign: RegExp, cause: string][] = [
   [/^\s*```/, 'this is a Markdown fence: remove it'],
   [/^\s*\/[/*]/, 'JSON has no comments, and those of YAML begin with #'],
   [/(^ *|:|-)\u00a0/, 'this line has a no-break space where a plain one belongs'],
@@ -63,7 +63,7 @@ function parseYaml(text: string, name: string): Located<unknown>[] {
     const [error] = document.errors;
     if (error) {
       const line = text.split('\n')[lineCounter.linePos(error.pos[0]).line - 1] ?? '';
-      throw invalid(`${at(error.pos[0])}: ${SLIPS.find(([sign]) => sign.test(line))?.[1] ?? error.message}`);
+      throw invalid(`${at(error.pos[0])}: ${PASTE_MISTAKES.find(([sign]) => sign.test(line))?.[1] ?? error.message}`);
     }
     const where = at(document.contents?.range[0] ?? document.range[0]);
     try {
@@ -78,7 +78,7 @@ function parseYaml(text: string, name: string): Located<unknown>[] {
 /** Every document of a YAML or JSON text, as kubectl reads it. Empty documents are left out. */
 export function parseDocuments(text: string, name: string): Located<unknown>[] {
   const documents = parseJsonStream(text, name) ?? parseYaml(text, name);
-  // Also true of an alias inside its own anchor, which has no end.
+  // This also catches an alias inside its own anchor, which nests without end.
   const deep = documents.find(({ value }) => nestsDeeperThan(value, MAX_DEPTH));
   if (deep) throw invalid(`${deep.where}: this is nested more than ${MAX_DEPTH} levels deep, or holds itself`);
   return documents;

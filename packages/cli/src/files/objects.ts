@@ -27,7 +27,7 @@ function toObjects({ value, where }: Located<unknown>): Located<KubeObject>[] {
   return [{ value: value as KubeObject, where }];
 }
 
-/** The Kubernetes objects of a YAML or JSON text, with Lists opened. */
+/** The Kubernetes objects of a YAML or JSON text. A List is replaced by its items. */
 export function parseObjects(text: string, name: string): Located<KubeObject>[] {
   return parseDocuments(text, name).flatMap(toObjects);
 }

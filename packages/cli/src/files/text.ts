@@ -26,7 +26,7 @@ export function decodeText(bytes: Buffer, name: string): string {
   const encoding = encodingOf(bytes);
   try {
     const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
-    // Files that were joined with `cat` each bring their mark.
+    // Remove inner byte-order marks too: files that were joined with `cat` each bring one.
     return text.replaceAll(/\r\n?/g, '\n').replaceAll('\n\ufeff', '\n');
   } catch (cause) {
     const lines = encoding === 'utf-8' ? bytes.toString('latin1').split('\n') : [];

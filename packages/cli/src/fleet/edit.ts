@@ -8,7 +8,7 @@ const TRIES = 10;
 /** What to merge into the latest version of an object, or `undefined` for nothing. It may be asked again. */
 type Change<T> = (object: T) => { spec?: object; annotations?: Record<string, string | null> } | undefined;
 
-/** Begins again if someone else wrote first. False when there was nothing to do. */
+/** Patches an object, and starts again on a conflict. Returns false when there was nothing to change. */
 async function edit<T extends KubeObject>(
   client: KubeClient,
   resource: ResourceRef,

@@ -4,13 +4,13 @@ import { leaderWarnings } from './leader.ts';
 import { byName, placementView } from './placement-view.ts';
 import type { Reader } from './reader.ts';
 import { ownerOf, readMembers, readPlacements, readScopeBindings, type Scope } from './records.ts';
-import { bySeverity, standing } from './severity.ts';
-import type { BindingView, FleetView, MemberView, PlacementView, Standing } from './views.ts';
+import { bySeverity, statusView } from './severity.ts';
+import type { BindingView, FleetView, MemberView, PlacementView, StatusView } from './views.ts';
 
 /** A cluster's own state, apart from what runs on it. */
-export function memberStanding({ status }: MemberCluster): Standing {
+export function memberStatus({ status }: MemberCluster): StatusView {
   const ready = findCondition(status?.conditions, 'Ready');
-  if (ready?.status === 'True') return standing('Ready');
+  if (ready?.status === 'True') return statusView('Ready');
   const joined = findCondition(status?.conditions, 'Joined')?.status === 'True';
   return { reason: joined ? 'ClusterUnreachable' : 'NotJoined', severity: 'unknown', message: ready?.message };
 }
@@ -28,7 +28,7 @@ function memberView(name: string, member: MemberCluster | undefined, bindings: r
   const status = member?.status;
   return {
     name,
-    ...(member ? memberStanding(member) : standing(silent ? 'ClusterUnreachable' : 'Ready')),
+    ...(member ? memberStatus(member) : statusView(silent ? 'ClusterUnreachable' : 'Ready')),
     labels: member?.metadata.labels ?? {},
     marks: member ? marksOf(member) : [],
     placements: bindings.length,
@@ -42,7 +42,7 @@ function memberView(name: string, member: MemberCluster | undefined, bindings: r
   };
 }
 
-/** Problems first: the cluster's own, or those of anything placed on it. */
+/** The clusters, sorted with problems first. A problem of anything placed on a cluster counts as the cluster's. */
 export function memberViews(
   members: readonly MemberCluster[] | undefined,
   placements: readonly PlacementView[],

@@ -17,7 +17,7 @@ export async function readLeader(reader: Reader): Promise<{ leader?: string; vac
     : { vacancy: `No skein-hub has led since ${renewTime.replace(/\.\d+/, '')}` };
 }
 
-/** With no hub at work, every status stays as it was last written. */
+/** Warns when no hub replica leads, since every status then stays as it was last written. */
 export async function leaderWarnings(reader: Reader): Promise<string[]> {
   const { vacancy } = (await readLeader(reader).catch(ifPermitted)) ?? {};
   return vacancy ? [`${vacancy}, so this status may be out of date.`] : [];

@@ -1,8 +1,8 @@
 import { describeObject, keyOfId, type ManifestStatus, type Work } from '@skein/common';
 import { shellWord } from '../shell/terminal.ts';
 import { ownerOf } from './records.ts';
-import { standing } from './severity.ts';
-import type { BindingView, ObjectView, PodView, Standing } from './views.ts';
+import { statusView } from './severity.ts';
+import type { BindingView, ObjectView, PodView, StatusView } from './views.ts';
 
 type Pod = NonNullable<ManifestStatus['pods']>[number];
 
@@ -15,15 +15,15 @@ function podView(pod: Pod, namespace: string | undefined, cluster: string): PodV
   return { ...pod, logs: words.map(shellWord).join(' ') };
 }
 
-/** While one of these holds, what a Work last said of an object is no longer known to be so. */
+/** While a binding has one of these reasons, the status of its Works is out of date. */
 const OVERRULING = new Set(['ClusterUnreachable', 'HubBehind']);
 
-function objectStanding({ state, health, message }: ManifestStatus, work: Work, binding: BindingView): Standing {
-  if (OVERRULING.has(binding.reason)) return standing(binding.reason, binding.message);
-  if ((work.status?.observedGeneration ?? 0) < (work.metadata.generation ?? 0)) return standing('Pending');
-  if (state !== 'Applied') return standing(state, message);
-  if (health === 'Healthy') return standing('Available', message);
-  return standing(health === 'Unhealthy' ? 'Unhealthy' : 'Progressing', message);
+function objectStatus({ state, health, message }: ManifestStatus, work: Work, binding: BindingView): StatusView {
+  if (OVERRULING.has(binding.reason)) return statusView(binding.reason, binding.message);
+  if ((work.status?.observedGeneration ?? 0) < (work.metadata.generation ?? 0)) return statusView('Pending');
+  if (state !== 'Applied') return statusView(state, message);
+  if (health === 'Healthy') return statusView('Available', message);
+  return statusView(health === 'Unhealthy' ? 'Unhealthy' : 'Progressing', message);
 }
 
 /** The objects of one binding's Works; with `key`, only that one. */
@@ -35,7 +35,7 @@ export function objectViews(works: readonly Work[], binding: BindingView, key?: 
         object: describeObject(keyOfId(manifest)),
         cluster: binding.cluster,
         placement: ownerOf(work),
-        ...objectStanding(manifest, work, binding),
+        ...objectStatus(manifest, work, binding),
         revision: binding.revision,
         state: manifest.state,
         health: OVERRULING.has(binding.reason) ? 'Unknown' : manifest.health,

@@ -14,9 +14,9 @@ import { bindingView, byName } from './placement-view.ts';
 import type { Reader } from './reader.ts';
 import { ifPermitted, readBindings, readMembers, readPlacement, readPlacements, readWorks } from './records.ts';
 import { placementsSelecting } from './selection.ts';
-import { standing } from './severity.ts';
+import { statusView } from './severity.ts';
 import type { ObjectTarget } from './target.ts';
-import type { BindingView, ObjectView, Standing } from './views.ts';
+import type { BindingView, ObjectView, StatusView } from './views.ts';
 
 /** A placement on one cluster, with all that the hub has recorded of it. */
 export interface Copy {
@@ -57,16 +57,16 @@ export async function readPlaced(reader: Reader, key: string, cluster?: string):
   return assemble(placement, bindings, works, members);
 }
 
-export interface Holders {
-  /** Absent once it is deleted on the hub, while members may still have it. */
+export interface ObjectOwners {
+  /** The hub's object. It is absent once deleted there, although members may still have it. */
   object: KubeObject | undefined;
   /** The placements that select it, have sent it as a dependency, or keep it on a cluster that needs it. */
-  holders: Placed[];
-  /** The keys of the others that could. */
+  owners: Placed[];
+  /** The keys of the other placements that could select the object. */
   others: string[];
 }
 
-export async function readHolders(reader: Reader, { key, resource, at }: ObjectTarget): Promise<Holders> {
+export async function readOwners(reader: Reader, { key, resource, at }: ObjectTarget): Promise<ObjectOwners> {
   const stub: KubeObject = { apiVersion: resource.apiVersion, kind: resource.kind, metadata: at };
   const [object, all, members] = await Promise.all([
     // Someone who may not read a Secret may still ask where it is.
@@ -76,42 +76,42 @@ export async function readHolders(reader: Reader, { key, resource, at }: ObjectT
   ]);
   const placements = all.filter((placement) => reaches(placement, stub));
   const selecting = object && !whyNeverPlaced(object) ? await placementsSelecting(reader, placements, object) : [];
-  const found: Holders = { object, holders: [], others: [] };
+  const found: ObjectOwners = { object, owners: [], others: [] };
   for (const placement of placements) {
     const own = nameKey(placement.metadata);
     const [works, bindings] = await Promise.all([readWorks(reader, own), readBindings(reader, own)]);
     const sent = works.some(({ status }) => status?.manifests?.some((manifest) => keyOfId(manifest) === key));
     const inUse = bindings.filter((binding) => leftoverInUse(binding, key));
-    if (sent || selecting.includes(placement)) found.holders.push(assemble(placement, bindings, works, members));
-    else if (inUse.length > 0) found.holders.push(assemble(placement, inUse, works, members));
+    if (sent || selecting.includes(placement)) found.owners.push(assemble(placement, bindings, works, members));
+    else if (inUse.length > 0) found.owners.push(assemble(placement, inUse, works, members));
     else found.others.push(own);
   }
-  if (!object && found.holders.length === 0)
+  if (!object && found.owners.length === 0)
     throw invalid(`${describeObject(key)} does not exist on the hub: check its name, and -n`);
   return found;
 }
 
-/** What the binding says of an object that is no longer placed, and that its cluster keeps for another. */
-export function leftoverInUse({ status }: PlacementBinding, key: string): Standing | undefined {
+/** The status of an object that is no longer placed, and that the cluster keeps because another object uses it. */
+export function leftoverInUse({ status }: PlacementBinding, key: string): StatusView | undefined {
   const found = status?.failures?.find((failure) => failure.reason === 'Leftover' && keyOfId(failure) === key);
-  return found && standing(found.reason, found.message);
+  return found && statusView(found.reason, found.message);
 }
 
-/** Whether an override, or a share of nothing, keeps the object from this cluster. */
+/** Whether an override, or a share of zero replicas, keeps the object from this cluster. */
 export function isOmitted({ works }: Copy, key: string): boolean {
   return works.some(({ spec }) => spec.differences?.some((difference) => difference.key === key && difference.omit));
 }
 
 /** A row for each cluster that should have the object, also for one that has not reported it. */
 export async function readObjectViews(reader: Reader, target: ObjectTarget): Promise<ObjectView[]> {
-  const { holders } = await readHolders(reader, target);
-  return holders.flatMap(({ key: placement, copies }) =>
+  const { owners } = await readOwners(reader, target);
+  return owners.flatMap(({ key: placement, copies }) =>
     copies.flatMap((copy) => {
       const reported = objectViews(copy.works, copy.view, target.key);
       const kept = leftoverInUse(copy.binding, target.key);
       if (reported.length > 0 || (!kept && isOmitted(copy, target.key))) return reported;
       const { cluster, revision, lastContact, reason, severity, message } = copy.view;
-      const stands = kept ?? (severity === 'good' ? standing('Pending') : { reason, severity, message });
+      const shown = kept ?? (severity === 'good' ? statusView('Pending') : { reason, severity, message });
       const nothing = {
         state: kept ? 'Leftover' : 'Pending',
         health: 'Unknown',
@@ -119,7 +119,7 @@ export async function readObjectViews(reader: Reader, target: ObjectTarget): Pro
         driftTruncated: false,
         pods: [],
       };
-      return [{ object: describeObject(target.key), cluster, placement, ...stands, revision, lastContact, ...nothing }];
+      return [{ object: describeObject(target.key), cluster, placement, ...shown, revision, lastContact, ...nothing }];
     }),
   );
 }

@@ -9,8 +9,8 @@ import {
   type StageStatus,
 } from '@skein/common';
 import { findCondition, nameKey, timestamp } from '@skein/kube';
-import { bySeverity, standing, standingOf } from './severity.ts';
-import type { BindingView, PlacementView, Severity, StageView, Standing } from './views.ts';
+import { bySeverity, statusView, conditionStatus } from './severity.ts';
+import type { BindingView, PlacementView, Severity, StageView, StatusView } from './views.ts';
 
 export type Members = ReadonlyMap<string, MemberCluster>;
 
@@ -27,7 +27,7 @@ export function byName(members: readonly MemberCluster[] | undefined): Members {
   return new Map(members?.map((member) => [member.metadata.name, member]));
 }
 
-/** Why the placement's status is not about its present self, if it is not. */
+/** Why the placement's status is out of date, or `undefined` if it is current. */
 export function unobserved({ metadata, status }: Placement): string | undefined {
   if ((status?.observedGeneration ?? -1) < (metadata.generation ?? 0))
     return 'The hub has not yet seen its latest spec.';
@@ -35,12 +35,12 @@ export function unobserved({ metadata, status }: Placement): string | undefined 
   return to && Number(from) === status?.revision ? `The hub has not yet brought back revision ${to}.` : undefined;
 }
 
-export function placementStanding(placement: Placement): Standing {
+export function placementStatus(placement: Placement): StatusView {
   const behind = unobserved(placement);
-  return behind ? standing('Pending', behind) : standingOf(findCondition(placement.status?.conditions, 'Ready'));
+  return behind ? statusView('Pending', behind) : conditionStatus(findCondition(placement.status?.conditions, 'Ready'));
 }
 
-/** `undefined` where that depends on labels that the user may not read. */
+/** The rollout stage of a cluster, or `undefined` where that depends on labels that the user may not read. */
 function stageOf(placement: Placement, name: string, members: Members): string | undefined {
   const stages = placement.spec.rollout?.stages ?? [];
   const member = members.get(name);
@@ -57,23 +57,23 @@ export function isBehind({ spec }: PlacementBinding, placement: Placement): bool
 }
 
 /** What the cluster reports of the revision that it has. */
-export function reportedStanding({ metadata, spec, status }: PlacementBinding): Standing {
-  if ((status?.observedGeneration ?? 0) < (metadata.generation ?? 0)) return standing('Pending');
+export function reportedStatus({ metadata, spec, status }: PlacementBinding): StatusView {
+  if ((status?.observedGeneration ?? 0) < (metadata.generation ?? 0)) return statusView('Pending');
   const conditions = ['Synchronized', 'Available'].map((type) => findCondition(status?.conditions, type));
   const unmet = conditions.filter((condition) => condition?.status !== 'True');
-  if (unmet.length === 0) return standing('Available');
-  const { reason, message } = standingOf(unmet[0]);
+  if (unmet.length === 0) return statusView('Available');
+  const { reason, message } = conditionStatus(unmet[0]);
   // A message begins `OBJECT on CLUSTER: ` or `CLUSTER: `. Whoever shows it has named the cluster already.
   const [lead = '', ...cause] = message?.split(': ') ?? [];
   const subject = lead === spec.clusterName ? [] : [lead.replace(` on ${spec.clusterName}`, '')];
-  return standing(reason, [...subject, ...cause].join(': '));
+  return statusView(reason, [...subject, ...cause].join(': '));
 }
 
-function bindingStanding(binding: PlacementBinding, placement: Placement): Standing {
-  const reported = reportedStanding(binding);
+function bindingStatus(binding: PlacementBinding, placement: Placement): StatusView {
+  const reported = reportedStatus(binding);
   if (reported.severity !== 'good' || !isBehind(binding, placement)) return reported;
-  if (placement.spec.paused) return standing('Paused');
-  return standing(placement.spec.rollout ? 'WaitingForStage' : 'Pending');
+  if (placement.spec.paused) return statusView('Paused');
+  return statusView(placement.spec.rollout ? 'WaitingForStage' : 'Pending');
 }
 
 export function bindingView(binding: PlacementBinding, placement: Placement, members: Members): BindingView {
@@ -82,7 +82,7 @@ export function bindingView(binding: PlacementBinding, placement: Placement, mem
   const stage = stageOf(placement, cluster, members);
   return {
     cluster,
-    ...bindingStanding(binding, placement),
+    ...bindingStatus(binding, placement),
     revision,
     stage,
     selected,
@@ -110,7 +110,7 @@ export function placementView(
     key: nameKey(metadata),
     namespace: metadata.namespace,
     name: metadata.name,
-    ...placementStanding(placement),
+    ...placementStatus(placement),
     createdAt: metadata.creationTimestamp,
     revision: status.revision,
     objects: status.objects ?? 0,

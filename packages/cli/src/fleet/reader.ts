@@ -13,10 +13,10 @@ import {
 } from '@skein/kube';
 import { invalid } from '../shell/exit.ts';
 
-/** A burst of changes makes one new look, not one each. */
+/** Changes within this time cause one refresh of the view. */
 const COALESCE_MS = 150;
 
-/** Where a view gets its objects. So one view serves both a single look and a live one. */
+/** The source of a view's objects. It lets the same code serve a one-off read and a live, watched view. */
 export interface Reader {
   list<T extends KubeObject>(resource: ResourceRef, options?: ListOptions): Promise<T[]>;
   get<T extends KubeObject>(resource: ResourceRef, at: ObjectName): Promise<T | undefined>;
@@ -85,7 +85,7 @@ export class LiveReader implements Reader {
     }
   }
 
-  /** A first list that fails, fails the read. Later faults are waited out. */
+  /** Starts a watch. If its first list fails, so does the read. Later failures are retried in the background. */
   #watch(key: string, resource: ResourceRef, options: ListOptions): Promise<Cache> {
     return new Promise((resolve, reject) => {
       const cache = new Cache(this.#client, resource, {
@@ -93,7 +93,7 @@ export class LiveReader implements Reader {
         onError: (error) => {
           if (!cache.synced) {
             cache.stop();
-            // Only a refusal is remembered: anything else is worth another try.
+            // Only a 403 is remembered. After any other failure, the next read starts the watch again.
             if (!isApiError(error, 403)) this.#caches.delete(key);
             return reject(explained(error, resource, this.#client));
           }

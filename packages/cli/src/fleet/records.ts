@@ -29,7 +29,7 @@ export interface Scope {
   labelSelector?: string | undefined;
 }
 
-/** For `.catch`: a tenant may not read what is cluster-wide, and does without. */
+/** For `.catch`: turns a 403 into `undefined`, since a tenant may not read cluster-scoped objects. */
 export const ifPermitted = ignoreCodes(403);
 
 export function placementResource(key: string): ResourceRef {
@@ -51,7 +51,7 @@ export async function readPlacement(reader: Reader, key: string): Promise<Placem
   const at = parsePlacementKey(key);
   const placement = await reader.get<Placement>(placementResource(key), at);
   if (placement) return placement;
-  // Tells a wrong name from a cluster that is no hub.
+  // This list fails on a cluster that is not a hub, which gives a better error than a missing name.
   await reader.list(placementResource(key), { namespace: at.namespace }).catch(ifPermitted);
   throw invalid(`${describePlacement(key)} does not exist: "kubectl skein status -A" lists those that do`);
 }
@@ -82,7 +82,7 @@ export async function readScopeBindings(reader: Reader, { namespace }: Scope): P
   return [...own, ...clusterWide];
 }
 
-/** `undefined` without the right to list them. */
+/** The MemberClusters, or `undefined` if the user may not list them. */
 export function readMembers(reader: Reader): Promise<MemberCluster[] | undefined> {
   return reader.list<MemberCluster>(MEMBER_CLUSTERS).catch(ifPermitted);
 }
@@ -117,7 +117,7 @@ export function readWorks(reader: Reader, key: string, cluster?: string): Promis
   return readRecords(reader, WORKS, key, cluster);
 }
 
-/** Oldest first, and without those of an earlier placement of the same name. */
+/** The placement's snapshots, oldest first. Those of an earlier placement with the same name are left out. */
 export async function readSnapshots(reader: Reader, { metadata }: Placement): Promise<ResourceSnapshot[]> {
   const snapshots = await readRecords<ResourceSnapshot>(reader, RESOURCE_SNAPSHOTS, nameKey(metadata));
   return snapshots

@@ -4,7 +4,9 @@ import { NAMESPACES, type KubeObject } from '@skein/kube';
 import type { Reader } from './reader.ts';
 import { ifPermitted } from './records.ts';
 
-/** Those whose `resources` select the object, by the hub's own rule. Dependencies come on top. */
+/**
+ * The placements whose `resources` select the object, by the hub's own rule. Placement as a dependency is not included.
+ */
 export async function placementsSelecting(
   reader: Reader,
   placements: readonly Placement[],

@@ -1,7 +1,7 @@
 import type { Reason } from '@skein/common';
 import type { Condition } from '@skein/kube';
 import { paint, type Painted, type Tone } from '../shell/terminal.ts';
-import type { Severity, Standing } from './views.ts';
+import type { Severity, StatusView } from './views.ts';
 
 const SEVERITIES: Record<Reason, Severity> = {
   Applied: 'good',
@@ -43,13 +43,13 @@ const SEVERITIES: Record<Reason, Severity> = {
 const ORDER: Severity[] = ['bad', 'unknown', 'busy', 'idle', 'good'];
 const TONES: Record<Severity, Tone> = { bad: 'bad', unknown: 'bad', busy: 'busy', idle: 'busy', good: 'good' };
 
-/** A reason from a newer hub is never taken for good news. */
-export function standing(reason: string, message?: string): Standing {
+/** Gives a reason its severity. An unknown reason, as from a newer hub, never counts as good. */
+export function statusView(reason: string, message?: string): StatusView {
   return { reason, severity: SEVERITIES[reason as Reason] ?? 'bad', ...(message ? { message } : {}) };
 }
 
-export function standingOf(condition: Condition | undefined): Standing {
-  return standing(condition?.reason ?? 'Pending', condition?.message);
+export function conditionStatus(condition: Condition | undefined): StatusView {
+  return statusView(condition?.reason ?? 'Pending', condition?.message);
 }
 
 /** For sorting: problems first. */
@@ -57,6 +57,6 @@ export function bySeverity(a: { severity: Severity }, b: { severity: Severity })
   return ORDER.indexOf(a.severity) - ORDER.indexOf(b.severity);
 }
 
-export function painted({ reason, severity }: Standing, text: string = reason): Painted {
+export function painted({ reason, severity }: StatusView, text: string = reason): Painted {
   return paint(TONES[severity], text);
 }

@@ -1,9 +1,11 @@
 // What `-o json` prints and the page in the browser reads. This file imports nothing, so that the page can share it.
 
-/** `unknown` is silence: neither health nor failure. `idle` waits on purpose. */
+/**
+ * `unknown` means that a cluster has not reported, so it is neither healthy nor failed. `idle` means a deliberate wait.
+ */
 export type Severity = 'bad' | 'unknown' | 'busy' | 'idle' | 'good';
 
-export interface Standing {
+export interface StatusView {
   /** One word, from docs/reference/reasons.md. */
   reason: string;
   severity: Severity;
@@ -11,7 +13,7 @@ export interface Standing {
 }
 
 /** A placement on one cluster. */
-export interface BindingView extends Standing {
+export interface BindingView extends StatusView {
   cluster: string;
   revision?: number;
   stage?: string;
@@ -36,7 +38,7 @@ export interface StageView {
   soakEndsAt?: string;
 }
 
-export interface PlacementView extends Standing {
+export interface PlacementView extends StatusView {
   /** `namespace/name`, or `/name` for a ClusterPlacement. */
   key: string;
   namespace?: string;
@@ -53,7 +55,7 @@ export interface PlacementView extends Standing {
   notChosen: { reason: string; message: string; count: number; clusters: string[] }[];
 }
 
-export interface MemberView extends Standing {
+export interface MemberView extends StatusView {
   name: string;
   labels: Record<string, string>;
   /** `Cordoned`, `Drained` or `Leaving`. */
@@ -74,7 +76,7 @@ export interface FleetView {
   /** Without the right to read MemberClusters, only those that these placements use. */
   clusters: MemberView[];
   placements: PlacementView[];
-  /** What limits this view. */
+  /** Why this view may be incomplete or out of date. */
   warnings: string[];
 }
 
@@ -97,7 +99,7 @@ export interface PodView {
 }
 
 /** One object on one cluster, through one placement. */
-export interface ObjectView extends Standing {
+export interface ObjectView extends StatusView {
   /** Such as `Deployment shop/web`. */
   object: string;
   cluster: string;
@@ -111,14 +113,14 @@ export interface ObjectView extends Standing {
   pods: PodView[];
 }
 
-/** A link of the chain from hub to member, and the clusters that stop at it. */
-export interface Finding extends Standing {
+/** One step on the way from the hub to a member, with the clusters that are stuck at that step. */
+export interface Finding extends StatusView {
   message: string;
   placement?: string;
   clusters: string[];
   /** What to do next. */
   advice?: string;
-  /** Of the first of the clusters. */
+  /** The details from the first of `clusters`. */
   drift?: DriftView[];
   pods?: PodView[];
 }

@@ -52,7 +52,10 @@ function toYaml(value: unknown): string {
   });
 }
 
-/** Beyond the library's own rules: what must be escaped, what kubectl takes for a number, and blank or indented blocks. */
+/**
+ * Whether a string needs quotes that the library would omit: it has characters to escape, kubectl would read it as a
+ * number, or it is a blank or indented block.
+ */
 function needsQuotes(text: string): boolean {
   return text.search(UNPRINTABLE) >= 0 || /^[-+.\d][\da-fA-FoOxX_.+-]*$|^(<<|=)$|^\s|[\ufeff\ufffe\uffff]/.test(text);
 }

@@ -2,7 +2,7 @@ import { styleText } from 'node:util';
 
 export type Tone = 'good' | 'busy' | 'bad' | 'faint' | 'strong';
 
-/** Text and, apart from it, its colour. So no escape sequence ever has to be told from a user's text. */
+/** Text with its colour kept separately, so that Skein's escape sequences never mix with a user's text. */
 export interface Painted {
   tone: Tone;
   text: string;

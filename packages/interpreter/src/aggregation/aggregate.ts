@@ -5,7 +5,7 @@ import type { Kind } from '../kinds/kind.ts';
 import { applyFieldRules } from '../kinds/rules.ts';
 import { assessFleet, type Fleet } from '../model/fleet.ts';
 import { restampGenerations } from '../model/generation.ts';
-import { shownToHook, temperHookResult, toStatusItem } from './hook-result.ts';
+import { shownToHook, limitHookResult, toStatusItem } from './hook-result.ts';
 import { reflectStatuses, statusAtPaths, withStatus } from './member-status.ts';
 import { canMirror } from './mirror.ts';
 
@@ -33,13 +33,13 @@ async function byHook(aggregation: Aggregation, fleets: Fleet[], kind: Kind): Pr
   const statuses = await reflectStatuses(aggregation, kind);
   const items = aggregation.members.map((view, i) => toStatusItem(view, statuses[i]));
   const shown = mapStatuses(aggregation.object, fleets, shownToHook);
-  // With no cluster the status is being taken back, which must not wait for a hook that cannot cope with none.
+  // With no clusters the status is being cleared. That must go ahead even if the hook fails on an empty list.
   const answer = await (items.length > 0 ? hook(shown, items) : hook(shown, undefined).catch(() => shown));
   const result = withStatus(aggregation.object, kind.paths, statusAtPaths(answer, kind.paths));
-  const tempered = mapStatuses(result, fleets, (status, fleet) =>
-    temperHookResult(status, fleet, kind.shape.openConditions && fleet.path === '/status'),
+  const limited = mapStatuses(result, fleets, (status, fleet) =>
+    limitHookResult(status, fleet, kind.shape.openConditions && fleet.path === '/status'),
   );
-  return withHubGenerations(tempered, fleets, kind);
+  return withHubGenerations(limited, fleets, kind);
 }
 
 /** Members as `InterpretStatus` shows them. Whether each has caught up is still read from its real status. */
@@ -63,11 +63,11 @@ function mergedValue(fleet: Fleet, kind: Kind): unknown {
   // A status path may hold a plain value, such as a phase.
   if ([...values, previous].some((value) => value !== undefined && value !== null && !isRecord(value)))
     return fleet.whole ? agreed(values) : undefined;
-  const status = kind.meaning.aggregate(fleet);
+  const status = kind.interpretation.aggregate(fleet);
   return previous === undefined && jsonEqual(status, {}) ? undefined : status;
 }
 
-function byMeaning(object: KubeObject, fleets: readonly Fleet[], kind: Kind): KubeObject {
+function byInterpretation(object: KubeObject, fleets: readonly Fleet[], kind: Kind): KubeObject {
   const result = fleets.reduce(
     (partial, fleet) =>
       applyFieldRules(withValueAt(partial, fleet.path, mergedValue(fleet, kind)), kind.fieldRules, fleet),
@@ -77,8 +77,8 @@ function byMeaning(object: KubeObject, fleets: readonly Fleet[], kind: Kind): Ku
 }
 
 /**
- * Without a status subresource the write itself raises the generation. Naming the one that it will produce keeps the
- * next aggregation from finding a difference, and so from looping.
+ * Without a status subresource, writing status raises the generation. The status names the generation that the write
+ * will produce, or the next aggregation would find a difference and write again forever.
  */
 function anticipateWrite(result: KubeObject, object: KubeObject, fleets: readonly Fleet[], kind: Kind): KubeObject {
   const raises = kind.paths.some(
@@ -92,15 +92,18 @@ function anticipateWrite(result: KubeObject, object: KubeObject, fleets: readonl
   );
 }
 
-/** The hub's object as it should be: mirrored, or by the kind's hook, or by what Skein knows of it. */
+/**
+ * The hub's object with its new status. The status is mirrored from one member, or comes from the kind's hook or from
+ * Skein's own interpretation.
+ */
 export async function aggregate(aggregation: Aggregation, kind: Kind): Promise<KubeObject> {
   const { object, members } = aggregation;
-  const fleets = kind.paths.map((path) => assessFleet(aggregation, path, kind.meaning.reportsGeneration));
-  const mirrored = fleets.every((fleet) => canMirror(fleet, kind.meaning)) ? members[0]?.observed : undefined;
+  const fleets = kind.paths.map((path) => assessFleet(aggregation, path, kind.interpretation.reportsGeneration));
+  const mirrored = fleets.every((fleet) => canMirror(fleet, kind.interpretation)) ? members[0]?.observed : undefined;
   let result =
     mirrored && withHubGenerations(withStatus(object, kind.paths, statusAtPaths(mirrored, kind.paths)), fleets, kind);
   result ??= await byHook(aggregation, fleets, kind);
-  result ??= byMeaning(
+  result ??= byInterpretation(
     object,
     kind.hooks.InterpretStatus ? await reflectFleets(aggregation, fleets, kind) : fleets,
     kind,

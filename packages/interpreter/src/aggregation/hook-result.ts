@@ -1,4 +1,5 @@
-// A hook sees only the statuses that arrived. These functions keep what it makes of them from claiming too much.
+// A hook sees only the statuses that have arrived. These functions keep its result from reading as healthy while a
+// cluster has not reported.
 import { getAt, jsonEqual, timestamp, type Condition, type KubeObject } from '@skein/kube';
 import type { MemberView, StatusItem } from '../model/contract.ts';
 import { conditionsOf, isCondition, withValueAt, type Fields } from '../model/fields.ts';
@@ -22,7 +23,7 @@ export function toStatusItem(view: MemberView, status: unknown): StatusItem {
   };
 }
 
-function isGoodNews({ type, status }: Condition): boolean {
+function isHealthyCondition({ type, status }: Condition): boolean {
   return status === 'True' && !isAbnormal(type);
 }
 
@@ -33,48 +34,49 @@ function keepTimes(condition: Condition, previous: Fields): Condition {
   return before ? { ...condition, ...timesOf(before) } : condition;
 }
 
-/** While a cluster is not heard on the present content, no good news stays True. */
-export function temperHookResult(status: Fields, fleet: Fleet, openConditions: boolean): Fields {
+/** Keeps healthy conditions from being True while a cluster has not reported on the present content. */
+export function limitHookResult(status: Fields, fleet: Fleet, openConditions: boolean): Fields {
   const listed = status['conditions'] ?? [];
   if (!Array.isArray(listed) || !listed.every(isCondition)) return status;
-  const unheard = fleet.members.filter((member) => !member.settled || !member.status);
-  const waiting = !fleet.whole || unheard.length > 0;
-  const tempered = listed.flatMap((condition) =>
-    waiting && isGoodNews(condition)
-      ? settleTimes([{ ...condition, status: 'Unknown', ...describeWait(fleet, unheard) }], fleet.previous)
+  const unreported = fleet.members.filter((member) => !member.settled || !member.status);
+  const waiting = !fleet.whole || unreported.length > 0;
+  const limited = listed.flatMap((condition) =>
+    waiting && isHealthyCondition(condition)
+      ? settleTimes([{ ...condition, status: 'Unknown', ...describeWait(fleet, unreported) }], fleet.previous)
       : keepTimes(condition, fleet.previous),
   );
-  const [progress] = waiting && openConditions ? settleTimes(progressConditions(fleet, unheard), fleet.previous) : [];
-  const conditions = withProgress(tempered, progress);
+  const [progress] =
+    waiting && openConditions ? settleTimes(progressConditions(fleet, unreported), fleet.previous) : [];
+  const conditions = withProgress(limited, progress);
   return conditions.length > 0 ? { ...status, conditions } : status;
 }
 
 /**
- * The hub's status as a hook gets it. Hooks hand back what they do not set, so Skein's own progress condition is left
- * out, and with no member heard so is everything that came from members.
+ * The hub's status as it is passed to a hook. Hooks return the fields that they do not set, so Skein's own progress
+ * condition is left out. If no member has reported, so is everything that came from members.
  */
 export function shownToHook(status: Fields, fleet: Fleet): Fields {
   const all = conditionsOf(status);
   const rest = all.filter(({ type }) => type !== 'Reconciling' && type !== 'Stalled');
   const conditions = rest.length === all.length ? status['conditions'] : rest;
-  const heard = fleet.members.some((member) => member.status);
-  const shown = { ...(heard ? status : { observedGeneration: status['observedGeneration'] }), conditions };
+  const anyReported = fleet.members.some((member) => member.status);
+  const shown = { ...(anyReported ? status : { observedGeneration: status['observedGeneration'] }), conditions };
   return jsonEqual(shown, status) ? status : shown;
 }
 
-const DOUBT = {
+const UNKNOWN_CAUSE = {
   status: 'Unknown',
   reason: 'InterpreterFailed',
   message: "The kind's ResourceInterpreter fails; its Placement says why",
 } as const;
 
-export function doubtStatus(object: KubeObject, paths: readonly string[]): KubeObject {
+export function markStatusUnknown(object: KubeObject, paths: readonly string[]): KubeObject {
   return paths.reduce((result, path) => {
     const conditions = conditionsOf(getAt(object, path));
-    if (!conditions.some(isGoodNews)) return result;
-    const doubted = conditions.map((condition) =>
-      isGoodNews(condition) ? { ...condition, ...DOUBT, lastTransitionTime: timestamp() } : condition,
+    if (!conditions.some(isHealthyCondition)) return result;
+    const unknown = conditions.map((condition) =>
+      isHealthyCondition(condition) ? { ...condition, ...UNKNOWN_CAUSE, lastTransitionTime: timestamp() } : condition,
     );
-    return withValueAt(result, `${path}/conditions`, doubted);
+    return withValueAt(result, `${path}/conditions`, unknown);
   }, object);
 }

@@ -37,7 +37,7 @@ async function reflectStatus(
   return status;
 }
 
-/** Each member's status as `InterpretStatus` gives it; nothing for one that is not heard. */
+/** Each member's status as `InterpretStatus` gives it, or `undefined` for a member that has not reported. */
 export function reflectStatuses({ members, object }: Aggregation, kind: Kind): Promise<unknown[]> {
   return Promise.all(members.map((member) => reflectStatus(member, object, kind)));
 }

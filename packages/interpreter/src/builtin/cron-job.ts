@@ -1,7 +1,7 @@
 import { omitEmpty, recordsOf, sortedTimes } from '../model/fields.ts';
-import { HEALTHY, type Meaning } from '../model/meaning.ts';
+import { HEALTHY, type Interpretation } from '../model/interpretation.ts';
 
-export const cronJob: Partial<Meaning> = {
+export const cronJob: Partial<Interpretation> = {
   health: () => HEALTHY,
   aggregate({ members, previous }) {
     const latest = (field: string): unknown =>

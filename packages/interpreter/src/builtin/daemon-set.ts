@@ -4,7 +4,7 @@ import type { Fleet } from '../model/fleet.ts';
 import { hasObserved } from '../model/generation.ts';
 import type { HealthResult } from '../model/contract.ts';
 import { fieldsOf, numberOf, omitEmpty, sumOf, type Fields } from '../model/fields.ts';
-import { HEALTHY, progressing, UNOBSERVED, type Meaning } from '../model/meaning.ts';
+import { HEALTHY, progressing, UNOBSERVED, type Interpretation } from '../model/interpretation.ts';
 import { guardedGeneration, keepsCollisions, settledTotal, total } from './workload.ts';
 
 function health(object: KubeObject): HealthResult {
@@ -39,4 +39,9 @@ function aggregate(fleet: Fleet): Fields {
   };
 }
 
-export const daemonSet: Partial<Meaning> = { reportsGeneration: true, health, aggregate, mayFollow: keepsCollisions };
+export const daemonSet: Partial<Interpretation> = {
+  reportsGeneration: true,
+  health,
+  aggregate,
+  mayFollow: keepsCollisions,
+};

@@ -5,7 +5,7 @@ import { hasObserved } from '../model/generation.ts';
 import type { HealthResult } from '../model/contract.ts';
 import { conditionOf, fieldsOf, numberOf, omitEmpty, sumOf, type Fields } from '../model/fields.ts';
 import { describeCondition } from './generic.ts';
-import { HEALTHY, progressing, unhealthy, UNOBSERVED, type Meaning } from '../model/meaning.ts';
+import { HEALTHY, progressing, unhealthy, UNOBSERVED, type Interpretation } from '../model/interpretation.ts';
 import { countReplicas, guardedGeneration, keepsCollisions, shareOf, wantedReplicas } from './workload.ts';
 
 const DEADLINE = 'ProgressDeadlineExceeded';
@@ -31,7 +31,7 @@ function health(object: KubeObject): HealthResult {
   return progressing(failure?.status === 'True' ? describeCondition(failure) : 'its rollout is not complete');
 }
 
-/** Older pods serve while newer ones start, so availability is believed whatever content it is about. */
+/** A member's availability counts even when it describes older content, since old pods serve while new ones start. */
 function availability(member: Member, fleet: Fleet): Condition[] | undefined {
   if (!member.status) return undefined;
   if (member.done) return [AVAILABLE];
@@ -88,4 +88,9 @@ function aggregate(fleet: Fleet): Fields {
   return { ...status, collisionCount: fleet.previous['collisionCount'] };
 }
 
-export const deployment: Partial<Meaning> = { reportsGeneration: true, health, aggregate, mayFollow: keepsCollisions };
+export const deployment: Partial<Interpretation> = {
+  reportsGeneration: true,
+  health,
+  aggregate,
+  mayFollow: keepsCollisions,
+};

@@ -1,9 +1,9 @@
 // Kinds that extend the API. Their status on the hub is the hub's own, so only their health matters.
 import { conditionOf, holds } from '../model/fields.ts';
 import { describeCondition } from './generic.ts';
-import { HEALTHY, progressing, unhealthy, type Meaning } from '../model/meaning.ts';
+import { HEALTHY, progressing, unhealthy, type Interpretation } from '../model/interpretation.ts';
 
-export const customResourceDefinition: Partial<Meaning> = {
+export const customResourceDefinition: Partial<Interpretation> = {
   health({ status }) {
     const names = conditionOf(status, 'NamesAccepted');
     if (names?.status === 'False') return unhealthy(describeCondition(names));
@@ -11,7 +11,7 @@ export const customResourceDefinition: Partial<Meaning> = {
   },
 };
 
-export const apiService: Partial<Meaning> = {
+export const apiService: Partial<Interpretation> = {
   health({ status }) {
     const available = conditionOf(status, 'Available');
     if (available?.status === 'True') return HEALTHY;

@@ -1,4 +1,4 @@
-// What a kind means when nobody has said: the kstatus conventions, and the CRD's scale subresource.
+// The interpretation of a kind that has no other: the kstatus conventions, and the CRD's scale subresource.
 import { SkeinError, truncate } from '@skein/common';
 import { getAt, type Condition, type KubeObject } from '@skein/kube';
 import { mergeConditions, progressConditions, settleTimes, withProgress } from '../model/conditions.ts';
@@ -6,7 +6,7 @@ import type { Fleet } from '../model/fleet.ts';
 import { hasObserved, reportedGeneration } from '../model/generation.ts';
 import type { Scale, HealthResult } from '../model/contract.ts';
 import { agreed, conditionOf, fieldsOf, numberOf, sumOf, withValueAt, type Fields } from '../model/fields.ts';
-import { HEALTHY, progressing, unhealthy, UNOBSERVED, type Meaning } from '../model/meaning.ts';
+import { HEALTHY, progressing, unhealthy, UNOBSERVED, type Interpretation } from '../model/interpretation.ts';
 
 export function describeCondition({ type, status, reason, message }: Condition): string {
   return truncate(`${type} is ${status}${reason ? ` (${reason})` : ''}${message ? `: ${message}` : ''}`, 512);
@@ -53,7 +53,7 @@ function withSummedReplicas(status: Fields, fleet: Fleet, path: string): Fields 
 }
 
 /** Replicas kept at a JSON Pointer. */
-export function replicasAt(path: string, absent?: number): Pick<Meaning, 'replicas' | 'reviseReplicas'> {
+export function replicasAt(path: string, absent?: number): Pick<Interpretation, 'replicas' | 'reviseReplicas'> {
   return {
     replicas(object) {
       const replicas = getAt(object, path) ?? absent;
@@ -63,7 +63,7 @@ export function replicasAt(path: string, absent?: number): Pick<Meaning, 'replic
   };
 }
 
-const NO_REPLICAS: Pick<Meaning, 'replicas' | 'reviseReplicas'> = {
+const NO_REPLICAS: Pick<Interpretation, 'replicas' | 'reviseReplicas'> = {
   replicas: () => undefined,
   reviseReplicas({ kind }) {
     throw new SkeinError(
@@ -73,7 +73,11 @@ const NO_REPLICAS: Pick<Meaning, 'replicas' | 'reviseReplicas'> = {
   },
 };
 
-export function genericMeaning(statusPath: string, scale: Scale | undefined, openConditions: boolean): Meaning {
+export function genericInterpretation(
+  statusPath: string,
+  scale: Scale | undefined,
+  openConditions: boolean,
+): Interpretation {
   return {
     health: (object) => conventionalHealth(object, fieldsOf(getAt(object, statusPath))),
     aggregate(fleet) {

@@ -1,7 +1,7 @@
 import { getAt } from '@skein/kube';
 import { fieldsOf, recordsOf, textOf } from '../model/fields.ts';
 import { replicasAt } from './generic.ts';
-import type { Meaning } from '../model/meaning.ts';
+import type { Interpretation } from '../model/interpretation.ts';
 import { named, podDependencies } from '../pods/dependencies.ts';
 import { cronJob } from './cron-job.ts';
 import { daemonSet } from './daemon-set.ts';
@@ -15,7 +15,7 @@ import { replicaSet } from './replica-set.ts';
 import { statefulSet } from './stateful-set.ts';
 
 /** A kind with a pod template at `templatePath`, and perhaps a number of copies of it. */
-function runsPods(templatePath: string, replicasPath?: string): Partial<Meaning> {
+function runsPods(templatePath: string, replicasPath?: string): Partial<Interpretation> {
   return {
     dependencies: (object) => podDependencies(fieldsOf(getAt(object, templatePath)), object.metadata.namespace),
     ...(replicasPath ? replicasAt(replicasPath, 1) : {}),
@@ -24,7 +24,7 @@ function runsPods(templatePath: string, replicasPath?: string): Partial<Meaning>
 
 const replicated = runsPods('/spec/template', '/spec/replicas');
 
-const serviceAccount: Partial<Meaning> = {
+const serviceAccount: Partial<Interpretation> = {
   dependencies(object) {
     const secrets = recordsOf(object['imagePullSecrets']).map(({ name }) => textOf(name));
     return named('Secret', object.metadata.namespace, secrets);
@@ -32,7 +32,7 @@ const serviceAccount: Partial<Meaning> = {
 };
 
 /** By `group/Kind`. What a kind leaves out is generic. */
-export const BUILT_IN: ReadonlyMap<string, Partial<Meaning>> = new Map([
+export const BUILT_IN: ReadonlyMap<string, Partial<Interpretation>> = new Map([
   ['apps/Deployment', { ...deployment, ...replicated }],
   ['apps/ReplicaSet', { ...replicaSet, ...replicated }],
   ['/ReplicationController', { ...replicaSet, ...replicated }],

@@ -16,7 +16,7 @@ import {
   type Fields,
 } from '../model/fields.ts';
 import { describeCondition } from './generic.ts';
-import { HEALTHY, progressing, unhealthy, type Meaning } from '../model/meaning.ts';
+import { HEALTHY, progressing, unhealthy, type Interpretation } from '../model/interpretation.ts';
 import { indexesIn } from './job-indexes.ts';
 import { total } from './workload.ts';
 
@@ -39,7 +39,7 @@ function health({ status }: KubeObject): HealthResult {
   return progressing(holds(status, 'Suspended') ? 'it is suspended' : 'it has not finished');
 }
 
-/** An outcome is a fact, so it counts even from a cluster that has since gone silent. */
+/** A member's status for this Job. A finished Job's status counts even if its cluster has since gone silent. */
 function factsOf({ view, last }: Member): Fields {
   return view.current ? last : {};
 }
@@ -120,4 +120,4 @@ function mayFollow(next: Fields, previous: Fields): boolean {
   );
 }
 
-export const job: Partial<Meaning> = { health, aggregate, mayFollow };
+export const job: Partial<Interpretation> = { health, aggregate, mayFollow };

@@ -3,7 +3,7 @@ import { canonicalJson, getAt, type KubeObject } from '@skein/kube';
 import type { Fleet } from '../model/fleet.ts';
 import type { HealthResult } from '../model/contract.ts';
 import { omitEmpty, recordsOf, textOf, type Fields } from '../model/fields.ts';
-import { HEALTHY, progressing, type Meaning } from '../model/meaning.ts';
+import { HEALTHY, progressing, type Interpretation } from '../model/interpretation.ts';
 import { named } from '../pods/dependencies.ts';
 
 function entriesOf(status: unknown): Fields[] {
@@ -26,13 +26,13 @@ function isLoadBalancer(object: KubeObject): boolean {
   return getAt(object, '/spec/type') === 'LoadBalancer';
 }
 
-export const service: Partial<Meaning> = {
+export const service: Partial<Interpretation> = {
   health: (object) => (isLoadBalancer(object) ? hasAddress(object) : HEALTHY),
   // An override may change the type on a member, but the hub takes addresses only for a LoadBalancer.
   aggregate: (fleet) => (isLoadBalancer(fleet.object) ? unite(fleet) : { loadBalancer: {} }),
 };
 
-export const ingress: Partial<Meaning> = {
+export const ingress: Partial<Interpretation> = {
   health: hasAddress,
   aggregate: unite,
   dependencies(object) {

@@ -5,9 +5,11 @@ import type { Fleet, Member } from '../model/fleet.ts';
 import { hasObserved } from '../model/generation.ts';
 import type { HealthResult } from '../model/contract.ts';
 import { agreed, conditionOf, fieldsOf, holds, omitEmpty, recordsOf, textOf, type Fields } from '../model/fields.ts';
-import { HEALTHY, progressing, unhealthy, UNOBSERVED, type Meaning } from '../model/meaning.ts';
+import { HEALTHY, progressing, unhealthy, UNOBSERVED, type Interpretation } from '../model/interpretation.ts';
 
-/** The worst phase, and who is in it. A member that is not heard on the present content is `Pending`. */
+/**
+ * The worst phase, and the members that are in it. A member that has not reported on the present content is `Pending`.
+ */
 function worstPhase(fleet: Fleet, worstFirst: string[], phaseOf = settledPhase): { phase: string; members: Member[] } {
   const phases = [...fleet.members.map(phaseOf), ...(fleet.whole ? [] : ['Pending'])];
   const phase = worstFirst.find((candidate) => phases.includes(candidate)) ?? 'Pending';
@@ -47,7 +49,7 @@ function containerStatuses({ object, members, whole }: Fleet): Fields[] {
     }));
 }
 
-export const pod: Partial<Meaning> = {
+export const pod: Partial<Interpretation> = {
   health(object) {
     const status = fieldsOf(object['status']);
     if (status['phase'] === 'Succeeded') return HEALTHY;
@@ -81,7 +83,7 @@ function isBound(object: KubeObject): HealthResult {
   return (phase === 'Lost' || phase === 'Failed' ? unhealthy : progressing)(`it is ${phase}, not Bound`);
 }
 
-export const persistentVolumeClaim: Partial<Meaning> = {
+export const persistentVolumeClaim: Partial<Interpretation> = {
   health: isBound,
   aggregate(fleet) {
     const { accessModes, capacity } = fieldsOf(agreed(fleet.members.map(({ status }) => status)));
@@ -89,7 +91,7 @@ export const persistentVolumeClaim: Partial<Meaning> = {
   },
 };
 
-export const persistentVolume: Partial<Meaning> = {
+export const persistentVolume: Partial<Interpretation> = {
   health: isBound,
   aggregate(fleet) {
     const { phase, members } = worstPhase(fleet, ['Failed', 'Pending', 'Released', 'Available', 'Bound']);

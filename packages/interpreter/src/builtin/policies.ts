@@ -1,10 +1,10 @@
 import { mergeConditions, progressConditions, settleTimes, withProgress } from '../model/conditions.ts';
 import { hasObserved, restampGenerations } from '../model/generation.ts';
 import { fieldsOf, numberOf, omitEmpty, sortedTimes, sumOf } from '../model/fields.ts';
-import { HEALTHY, progressing, UNOBSERVED, type Meaning } from '../model/meaning.ts';
+import { HEALTHY, progressing, UNOBSERVED, type Interpretation } from '../model/interpretation.ts';
 import { total } from './workload.ts';
 
-export const horizontalPodAutoscaler: Partial<Meaning> = {
+export const horizontalPodAutoscaler: Partial<Interpretation> = {
   health: () => HEALTHY,
   aggregate(fleet) {
     const counters = {
@@ -22,7 +22,7 @@ export const horizontalPodAutoscaler: Partial<Meaning> = {
   },
 };
 
-export const podDisruptionBudget: Partial<Meaning> = {
+export const podDisruptionBudget: Partial<Interpretation> = {
   reportsGeneration: true,
   health(object) {
     const status = fieldsOf(object['status']);

@@ -5,7 +5,7 @@ import { hasObserved } from '../model/generation.ts';
 import type { HealthResult } from '../model/contract.ts';
 import { conditionOf, fieldsOf, numberOf, omitEmpty, type Fields } from '../model/fields.ts';
 import { describeCondition } from './generic.ts';
-import { HEALTHY, progressing, UNOBSERVED, type Meaning } from '../model/meaning.ts';
+import { HEALTHY, progressing, UNOBSERVED, type Interpretation } from '../model/interpretation.ts';
 import { countReplicas, wantedReplicas } from './workload.ts';
 
 function health(object: KubeObject): HealthResult {
@@ -34,4 +34,4 @@ function aggregate(fleet: Fleet): Fields {
 }
 
 /** Also a ReplicationController, whose status has the same fields. */
-export const replicaSet: Partial<Meaning> = { reportsGeneration: true, health, aggregate };
+export const replicaSet: Partial<Interpretation> = { reportsGeneration: true, health, aggregate };

@@ -2,7 +2,7 @@
 // up no rollout, and proves nothing about its content. A wait for something that should come is never among them.
 import { getAt, jsonEqual, type KubeObject } from '@skein/kube';
 import { conditionOf, holds, numberOf, recordsOf } from '../model/fields.ts';
-import type { Rest } from '../model/meaning.ts';
+import type { Rest } from '../model/interpretation.ts';
 import { wantedReplicas } from './workload.ts';
 
 const NO_REPLICAS = 'it has no replicas';

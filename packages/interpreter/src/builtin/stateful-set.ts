@@ -4,7 +4,7 @@ import type { Fleet } from '../model/fleet.ts';
 import { hasObserved } from '../model/generation.ts';
 import type { HealthResult } from '../model/contract.ts';
 import { fieldsOf, numberOf, omitEmpty, textOf, type Fields } from '../model/fields.ts';
-import { HEALTHY, progressing, UNOBSERVED, type Meaning } from '../model/meaning.ts';
+import { HEALTHY, progressing, UNOBSERVED, type Interpretation } from '../model/interpretation.ts';
 import { countReplicas, guardedGeneration, keepsCollisions, total, wantedReplicas } from './workload.ts';
 
 function partitionOf(object: KubeObject): number {
@@ -54,4 +54,9 @@ function aggregate(fleet: Fleet): Fields {
   };
 }
 
-export const statefulSet: Partial<Meaning> = { reportsGeneration: true, health, aggregate, mayFollow: keepsCollisions };
+export const statefulSet: Partial<Interpretation> = {
+  reportsGeneration: true,
+  health,
+  aggregate,
+  mayFollow: keepsCollisions,
+};

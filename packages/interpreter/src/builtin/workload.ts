@@ -21,12 +21,12 @@ export function shareOf({ view }: Member, fleet: Fleet): number {
   return fleet.divided ? 0 : wantedReplicas(fleet.object);
 }
 
-/** A counter, summed over the members that are heard. */
+/** A counter, summed over the members that have reported. */
 export function total(fleet: Fleet, field: string): number {
   return sumOf(fleet.members, ({ status }) => numberOf(status?.[field]));
 }
 
-/** The same, over those whose status is about the present content. */
+/** A counter, summed over the members whose status describes the present content. */
 export function settledTotal(fleet: Fleet, field: string): number {
   return sumOf(fleet.members, ({ status, settled }) => (settled ? numberOf(status?.[field]) : 0));
 }
@@ -60,12 +60,15 @@ export function countReplicas(fleet: Fleet, updatedField: string): { shown: Coun
   };
 }
 
-/** `kubectl rollout status` reads only counters. Where they would end it too early, the generation holds it. */
+/**
+ * The `observedGeneration` to show. `kubectl rollout status` reads the counters and no conditions, so the generation is
+ * held back while the counters alone would end it too early.
+ */
 export function guardedGeneration(fleet: Fleet, kubectlWouldPass: boolean): number {
   return kubectlWouldPass && !fleet.done ? heldGeneration(fleet.object, fleet.previous) : fleet.observedGeneration;
 }
 
-/** A member's copy may be new, and the API server does not let this counter fall. */
+/** Whether `collisionCount` has not fallen. The API server refuses that, and a member's new copy starts at zero. */
 export function keepsCollisions(next: Fields, previous: Fields): boolean {
   return numberOf(next['collisionCount'], -1) >= numberOf(previous['collisionCount'], -1);
 }

@@ -65,7 +65,7 @@ function toDependency(item: unknown, index: number): Dependency {
   return { apiVersion, kind, ...omitEmpty({ namespace, name, labelSelector, optional }) };
 }
 
-/** Each once, in a stable order. */
+/** The dependencies in an answer, without duplicates and in a stable order. */
 export function toDependencies(answer: unknown): Dependency[] {
   if (answer === undefined || answer === null) return [];
   if (!Array.isArray(answer)) throw unexpected('a list', answer);

@@ -1,7 +1,7 @@
 import { SkeinError, truncate, type Operation } from '@skein/common';
 import { messageOf, type KubeObject } from '@skein/kube';
 import pLimit from 'p-limit';
-import type { Hooks } from '../model/meaning.ts';
+import type { Hooks } from '../model/interpretation.ts';
 
 const OVERRUNS_BEFORE_REST = 3;
 
@@ -17,14 +17,14 @@ export interface HookCall {
 }
 
 export interface GuardOptions {
-  /** How long an operation that keeps overrunning fails at once, so that calls do not queue behind it. Default 10 s. */
-  restMs?: number;
+  /** After repeated timeouts, an operation fails at once for this long, so that calls do not queue. Default 10 s. */
+  cooldownMs?: number;
   onCall?: (call: HookCall) => void;
 }
 
 type AnyHook = (object: KubeObject, argument: unknown) => Promise<unknown>;
 
-function restingAfterOverruns(hook: AnyHook, restMs: number): AnyHook {
+function withCooldown(hook: AnyHook, cooldownMs: number): AnyHook {
   let overruns = 0;
   let rest: { until: number; error: Overrun } | undefined;
   return async (object, argument) => {
@@ -35,7 +35,7 @@ function restingAfterOverruns(hook: AnyHook, restMs: number): AnyHook {
       return answer;
     } catch (error) {
       if (error instanceof Overrun && ++overruns >= OVERRUNS_BEFORE_REST)
-        rest = { until: performance.now() + restMs, error };
+        rest = { until: performance.now() + cooldownMs, error };
       throw error;
     }
   };
@@ -45,11 +45,11 @@ function restingAfterOverruns(hook: AnyHook, restMs: number): AnyHook {
 export function guardHooks(
   interpreter: string,
   hooks: Partial<Hooks>,
-  { concurrency, restMs = 10_000, onCall }: GuardOptions & { concurrency: number },
+  { concurrency, cooldownMs = 10_000, onCall }: GuardOptions & { concurrency: number },
 ): Partial<Hooks> {
   const limit = pLimit(concurrency);
   const guard = (operation: Operation, hook: AnyHook): AnyHook => {
-    const resting = restingAfterOverruns(hook, restMs);
+    const resting = withCooldown(hook, cooldownMs);
     return async (object, argument) => {
       try {
         const answer = await limit(resting, object, argument);

@@ -6,7 +6,7 @@ import type { Operation, WebhookSpec } from '@skein/common';
 import { cloneJson, groupOf, isRecord, parseJson, stringifyJson, versionOf, type KubeObject } from '@skein/kube';
 import { applyPatch, type Patch } from 'rfc6902';
 import { fieldsOf, textOf, type Fields } from '../model/fields.ts';
-import type { Hooks } from '../model/meaning.ts';
+import type { Hooks } from '../model/interpretation.ts';
 import { toDependencies, toHealth, toReplicas, toSameObject } from './answers.ts';
 import { Overrun } from './guard.ts';
 

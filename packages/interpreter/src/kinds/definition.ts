@@ -4,12 +4,12 @@ import { guardHooks, type GuardOptions } from '../hooks/guard.ts';
 import { endpointOf, webhookHooks } from '../hooks/webhook.ts';
 import { luaHooks, runScript, scriptedOperations, SCRIPTS } from '../lua/hooks.ts';
 import type { LuaPool } from '../lua/pool.ts';
-import type { Hooks } from '../model/meaning.ts';
+import type { Hooks } from '../model/interpretation.ts';
 import { isWithin, ruledOperations } from './rules.ts';
 
 export const DEFAULT_STATUS_PATHS: readonly string[] = ['/status'];
 
-/** A ResourceInterpreter, ready to be asked. */
+/** A ResourceInterpreter with its scripts and webhook prepared for calls. */
 export interface Definition {
   name: string;
   spec: InterpreterSpec;
@@ -22,7 +22,7 @@ function formsOf({ rules, lua, webhook }: InterpreterSpec, operation: Operation)
 }
 
 /** What is wrong with how an operation is given, as far as shows without running anything. */
-function flawOf(spec: InterpreterSpec, operation: Operation): string | undefined {
+function misconfigurationOf(spec: InterpreterSpec, operation: Operation): string | undefined {
   const forms = formsOf(spec, operation);
   if (forms.length > 1) return `${operation} is given by ${forms.join(' and ')}: keep one`;
   const paths = spec.statusPaths ?? DEFAULT_STATUS_PATHS;
@@ -32,23 +32,23 @@ function flawOf(spec: InterpreterSpec, operation: Operation): string | undefined
 }
 
 export function define(name: string, spec: InterpreterSpec, pool: LuaPool, options: GuardOptions): Definition {
-  // A flawed operation fails. To skip it would let another meaning stand in unnoticed.
-  const flawed = OPERATIONS.flatMap((operation) => {
-    const flaw = flawOf(spec, operation);
-    return flaw ? [[operation, () => Promise.reject(new Error(flaw))] as const] : [];
+  // A misconfigured operation fails when called. Skipping it would let the built-in one take its place unnoticed.
+  const misconfigured = OPERATIONS.flatMap((operation) => {
+    const problem = misconfigurationOf(spec, operation);
+    return problem ? [[operation, () => Promise.reject(new Error(problem))] as const] : [];
   });
   const hooks = {
     // One script at a time, so that a runaway holds one thread and leaves the rest to other kinds.
     ...guardHooks(name, spec.lua ? luaHooks(spec.lua, pool) : {}, { ...options, concurrency: 1 }),
     ...guardHooks(name, spec.webhook ? webhookHooks(spec.webhook) : {}, { ...options, concurrency: 16 }),
-    ...guardHooks(name, Object.fromEntries(flawed), { ...options, concurrency: 1 }),
+    ...guardHooks(name, Object.fromEntries(misconfigured), { ...options, concurrency: 1 }),
   };
   return { name, spec, hooks };
 }
 
 /** Everything that is wrong with a spec beyond its schema. Scripts are loaded; the webhook is not called. */
 export async function findProblems(spec: InterpreterSpec, pool: LuaPool): Promise<string[]> {
-  const problems = OPERATIONS.flatMap((operation) => flawOf(spec, operation) ?? []);
+  const problems = OPERATIONS.flatMap((operation) => misconfigurationOf(spec, operation) ?? []);
   try {
     if (spec.webhook) endpointOf(spec.webhook.clientConfig);
   } catch (error) {

@@ -2,10 +2,10 @@ import { OPERATIONS, type FieldRule } from '@skein/common';
 import { BUILT_IN } from '../builtin/index.ts';
 import type { Scale, StatusShape } from '../model/contract.ts';
 import { DEFAULT_STATUS_PATHS, type Definition } from './definition.ts';
-import { genericMeaning } from '../builtin/generic.ts';
+import { genericInterpretation } from '../builtin/generic.ts';
 import { toDependencies } from '../hooks/answers.ts';
-import type { Hooks, Meaning } from '../model/meaning.ts';
-import { ruledMeaning, ruledOperations } from './rules.ts';
+import type { Hooks, Interpretation } from '../model/interpretation.ts';
+import { ruleInterpretation, ruledOperations } from './rules.ts';
 
 /** All that is known of one kind, with the winner of each operation chosen. */
 export interface Kind {
@@ -16,11 +16,11 @@ export interface Kind {
   setsGenerations: boolean;
   /** A user's interpreter judges its health. */
   hasOwnHealth: boolean;
-  meaning: Meaning;
+  interpretation: Interpretation;
   fieldRules: readonly FieldRule[];
-  /** Where there is one, it goes before `meaning`. */
+  /** An operation's hook, where it has one, takes precedence over `interpretation`. */
   hooks: Partial<Hooks>;
-  /** What `InterpretStatus` made of each reported status, so that one cluster's news is not a call for every cluster. */
+  /** A cache of `InterpretStatus` results, so that a change on one cluster does not call the hook for every cluster. */
   reflected: WeakMap<object, { asked: string; status: unknown }>;
 }
 
@@ -38,7 +38,7 @@ const DEFAULT_SHAPE: StatusShape = { subresource: true, openConditions: false };
 export function resolveKind({ groupKind, paths, scale, shape = DEFAULT_SHAPE, definitions }: KindSources): Kind {
   const builtIn = BUILT_IN.get(groupKind);
   const [statusPath = '/status'] = paths;
-  const generic = genericMeaning(statusPath, scale, shape.openConditions);
+  const generic = genericInterpretation(statusPath, scale, shape.openConditions);
   // A built-in aggregation knows only /status.
   const aggregate = paths.join() === DEFAULT_STATUS_PATHS.join() ? builtIn?.aggregate : undefined;
   const kind: Kind = {
@@ -47,7 +47,7 @@ export function resolveKind({ groupKind, paths, scale, shape = DEFAULT_SHAPE, de
     builtIn: builtIn !== undefined,
     setsGenerations: aggregate !== undefined,
     hasOwnHealth: false,
-    meaning: { ...generic, ...builtIn, aggregate: aggregate ?? generic.aggregate },
+    interpretation: { ...generic, ...builtIn, aggregate: aggregate ?? generic.aggregate },
     fieldRules: [],
     hooks: {},
     reflected: new WeakMap(),
@@ -60,7 +60,8 @@ export function resolveKind({ groupKind, paths, scale, shape = DEFAULT_SHAPE, de
     const hook = winner?.hooks[operation];
     if (hook) Object.assign(kind.hooks, { [operation]: hook });
     else if (operation === 'AggregateStatus') kind.fieldRules = winner?.spec.rules?.status ?? [];
-    else if (winner?.spec.rules) Object.assign(kind.meaning, ruledMeaning(winner.spec.rules, operation, statusPath));
+    else if (winner?.spec.rules)
+      Object.assign(kind.interpretation, ruleInterpretation(winner.spec.rules, operation, statusPath));
   }
   const finders = definitions
     .filter(({ spec }) => spec.target.apiVersion === definitions[0]?.spec.target.apiVersion)

@@ -14,7 +14,7 @@ import { hasObserved } from '../model/generation.ts';
 import type { Dependency, HealthResult } from '../model/contract.ts';
 import { conditionOf, fieldsOf, sortedTimes, textOf, withValueAt } from '../model/fields.ts';
 import { describeCondition, replicasAt } from '../builtin/generic.ts';
-import { HEALTHY, progressing, unhealthy, UNOBSERVED, type Meaning } from '../model/meaning.ts';
+import { HEALTHY, progressing, unhealthy, UNOBSERVED, type Interpretation } from '../model/interpretation.ts';
 import { podDependencies } from '../pods/dependencies.ts';
 
 type Amount = number | bigint;
@@ -45,7 +45,7 @@ function isAmount(value: unknown): value is Amount {
   return typeof value === 'number' || typeof value === 'bigint';
 }
 
-/** Of numbers, or of quantities such as `500m`. */
+/** The sum, minimum or maximum of numbers, or of quantities such as `500m`. */
 function calculate({ merge: how, path }: FieldRule, values: unknown[]): unknown {
   if (values.length === 0) return undefined;
   if (how === 'Sum' && values.every(isAmount)) return values.reduce(add);
@@ -58,7 +58,10 @@ function calculate({ merge: how, path }: FieldRule, values: unknown[]): unknown 
   }
 }
 
-/** `everyone` says that every cluster gave a value for the present content. Without that, nothing claims the best. */
+/**
+ * Merges one field. `everyone` says that every cluster gave a value for the present content, which the best result
+ * requires.
+ */
 function merge(rule: FieldRule, values: unknown[], everyone: boolean): unknown {
   const { worstFirst = [] } = rule;
   switch (rule.merge) {
@@ -133,7 +136,11 @@ function dependenciesByRule(
 }
 
 /** What the rules say about one operation. Aggregation is {@link applyFieldRules}, on top of the kind's usual one. */
-export function ruledMeaning(rules: InterpreterRules, operation: Operation, statusPath: string): Partial<Meaning> {
+export function ruleInterpretation(
+  rules: InterpreterRules,
+  operation: Operation,
+  statusPath: string,
+): Partial<Interpretation> {
   const { health, replicasPath = '' } = rules;
   if (operation === 'InterpretHealth' && health)
     return { health: (object) => healthByRule(object, health, statusPath) };

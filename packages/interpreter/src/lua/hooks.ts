@@ -1,7 +1,7 @@
 import { OPERATIONS, type InterpreterSpec, type Operation } from '@skein/common';
 import type { StatusItem } from '../model/contract.ts';
 import { toDependencies, toHealth, toObject, toReplicas, toSameObject } from '../hooks/answers.ts';
-import type { Hooks } from '../model/meaning.ts';
+import type { Hooks } from '../model/interpretation.ts';
 import type { LuaPool } from './pool.ts';
 import { fromLua } from './values.ts';
 

@@ -20,7 +20,7 @@ async function startThread(): Promise<Worker> {
 
 async function exchange(worker: Worker, call: LuaCall): Promise<LuaReply> {
   const overrun = new AbortController();
-  // If this thread was the one held up, an answer that has arrived is read first.
+  // The main thread may have been the slow one, so let an answer that has already arrived be read before timing out.
   const timer = setTimeout(() => setImmediate(() => overrun.abort()), TIME_LIMIT_MS);
   try {
     worker.postMessage(call);
@@ -55,7 +55,7 @@ export class LuaPool {
     for (const worker of this.#idle.keys()) this.#retire(worker);
   }
 
-  /** The latest to be used, so that spare ones grow old. */
+  /** Takes the most recently used idle thread, so that the spare ones stay idle and expire. */
   #takeIdle(): Worker | undefined {
     const worker = [...this.#idle.keys()].at(-1);
     if (!worker) return undefined;

@@ -5,7 +5,7 @@ import { describeWait, namesOf, type Fleet, type Member } from './fleet.ts';
 
 const MESSAGE_LENGTH = 1024;
 
-/** Types for which True is the bad news, and absence is normal. */
+/** Condition types for which True means a problem, and absence is normal. */
 const ABNORMAL =
   /(Stalled|Reconciling|Progressing|Failed|Failure|Error|Errors|Degraded|Pressure|Unavailable|Unhealthy|NotReady|Invalid|Denied|Suspended|Paused|Pending|Limited|Issuing|Resizing|Deleting|Terminating|DisruptionTarget)$/;
 
@@ -13,19 +13,19 @@ export function isAbnormal(type: string): boolean {
   return ABNORMAL.test(type);
 }
 
-/** Names the members, and quotes the first. */
+/** A message that names the members, and quotes the first one's message. */
 export function attribute(members: readonly Member[], message: string | undefined): string {
   return truncate(message ? `${namesOf(members)}: ${message}` : `On ${namesOf(members)}`, MESSAGE_LENGTH);
 }
 
-/** A member's conditions, if they can be believed. */
+/** Gives a member's conditions, or `undefined` if they are out of date. */
 export type ConditionSource = (member: Member) => Condition[] | undefined;
 
-/** Conditions about older content say nothing about the present one. */
+/** Uses a member's conditions only if they describe the hub's present content. */
 export const settledConditions: ConditionSource = (member) =>
   member.settled && member.status ? conditionsOf(member.status) : undefined;
 
-/** One condition for the fleet: the worst that a member has. Good news needs every member. */
+/** Merges one condition type by taking the worst member's. It has the healthy value only if every member's does. */
 export function mergeCondition(fleet: Fleet, type: string, source: ConditionSource): Condition | undefined {
   const reports = fleet.members.map((member) => ({ member, condition: findCondition(source(member), type) }));
   const having = (status: string): typeof reports => reports.filter(({ condition }) => condition?.status === status);
@@ -52,7 +52,10 @@ export function mergeCondition(fleet: Fleet, type: string, source: ConditionSour
   return { ...model, type, status: 'Unknown', ...describeWait(fleet, awaited) };
 }
 
-/** Every condition that a member has, merged. While a member is not heard, those that the hub had turn Unknown. */
+/**
+ * Merges every condition type that any member has. While a member has not reported, the hub's existing ones turn
+ * Unknown.
+ */
 export function mergeConditions(fleet: Fleet, source: ConditionSource = settledConditions): Condition[] {
   const reported = fleet.members.map(source);
   const allHeard = fleet.whole && reported.every(Boolean);
@@ -64,7 +67,10 @@ export function mergeConditions(fleet: Fleet, source: ConditionSource = settledC
   return types.flatMap((type) => mergeCondition(fleet, type, source) ?? []);
 }
 
-/** `Stalled` after a failure, else `Reconciling` until the awaited are done: what Helm and Flux read first. */
+/**
+ * The kstatus conditions that Helm and Flux read: `Stalled` after a failure, or else `Reconciling` until `awaited` are
+ * done.
+ */
 export function progressConditions(fleet: Fleet, awaited = fleet.members.filter(({ done }) => !done)): Condition[] {
   const failed = fleet.members.filter(({ failure }) => failure);
   const failure = failed[0]?.failure;
@@ -74,7 +80,10 @@ export function progressConditions(fleet: Fleet, awaited = fleet.members.filter(
   return [{ type: 'Reconciling', status: 'True', ...describeWait(fleet, awaited) }];
 }
 
-/** Puts the fleet's progress in place of the members'. A member's own condition of that type says more, and stays. */
+/**
+ * Replaces the members' progress conditions with the fleet's. A member's own condition of the same type says more, and
+ * is kept.
+ */
 export function withProgress(conditions: readonly Condition[], progress: Condition | undefined): Condition[] {
   if (!progress) return [...conditions];
   const own = conditions.find(({ type, status }) => type === progress.type && status === 'True');

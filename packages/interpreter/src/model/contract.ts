@@ -3,9 +3,15 @@ import type { KubeObject } from '@skein/kube';
 
 export interface HealthResult {
   health: Health;
-  /** Why it is not healthy. Work status is rewritten when this changes, so it holds no running counters. */
+  /**
+   * Why the object is not healthy. A change here rewrites Work status, so the message must not include running
+   * counters.
+   */
   message?: string;
-  /** Why it does nothing by design, if so. It then holds up no rollout whatever `health` is, and proves nothing. */
+  /**
+   * Set, with the reason, when the object is idle by design. It then delays no rollout, and is no evidence that a
+   * revision works.
+   */
   resting?: string;
 }
 
@@ -17,9 +23,9 @@ export interface MemberHints {
 
 /** What an object would do on a cluster. */
 export interface Activity {
-  /** It runs pods or has replicas, as opposed to only being stored. */
+  /** The object runs pods or has replicas, and is not merely stored. */
   isWorkload: boolean;
-  /** Whether it would rest by design. `undefined` where only the cluster can tell. */
+  /** Whether the object would be idle by design. `undefined` where only the cluster can tell. */
   wouldRest: boolean | undefined;
 }
 
@@ -28,11 +34,13 @@ export interface MemberView {
   clusterName: string;
   /** What the cluster is meant to run, with overrides and its share. Absent while it waits for its first revision. */
   desired?: KubeObject | undefined;
-  /** The member's object: `desired`, with the generation, status and yielded fields that the agent reported. */
+  /** The member's object: `desired`, with the generation, status and ignored fields that the agent reported. */
   observed?: KubeObject | undefined;
   /** The cluster has applied the hub object's present content, and `observed` is from then or later. */
   current: boolean;
-  /** False once it has been silent past the grace. `observed` is then its last report, if there is one. */
+  /**
+   * False once the cluster has been silent past the grace period. `observed` is then its last report, if there is one.
+   */
   reachable: boolean;
   /** Why the hub object's present content cannot be applied there. */
   failure?: { reason: string; message: string } | undefined;
@@ -86,7 +94,7 @@ export interface Interpreter {
   activity(object: KubeObject, present: KubeObject | undefined): Activity;
   /** The whole hub object as it should be. */
   aggregate(aggregation: Aggregation): Promise<KubeObject>;
-  /** The hub object as it should be while `aggregate` fails: as it is, but with no good news left True. */
+  /** The object to write while `aggregate` fails: the same object, with no healthy condition left True. */
   doubt(object: KubeObject): KubeObject;
   /** `undefined` for a kind that has no replicas. For a Job, its parallelism. */
   replicas(object: KubeObject): Promise<Replicas | undefined>;

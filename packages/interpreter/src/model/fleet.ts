@@ -9,9 +9,11 @@ export interface Member {
   view: MemberView;
   /** Its last reported status, however old. */
   last: Fields;
-  /** The status that counts: none when it has not reported, or has been silent past the grace. */
+  /**
+   * The status to aggregate. `undefined` when the member has not reported, or has been silent past the grace period.
+   */
   status: Fields | undefined;
-  /** It has the hub's present content, and its controller has seen that. */
+  /** The member has the hub's present content, and its controller has observed that content. */
   settled: boolean;
   /** Settled, reachable and healthy. */
   done: boolean;
@@ -25,10 +27,10 @@ export interface Fleet extends Omit<Aggregation, 'members'> {
   path: string;
   previous: Fields;
   members: Member[];
-  /** There are members, and no more are wanted. */
+  /** There is at least one member, and the placements are not waiting for more. */
   whole: boolean;
   done: boolean;
-  /** What the hub's `observedGeneration` may be. 0 for none. */
+  /** The highest `observedGeneration` that the hub's object may show, or 0 for none. */
   observedGeneration: number;
 }
 
@@ -49,7 +51,7 @@ function assessMember(view: MemberView, path: string, reportsGeneration: boolean
   };
 }
 
-/** The newest generation that says "not yet": the present value, if that is behind. */
+/** The `observedGeneration` to show while the fleet is not done. It is always below the object's generation. */
 export function heldGeneration(object: KubeObject, previous: Fields): number {
   return Math.max(0, Math.min(reportedGeneration(previous) ?? 0, (object.metadata.generation ?? 1) - 1));
 }
@@ -61,13 +63,14 @@ export function assessFleet(aggregation: Aggregation, path: string, reportsGener
   const expected =
     reportsGeneration ||
     aggregation.members.some(({ observed }) => reportedGeneration(fieldsOf(getAt(observed, path))) !== undefined);
-  // Nor has one whose copy is new and blank, where earlier copies had a generation.
+  // The same holds for a new copy with an empty status, if earlier copies reported a generation.
   const known = reportedGeneration(previous) !== undefined;
   const isBlank = ({ observed }: MemberView): boolean => jsonEqual(fieldsOf(getAt(observed, path)), {});
   const members = aggregation.members.map((view) => assessMember(view, path, expected || (known && isBlank(view))));
   const whole = members.length > 0 && aggregation.incomplete === undefined;
   const generation = object.metadata.generation ?? 0;
-  // A member's own edits, such as an autoscaler's, raise its generation. They do not take back what it has seen.
+  // A member's own edits, such as an autoscaler's, raise its generation. That must not lower the hub's observed one
+  // again.
   const seenBefore = reportedGeneration(previous) === generation;
   const seen = whole && members.every((member) => member.settled || (seenBefore && member.view.current));
   return {

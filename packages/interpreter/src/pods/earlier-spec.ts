@@ -8,7 +8,7 @@ import { fieldsOf, numberOf, recordsOf } from '../model/fields.ts';
 export function usesEarlierSpec(groupKind: string, observed: unknown, health: HealthResult['health']): boolean {
   const status = fieldsOf(fieldsOf(observed)['status']);
   switch (groupKind) {
-    // Its health is about its address, and it has no pods.
+    // An Ingress has no pods, and its health only says whether it has an address.
     case 'networking.k8s.io/Ingress':
       return false;
     case 'batch/CronJob':

@@ -1,4 +1,5 @@
-// Agents and tokens know the hub by its CA. So the old CA vouches for the hub until all have learned the new one.
+// Agents and tokens identify the hub by its CA. So during a rotation the old CA signs the hub's certificate until every
+// agent has the new one.
 import { X509Certificate } from 'node:crypto';
 import { ANNOTATIONS, caPin, counted, listSome, MEMBER_CLUSTERS } from '@skein/common';
 import type { KeyedCertificate } from '@skein/common/pki';

@@ -9,11 +9,11 @@ import { paint } from '../../shell/terminal.ts';
 import { checkApiServices, checkWebhooks, checkWorkloadControllers } from './control-plane.ts';
 import { checkHelmHooks } from './helm-hooks.ts';
 import { checkAgentCertificates, checkAgents, checkAuthority, checkCrds, checkLeader, checkVersions } from './skein.ts';
-import { failure, type Check, type Verdict } from './verdict.ts';
+import { failure, type Check, type CheckResult } from './result.ts';
 
 const TONES = { pass: 'good', warn: 'busy', fail: 'bad', skip: 'faint' } as const;
 
-function runChecks({ client, namespace }: Hub): Promise<({ check: string } & Verdict)[]> {
+function runChecks({ client, namespace }: Hub): Promise<({ check: string } & CheckResult)[]> {
   const checks: Record<string, Check> = {
     versions: checkVersions,
     crds: checkCrds,
@@ -26,7 +26,7 @@ function runChecks({ client, namespace }: Hub): Promise<({ check: string } & Ver
     'api-services': checkApiServices,
     'helm-hooks': checkHelmHooks(namespace),
   };
-  const couldNotLook = (error: unknown): Verdict =>
+  const couldNotLook = (error: unknown): CheckResult =>
     isApiError(error, 403)
       ? { result: 'skip', message: `You may not read ${error.details.kind ?? 'what it needs'}.` }
       : failure(messageOf(error));

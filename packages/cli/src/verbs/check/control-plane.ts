@@ -10,7 +10,7 @@ import {
   type ResourceRef,
 } from '@skein/kube';
 import { ifPermitted } from '../../fleet/records.ts';
-import { failure, pass, warning, type Check } from './verdict.ts';
+import { failure, pass, warning, type Check } from './result.ts';
 
 function type(apiVersion: string, kind: string): ResourceRef {
   return { apiVersion, kind, plural: `${kind.toLowerCase()}s`, namespaced: false };
@@ -28,7 +28,7 @@ interface Webhook {
   clientConfig: { service?: { namespace: string; name: string } };
 }
 
-/** Controllers are known by their work. The first page of each type is enough to tell. */
+/** Detects workload controllers by the objects and status that they write. The first page of each type is enough. */
 export const checkWorkloadControllers: Check = async (client) => {
   for (const resource of MADE_BY_CONTROLLERS) {
     const first = await client.pages(resource, { metadataOnly: true }).next();

@@ -3,7 +3,7 @@ import { nameKey, type ResourceRef } from '@skein/kube';
 import { directReader } from '../../fleet/reader.ts';
 import { ifPermitted, readPlacements } from '../../fleet/records.ts';
 import { placementsSelecting } from '../../fleet/selection.ts';
-import { pass, warning, type Check } from './verdict.ts';
+import { pass, warning, type Check } from './result.ts';
 
 const JOBS: ResourceRef = { apiVersion: 'batch/v1', kind: 'Job', plural: 'jobs', namespaced: true };
 

@@ -10,11 +10,11 @@ import {
   type MemberCluster,
 } from '@skein/common';
 import { discover, timestamp, type KubeClient } from '@skein/kube';
-import { memberStanding } from '../../fleet/fleet-view.ts';
+import { memberStatus } from '../../fleet/fleet-view.ts';
 import { readLeader } from '../../fleet/leader.ts';
 import { directReader } from '../../fleet/reader.ts';
 import { ifPermitted } from '../../fleet/records.ts';
-import { failure, pass, warning, type Check } from './verdict.ts';
+import { failure, pass, warning, type Check } from './result.ts';
 
 const DAY_MS = 86_400_000;
 const CA_NOTICE_DAYS = 90;
@@ -69,9 +69,9 @@ export const checkAuthority: Check = async (client) => {
   return (expiresMs < Date.now() + CA_NOTICE_DAYS * DAY_MS ? warning : pass)(`The hub's CA is valid until ${date}.`);
 };
 
-/** A connected agent renews by itself, so only a silent one can run out. */
+/** Checks the certificates of disconnected agents only, since a connected agent renews its own. */
 export const checkAgentCertificates: Check = async (client) => {
-  const silent = (await members(client)).filter((member) => memberStanding(member).severity !== 'good');
+  const silent = (await members(client)).filter((member) => memberStatus(member).severity !== 'good');
   const endingWithin = (days: number): MemberCluster[] =>
     silent.filter(({ status }) => Date.parse(status?.certificateExpiresAt ?? '') < Date.now() + days * DAY_MS);
   const [expired, expiring] = [endingWithin(0), endingWithin(AGENT_NOTICE_DAYS)];
@@ -85,7 +85,7 @@ export const checkAgentCertificates: Check = async (client) => {
 
 export const checkAgents: Check = async (client) => {
   const clusters = await members(client);
-  const silent = clusters.filter((member) => memberStanding(member).severity !== 'good');
+  const silent = clusters.filter((member) => memberStatus(member).severity !== 'good');
   if (silent.length > 0) return failure(`Unreachable: ${names(silent)}. "kubectl skein why cluster/NAME" says more.`);
   const orphaned = clusters.filter(({ status }) => status?.orphans?.total);
   if (orphaned.length > 0) return warning(`Orphans on ${names(orphaned)}. "kubectl skein prune" lists them.`);

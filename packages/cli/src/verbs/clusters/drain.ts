@@ -8,7 +8,7 @@ import type { Hub } from '../../shell/connection.ts';
 import { AnswerIsNo } from '../../shell/exit.ts';
 import { noteLines, print } from '../../shell/output.ts';
 import { table } from '../../shell/table.ts';
-import { holdsObjects, readResidents, waitUntilGone } from './residents.ts';
+import { holdsObjects, readClusterBindings, waitUntilGone } from './bindings.ts';
 import { addTaint, DRAINED } from './taints.ts';
 
 export interface DrainOptions {
@@ -22,7 +22,7 @@ function staysOn(member: MemberCluster, placement: Placement | undefined): boole
   return placement !== undefined && whyIneligible(placement, candidate) === undefined;
 }
 
-function fate(member: MemberCluster, placement: Placement | undefined): string {
+function describeEffect(member: MemberCluster, placement: Placement | undefined): string {
   if (staysOn(member, placement)) return 'stay: it tolerates the drain';
   const { sync, clusters, replicas } = placement?.spec ?? {};
   const end = sync?.whenRemoved === 'Keep' ? 'are left running, unmanaged' : 'are deleted';
@@ -35,19 +35,19 @@ export async function drain(hub: Hub, name: string, options: DrainOptions): Prom
   const reader = directReader(hub.client);
   const [member, bindings, all] = await Promise.all([
     readMember(reader, name),
-    readResidents(reader, name),
+    readClusterBindings(reader, name),
     readPlacements(reader, {}),
   ]);
   const placements = new Map(all.map((placement) => [nameKey(placement.metadata), placement]));
   const goes = (binding: PlacementBinding): boolean => !staysOn(member, placements.get(ownerOf(binding)));
-  const residents = bindings.filter(holdsObjects);
-  const rows = residents.map((binding) => [
+  const inUse = bindings.filter(holdsObjects);
+  const rows = inUse.map((binding) => [
     describePlacement(ownerOf(binding)),
     binding.status?.selected,
-    fate(member, placements.get(ownerOf(binding))),
+    describeEffect(member, placements.get(ownerOf(binding))),
   ]);
   if (rows.length > 0) noteLines(table(['PLACEMENT', 'OBJECTS', 'THEY'], rows));
-  if (residents.some(goes)) await confirm(`Drain ${name}?`, options);
+  if (inUse.some(goes)) await confirm(`Drain ${name}?`, options);
 
   await addTaint(hub, name, DRAINED);
   const remaining = await waitUntilGone(hub, name, options.timeout, goes);

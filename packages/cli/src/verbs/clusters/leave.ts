@@ -14,7 +14,7 @@ import {
   type Work,
 } from '@skein/common';
 import { editMember } from '../../fleet/edit.ts';
-import { memberStanding } from '../../fleet/fleet-view.ts';
+import { memberStatus } from '../../fleet/fleet-view.ts';
 import { directReader } from '../../fleet/reader.ts';
 import { ownerOf, readMember } from '../../fleet/records.ts';
 import { Shards } from '../../fleet/shards.ts';
@@ -23,7 +23,7 @@ import type { Hub } from '../../shell/connection.ts';
 import { AnswerIsNo, invalid } from '../../shell/exit.ts';
 import { note, noteLines, print, warn } from '../../shell/output.ts';
 import { table } from '../../shell/table.ts';
-import { holdsObjects, readResidents, waitUntilGone } from './residents.ts';
+import { holdsObjects, readClusterBindings, waitUntilGone } from './bindings.ts';
 
 export interface LeaveOptions {
   deleteWorkloads?: boolean;
@@ -32,7 +32,7 @@ export interface LeaveOptions {
   timeout: number;
 }
 
-/** The keys of a binding's objects. Once its withdrawal has begun it has no Works, and its revision must tell. */
+/** The keys of a binding's objects. A binding that is being withdrawn has no Works, so its snapshot is read instead. */
 async function objectKeys(
   { client }: Hub,
   shards: Shards,
@@ -54,7 +54,7 @@ async function objectKeys(
 async function readPlacedObjects(hub: Hub, cluster: string): Promise<string[][]> {
   const reader = directReader(hub.client);
   const [bindings, works] = await Promise.all([
-    readResidents(reader, cluster),
+    readClusterBindings(reader, cluster),
     reader.list<Work>(WORKS, { labelSelector: `${LABELS.cluster}=${cluster}` }),
   ]);
   const [shards, owned] = [new Shards(hub.client), Map.groupBy(works, ownerOf)];
@@ -68,7 +68,7 @@ async function readPlacedObjects(hub: Hub, cluster: string): Promise<string[][]>
   return rows;
 }
 
-function fate(name: string, { force, deleteWorkloads }: LeaveOptions): string {
+function describeEffect(name: string, { force, deleteWorkloads }: LeaveOptions): string {
   if (force) return `These stay behind on ${name}, and nothing will update or remove them:`;
   if (!deleteWorkloads) return `These keep running on ${name}, and Skein stops managing them:`;
   return `These are deleted from ${name}, except namespaces, CRDs, volumes, claims and what was adopted or marked Keep:`;
@@ -80,9 +80,9 @@ export async function leave(hub: Hub, name: string, options: LeaveOptions): Prom
   }
   const reader = directReader(hub.client);
   const [member, objects] = await Promise.all([readMember(reader, name), readPlacedObjects(hub, name)]);
-  note(objects.length > 0 ? fate(name, options) : `Nothing is placed on ${name}.`);
+  note(objects.length > 0 ? describeEffect(name, options) : `Nothing is placed on ${name}.`);
   if (objects.length > 0) noteLines(table(['PLACEMENT', 'OBJECT'], objects));
-  if (!options.force && objects.length > 0 && memberStanding(member).severity !== 'good') {
+  if (!options.force && objects.length > 0 && memberStatus(member).severity !== 'good') {
     warn(`${name} is unreachable, and cannot leave until it is back. --force gives up on it.`);
   }
   await confirm(`Take ${name} out of the fleet?`, options);

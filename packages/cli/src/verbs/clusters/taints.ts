@@ -16,7 +16,7 @@ function changeTaints({ client }: Hub, name: string, change: (taints: Taint[]) =
   });
 }
 
-/** False if the cluster had it already. */
+/** Adds a taint. Returns false if the cluster had it already. */
 export function addTaint(hub: Hub, name: string, taint: Taint): Promise<boolean> {
   return changeTaints(hub, name, (taints) =>
     taints.some((other) => jsonEqual(other, taint)) ? taints : [...taints, taint],

@@ -11,7 +11,7 @@ export interface Position {
   pendingFlag?: Option | undefined;
 }
 
-/** Its own flags, then the program's. */
+/** The command's own flags, followed by the program's. */
 export function optionsOf(command: Command): Option[] {
   return [...command.options, ...(command.parent ? optionsOf(command.parent) : [])].filter(({ hidden }) => !hidden);
 }

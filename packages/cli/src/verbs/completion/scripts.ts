@@ -1,4 +1,7 @@
-/** Each hands the words typed so far to `kubectl-skein __complete`, whose last line is `:0` when files should be offered. */
+/**
+ * The script for each shell. It passes the words typed so far to `kubectl-skein __complete`, whose last line is `:0`
+ * when files should be offered.
+ */
 export const SCRIPTS: Record<string, string> = {
   kubectl: `#!/bin/sh
 exec kubectl-skein __complete "$@"`,

@@ -12,11 +12,11 @@ import { shellWord } from '../../shell/terminal.ts';
 import { printTour } from './tour.ts';
 import { createWorkspace, EXAMPLE, PROGRAMS } from './workspace.ts';
 
-/** Runs until it is told to stop, at any moment, and returns only when nothing of it is left. */
+/** Runs the demo until a signal arrives, which may be at any moment. Returns when every process has ended. */
 export async function runDemo(): Promise<void> {
   const stopping = new AbortController();
   const { signal } = stopping;
-  // Everything that starts at once listens to it.
+  // Every process that is starting listens to this signal, which exceeds Node's default limit.
   setMaxListeners(0, signal);
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => stopping.abort());
   // A closed terminal fails every write, and the clean-up must still run.
@@ -46,7 +46,7 @@ export async function runDemo(): Promise<void> {
   note('\nthe demo has stopped');
 }
 
-/** The rest keeps running: killing a part to see what happens is a fair use of a demo. */
+/** Reports each process that exits. The others keep running, so that a user can kill one to see what happens. */
 function reportDeaths(stopping: AbortSignal): void {
   for (const each of managedProcesses()) {
     void each.exited.then((exit) => {

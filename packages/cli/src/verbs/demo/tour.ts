@@ -4,7 +4,7 @@ import type { Workspace } from './workspace.ts';
 
 const SHOWN = ['kubectl get memberclusters', 'kubectl get placements', 'kubectl get deploy'];
 
-/** They work when pasted in this order. */
+/** Commands for the user to try. They work when pasted in this order. */
 const TO_TRY: Record<string, string[]> = {
   'See the fleet': ['kubectl get skein -A', 'kubectl skein status deploy/web', 'kubectl --context east get pods'],
   'Change the image on the hub, and it rolls out everywhere': [

@@ -22,7 +22,7 @@ function describe({ instancePath, keyword, message, params }: ErrorObject): stri
 
 export interface Definitions {
   interpreters: ResourceInterpreter[];
-  /** What a Karmada document has that these do not. */
+  /** The parts of a Karmada document that could not be converted. */
   dropped: string[];
 }
 

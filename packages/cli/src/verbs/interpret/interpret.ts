@@ -21,7 +21,7 @@ async function load(interpreters: Interpreters, documents: Located<KubeObject>[]
     const found = definitionsIn(document);
     if (!found) throw invalid(`${where}: a ${value.kind} of ${value.apiVersion} is neither an interpreter nor a CRD`);
     for (const { metadata, spec } of found.interpreters) {
-      // Its other operations may still be worth trying, as they would still run on a hub.
+      // A problem is only a warning, since the interpreter's other operations would still run on a hub.
       for (const problem of await interpreters.problems(spec)) warn(`${where}: ${metadata.name}: ${problem}`);
       const name = names.has(metadata.name) ? `${metadata.name} (${where})` : metadata.name;
       names.add(name);
@@ -42,8 +42,8 @@ async function answerLine(interpreters: Interpreters, line: string, where: strin
 
 /** A request that fails gets an `error` for its answer, so answers always line up with requests. */
 export async function interpret(files: string[], requestsFile: string): Promise<void> {
-  // Each request is judged on its own, however many before it overran.
-  const interpreters = new Interpreters({ restMs: 0 });
+  // No cool-down: each request is answered on its own, however many timed out before it.
+  const interpreters = new Interpreters({ cooldownMs: 0 });
   try {
     const documents = await readObjects(files);
     if (files.length > 0 && documents.length === 0)

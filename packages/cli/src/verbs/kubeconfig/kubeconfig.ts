@@ -11,7 +11,7 @@ import { parseServiceAccount, requestToken } from './service-account.ts';
 
 /** The chart binds this group to cluster-admin. Unlike system:masters, it loses its rights with that binding. */
 const ADMIN_GROUP = 'skein:admins';
-/** A certificate cannot be revoked, and no person's should outlast their job by much. */
+/** The longest lifetime of a user's certificate. It is capped because a certificate cannot be revoked. */
 const MAX_CERTIFICATE_TTL_MS = 365 * 86_400_000;
 
 export interface KubeconfigFlags {
@@ -141,7 +141,9 @@ async function ownName(client: KubeClient): Promise<string> {
   return review.status.userInfo.username;
 }
 
-/** Never over an existing file, which may be someone's only way into another cluster. */
+/**
+ * Writes a file that only its owner can read. It never overwrites one, which may be someone's only access to a cluster.
+ */
 async function writePrivately(path: string, text: string): Promise<void> {
   await writeFile(path, text, { mode: 0o600, flag: 'wx' }).catch((cause: unknown) => {
     const exists = isRecord(cause) && cause['code'] === 'EEXIST';

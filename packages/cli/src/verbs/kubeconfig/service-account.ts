@@ -17,7 +17,7 @@ export function parseServiceAccount(text: string): Required<ObjectName> {
   return { namespace, name };
 }
 
-/** A token that ends with its time or with the account. The server may grant less time than was asked. */
+/** Requests a token, which ends when it expires or the account is deleted. The server may shorten its lifetime. */
 export async function requestToken(hub: KubeClient, account: Required<ObjectName>, ttlMs: number): Promise<Token> {
   if (ttlMs < MIN_TTL_MS) throw invalid('--ttl must be at least 10m for a service account');
   const body = {

@@ -16,7 +16,7 @@ export interface Header {
   skeinBackup: number;
   release: string;
   takenAt: string;
-  /** Shows when a file has been cut short. */
+  /** The number of objects, which reveals a truncated file. */
   objects: number;
 }
 
@@ -47,7 +47,10 @@ export async function writeArchive(path: string, objects: readonly KubeObject[])
   }
 }
 
-/** `undefined` unless it is a JSON object. The parser's own message would quote a Secret. */
+/**
+ * Parses a line, or returns `undefined` if it is not a JSON object. The parser's error is dropped, as it may quote a
+ * Secret.
+ */
 function parseLine(line: string): Record<string, unknown> | undefined {
   try {
     const value = parseJson<unknown>(line);

@@ -22,7 +22,7 @@ import { readIdentity } from '../ca/stored-identity.ts';
 import { writeArchive } from './archive.ts';
 import { isUsersObject, savedBinding, savedObject, savedRecord } from './saved-form.ts';
 
-/** A backup with a type missing would be found out on the worst day, so any failure ends it. */
+/** Lists one type. Any failure ends the backup, since a missing type would be noticed only during a restore. */
 async function listAll<T extends KubeObject>(client: KubeClient, resource: ResourceRef): Promise<T[]> {
   try {
     const objects = await client.list<T>(resource).catch(ignoreCodes(404));
@@ -67,7 +67,8 @@ async function collect(client: KubeClient): Promise<KubeObject[]> {
   let placed: Set<string> | undefined;
   for (const type of discovery.preferred().filter(isPlaceableType)) {
     const objects = (await listAll(client, type)).filter((object) => isUsersObject(object, withPlacements));
-    // A controller makes its objects again, but a restored placement must not lack one meanwhile.
+    // Objects that a controller owns are saved only if placed. The controller would recreate them, but a restored
+    // placement must not lack one meanwhile.
     if (objects.some(controllerOf)) placed ??= await placedKeys(client);
     saved.push(objects.filter((object) => !controllerOf(object) || placed?.has(objectKey(object))).map(savedObject));
   }

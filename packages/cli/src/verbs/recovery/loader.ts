@@ -57,7 +57,7 @@ export class Loader {
     return failed;
   }
 
-  /** Returns why the hub refused it. Losing the hub itself throws. */
+  /** Creates the object. Returns the reason if the hub refuses it, and throws if the hub cannot be reached. */
   async #create(discovery: Discovery, object: KubeObject): Promise<string | undefined> {
     const resource = discovery.find(object);
     if (!resource) return `the hub does not serve ${object.apiVersion} ${object.kind}`;
@@ -68,7 +68,7 @@ export class Loader {
       const created = await this.#client.create(resource, { ...object, metadata });
       this.created++;
       if (isRun) await this.#markRestored(resource, created);
-      // A create gives every field to its caller.
+      // A create makes its caller the manager of every field, so the saved managers are written afterwards.
       if (managedFields) await this.#setManagers(resource, object);
       return undefined;
     } catch (error) {
@@ -82,7 +82,7 @@ export class Loader {
     }
   }
 
-  /** The mark names this very object, so that a copy of it is a new run. */
+  /** Annotates a restored Job or Pod with its own UID, so that it is not run again but a copy of it is. */
   async #markRestored(resource: ResourceRef, { metadata }: KubeObject): Promise<void> {
     const patch = { metadata: { annotations: { [ANNOTATIONS.restored]: metadata.uid } } };
     await this.#client.patch(resource, metadata, 'merge', patch).catch(ignoreCodes(400, 403, 404, 422));
@@ -93,7 +93,10 @@ export class Loader {
     await this.#client.patch(resource, metadata, 'merge', patch).catch(ignoreCodes(400, 403, 404, 422));
   }
 
-  /** A MemberCluster that came first from elsewhere, such as from Git, lacks the enrolment that lets its agent in. */
+  /**
+   * Adds the saved enrolment to a MemberCluster that already exists, as one from Git may. Its agent is refused without
+   * it.
+   */
   async #enrol({ metadata }: KubeObject, saved: KubeObject): Promise<void> {
     const enrolment = saved.metadata.annotations?.[ANNOTATIONS.enrolment];
     if (!enrolment || metadata.annotations?.[ANNOTATIONS.enrolment]) return;

@@ -36,7 +36,10 @@ async function unpruned(client: KubeClient, shown: MemberCluster[]): Promise<str
     .map(({ metadata }) => metadata.name);
 }
 
-/** Consent names the exact set that was shown. If the set changes first, the agent removes nothing. */
+/**
+ * Asks agents to remove their orphans. The request names the set that was shown, so nothing is removed if the set
+ * changes.
+ */
 export async function prune(client: KubeClient, names: string[], options: PruneOptions): Promise<void> {
   const reader = directReader(client);
   const members = await (names.length > 0

@@ -3,7 +3,10 @@ import { groupKindOf, groupOf, type KubeObject } from '@skein/kube';
 
 const OTHERS = '*';
 
-/** What others need comes first. What could refuse or change the rest comes last. */
+/**
+ * The order for users' objects: first the kinds that others depend on, and last those that could refuse or mutate
+ * others.
+ */
 const USERS_ORDER: readonly (readonly string[])[] = [
   ['/Namespace', 'apiextensions.k8s.io/CustomResourceDefinition'],
   ['/ServiceAccount', 'scheduling.k8s.io/PriorityClass', 'node.k8s.io/RuntimeClass'],
@@ -12,7 +15,10 @@ const USERS_ORDER: readonly (readonly string[])[] = [
   ['apiregistration.k8s.io', 'admissionregistration.k8s.io'],
 ];
 
-/** A Placement is last, so that its first revision is whole and its clusters are the ones that it had. */
+/**
+ * The order for Skein's kinds. Placements come last, so that their first revision is complete and keeps the same
+ * clusters.
+ */
 const SKEIN_ORDER: readonly (readonly string[])[] = [
   [OTHERS],
   [`${GROUP}/PlacementBinding`],

@@ -40,7 +40,10 @@ function hubIdOf(secret: KubeObject | undefined): string | undefined {
   }
 }
 
-/** Another identity in the target is expected, since a hub makes one as it starts. One with members is in use. */
+/**
+ * Asks before replacing the identity of a hub that has members. A hub without members only made its identity at
+ * start-up.
+ */
 async function confirmTakeover(client: KubeClient, saved: KubeObject[], options: { yes?: boolean }): Promise<void> {
   const enrolmentOf = ({ metadata }: KubeObject): string | undefined => metadata.annotations?.[ANNOTATIONS.enrolment];
   const kept = new Set([undefined, ...saved.map(enrolmentOf)]);
@@ -52,7 +55,7 @@ async function confirmTakeover(client: KubeClient, saved: KubeObject[], options:
   await confirm("Replace this hub's identity?", options);
 }
 
-/** The same hub keeps the identity that it has: its CA may have been rotated since the backup. */
+/** Restores the identity, unless the hub already has the same ID: its CA may have been rotated since the backup. */
 async function restoreIdentity(client: KubeClient, identity: Identity): Promise<void> {
   for (;;) {
     const live = await client.get(SECRETS, IDENTITY_SECRET);
@@ -62,7 +65,7 @@ async function restoreIdentity(client: KubeClient, identity: Identity): Promise<
   }
 }
 
-/** A running hub must not make revisions under the identity that it had before. */
+/** Waits until a running hub has loaded the restored identity, so that it makes no revision under its previous one. */
 async function whenAdopted(client: KubeClient, { hubId }: Identity): Promise<void> {
   for (const deadline = Date.now() + ADOPTION_MS; Date.now() < deadline; await sleep(100)) {
     const lease = await client.get<Lease>(LEASES, { namespace: HUB_NAMESPACE, name: HUB_LEASE });

@@ -25,7 +25,10 @@ async function bindingsNamed(hub: Hub, words: string[], { allNamespaces }: Rewin
   return readBindings(reader, target.key);
 }
 
-/** Consent names the revision that it replaces, so it cannot carry over to a later restore. */
+/**
+ * Lets agents accept an older revision. The request names the revision to replace, so it cannot apply to a later
+ * restore.
+ */
 export async function rewind(hub: Hub, words: string[], options: RewindOptions): Promise<void> {
   const { clusterName: clusters } = options;
   const bindings = await bindingsNamed(hub, words, options);

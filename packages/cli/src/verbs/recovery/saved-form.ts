@@ -3,18 +3,24 @@ import { ANNOTATIONS, type PlacementBinding } from '@skein/common';
 import { hasUnwrittenFields, homeNamespace, prepareManifest, whyNeverSent } from '@skein/hub';
 import { groupKindOf, LAST_APPLIED, type KubeObject } from '@skein/kube';
 
-/** Each is about one revision or one set of orphans, and would mean another after a restore. */
+/**
+ * Annotations that are not saved. Each names a revision or a set of orphans, and would mean another one after a
+ * restore.
+ */
 const MOMENTARY: readonly string[] = [ANNOTATIONS.approved, ANNOTATIONS.undo, ANNOTATIONS.prune];
 
 function isHelmRecord(object: KubeObject): boolean {
   return ['/Secret', '/ConfigMap'].includes(groupKindOf(object)) && object.metadata.labels?.['owner'] === 'helm';
 }
 
-/** What can be placed, and Helm's records, so that `helm upgrade` goes on working. */
+/**
+ * Whether a backup keeps this object: anything placeable, and Helm's release records, so that `helm upgrade` still
+ * works.
+ */
 export function isUsersObject(object: KubeObject, namespacesWithPlacements: ReadonlySet<string | undefined>): boolean {
   const home = homeNamespace(object);
   if (home?.startsWith('kube-') && !namespacesWithPlacements.has(home)) return false;
-  // Asked of the bare name, so that only the namespace or a deletion can rule a record out.
+  // Test a stub with only the record's name, so that only its namespace or a deletion can exclude it.
   const { name, namespace, deletionTimestamp } = object.metadata;
   const bare = { apiVersion: 'v1', kind: 'Secret', metadata: { name, namespace, deletionTimestamp } };
   return whyNeverSent(isHelmRecord(object) ? bare : object) === undefined;
@@ -34,19 +40,21 @@ function withAppliers(saved: KubeObject, object: KubeObject): KubeObject {
   return saved;
 }
 
-/** Created from this, an object gives members exactly the manifest that they have. */
+/** The saved form of a user's object. Restoring it gives members exactly the manifest that they already have. */
 export function savedObject(object: KubeObject): KubeObject {
   return withAppliers(prepareManifest(object, []), object);
 }
 
-/** For Skein's kinds. */
+/** The saved form of an object of one of Skein's own kinds. */
 export function savedRecord(object: KubeObject): KubeObject {
   const saved = savedObject(object);
   for (const annotation of MOMENTARY) delete saved.metadata.annotations?.[annotation];
   return saved;
 }
 
-/** Only the choice of the cluster. A binding on its way out is not kept, so its objects become orphans. */
+/**
+ * Saves only which cluster was chosen. A binding that is being withdrawn is not saved, so its objects become orphans.
+ */
 export function savedBinding(binding: PlacementBinding): KubeObject[] {
   const { snapshotName: _snapshot, boundAt: _boundAt, rewindFrom: _rewind, removal, ...spec } = binding.spec;
   return removal && !spec.withdrawn ? [] : [{ ...savedRecord(binding), spec }];

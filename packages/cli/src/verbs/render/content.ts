@@ -12,7 +12,7 @@ export class HubContent {
     this.#client = client;
   }
 
-  /** With the objects of `files` in place of those that are stored. */
+  /** Lists a type, with the objects of `files` in place of the stored ones. */
   async list(type: ServedResource, namespace: string | undefined, files: readonly KubeObject[]): Promise<KubeObject[]> {
     const key = `${namespace ?? ''} ${type.apiVersion} ${type.plural}`;
     const stored = this.#lists.get(key) ?? this.#read(type, namespace);

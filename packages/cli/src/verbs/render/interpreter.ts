@@ -3,8 +3,10 @@ import { readCrd, type Interpreters } from '@skein/interpreter';
 import { CRDS, groupKindOf, type KubeClient, type KubeObject, type ResourceRef } from '@skein/kube';
 import { ifPermitted } from '../../fleet/records.ts';
 
-/** Teaches `interpreters` what kinds mean on this hub, once the user's files are applied. */
-export async function loadMeanings(
+/**
+ * Loads the hub's CRDs and ResourceInterpreters into `interpreters`, as they would be with the user's files applied.
+ */
+export async function loadInterpreters(
   interpreters: Interpreters,
   client: KubeClient,
   files: readonly KubeObject[],

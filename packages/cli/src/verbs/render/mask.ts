@@ -1,6 +1,6 @@
 import { groupKindOf, isRecord, ownField, type KubeObject } from '@skein/kube';
 
-/** Not base64, so that an API server refuses masked output instead of storing it. */
+/** Replaces a Secret's values. It is not base64, so that an API server refuses masked output instead of storing it. */
 const MASK = '***';
 
 /** A Secret without its values. Those that differ in `other` are marked with `side`, so that a diff shows them. */

@@ -24,7 +24,7 @@ export function withRemovals(last: unknown, next: unknown): unknown {
   return Object.fromEntries([...keys].map((key) => [key, withRemovals(ownField(last, key), ownField(next, key))]));
 }
 
-/** An exported object carries what only a server may set. */
+/** Removes the fields that only a server may set, which an exported object carries. */
 function asWritten(object: KubeObject): KubeObject {
   const { metadata, status: _status, ...content } = object;
   const { name, namespace, labels, annotations, ownerReferences } = metadata;
@@ -56,7 +56,7 @@ async function created(client: KubeClient, resource: ResourceRef, object: KubeOb
     });
   const { namespace } = object.metadata;
   const result = await createIn(namespace).catch((error: unknown) => {
-    // Its namespace may be as new as it is. Defaults and validation are the same in any.
+    // The namespace may not exist yet. The dry run then uses `default`, where defaults and validation are the same.
     if (isApiError(error, 404) && error.details.kind === 'namespaces') return createIn('default');
     throw error;
   });

@@ -26,7 +26,7 @@ import { invalid } from '../../shell/exit.ts';
 import { warn } from '../../shell/output.ts';
 import { HubContent } from './content.ts';
 import { readOverlay } from './files.ts';
-import { loadMeanings } from './interpreter.ts';
+import { loadInterpreters } from './interpreter.ts';
 import { planPlacement, type Plan, type Recorded } from './plan.ts';
 
 export interface PreviewOptions {
@@ -103,7 +103,7 @@ export async function preview(
   const stored = new Map(
     keyed(await storedPlacements(reader, target, options.allNamespaces ? undefined : hub.namespace, files)),
   );
-  await loadMeanings(interpreter, client, files);
+  await loadInterpreters(interpreter, client, files);
   const content = new HubContent(client);
   const planOf = (placement: Placement, recorded: Recorded, laid: readonly KubeObject[]): Promise<Plan> =>
     planPlacement(placement, members, recorded, {

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { readHolders } from '../../fleet/placed-object.ts';
+import { readOwners } from '../../fleet/placed-object.ts';
 import { directReader } from '../../fleet/reader.ts';
 import { placementWords } from '../../fleet/records.ts';
 import { resolveTarget } from '../../fleet/target.ts';
@@ -27,10 +27,10 @@ async function placementKey(hub: Hub, words: string[], writes: boolean): Promise
     words.length === 1 && !words[0]?.includes('/') ? ['placement', ...words] : words,
   );
   if (target.type === 'placement') return target.key;
-  const holders =
-    target.type === 'object' ? (await readHolders(directReader(hub.client), target)).holders.map(({ key }) => key) : [];
-  if (holders[0] && holders.length === 1 && !writes) return holders[0];
-  const instead = holders.length > 0 ? holders.map(placementWords).join(' or ') : 'placement/NAME';
+  const owners =
+    target.type === 'object' ? (await readOwners(directReader(hub.client), target)).owners.map(({ key }) => key) : [];
+  if (owners[0] && owners.length === 1 && !writes) return owners[0];
+  const instead = owners.length > 0 ? owners.map(placementWords).join(' or ') : 'placement/NAME';
   throw invalid(`a rollout is of a whole Placement: name ${instead} instead of ${words.join('/')}`);
 }
 

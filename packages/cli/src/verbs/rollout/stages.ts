@@ -4,7 +4,7 @@ import { table, type Line } from '../../shell/table.ts';
 
 const BAR_WIDTH = 12;
 
-/** Full only when every cluster is available. */
+/** A progress bar, which is full only when every cluster is available. */
 function bar({ clusters, updated, available }: StageView): string {
   if (clusters === 0) return '';
   const done = Math.floor((available / clusters) * BAR_WIDTH);

@@ -19,7 +19,7 @@ import { stageLines } from './stages.ts';
 /** A change to an object leaves the placement's generation alone. The hub gets this long to notice one made just now. */
 const NOTICE_MS = 1000;
 
-/** A status that is about an earlier spec, or from before an undo, says nothing. */
+/** Whether the rollout has ended. A status from before the latest spec or undo counts as still going. */
 export function outcomeOf(placement: Placement): 'done' | 'stalled' | 'going' {
   const is = (type: string): boolean => findCondition(placement.status?.conditions, type)?.status === 'True';
   if (unobserved(placement)) return 'going';
@@ -57,7 +57,7 @@ export async function rolloutStatus(
     if (reader.fault) warnings.push(`This may be out of date: ${messageOf(reader.fault)}`);
     const view = placementView(placement, [], new Map());
     screen.show(progressLines(view, warnings));
-    // With no hub at work, a change to the objects has left no trace in the status.
+    // With no leading hub the status may not reflect a change to the objects, so keep waiting.
     const outcome = warnings.length > 0 ? 'going' : outcomeOf(placement);
     if (outcome === 'done')
       return print(

@@ -15,7 +15,7 @@ interface Options {
   timeout: number;
 }
 
-/** Going back takes away the objects that came later. */
+/** Asks for confirmation if the undo removes objects that were added after the target revision. */
 async function confirmRemovals(
   hub: Hub,
   placement: Placement,
@@ -70,7 +70,7 @@ export async function undo(hub: Hub, key: string, options: Options): Promise<voi
   const latest = snapshots.at(-1);
   if (!latest) throw invalid(`${who} has no revision yet`);
   const from = latest.spec.revision;
-  // Never an older one in its place: that would take back more than was asked for.
+  // If the previous revision is gone, do not fall back to an older one. That would undo more than was asked.
   const to = options.toRevision ?? from - 1;
   const wanted = snapshots.findLast(({ spec }) => spec.revision === to);
   if (!wanted) throw invalid(whyMissing(who, to, snapshots));

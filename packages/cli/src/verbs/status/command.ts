@@ -82,7 +82,7 @@ async function status(words: string[], options: Options, command: Command): Prom
   for await (const _ of reader.looks()) {
     const { data, lines, warnings } = await look(reader, target, scope, layout);
     if (reader.fault) warnings.push(`This may be out of date: ${messageOf(reader.fault)}`);
-    // A log gets a frame when the facts change, not each time that an age does.
+    // Print a new frame only when the data changes, not each time that an age ticks.
     const text = formatData(data, format ?? 'json');
     if (screen.redraws && !format) {
       screen.show([...warnings.map((warning): Line => [paint('busy', warning)]), ...lines]);

@@ -6,7 +6,7 @@ const KEPT_OF_EACH = 5;
 
 export interface Folded<T> {
   shown: T[];
-  /** Counts what was left out. Empty if nothing was. */
+  /** Lines that count the rows left out. Empty if none were. */
   rest: Line[];
 }
 

@@ -1,6 +1,6 @@
 import { counted, describePlacement, listSome, truncate } from '@skein/common';
 import { painted } from '../../fleet/severity.ts';
-import type { BindingView, FleetView, MemberView, ObjectView, PlacementView, Standing } from '../../fleet/views.ts';
+import type { BindingView, FleetView, MemberView, ObjectView, PlacementView, StatusView } from '../../fleet/views.ts';
 import { age, table, type Cell, type Line } from '../../shell/table.ts';
 import { oneLine, paint } from '../../shell/terminal.ts';
 import { stageLines } from '../rollout/stages.ts';
@@ -15,7 +15,7 @@ type Column<T> = [heading: string, cell: (row: T) => Cell, shown?: boolean];
 
 const MESSAGE_WIDTH = 70;
 
-function columns<T extends Standing>(
+function columns<T extends StatusView>(
   rows: readonly T[],
   layout: Layout,
   all: Column<T>[],
@@ -33,12 +33,12 @@ function columns<T extends Standing>(
   ];
 }
 
-function messageColumn<T extends Standing>(rows: readonly T[], { wide }: Layout): Column<T> {
+function messageColumn<T extends StatusView>(rows: readonly T[], { wide }: Layout): Column<T> {
   const text = ({ severity, message = '' }: T): string => (severity === 'good' ? '' : message);
   return ['MESSAGE', (row) => (wide ? text(row) : truncate(text(row), MESSAGE_WIDTH)), rows.some(text)];
 }
 
-function contact({ lastContact, severity }: Standing & { lastContact?: string }): Cell {
+function contact({ lastContact, severity }: StatusView & { lastContact?: string }): Cell {
   if (lastContact) return `${age(lastContact)} ago`;
   return severity === 'unknown' ? 'unknown' : 'now';
 }
@@ -47,7 +47,7 @@ function shortKey(key: string): string {
   return key.startsWith('/') ? `clusterplacement${key}` : key;
 }
 
-/** What a silent cluster last counted is not known to hold. */
+/** Formats a count out of the selected objects. The last count of an unreachable cluster is not shown as current. */
 function share(count: number, { selected, severity }: BindingView): string {
   return `${severity === 'unknown' ? '?' : count}/${selected}`;
 }

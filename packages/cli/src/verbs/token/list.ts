@@ -9,7 +9,7 @@ import {
 import { SECRETS, type KubeClient, type KubeObject } from '@skein/kube';
 import { note, printData, printTable } from '../../shell/output.ts';
 
-/** All that can be known of a stored token. */
+/** What the hub stores of a token. The secret itself is not stored. */
 export interface TokenView {
   id: string;
   state: 'Usable' | 'Used' | 'Expired' | 'Unreadable';

@@ -10,7 +10,7 @@ const TICK_MS = 5000;
 /** One set of watches, whatever the number of pages. Each gets the whole view, a JSON line at a time. */
 export class Feed {
   readonly #stopped = new AbortController();
-  /** With the line that each was last sent. */
+  /** The open pages, each with the last line that it was sent. */
   readonly #pages = new Map<Writable, string>();
   #latest = '';
 

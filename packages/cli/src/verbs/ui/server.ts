@@ -29,7 +29,7 @@ const DETAIL_QUERY = {
 };
 
 export interface Ui {
-  /** With the token in its fragment, which a browser sends to no server. */
+  /** The page's URL. The token is in the fragment, which a browser sends to no server. */
   url: string;
   close(): Promise<void>;
 }

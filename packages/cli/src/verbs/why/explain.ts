@@ -1,20 +1,20 @@
 import { compareText, describeObject, describePlacement, listSome } from '@skein/common';
 import { whyNeverPlaced, whyNeverSent } from '@skein/hub';
-import { memberStanding } from '../../fleet/fleet-view.ts';
+import { memberStatus } from '../../fleet/fleet-view.ts';
 import { objectViews } from '../../fleet/object-view.ts';
-import { readHolders, readPlaced } from '../../fleet/placed-object.ts';
+import { readOwners, readPlaced } from '../../fleet/placed-object.ts';
 import type { Reader } from '../../fleet/reader.ts';
 import { ownerOf, readMember, readMembers } from '../../fleet/records.ts';
 import { bySeverity } from '../../fleet/severity.ts';
 import type { ObjectTarget, Target } from '../../fleet/target.ts';
 import type { Detail, Finding } from '../../fleet/views.ts';
-import { readResidents } from '../clusters/residents.ts';
+import { readClusterBindings } from '../clusters/bindings.ts';
 import { explainPlaced } from './findings.ts';
 import { adviceFor, sentence } from './wording.ts';
 
 async function explainObject(reader: Reader, target: ObjectTarget, cluster: string | undefined): Promise<Finding[]> {
-  const [{ object, holders, others }, members] = await Promise.all([readHolders(reader, target), readMembers(reader)]);
-  if (holders.length > 0) return holders.flatMap((placed) => explainPlaced(placed, { key: target.key, cluster }));
+  const [{ object, owners, others }, members] = await Promise.all([readOwners(reader, target), readMembers(reader)]);
+  if (owners.length > 0) return owners.flatMap((placed) => explainPlaced(placed, { key: target.key, cluster }));
 
   const subject = describeObject(target.key);
   const never = object && whyNeverPlaced(object);
@@ -41,13 +41,13 @@ async function explainObject(reader: Reader, target: ObjectTarget, cluster: stri
 }
 
 async function explainCluster(reader: Reader, name: string): Promise<Finding[]> {
-  const own = memberStanding(await readMember(reader, name));
+  const own = memberStatus(await readMember(reader, name));
   if (own.severity !== 'good') {
     const advice = adviceFor('ClusterUnreachable', '', name);
     return [{ ...own, message: sentence(`Cluster ${name} is not Ready`, own.message), clusters: [name], advice }];
   }
   const findings: Finding[] = [{ ...own, message: `Cluster ${name} is Ready.`, clusters: [name] }];
-  for (const binding of await readResidents(reader, name)) {
+  for (const binding of await readClusterBindings(reader, name)) {
     findings.push(...explainPlaced(await readPlaced(reader, ownerOf(binding), name), { cluster: name }));
   }
   return findings.sort(bySeverity);

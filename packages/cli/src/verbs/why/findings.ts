@@ -1,8 +1,8 @@
 import { compareText, counted, describeObject, describePlacement, listSome, type Reason } from '@skein/common';
 import { findCondition } from '@skein/kube';
 import type { Placed } from '../../fleet/placed-object.ts';
-import { placementStanding, unobserved } from '../../fleet/placement-view.ts';
-import { bySeverity, standing } from '../../fleet/severity.ts';
+import { placementStatus, unobserved } from '../../fleet/placement-view.ts';
+import { bySeverity, statusView } from '../../fleet/severity.ts';
 import type { Finding } from '../../fleet/views.ts';
 import { firstFailingLink, type Link } from './links.ts';
 import { adviceFor, PREDICATES, sentence } from './wording.ts';
@@ -14,8 +14,11 @@ export interface Question {
   cluster?: string | undefined;
 }
 
-/** A cause that names its cluster is the same cause on another. */
-function likeness({ reason, subject, message = '' }: Link, cluster: string): string {
+/**
+ * The key by which findings are grouped. The cluster's name is removed, so that one cause on many clusters is one
+ * finding.
+ */
+function groupingKey({ reason, subject, message = '' }: Link, cluster: string): string {
   return JSON.stringify([reason, subject, message.split(/([-\w]+)/).filter((word) => word !== cluster)]);
 }
 
@@ -24,7 +27,7 @@ function clusterFindings(placed: Placed, key: string | undefined): Finding[] {
   const links = placed.copies
     .map((copy) => ({ cluster: copy.view.cluster, link: firstFailingLink(placed, copy, key) }))
     .sort((a, b) => compareText(a.cluster, b.cluster));
-  return [...Map.groupBy(links, ({ link, cluster }) => likeness(link, cluster)).values()].flatMap((group) => {
+  return [...Map.groupBy(links, ({ link, cluster }) => groupingKey(link, cluster)).values()].flatMap((group) => {
     const clusters = group.map(({ cluster }) => cluster);
     return group.slice(0, 1).map(({ link: { subject, predicate, message, ...link }, cluster }) => ({
       ...link,
@@ -39,15 +42,17 @@ function clusterFindings(placed: Placed, key: string | undefined): Finding[] {
   });
 }
 
-/** What stands in the way of the whole placement, and no cluster has explained already. */
+/** The problems of the whole placement that no cluster's finding has explained already. */
 function placementFindings({ key: placementKey, placement }: Placed, explained: readonly Finding[]): Finding[] {
   const { conditions } = placement.status ?? {};
   const unmet = unobserved(placement)
-    ? [placementStanding(placement)]
+    ? [placementStatus(placement)]
     : ['Scheduled', 'Ready', 'StatusReported']
         .map((type) => findCondition(conditions, type))
         .flatMap((condition) =>
-          condition && condition.status !== 'True' ? [standing(condition.reason ?? 'Pending', condition.message)] : [],
+          condition && condition.status !== 'True'
+            ? [statusView(condition.reason ?? 'Pending', condition.message)]
+            : [],
         );
   return unmet
     .filter(
@@ -89,8 +94,8 @@ function rejectionFindings({ key: placementKey, placement }: Placed, { key, clus
   return [finding('NotChosen', [cluster], 1, cause)];
 }
 
-/** What only a whole placement can be in. Any other reason on it repeats that of one of its clusters or objects. */
-const OF_THE_PLACEMENT = new Set<string>([
+/** The reasons that only a placement has. Any other reason on it repeats that of one of its clusters or objects. */
+const PLACEMENT_REASONS = new Set<string>([
   'NothingSelected',
   'NoClusterMatches',
   'NotEnoughClusters',
@@ -104,7 +109,7 @@ const OF_THE_PLACEMENT = new Set<string>([
   'Paused',
 ] satisfies Reason[]);
 
-/** The chain from a placement to its clusters, as far as it holds. Problems come first. */
+/** Follows a placement to each of its clusters, and reports the first step that fails. Problems come first. */
 export function explainPlaced(placed: Placed, question: Question): Finding[] {
   const copies = placed.copies.filter(({ view }) => (question.cluster ?? view.cluster) === view.cluster);
   if (question.cluster && copies.length === 0 && !unobserved(placed.placement))
@@ -115,7 +120,7 @@ export function explainPlaced(placed: Placed, question: Question): Finding[] {
   const clustersAreWell = ofClusters.every(({ severity }) => severity === 'good');
   const ofPlacement = placementFindings(placed, ofClusters).filter(
     ({ reason }) =>
-      OF_THE_PLACEMENT.has(reason) || (clustersAreWell && (whole || copies.length === 0 || reason === 'Pending')),
+      PLACEMENT_REASONS.has(reason) || (clustersAreWell && (whole || copies.length === 0 || reason === 'Pending')),
   );
   const found = [...ofClusters, ...ofPlacement].sort(bySeverity);
   return question.cluster ? found : [...found, ...rejectionFindings(placed, {})];

@@ -6,7 +6,7 @@ import {
   PLACEMENT_BINDINGS,
   type PlacementBinding,
 } from '@skein/common';
-import { reportedStanding } from '../../fleet/placement-view.ts';
+import { reportedStatus } from '../../fleet/placement-view.ts';
 import { LiveReader, type Reader } from '../../fleet/reader.ts';
 import { ownerOf } from '../../fleet/records.ts';
 import type { Hub } from '../../shell/connection.ts';
@@ -14,16 +14,16 @@ import { deadline } from '../../shell/flags.ts';
 import { Screen } from '../../shell/screen.ts';
 
 /** The bindings on a cluster, of every namespace. */
-export async function readResidents(reader: Reader, cluster: string): Promise<PlacementBinding[]> {
+export async function readClusterBindings(reader: Reader, cluster: string): Promise<PlacementBinding[]> {
   const bindings = await reader.list<PlacementBinding>(PLACEMENT_BINDINGS, {
     labelSelector: `${LABELS.cluster}=${cluster}`,
   });
   return bindings.sort((a, b) => compareText(ownerOf(a), ownerOf(b)));
 }
 
-/** A binding that the user withdrew stays as a record, with nothing on the cluster. */
+/** Whether the binding still has objects on its cluster. A withdrawn binding stays as a record, and has none. */
 export function holdsObjects(binding: PlacementBinding): boolean {
-  return reportedStanding(binding).reason !== 'Withdrawn';
+  return reportedStatus(binding).reason !== 'Withdrawn';
 }
 
 /** Shows progress until the chosen bindings have left the cluster. Returns those that remain at the timeout. */
@@ -37,9 +37,9 @@ export async function waitUntilGone(
   const screen = new Screen(process.stderr);
   let remaining: string[] = [];
   for await (const _ of reader.looks(deadline(timeoutMs))) {
-    const bindings = (await readResidents(reader, cluster)).filter(holdsObjects).filter(chosen);
+    const bindings = (await readClusterBindings(reader, cluster)).filter(holdsObjects).filter(chosen);
     remaining = bindings.map((binding) => {
-      const { reason, message = reason } = reportedStanding(binding);
+      const { reason, message = reason } = reportedStatus(binding);
       return `${describePlacement(ownerOf(binding))} (${message})`;
     });
     if (remaining.length === 0) break;

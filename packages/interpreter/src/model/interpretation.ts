@@ -4,7 +4,7 @@ import type { Dependency, MemberHints, Replicas, StatusItem, HealthResult } from
 import type { Fields } from './fields.ts';
 
 /** What Skein itself can work out about a kind: built in, generic or by `rules`. All of it is synchronous. */
-export interface Meaning {
+export interface Interpretation {
   /** Its controller always reports `observedGeneration`, so an object without one has not been seen. */
   reportsGeneration?: boolean;
   health: (object: KubeObject) => HealthResult;
@@ -17,7 +17,7 @@ export interface Meaning {
   dependencies: (object: KubeObject) => Dependency[];
 }
 
-/** When objects of one kind rest by design. */
+/** The rules for when objects of one kind are at rest, which means idle by design. */
 export interface Rest {
   /** Why a member's object rests, if it does. It has been found healthy, or progressing on its present content. */
   why: (object: KubeObject, healthResult: HealthResult, hints: MemberHints) => string | undefined;
