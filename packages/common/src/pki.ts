@@ -1,4 +1,4 @@
-// Its own entry point: the X.509 library is large, and an agent needs it only to join and renew.
+// This file is a separate entry point, because the X.509 library is large and an agent needs it only to join and renew.
 // Import nothing from this package here: the agent loads this file late, and esbuild would leave shared modules unset.
 import 'reflect-metadata';
 import { createPrivateKey, createPublicKey, generateKeyPairSync, randomBytes, webcrypto } from 'node:crypto';
@@ -78,7 +78,7 @@ interface Signer {
   keyIdentifier: x509.Extension;
 }
 
-/** Reading a CA costs more than signing with it, and a whole fleet may join or renew at once. */
+/** Parsed CAs are cached. Parsing one costs more than signing with it, and a whole fleet may join or renew at once. */
 const signers = new WeakMap<KeyedCertificate, Signer>();
 
 async function signerOf(authority: KeyedCertificate): Promise<Signer> {

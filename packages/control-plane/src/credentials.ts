@@ -40,7 +40,8 @@ function etcdCredential({ name, namespace, etcdMembers, lifetimeMs }: ControlPla
   const members = Array.from({ length: etcdMembers }, (_, i) => `${name}-etcd-${i}.${name}-etcd.${namespace}.svc`);
   const hosts = [...members, ...LOOPBACK];
   return {
-    // With the count in the name, pods of a chart with another count cannot start and outvote the members with the data.
+    // The name includes the member count, so that pods from a chart with another count cannot start and outvote the
+    // etcd members that have the data.
     secretName: `${name}-etcd-of-${etcdMembers}`,
     certificates: {
       tls: {

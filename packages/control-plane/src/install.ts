@@ -12,7 +12,7 @@ import {
   type Log,
 } from '@skein/kube';
 
-/** Tries for as long as it takes, and fails only on a refusal that waiting cannot cure. */
+/** Retries without a deadline, and fails only on an error that waiting cannot fix. */
 async function patiently(log: Log, action: () => Promise<unknown>): Promise<void> {
   for (let failures = 1; ; failures++) {
     try {

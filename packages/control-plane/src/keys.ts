@@ -7,11 +7,11 @@ import { filesOf, secretWith, type Installation } from './secret.ts';
 const FORMAT_VERSION = '1';
 const AUTHORITY_LIFETIME_MS = 30 * 365 * 86_400_000;
 
-/** What a control plane is born with and keeps for life. Everything else is issued from these. */
+/** The keys that are made once for a control plane and never change. All its certificates are issued from these. */
 export interface Keys {
   /** Signs the API server's certificate and those of its clients. */
   authority: KeyedCertificate;
-  /** Apart from the other, so that no client of the API server can open etcd. */
+  /** A separate CA for etcd, so that no client of the API server can connect to etcd. */
   etcdAuthority: KeyedCertificate;
   serviceAccountKeyPem: string;
   /** 32 bytes in base64, which encrypt Secrets in etcd. */
@@ -47,7 +47,10 @@ export function keysSecret(installation: Installation, keys: Keys): KubeObject {
   return { ...secret, immutable: true };
 }
 
-/** `undefined` when there are none. Throws on keys that it cannot read, which must never be taken for none. */
+/**
+ * Reads the keys, or returns `undefined` if there are none. It throws on unreadable keys, so that they are never
+ * replaced.
+ */
 export async function readKeys(client: KubeClient, installation: Installation): Promise<Keys | undefined> {
   const at = { namespace: installation.namespace, name: keysSecretName(installation) };
   const secret = await client.get(SECRETS, at);

@@ -10,7 +10,9 @@ import { sleep } from './timing.ts';
 const MARK_PATIENCE_MS = 3000;
 
 export interface CacheOptions<T extends KubeObject> extends Omit<ListOptions, 'signal' | 'mayBeStale'> {
-  /** Start from a list that is cheap and may be old. Call {@link Cache.relist} before absence is to mean anything. */
+  /**
+   * Start from a cheap list that may be stale. Call {@link Cache.relist} before concluding that an object is absent.
+   */
   quickStart?: boolean;
   /** Reduces an object before it is stored. Default: drops `managedFields`. */
   keep?: (object: T) => T;
@@ -42,7 +44,7 @@ export class Cache<T extends KubeObject = KubeObject> {
   readonly #objects = new Map<string, T>();
   readonly #index = new Map<string, Map<string, T>>();
   readonly #listeners = new Set<CacheListener<T>>();
-  /** These hear of what the watch brings, even if a write through the cache has shown it already. */
+  /** Listeners for every watch event, including those that a write through the cache has already applied. */
   readonly #watchers = new Set<(object: T) => void>();
   /** Keys written since the last list began, which that list may not know. */
   readonly #writtenDuringList = new Set<string>();
@@ -95,8 +97,8 @@ export class Cache<T extends KubeObject = KubeObject> {
   }
 
   /**
-   * Does what {@link relist} does, for the price of one write: it sets this annotation on some object, and a watch that
-   * brings that write has brought every earlier one. It lists after all if the write fails or the watch is slow.
+   * A cheaper {@link relist}. It sets this annotation on one object and waits for the watch to deliver that write,
+   * which proves that every earlier one has arrived. It falls back to a list if the write fails or the watch is slow.
    */
   async catchUpByMarking(annotation: string): Promise<void> {
     const [object] = this.#objects.values();
@@ -171,7 +173,7 @@ export class Cache<T extends KubeObject = KubeObject> {
     this.#reflector.stop();
   }
 
-  /** A conflict shows that the cache is behind: it catches up, so that the retry succeeds. */
+  /** Stores the result of a write. On a conflict it reads the object again, so that the caller's retry succeeds. */
   async #through(at: ObjectName, write: Promise<T>): Promise<T> {
     try {
       const object = this.#keep(await write);
@@ -251,7 +253,8 @@ export class Cache<T extends KubeObject = KubeObject> {
       try {
         listener(current, previous);
       } catch (error) {
-        // The change is stored, so no list would repeat it, nor those that come after it.
+        // Log a listener's error and go on. The change is already in the cache, so a new list would not deliver it
+        // again.
         const object = nameKey((current ?? previous)?.metadata ?? { name: '' });
         this.#log?.error('cannot handle a change', { kind: this.resource.kind, object, error: messageOf(error) });
       }

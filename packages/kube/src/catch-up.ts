@@ -18,7 +18,7 @@ interface Read {
  */
 export class CatchUp {
   readonly #client: KubeClient;
-  /** By namespace. */
+  /** Each cache's latest read, by namespace. */
   readonly #reads = new WeakMap<object, Map<string | undefined, Read>>();
 
   constructor(client: KubeClient) {

@@ -63,7 +63,7 @@ export interface ListOptions {
 
 export interface Page<T> {
   items: T[];
-  /** The last page has it. */
+  /** The list's resource version. It is set on the last page. */
   resourceVersion: string;
 }
 

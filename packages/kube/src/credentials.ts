@@ -7,7 +7,7 @@ import type { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { messageOf } from './errors.ts';
 
 export interface KubeconfigOptions {
-  /** Without it: `KUBECONFIG`, then the pod's service account, then the home file. */
+  /** The file's path. Default: `KUBECONFIG`, then the pod's service account, then `~/.kube/config`. */
   kubeconfig?: string | undefined;
   context?: string | undefined;
 }

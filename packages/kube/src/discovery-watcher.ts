@@ -11,8 +11,8 @@ import { WorkQueue, type Outcome } from './work-queue.ts';
 const FOLLOW_UP_MS = 200;
 const FOLLOW_UP_FOR_MS = 2000;
 const POLL_MS = 30_000;
-/** For when RBAC forbids watching CRDs and API services. */
-const BLIND_POLL_MS = 1500;
+/** How often to poll discovery when RBAC forbids watching CRDs and API services. */
+const FALLBACK_POLL_MS = 1500;
 
 export interface DiscoveryWatcherOptions {
   /** Called with the first result, and whenever it changes. */
@@ -29,7 +29,7 @@ export class DiscoveryWatcher {
   readonly #queue: WorkQueue;
   readonly #reflectors: Reflector[];
   readonly #forbidden = new Set<string>();
-  /** Resolved by the end of the next look to begin, or by `stop`. */
+  /** Resolved when the next discovery request has ended, or by `stop`. */
   #nextLook = Promise.withResolvers<void>();
   #current: Discovery | undefined;
   #followUntil = 0;
@@ -55,9 +55,9 @@ export class DiscoveryWatcher {
     };
     this.#reflectors = [CRDS, API_SERVICES].map((resource) => {
       const onError = (error: unknown): void => {
-        const wasBlind = this.#forbidden.delete(resource.plural);
+        const wasPolling = this.#forbidden.delete(resource.plural);
         if (isApiError(error, 403)) this.#forbidden.add(resource.plural);
-        if (!wasBlind) this.refresh();
+        if (!wasPolling) this.refresh();
       };
       return new Reflector(client, resource, {
         metadataOnly: true,
@@ -80,7 +80,7 @@ export class DiscoveryWatcher {
     this.#queue.add('discovery');
   }
 
-  /** Resolves when a look that began after this call has ended, whether or not it worked. */
+  /** Resolves when a discovery request that began after this call has ended, whether or not it worked. */
   catchUp(): Promise<void> {
     this.refresh();
     return this.#nextLook.promise;
@@ -105,6 +105,6 @@ export class DiscoveryWatcher {
     if (this.#failing) this.#options.onError?.(undefined);
     this.#failing = false;
     if (Date.now() < this.#followUntil) return { afterMs: FOLLOW_UP_MS };
-    return { afterMs: this.#forbidden.size > 0 ? BLIND_POLL_MS : POLL_MS };
+    return { afterMs: this.#forbidden.size > 0 ? FALLBACK_POLL_MS : POLL_MS };
   }
 }

@@ -10,8 +10,8 @@ const BURST = 100;
 const PER_SECOND = 5;
 
 /**
- * Records Events. One is named after its object, reason and message, so the same news is stored once, also across
- * restarts. Events are best effort: past a burst of 100, more than 5 a second are dropped.
+ * Records Events. An Event is named after its object, reason and message, so a repeat is stored once, even across
+ * restarts. Events are best effort: after a burst of 100, more than 5 a second are dropped.
  */
 export class EventRecorder {
   readonly #client: KubeClient;

@@ -11,7 +11,10 @@ function keepLargeInteger(_key: string, value: unknown, context?: { source?: str
   return context?.source !== undefined && INTEGER.test(context.source) ? BigInt(context.source) : value;
 }
 
-/** A reviver recurses, and the API server accepts nesting that overflows the stack. This is slower, and does not. */
+/**
+ * Parses without recursion, but more slowly. A reviver recurses, and the API server accepts nesting that overflows the
+ * stack.
+ */
 function parseDeepJson(text: string): unknown {
   const mark = crypto.randomUUID();
   const quote = (token: string): string =>

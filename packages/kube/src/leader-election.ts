@@ -47,10 +47,12 @@ export type Role = 'unknown' | 'following' | 'leading' | 'paused';
 export class LeaderElection {
   readonly #client: KubeClient;
   readonly #options: LeaderElectionOptions;
-  /** As last read or written. Undefined when there is none. */
+  /** The Lease as last read or written, or `undefined` when there is none. */
   #lease: Lease | undefined;
   #readable = false;
-  /** It has found the Lease taken. Until then it may be about to lead, and is no follower. */
+  /**
+   * Whether this process has seen another hold the Lease. Until then it may be about to lead, so it is not `following`.
+   */
   #hasWaited = false;
   /** When a follower may take over, on the monotonic clock. */
   #vacantAt = 0;
@@ -150,11 +152,11 @@ export class LeaderElection {
     const now = performance.now();
     if (lease && !lease.spec?.holderIdentity) this.#vacantAt = 0;
     else if (lease?.metadata.resourceVersion !== this.#lease?.metadata.resourceVersion) {
-      // Also when it was deleted: its holder may not have noticed yet.
+      // Wait out a deleted Lease too, since its holder may not have noticed the deletion.
       const seconds = (lease ?? this.#lease)?.spec?.leaseDurationSeconds;
       this.#vacantAt = now + (seconds ? seconds * 1000 : leaseDurationMs);
     } else if (!this.#readable && this.#vacantAt > 0) {
-      // The leader could probably not reach the API server either. It gets the first chance.
+      // After an outage the leader has probably been cut off too, so give it time to renew before taking over.
       this.#vacantAt = Math.max(this.#vacantAt, now + 2 * renewPeriodMs);
     }
     this.#lease = lease;

@@ -1,7 +1,7 @@
 import { parseJson } from './json.ts';
 
 const [QUOTE, BACKSLASH, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\[]{}');
-/** Inside the list, and inside its `items`. */
+/** The nesting depth of a list's items: inside the list object, and inside its `items`. */
 const AMONG_ITEMS = 2;
 
 /** Parses the JSON of a list as it arrives, so that one of any length is never held as text. */

@@ -8,7 +8,7 @@ import { messageOf } from './errors.ts';
 const CREDENTIALS_MAX_AGE_MS = 60_000;
 /** Below the API server's own idle limit, so that we close an idle connection first. */
 const IDLE_CONNECTION_MS = 50_000;
-/** The most that a burst leaves open. */
+/** How many idle connections are kept after a burst of requests. */
 const IDLE_CONNECTIONS = 64;
 const TCP_KEEPALIVE_MS = 10_000;
 

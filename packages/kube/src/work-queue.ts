@@ -3,7 +3,7 @@ import { silentLog, type Log } from './log.ts';
 import { queueMetrics } from './metrics.ts';
 import { backoffMs } from './timing.ts';
 
-/** Nothing means done. Throwing means retry, with back-off. */
+/** The result of a reconcile: nothing when it is done, or when to run it again. A throw retries it with back-off. */
 export type Outcome = { afterMs: number } | void;
 
 export interface WorkQueueOptions {
@@ -65,7 +65,7 @@ export class WorkQueue {
     });
   }
 
-  /** Of several waits for one key, the shortest holds. */
+  /** Adds the key after a delay. If the key already has one, the earlier time wins. */
   addAfter(key: string, delayMs: number): void {
     const at = performance.now() + delayMs;
     const pending = this.#timers.get(key);
@@ -78,7 +78,7 @@ export class WorkQueue {
     this.#timers.set(key, { at, timer: setTimeout(fire, Math.min(Math.max(delayMs, 0), LONGEST_TIMER_MS)) });
   }
 
-  /** Drops what waits, and resolves when what runs has ended. */
+  /** Drops the queued keys, and resolves when the running reconciles have ended. */
   async stop(): Promise<void> {
     this.#stopped = true;
     queueMetrics().depth.dec({ name: this.#options.name }, this.#waiting.size);

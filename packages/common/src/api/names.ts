@@ -77,12 +77,12 @@ export function generatedName(readable: readonly string[], identity: readonly st
   return `${stem || 'x'}-${shortHash(JSON.stringify(identity), 12)}`;
 }
 
-/** A name as a label value: itself when it fits. */
+/** A name as a label value. It is the name itself when that fits. */
 export function labelValue(name: string): string {
   return name.length <= 63 ? name : generatedName([name], [name]);
 }
 
-/** An object whatever its API version. */
+/** Identifies an object, regardless of its API version. */
 export interface ObjectId {
   group: string;
   kind: string;

@@ -109,7 +109,7 @@ const status = options(
     rejectionsTruncated: toggle('Not every cause or cluster is listed.'),
     rollout: rolloutStatus,
     halt,
-    // kstatus takes an object with no status for done.
+    // The status has a default, because kstatus takes an object with no status for ready.
   },
   { default: { observedGeneration: -1 } },
 );

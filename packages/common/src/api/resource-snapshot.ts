@@ -26,7 +26,7 @@ const spec = object(
     ),
     digest: text('Of the shards and overrides.', { maxLength: 64 }),
     objects: count('How many objects.'),
-    // As a list, this would be most of what one change costs the API server in a large placement.
+    // This is one string. As a list, it would be most of the API server's cost for each change to a large placement.
     shards: text(
       "Where they are, as BUCKET:NAME with spaces between. NAME is the content address of Secrets in skein-system, and BUCKET the hash prefix, in binary, of their objects' keys.",
       { maxLength: 512 * 1024 },

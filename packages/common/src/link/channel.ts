@@ -8,7 +8,9 @@ export const MAX_AGENT_MESSAGE_BYTES = 8 * 1024 * 1024;
 export const MAX_HUB_MESSAGE_BYTES = 256 * 1024 * 1024;
 /** Past this many unsent bytes a channel is congested. */
 const WINDOW_BYTES = 1024 * 1024;
-/** So that a message in tiny pieces reaches the limit before it exhausts memory. */
+/**
+ * Each chunk counts as at least this size, so that a message in tiny chunks reaches the limit before memory runs out.
+ */
 const MIN_CHUNK_COST_BYTES = 4096;
 
 export interface Chunk {

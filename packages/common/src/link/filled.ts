@@ -3,24 +3,24 @@ import { isRecord } from '@skein/kube';
 /** A field for which the member is to choose its own value. */
 export interface LocalField {
   path: string;
-  /** The field that its default follows from, where an override has changed that one. */
+  /** The field from which this default derives, if an override has changed that field. */
   from?: string | undefined;
 }
 
 /**
  * The fields of a manifest that the hub's API server filled in, as JSON Pointers. They stay in the manifest and its
- * digest, since the same content can be written by one person and filled in for another.
+ * digest, so that the digest does not depend on who wrote a field.
  */
 export interface Filled {
-  /** Nobody wrote these, and each cluster has its own default. They are not sent. */
+  /** Defaults that differ between clusters. The agent does not apply them. */
   local?: LocalField[] | undefined;
-  /** Nobody wrote these, and they are the same on every cluster that has them. */
+  /** Defaults that are the same on every cluster that has the field. */
   standard?: string[] | undefined;
-  /** These look filled in, but someone may have written them. */
+  /** Fields that look like defaults, but that someone may have written. */
   unsure?: string[] | undefined;
 }
 
-/** As text, which is compact and can be compared. */
+/** Formats the lists as text, which is compact and can be compared. */
 export function formatFilled({ local, standard, unsure }: Filled): string {
   return JSON.stringify({ local, standard, unsure }, (_, value: unknown) =>
     Array.isArray(value) && value.length === 0 ? undefined : value,
@@ -42,7 +42,9 @@ function listsIn(text: string): Record<string, unknown> {
   }
 }
 
-/** No digest covers the text. What cannot be read of it counts as written, and so is sent as it is. */
+/**
+ * Parses the text leniently, since no digest covers it. A field whose entry cannot be read is applied like any other.
+ */
 export function parseFilled(text: string | undefined): { local: LocalField[]; standard: string[]; unsure: string[] } {
   const lists = text ? listsIn(text) : {};
   const list = (name: keyof Filled): unknown[] => (Array.isArray(lists[name]) ? lists[name] : []);

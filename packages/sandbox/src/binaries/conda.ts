@@ -5,7 +5,7 @@ import { runStep, type Installer } from './installer.ts';
 
 const PROGRESS_EVERY_MS = 10_000;
 
-/** A shell that has been set up for one of them has it as a function, and names the program in a variable. */
+/** Finds a conda program. A shell that is set up for one has it as a function, and names the program in a variable. */
 export function findConda(env: NodeJS.ProcessEnv): string | undefined {
   const onPath = ['micromamba', 'mamba', 'conda'].map((name) => findProgram(name, env['PATH']));
   return [...onPath, env['MAMBA_EXE'], env['CONDA_EXE']].find(Boolean);

@@ -73,7 +73,7 @@ async function install(release: Release, installer: Installer, cache: string, co
   const lacking = (root: string): Tool[] => release.tools.filter((tool) => !findProgram(tool, join(root, 'bin')));
   const complete = (): boolean => lacking(target).length === 0;
   if (complete()) return;
-  // Someone has deleted a part of it. Looked at again, since another process may just have put a whole one there.
+  // Remove an incomplete release. Check again first, since another process may just have installed a whole one.
   if (existsSync(target) && !complete()) await rm(target, { recursive: true, force: true });
   await installer(release, prefix, context);
   if (lacking(prefix).length > 0) throw new Error(`${release.name} came without ${lacking(prefix).join(', ')}`);

@@ -19,7 +19,7 @@ export interface FleetOptions {
   controllers?: Controllers;
   /** The hub's control plane. Default: `housekeeping` controllers and no admission webhooks. */
   hubPlane?: Omit<ControlPlaneOptions, 'signal'>;
-  /** For every etcd. */
+  /** Makes every etcd wait for the disk. */
   fsync?: boolean;
   hubArgs?: string[];
   hubEnv?: NodeJS.ProcessEnv;

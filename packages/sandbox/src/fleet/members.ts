@@ -6,7 +6,7 @@ export interface MemberOptions extends Omit<ControlPlaneOptions, 'signal'> {
   name: string;
   /** Given to its MemberCluster at the join. Default: its {@link EXAMPLE_LABELS}. */
   labels?: Record<string, string>;
-  /** Follow the fleet's. */
+  /** Flags for this agent. They come after the fleet's. */
   agentArgs?: string[];
   agentEnv?: NodeJS.ProcessEnv;
   /** False leaves the agent unstarted, with a valid token in its file. */

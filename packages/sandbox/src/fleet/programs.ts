@@ -8,7 +8,7 @@ import { answersOk } from '../process/probe.ts';
 export interface ProgramOptions {
   /** The path of the built bundle. */
   bundle: string;
-  /** Follow the sandbox's own flags, so they win. */
+  /** Extra flags. They come after the sandbox's own, and so override them. */
   args?: string[] | undefined;
   env?: NodeJS.ProcessEnv | undefined;
   signal?: AbortSignal | undefined;

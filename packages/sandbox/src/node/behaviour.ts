@@ -34,7 +34,10 @@ function namedBy(image: string): Behaviour | undefined {
   return /\bmissing\b/.test(image) ? 'NoImage' : undefined;
 }
 
-/** The first that speaks wins: the latest matching rule, the pod's annotation, the image's name, the Node's annotation. */
+/**
+ * How a container behaves. The first of these that applies wins: the latest matching rule, the pod's annotation, the
+ * image's name, the Node's annotation.
+ */
 export function behaviourOf(pod: Pod, { image }: Container, rules: Rule[], node: KubeObject | undefined): Behaviour {
   const rule = rules.findLast(
     ({ namespace = pod.metadata.namespace, image: wanted = image, labels = {} }) =>

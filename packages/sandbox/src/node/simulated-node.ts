@@ -56,7 +56,7 @@ export class SimulatedNode {
     return findCondition(this.#nodes.get(NODE_KEY)?.status?.conditions, 'Ready')?.status === 'True';
   }
 
-  /** Decides what matching pods do, present and future. A later call wins. The result takes this one back. */
+  /** Sets what present and future matching pods do. A later call wins. Returns a function that undoes this call. */
   set(behaviour: Behaviour, filter: PodFilter = {}): () => void {
     const rule = { ...filter, behaviour };
     this.#rules.push(rule);

@@ -13,7 +13,8 @@ export type Loan = { address: ApiServerAddress } | { error: string };
  * nothing of this file can write to the next borrower's server.
  */
 export async function borrowApiServer(file: TestFile, name: string, disabledAdmission: string[]): Promise<ApiServer> {
-  // The first scratch directory registers the end of the file's processes, which thus comes before the return.
+  // Make the directory first. That registers the killing of the file's processes, which must precede the server's
+  // return.
   const directory = scratchDirectory(name);
   const socket = connect(file.pool ?? '');
   file.afterwards.push(() => socket.destroy());

@@ -23,7 +23,7 @@ export interface ControlPlaneOptions {
   simulatedNode?: boolean;
   /** Default true. */
   admissionWebhooks?: boolean;
-  /** Follow the sandbox's own flags, so they win. */
+  /** Extra flags. They come after the sandbox's own, and so override them. */
   apiServerArgs?: string[];
   /** Makes etcd wait for the disk, as in production. Without it data survives a kill, but not a power cut. */
   fsync?: boolean;

@@ -15,7 +15,9 @@ import { readContents, restoreContents, type Contents } from './contents.ts';
 const MOST_IDLE = 8;
 /** A server writes a few objects of its own just after it is ready. */
 const SETTLE_MS = 200;
-/** An emptied server is as new at the second look, unless something still writes to it. */
+/**
+ * How often to restore a server's etcd before giving up. The second pass finds no change unless something still writes.
+ */
 const MOST_LOOKS = 20;
 
 interface Pooled {
