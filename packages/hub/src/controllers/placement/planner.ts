@@ -54,8 +54,8 @@ export class Planner {
 
   kindChanged(groupKind: string): void {
     this.#hooks.forget(groupKind);
-    if (this.#options.plans.startingPoint(this.#key).changes?.reinterpreted.has(groupKind))
-      this.#memo = new DependencyMemo();
+    // The memo also covers earlier revisions, which may have objects of this kind although the draft has none.
+    this.#memo = new DependencyMemo();
   }
 
   /** Publishes the next plan and returns it. `undefined` while a first list is due, whose arrival starts another pass. */
