@@ -7,7 +7,7 @@ import { BACKOFF, STREAMS } from '../model/timing.ts';
 
 const SOCKET_OPTIONS = { noDelay: true, keepAlive: true, keepAliveInitialDelay: STREAMS.tcpKeepAliveMs };
 
-/** This replica's own gateway, the leader's address, or nothing while neither can serve. */
+/** Where connections go: to this replica's own gateway, to the leader's address, or nowhere while neither can serve. */
 export type Route = { accept(socket: Socket): void } | Address | undefined;
 
 const passedThrough = lazily(
@@ -54,7 +54,7 @@ export class Listener {
     for (const socket of this.#held.keys()) this.#dispatch(socket, 0);
   }
 
-  /** Turns new connections away. The port stays bound until the process ends: see `seatOf`. */
+  /** Turns new connections away. The port stays bound until the process ends: see `socketIdOf`. */
   refuse(): void {
     this.#refusing = true;
     for (const socket of this.#held.keys()) socket.destroy();

@@ -27,7 +27,9 @@ export class Outbox {
     );
   }
 
-  /** The agent may not have what it was sent. Its next assignment goes in full, unless it is `unless`. */
+  /**
+   * For when the agent may lack what it was sent. Its next assignment is sent in full, unless its digest is `unless`.
+   */
   distrust(placement: string, unless: string = ''): void {
     this.#sent.set(placement, { digest: unless, workDigests: new Set() });
   }

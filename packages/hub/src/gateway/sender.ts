@@ -45,7 +45,7 @@ export class Sender {
     this.wake();
   }
 
-  /** This placement may have come to the cluster or left it. Without one, any may have. */
+  /** Sends a new roster if this placement has joined or left the cluster. Without a placement, it checks them all. */
   checkRoster(placement?: string): void {
     this.#rosterDue ||= placement === undefined || this.#roster?.includes(placement) !== this.#isRostered(placement);
     const { placements } = this.#options.member;
@@ -54,7 +54,7 @@ export class Sender {
 
   received({ placement, outcome, assignmentDigest }: Receipt): void {
     if (outcome !== Receipt_Outcome.AHEAD && outcome !== Receipt_Outcome.INCOMPLETE) return;
-    // An assignment sent since then was built on this one, and gets its own answer.
+    // Ignore the receipt of an older assignment. The later one builds on it, and gets its own receipt.
     if (this.#outbox.lastSent(placement) !== assignmentDigest) return;
     this.#outbox.distrust(placement, outcome === Receipt_Outcome.AHEAD ? assignmentDigest : undefined);
     this.offer(placement);
@@ -101,7 +101,7 @@ export class Sender {
     }
     for (const [placement, { reports }] of member.placements) {
       if (reports.size > 0 || !member.complete || this.#isRostered(placement)) continue;
-      // Its receipt goes too, so a placement that returns must be sent again.
+      // This also drops the placement's receipt, so its assignment must be sent again if it returns.
       member.placements.delete(placement);
       this.#outbox.forget(placement);
     }

@@ -46,7 +46,7 @@ export class Gateway {
   readonly #renewals: WorkQueue;
   readonly #certified = Promise.withResolvers<void>();
   readonly #unsubscribe: () => void;
-  /** The CAs that TLS accepts now. Agents are told of a new one only when it does. */
+  /** The CAs that TLS accepts now. Agents are told of a new CA only once TLS accepts it. */
   #caPems: string[] = [];
 
   constructor(options: GatewayOptions) {

@@ -68,7 +68,7 @@ export class Session {
       maxIncomingBytes: MAX_AGENT_MESSAGE_BYTES,
       onMessage: (message) => this.#receive(message),
       onDrain: () => this.#drained(),
-      // A JSON error quotes the text.
+      // A JSON error would quote the report, which may hold Secret values.
       onFault: (error) =>
         this.end(status.INVALID_ARGUMENT, error instanceof SyntaxError ? 'a report is not JSON' : messageOf(error)),
     });

@@ -49,7 +49,7 @@ export class Streams {
     call.on('close', () => this.#calls.delete(call));
   }
 
-  /** Their agents connect again at once. */
+  /** Ends every call with a status that makes its agent connect again at once. */
   endAll(cause: string): void {
     for (const call of this.#calls.keys()) endCall(call, status.UNAVAILABLE, cause);
   }

@@ -1,4 +1,6 @@
-/** One joining of one cluster. Its certificates all carry it, whatever key they are renewed with. */
+/**
+ * Identifies one join of one cluster. Every certificate of that agent carries it, also after a renewal with a new key.
+ */
 export interface Enrolled {
   clusterName: string;
   enrolment: string;

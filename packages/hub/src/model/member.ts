@@ -81,8 +81,8 @@ export class Member {
   liveness: Liveness;
   /** Unset while it is live. */
   silentSinceMs: number | undefined;
-  /** It was `Unheard` a moment ago, so a report whose health is not yet checked is no news. */
-  settling = false;
+  /** The member was `Unheard` a moment ago, so a report whose health is not yet checked must not change any status. */
+  justHeard = false;
   /** Set while its agent has an open stream, and has said Hello. */
   link: AgentLink | undefined;
   /** Every object has been reported on the present stream. */
@@ -159,7 +159,7 @@ export class Member {
   }
 
   setHealthCheck(placement: string, key: string, report: Report, healthCheck: HealthCheck): void {
-    report.run.healthCheck = healthCheck;
+    report.shared.healthCheck = healthCheck;
     this.placements.get(placement)?.noteChange(key);
   }
 

@@ -11,7 +11,7 @@ export function memoize<Input extends object, Result>(compute: (input: Input) =>
 const MAX_RESULTS = 10_000;
 
 /** Several results for each object, by an ID such as a digest of overrides, for as long as the object lives. */
-export class Results<Key extends object, Result> {
+export class MemoTable<Key extends object, Result> {
   readonly #byKey = new WeakMap<Key, Map<string, Result>>();
 
   get(key: Key, id: string): Result | undefined {

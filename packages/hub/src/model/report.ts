@@ -18,7 +18,7 @@ export interface HealthCheck {
   status?: { is: unknown };
 }
 
-/** The last word of one agent on one object of one placement. */
+/** What one agent last reported about one object of one placement. */
 export interface Report {
   digest: string;
   state: ManifestState;
@@ -29,7 +29,7 @@ export interface Report {
   details: Pick<ManifestStatus, 'drift' | 'driftTruncated' | 'pods'> | undefined;
   bytes: number;
   /** Shared by successive reports of the same written manifest, so that one keeps its health until the next is checked. */
-  run: { healthCheck?: HealthCheck };
+  shared: { healthCheck?: HealthCheck };
 }
 
 /** Whether the manifest that the report names has been written to the member. */
@@ -94,7 +94,7 @@ export function readReport(message: ObjectReport, previous: Report | undefined):
       message.observedJson.length +
       message.message.length +
       message.drift.length * 512,
-    run: continues ? previous.run : {},
+    shared: continues ? previous.shared : {},
   };
 }
 
@@ -105,7 +105,7 @@ function overlay(base: unknown, part: unknown): unknown {
   return result;
 }
 
-/** An agent has no say in the object's identity. */
+/** The member's object: the report merged over the manifest. Its name, kind and metadata come from the manifest. */
 export function observedOf(base: KubeObject | undefined, report: Report | undefined): KubeObject | undefined {
   if (!base || !report?.observed) return undefined;
   const generation = getAt(report.observed, '/metadata/generation');

@@ -74,7 +74,8 @@ export const STATUS = {
   connectingRestMs: 2 * SECOND,
   /** How often postponed writes are looked at, to see whether the burst or their wait is over. */
   postponedCheckMs: 250,
-  // The more writes wait, the longer the burst lasts too. With a fixed wait, writes would grow with the square of the size.
+  // The more writes wait, the longer the burst lasts. With a fixed wait, the number of writes would grow with the
+  // square of the size.
   /** During a burst, status that only shows progress waits this long for each that waits, and at least the minimum. */
   progressWaitEachMs: 15,
   minProgressWaitMs: 30 * SECOND,
@@ -88,8 +89,11 @@ export const STATUS = {
 } as const;
 
 /** For work that concerns all placements at once: ResourceTypes, and collecting history. */
-export const CHORES = {
-  /** A chore rests for 20 times as long as it took, within these bounds, so that it never takes much of the processor. */
+export const HOUSEKEEPING = {
+  /**
+   * A pass is followed by a rest of 20 times its length, within these bounds, so that it never takes much of the
+   * processor.
+   */
   minRestMs: 200,
   maxRestMs: 5 * SECOND,
   /** Collecting trails a change by this much, which leaves the processor to the change. */

@@ -128,7 +128,7 @@ function inputsOf(input: PreviewInput, listed: ReadonlyMap<string, KubeObject[]>
 
 function toPreview({ selection, schedule, targets }: Plan): Preview {
   const chosen = [...targets.values()].filter(({ role }) => role === 'Chosen');
-  // A fault of a division as a whole is the same object on every cluster.
+  // A refused division is the same fault on every cluster, so it is listed once.
   const isShared = ({ reason, key }: Fault): boolean => reason === 'DivisionRefused' && key !== undefined;
   const shared = new Set(chosen.flatMap(({ faults }) => faults.filter(isShared)));
   const own = chosen.flatMap(({ cluster, faults }) =>

@@ -70,7 +70,7 @@ export class Term {
     const { leadership, listener } = this.#context;
     const unsubscribe = leadership.onChange(() => this.#route());
     const aborted = new Promise((resolve) => (signal.aborted ? resolve(0) : signal.addEventListener('abort', resolve)));
-    // At once and first: no write may slip through, nor report the loss of the streams as the clusters' fault.
+    // Forbid writes first and at once, so that no controller reports the closing streams as the clusters' fault.
     signal.addEventListener('abort', () => this.#client.forbidWrites());
     this.#route();
     await Promise.race([aborted, leadership.lost, this.#serve().then(() => aborted)]);

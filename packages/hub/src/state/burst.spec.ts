@@ -1,13 +1,13 @@
 import { expect, test } from '@jest/globals';
 import { BurstDetector } from './burst.ts';
 
-/** Whether a pace is busy after events at this rate for this long, and then a pause. */
+/** Whether a detector is busy after events at this rate for this long, and then a pause. */
 function isBusyAfter({ perSecond = 200, forMs = 0, pauseMs = 0 }) {
   let nowMs = 0;
-  const pace = new BurstDetector(() => nowMs);
-  for (; nowMs <= forMs; nowMs += 1000 / perSecond) pace.note();
+  const detector = new BurstDetector(() => nowMs);
+  for (; nowMs <= forMs; nowMs += 1000 / perSecond) detector.note();
   nowMs += pauseMs;
-  return pace.busy;
+  return detector.busy;
 }
 
 test.each([

@@ -5,7 +5,9 @@ const BUSY_LEVEL = 30;
 /** A burst outlasts a pause of this share of its length. */
 const PAUSE_SHARE = 1 / 20;
 
-/** Tells a lone change from a burst. The first is handled at once; under the second, what can wait does. */
+/**
+ * Tells a lone change from a burst. A lone change is handled at once, and during a burst work of low priority waits.
+ */
 export class BurstDetector {
   readonly #clock: () => number;
   #level = 0;

@@ -95,12 +95,12 @@ export class Fleet implements Members {
     member.silentSinceMs = live ? undefined : Date.now();
     this.#live += live ? 1 : -1;
     this.#stopTimer(member);
-    member.settling = member.liveness === 'Unheard';
+    member.justHeard = member.liveness === 'Unheard';
     if (!live) this.#startGrace(member);
-    else if (member.settling)
+    else if (member.justHeard)
       this.#timers.set(
         member,
-        setTimeout(() => this.#set(Object.assign(member, { settling: false }), 'Live'), this.#graceMs),
+        setTimeout(() => this.#set(Object.assign(member, { justHeard: false }), 'Live'), this.#graceMs),
       );
     this.#checkMajority();
     this.#set(member, live ? 'Live' : 'Grace');

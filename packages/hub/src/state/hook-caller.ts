@@ -10,12 +10,12 @@ const CALLS_PER_KIND = 8;
 
 interface Entry extends Answer<unknown> {
   groupKind: string;
-  /** Kept until it has been answered, so that it can be made again. */
+  /** Kept until the call has succeeded, so that it can be made again. */
   call?: HookCall | undefined;
   /** Set while the call runs. */
   running?: Promise<void> | undefined;
   failedAtMs?: number;
-  /** The last pass that looked for it. */
+  /** The last pass that used this entry. */
   pass: number;
 }
 
@@ -24,7 +24,10 @@ function invoke(interpreter: Interpreter, call: HookCall): Promise<unknown> {
   return interpreter[call.operation](call.object);
 }
 
-/** Calls scripts and webhooks for one placement and keeps their answers, so that a slow or broken one holds up only its own objects. */
+/**
+ * Calls scripts and webhooks for one placement and keeps their answers, so that a slow or broken one delays only its
+ * own objects.
+ */
 export class HookCaller {
   readonly #interpreter: Interpreter;
   readonly #onLateAnswer: () => void;
@@ -86,7 +89,7 @@ export class HookCaller {
     const limit = this.#limits.get(entry.groupKind) ?? pLimit(CALLS_PER_KIND);
     this.#limits.set(entry.groupKind, limit);
     const end = (outcome: Partial<Entry>): void => {
-      // Passes that selected nothing may have gone by meanwhile, and the next must still find the answer.
+      // Passes may have gone by during the call, and the next one must still find its answer.
       Object.assign(entry, outcome, { running: undefined, pass: this.#pass });
     };
     entry.running = limit(invoke, this.#interpreter, call).then(

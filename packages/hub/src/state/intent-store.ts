@@ -85,19 +85,19 @@ export class IntentStore {
     const table = `${kind} ${owner}`;
     if (this.#stored.get(table) === entries) return;
     const stored = new Map(this.secrets.indexed(table).map((secret) => [secret.metadata.name, secret]));
-    const homeless = new Map(entries);
+    const unstored = new Map(entries);
     const pages = new Map<string, [string, string][]>();
     for (const [name, secret] of stored) {
-      const staying = entriesOf(secret).filter(([key]) => homeless.delete(key));
+      const staying = entriesOf(secret).filter(([key]) => unstored.delete(key));
       pages.set(
         name,
         staying.map(([key]) => [key, entries.get(key) ?? '']),
       );
     }
-    const arriving = [...homeless];
-    for (let index = 0; arriving.length > 0; index++) {
+    const added = [...unstored];
+    for (let index = 0; added.length > 0; index++) {
       const page = pages.get(pageName(table, index)) ?? [];
-      pages.set(pageName(table, index), [...page, ...arriving.splice(0, ENTRIES_PER_PAGE - page.length)]);
+      pages.set(pageName(table, index), [...page, ...added.splice(0, ENTRIES_PER_PAGE - page.length)]);
     }
     for (const [name, page] of pages) await this.#writePage(table, name, page, stored.get(name));
     if (entries.size > 0) this.#stored.set(table, entries);

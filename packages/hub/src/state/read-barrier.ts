@@ -21,7 +21,7 @@ export interface ReadBarrierOptions {
   interpreter: Pick<Interpreter, 'mayHaveDependencies'>;
 }
 
-/** Passes over a read that is refused or slow, since one broken type must not hold up the others. */
+/** Waits for a read, but ignores one that is refused or slow, since one broken type must not delay the others. */
 async function withPatience(read: Promise<unknown>): Promise<void> {
   const patience = new AbortController();
   try {
@@ -73,7 +73,7 @@ export class ReadBarrier {
       await this.#reader.of(cache, type.namespaced ? namespace : undefined, since).catch(ignoreCodes(404));
   }
 
-  /** A type that no placement reads is watched for a while. */
+  /** Throws unless the type is read or is gone. A type that no placement reads is watched for a while. */
   async #readRequired(groupKind: string, namespace: string | undefined, since: number): Promise<void> {
     const { watches } = this.#options;
     const { discovery } = watches;
@@ -91,7 +91,9 @@ export class ReadBarrier {
     await Promise.all(reads);
   }
 
-  /** A type that is forbidden, or has long been broken, is passed over. */
+  /**
+   * Reads Namespaces and the types that have dependencies, except for a type that is forbidden or has long been broken.
+   */
   async #readReferring(namespace: string | undefined, since: number): Promise<void> {
     const { watches, interpreter } = this.#options;
     const refers = (groupKind: string): boolean =>
@@ -108,7 +110,10 @@ export class ReadBarrier {
     await Promise.all(reads);
   }
 
-  /** Works, the longest list, are left to their watch: they only record what was sent, and a write over a stale one is refused. */
+  /**
+   * Works are the longest list and are not read: they only record what was sent, and a write over a stale one is
+   * refused.
+   */
   async #readRecords(): Promise<void> {
     const { stores, shards } = this.#options;
     const { clusters, bindings, works } = stores;

@@ -47,8 +47,8 @@ export class Stores {
       if (!jsonEqual(now, before)) this.clusterEdited.emit();
     });
     this.bindings.onChange((current, previous) => {
-      if (previous) this.#file(previous, undefined);
-      if (current) this.#file(current, current);
+      if (previous) this.#index(previous, undefined);
+      if (current) this.#index(current, current);
     });
   }
 
@@ -84,7 +84,7 @@ export class Stores {
     return new Map(this.#bound.get(placementKey));
   }
 
-  #file(place: PlacementBinding, binding: PlacementBinding | undefined): void {
+  #index(place: PlacementBinding, binding: PlacementBinding | undefined): void {
     const [key, cluster] = [placementOfRecord(place), place.spec.clusterName];
     if (key === undefined || place.metadata.name !== bindingName(key, cluster)) return;
     const byCluster = this.#bound.get(key) ?? new Map<string, PlacementBinding>();

@@ -1,5 +1,5 @@
 import { WorkQueue, type WorkQueueOptions } from '@skein/kube';
-import { CHORES, MAX_RETRY_MS } from '../../model/timing.ts';
+import { HOUSEKEEPING, MAX_RETRY_MS } from '../../model/timing.ts';
 import type { Events } from '../../state/cache/change.ts';
 
 type Keys = Iterable<string> | string | undefined | false;
@@ -70,7 +70,7 @@ export class Controller {
   }
 }
 
-/** For work that concerns all placements at once. */
-export function choreRestMs(tookMs: number): number {
-  return Math.min(CHORES.minRestMs + 20 * tookMs, CHORES.maxRestMs);
+/** The rest between two passes of a housekeeping controller, whose one key covers all placements. */
+export function housekeepingRestMs(tookMs: number): number {
+  return Math.min(HOUSEKEEPING.minRestMs + 20 * tookMs, HOUSEKEEPING.maxRestMs);
 }

@@ -3,13 +3,13 @@ import { Gauge } from 'prom-client';
 import { snapshotsInUse } from '../../decide/snapshot/in-use.ts';
 import { fairLimit, surplusOf, usageOf, type Stored, type Usage } from '../../decide/snapshot/retention.ts';
 import type { Digester } from '../../model/digester.ts';
-import { CHORES } from '../../model/timing.ts';
+import { HOUSEKEEPING } from '../../model/timing.ts';
 import { changesOf } from '../../state/cache/change.ts';
 import { writeAll } from '../../state/cache/write-all.ts';
 import type { Plans } from '../../state/plans.ts';
 import type { ShardStore } from '../../state/revisions/shard-store.ts';
 import type { Stores } from '../../state/stores.ts';
-import { choreRestMs, Controller, watch } from '../framework/controller.ts';
+import { housekeepingRestMs, Controller, watch } from '../framework/controller.ts';
 
 export interface HistoryLimits {
   /** How long content that no revision names is kept, while there is room. A restore may bring its snapshot after it. */
@@ -125,12 +125,14 @@ export function historyController(
   const controller = new Controller({
     name: 'housekeeping',
     log,
-    restMs: choreRestMs,
+    restMs: housekeepingRestMs,
     initial: ['history'],
-    watches: caches.map((cache) => watch(changesOf(cache as Cache), () => 'history', CHORES.collectAfterMs)),
+    watches: caches.map((cache) => watch(changesOf(cache as Cache), () => 'history', HOUSEKEEPING.collectAfterMs)),
     async reconcile() {
       await collector.collect();
-      return { afterMs: Math.min(Math.max(limits.shardGraceMs / 2, CHORES.collectAfterMs), CHORES.collectEveryMs) };
+      return {
+        afterMs: Math.min(Math.max(limits.shardGraceMs / 2, HOUSEKEEPING.collectAfterMs), HOUSEKEEPING.collectEveryMs),
+      };
     },
   });
   return { stop: () => controller.stop().then(() => storedBytes().reset()) };

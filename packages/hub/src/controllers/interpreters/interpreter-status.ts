@@ -9,7 +9,7 @@ import { Controller, watch } from '../framework/controller.ts';
 /** Writes the conditions of each ResourceInterpreter. */
 export function interpreterStatusController({ kinds, log }: { kinds: Kinds; log: Log }): Controller {
   const { definitions, interpreter, failures } = kinds;
-  /** By name: the spec that was found to have no problems, so that scripts are not loaded at every look. */
+  /** By name: the spec that was found valid, so that its scripts are not loaded at every reconcile. */
   const valid = new Map<string, InterpreterSpec>();
   return new Controller({
     name: 'interpreters',
@@ -33,7 +33,7 @@ export function interpreterStatusController({ kinds, log }: { kinds: Kinds; log:
       }));
       const status = { observedGeneration, conditions: stampConditions(conditions, object.status?.conditions) };
       await updateStatus(definitions, object, status);
-      // Failures expire, and a script may have overrun only because the machine was busy.
+      // Check again later: failures expire, and a script may have timed out only because the machine was busy.
       return failure || problems.length > 0 ? { afterMs: HOOKS.failureLifetimeMs / 2 } : undefined;
     },
   });

@@ -14,7 +14,10 @@ function infoConfigMap({ hubId, authority }: Identity, advertise: Address | unde
   return { apiVersion: 'v1', kind: 'ConfigMap', metadata: INFO_CONFIG_MAP, data };
 }
 
-/** The ConfigMap with the hub's public facts. Only the leader writes it: replicas' flags differ during an upgrade. */
+/**
+ * Writes the ConfigMap with the hub's ID, address and CA. Only the leader does, since replicas' flags differ during an
+ * upgrade.
+ */
 export class InfoPublisher {
   readonly #log: Log;
   readonly #installation: Installation;

@@ -26,7 +26,10 @@ import { Throttle } from './throttle.ts';
 import { sweepTokens } from './token-sweeper.ts';
 
 const MAX_JOINS_UNDER_WAY = 2000;
-/** X.509 takes milliseconds of this thread. In turns, a crowd of joins does not hold up streams or the lease. */
+/**
+ * Each X.509 operation blocks the thread for milliseconds. This limit keeps many joins from delaying streams or the
+ * lease.
+ */
 const inTurn = pLimit(4);
 
 const joins = lazily(
@@ -43,7 +46,7 @@ export interface MembershipOptions {
 
 type NewEnrolment = Pick<Enrolment, 'certificatePem' | 'caPems' | 'hubId'>;
 
-/** Who belongs to the fleet: trades tokens for certificates, renews those, and says whose a certificate is. */
+/** Decides who belongs to the fleet: trades tokens for certificates, renews them, and authenticates them. */
 export class Membership {
   /** An agent has opened its stream with this certificate. */
   readonly connected = new Topic<AgentCertificate>();
@@ -51,7 +54,7 @@ export class Membership {
   readonly #tokens: Cache;
   readonly #registrar: Registrar;
   readonly #controllers: Controller[];
-  /** Neither applies to a good token, so those who fail cannot keep out those who would not. */
+  /** Neither throttle applies to a valid token, so failed joins cannot lock out valid ones. */
   readonly #failures: Throttle;
   readonly #lookups: Throttle;
   #underWay = 0;
@@ -112,7 +115,7 @@ export class Membership {
     await Promise.all(this.#controllers.map((controller) => controller.stop()));
   }
 
-  /** Checks in order of cost, so that a stranger costs the hub one hash. */
+  /** Checks in order of cost, so that a caller without a token costs the hub only one hash. */
   async #join({ token: text, clusterName, signingRequestPem }: JoinRequest): Promise<NewEnrolment> {
     const token = await this.#checkedToken(text);
     if (!CLUSTER_NAME_PATTERN.test(clusterName)) {

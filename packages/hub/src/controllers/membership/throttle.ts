@@ -1,4 +1,4 @@
-/** Allows so many events a minute, all at once if they come so. */
+/** A token bucket that allows this many events a minute, all at once if need be. */
 export class Throttle {
   readonly #perMinute: number;
   #allowance: number;

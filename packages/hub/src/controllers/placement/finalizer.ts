@@ -16,7 +16,7 @@ export function setFinalizer<T extends KubeObject>(cache: Cache<T>, object: T, p
   });
 }
 
-/** Deletes a snapshot, binding or Work. No member notices. */
+/** Deletes a snapshot, binding or Work. That removes nothing from any member. */
 export async function deleteRecord<T extends KubeObject>(cache: Cache<T>, record: T): Promise<void> {
   const freed = hasFinalizer(record) ? await setFinalizer(cache, record, false).catch(ignoreCodes(404)) : record;
   if (freed && !freed.metadata.deletionTimestamp) await cache.delete(freed);
@@ -29,7 +29,7 @@ export async function deleteRecords(stores: Stores, key: string): Promise<void> 
   await writeAll(stores.snapshots.indexed(key), (snapshot) => deleteRecord(stores.snapshots, snapshot));
 }
 
-/** Deleting a CRD deletes every object of its kind, but says nothing of what should run on members. */
+/** Whether a placement is being deleted only because its CRD is. That is no request to remove anything from members. */
 export async function isDeletedWithItsKind(
   client: KubeClient,
   kind: ResourceRef,

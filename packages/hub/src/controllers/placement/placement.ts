@@ -12,7 +12,7 @@ import { allPlacementKeys, placementWatches } from './watches.ts';
 export interface PlacementControllerOptions extends PlannerOptions {
   log: Log;
   shards: ShardStore;
-  /** Of everything that the hub handles, members' reports included. */
+  /** Detects bursts in all that the hub handles, members' reports included. */
   activity: BurstDetector;
   /** Resolves when no more status is to be written for this plan. */
   flushStatus: (plan: Plan) => Promise<void>;
@@ -22,7 +22,7 @@ export interface PlacementControllerOptions extends PlannerOptions {
 export class PlacementController {
   readonly #options: PlacementControllerOptions;
   readonly #planners = new Map<string, Planner>();
-  /** By placement key: since when its records have been without it. */
+  /** By placement key: since when records have existed without their placement. */
   readonly #straySince = new Map<string, number>();
   readonly #controller: Controller;
 
@@ -72,7 +72,7 @@ export class PlacementController {
         hasFinalizer(placement) ? placement : await setFinalizer(cache, placement, true),
       );
     } catch (error) {
-      // A lost race is retried at once, and says nothing about the placement.
+      // A write conflict is retried at once, and does not count as a failure of the placement.
       const failure = isApiError(error, 409) ? plans.failure(key) : messageOf(error);
       if (failure) plans.fail(key, failure);
       throw error;
@@ -88,11 +88,12 @@ export class PlacementController {
       await this.#options.flushStatus(plan);
       return this.#finish(key);
     }
-    // Each step of a rollout or a move goes by how clusters do with the plan before it, so a step is followed by another plan.
+    // A step of a rollout or a move depends on clusters' health under the last plan. So after a step, plan once more.
     const moved = plan.targets
       .values()
       .some(({ cluster, spec }) => !jsonEqual(spec, before?.targets.get(cluster)?.spec));
-    // Reports that came while this plan was stored found the plan before it, which may not have been waiting for them.
+    // Reports that arrived while this plan was being stored did not wake the placement, because the last plan was not
+    // waiting.
     const beganWaiting = plan.rollout?.waitsForSharer && !before?.rollout?.waitsForSharer;
     if (beganWaiting || (moved && (plan.rollout ?? awaitsMembers(plan)))) this.#controller.add(key);
     const hookFails = [plan.selection, ...plan.targets.values()].some(({ faults }) =>
@@ -112,7 +113,7 @@ export class PlacementController {
     return planner;
   }
 
-  /** Lets a deleted placement go. */
+  /** Deletes a deleted placement's records, and then removes its finalizer. */
   async #finish(key: string): Promise<void> {
     const { stores } = this.#options;
     this.#forget(key);

@@ -149,7 +149,8 @@ export class Planner {
     const { plans, snapshots } = this.#options;
     const { clusterEdits } = plans;
     if (decided.revised && decided.latest) {
-      // A write that seems to fail may have landed, so the next revision must not count on being its only successor.
+      // A write that reports failure may still have been stored. Until this one succeeds, the next revision starts a
+      // new timeline.
       this.#madeSnapshot = undefined;
       await snapshots.create(this.#key, decided.latest, decided.held);
       this.#madeSnapshot = decided.latest.metadata.name;

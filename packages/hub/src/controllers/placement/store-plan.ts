@@ -1,5 +1,5 @@
-// Whatever a new leader could not work out again is stored before an agent hears of it. The order matters: a crash
-// between any two writes must leave something that the next plan can go on from.
+// Whatever a new leader could not work out again is stored before it is sent to an agent. The order matters: a crash
+// between any two writes must leave a state from which the next plan can continue.
 import { FINALIZER, PLACEMENT_BINDINGS, type BindingSpec, type PlacementBinding } from '@skein/common';
 import { jsonEqual } from '@skein/kube';
 import { runEntries } from '../../decide/plan/reruns.ts';
@@ -37,7 +37,7 @@ async function storeBindings(
       await stores.bindings.create({ ...fresh, metadata: { ...metadata, finalizers: [FINALIZER] }, spec });
       return;
     }
-    // A user's edit since the binding was read is not ours to overwrite; its event starts another pass.
+    // Keep what a user has changed since the binding was read. The event for that edit starts another plan.
     const { withdrawn, rewindFrom } =
       stored.metadata.generation === read.get(cluster)?.metadata.generation ? spec : stored.spec;
     const finalizers = stored.metadata.deletionTimestamp
@@ -49,7 +49,7 @@ async function storeBindings(
       spec: { ...spec, withdrawn, rewindFrom },
     });
   };
-  // First those that step down, so that a crash never leaves more clusters chosen than `count`.
+  // Write the bindings that are not chosen first, so that a crash never leaves more clusters chosen than `count`.
   const { before = [], after = [] } = Object.groupBy(targets.values(), ({ role }) =>
     role === 'Chosen' ? 'after' : 'before',
   );
@@ -65,8 +65,8 @@ async function storeBindings(
 }
 
 /**
- * Writes `status.halt`, before the bindings that show the failure are changed. Only this writes it: the rest of the
- * status trails the plan, and its writer leaves the field as it finds it.
+ * Writes `status.halt`, which must be stored before the failing clusters' bindings change. Nothing else writes this
+ * field: the records controller writes the rest of the status later, and leaves it unchanged.
  */
 async function storeHalt(stores: Stores, { key, placement, rollout }: Plan): Promise<void> {
   const stored = stores.placement(key);

@@ -52,13 +52,13 @@ export function placementWatches(sources: { stores: Stores; shards: ShardStore; 
     [...waitingForSharers].filter((key) => plans.get(key)?.targets.has(cluster));
 
   return [
-    // Its spec, its objects, and the clusters.
+    // The placement's spec, its objects, or any cluster has changed.
     ...[stores.placements, stores.clusterPlacements].map((cache) =>
       watch(changesOf(cache), (change) => isEdit(change) && nameKey(change.object.metadata)),
     ),
     watch(plans.outdated, (key) => key),
 
-    // Its records, when someone else changes or deletes them.
+    // Someone else has changed or deleted one of the placement's records.
     watch(changesOf(stores.bindings), (change) => {
       const { current } = change;
       const isPlanned = (plan: Plan): boolean =>
@@ -74,7 +74,7 @@ export function placementWatches(sources: { stores: Stores; shards: ShardStore; 
     watch(shards.lost, (key) => key),
     ...PLACEMENT_TABLES.map((kind) => watch(stores.intents.lost(kind), (key) => key)),
 
-    // Members, where the next step depends on them.
+    // A member has reported something that the next step depends on.
     watch(fleet.placementReported, ({ placement }) => {
       const plan = plans.get(placement);
       return plan && awaitsMembers(plan) && placement;
@@ -86,7 +86,8 @@ export function placementWatches(sources: { stores: Stores; shards: ShardStore; 
       keysWhere(({ placement }) => placement.spec.sync?.whenTypeMissing === 'SkipCluster'),
     ),
 
-    // The placements that its rollout waits for: what they do on its clusters, and whether they have a rollout.
+    // The rollout waits for a sharer, which has reported on one of its clusters, or has gained or lost a rollout of its
+    // own.
     watch(fleet.placementReported, ({ member }) => sharersOn(member.name)),
     watch(plans.published, ({ key, plan, before }) => {
       if (plan?.rollout?.waitsForSharer) waitingForSharers.add(key);

@@ -22,7 +22,7 @@ interface Removals {
   /** The keys whose removal was sent, and the assignment that it was sent under. */
   sent: Set<string>;
   assignmentDigest?: string;
-  /** A read that has been made, or is under way, serves the next assignment as well. */
+  /** Kept across assignments, since a read of the API server is valid for the next one too. */
   barrier: RemovalBarrier;
 }
 
@@ -35,7 +35,10 @@ interface Stream {
   pruned?: string | undefined;
 }
 
-/** Sends the only messages that can delete: removals of leftovers, and a user's request to prune orphans. Its keys are clusters. */
+/**
+ * Sends the only messages that can delete: removals of leftovers, and a user's request to prune orphans. Its keys are
+ * cluster names.
+ */
 export class PruneController {
   readonly #options: PruneOptions;
   readonly #streams = new WeakMap<AgentLink, Stream>();
@@ -58,7 +61,8 @@ export class PruneController {
         // A leftover may have been kept for an object whose type is now gone.
         watch(fleet.typesReported, ({ name, leftovers }) => leftovers > 0 && name),
         watch(changesOf(stores.clusters), ({ object }) => object.metadata.name),
-        // A leftover may be waiting to learn whether some placement wants it. A plan that failed may have listed its objects.
+        // A leftover may be waiting to learn whether some placement wants it. Even a failed plan may have listed its
+        // objects.
         watch(plans.published, withLeftovers),
         watch(plans.failed, withLeftovers),
       ],
@@ -70,7 +74,7 @@ export class PruneController {
     return this.#controller.stop();
   }
 
-  /** It decides and sends in one step, so that nothing can change in between. */
+  /** Decides and sends synchronously, so that the state cannot change between the two. */
   #reconcile(name: string): void {
     const { stores, fleet, plans, policies } = this.#options;
     const [member, cluster] = [fleet.get(name), stores.clusters.get({ name })];

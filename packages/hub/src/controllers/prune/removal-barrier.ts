@@ -30,7 +30,7 @@ export class RemovalBarrier {
   readonly #options: RemovalBarrierOptions;
   readonly #cluster: string;
   readonly #onRead: () => void;
-  /** Keys that have not looked wanted since before a read that has ended. */
+  /** The keys that were unwanted throughout a completed read. */
   readonly #passed: Versions = new Map();
   #reading: Versions | undefined;
 
@@ -41,8 +41,8 @@ export class RemovalBarrier {
   }
 
   /**
-   * Returns the unwanted keys that have passed, and starts a read for the others. An undecided key keeps the read that it
-   * has, or a placement that is edited without pause would let none end.
+   * Returns the unwanted keys that have passed the barrier, and starts a read for the others. A key that becomes
+   * undecided keeps its read. Otherwise a placement that is edited all the time would block removals for ever.
    */
   passed({ unwanted, undecided }: Pick<PruneDecision, 'unwanted' | 'undecided'>): string[] {
     const now = this.#versionsOf(unwanted.union(undecided));

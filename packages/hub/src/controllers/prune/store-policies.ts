@@ -8,7 +8,7 @@ import type { RemovalPolicies } from '../../state/removal-policies.ts';
 import type { Stores } from '../../state/stores.ts';
 import { Controller, watch } from '../framework/controller.ts';
 
-/** For each namespace. */
+/** The most deleted objects whose annotation is kept, for each namespace. */
 const MOST_DELETED = 20_000;
 
 export interface StorePoliciesOptions {

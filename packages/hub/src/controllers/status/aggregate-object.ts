@@ -24,7 +24,7 @@ export interface AggregateInput {
   /** The plans that select the object. */
   plans: readonly Plan[];
   copies: readonly Copy[];
-  /** Those whose cluster has yet to report to this leader. */
+  /** The copies whose cluster has yet to report to this leader. */
   unheard: ReadonlySet<Copy>;
   healthChecks: ReadonlyMap<Copy, HealthCheck | undefined>;
   lastWrite: LastWrite;
@@ -35,7 +35,7 @@ export interface AggregateInput {
   allClustersKnown: boolean;
 }
 
-/** Brings one hub object's status up to date. What stands in the way is left in `lastWrite.fault`. */
+/** Brings one hub object's status up to date. If it cannot be written, `lastWrite.fault` says why. */
 export async function aggregateObject(
   { objects, kinds }: { objects: HubObjects; kinds: Kinds },
   input: AggregateInput,
@@ -69,7 +69,7 @@ export async function aggregateObject(
       'StatusOwnedElsewhere',
       `${owner} writes its status on the hub, so Skein leaves it alone; read it with "kubectl skein status"`,
     );
-  // After a restart, what the last leader published stands until each cluster is heard or its grace runs out.
+  // After a restart, keep the status that the last leader wrote until each cluster reports or its grace runs out.
   if (wroteStatus(object) && copies.some((copy) => input.unheard.has(copy))) return 'Done';
 
   const aggregation = aggregationOf({ ...input, object, reporting, copies, objects: source });

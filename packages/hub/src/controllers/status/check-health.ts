@@ -11,10 +11,10 @@ export async function checkHealth(
   kindVersion: number,
 ): Promise<HealthCheck | undefined> {
   const { report, rendered, plan } = copy;
-  // A report of other content is laid over the wrong manifest, so nothing may be concluded from it.
+  // A report is merged over the rendered manifest, so a report about other content would give a wrong object.
   if (!report || report.digest !== rendered?.digest) return undefined;
   const withStatus = plan.placement.spec.statusReporting?.toWork === true;
-  const known = report.run.healthCheck;
+  const known = report.shared.healthCheck;
   const fresh =
     known?.of === report &&
     known.kindVersion === kindVersion &&

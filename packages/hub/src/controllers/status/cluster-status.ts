@@ -12,7 +12,7 @@ import { Controller, watch } from '../framework/controller.ts';
 /** Brings a MemberCluster's status up to date, and clears a prune request that has been served. */
 async function recordCluster(clusters: Cache<MemberCluster>, member: Member, events: EventRecorder): Promise<void> {
   let cluster = clusters.get({ name: member.name });
-  // What an agent sends as it connects comes in pieces; one write covers them.
+  // An agent's first messages come in pieces. Wait until it is live, so that one write covers them all.
   if (!cluster || (member.reachable && member.liveness !== 'Live')) return;
   const status = clusterStatus(cluster, member);
   const [before, after] = [cluster.status, status].map((each) => findCondition(each?.conditions, 'Ready'));

@@ -39,7 +39,10 @@ export interface ObjectStatusOptions {
   statusKinds: readonly string[] | undefined;
 }
 
-/** Checks the health of members' reports, and writes each hub object's status, once over all its placements. Its keys are objects. */
+/**
+ * Checks the health of members' reports, and writes each hub object's status once over all its placements. Its keys are
+ * object keys.
+ */
 export class ObjectStatusController {
   /** A fault in writing the status of one of this placement's objects has come or gone. */
   readonly faultChanged = new Topic<string>();
@@ -69,7 +72,7 @@ export class ObjectStatusController {
         watch(fleet.objectReported, ({ member, placement, key }) => {
           const plan = plans.get(placement);
           const works = plan?.targets.get(member.name)?.works;
-          // An agent may name any key, and only those of its own plan may cost anything.
+          // An agent can report any key, so ignore those that are not in its plan.
           return works && (plan?.selection.objects.has(key) || findRendered(works, key) !== undefined) && key;
         }),
         watch(
@@ -77,7 +80,7 @@ export class ObjectStatusController {
           ({ member, showsInStatus }) =>
             showsInStatus && plans.all().flatMap((plan) => (plan.targets.has(member.name) ? [...objectsOf(plan)] : [])),
         ),
-        // Members are about to answer a change on the hub, so these two wait a moment for them.
+        // Members will soon report on a change on the hub, so these two watches wait a moment for those reports.
         watch(objects.watches.objectChanged, (change) => this.#objectChanged(change), STATUS.trailMs),
         watch(
           plans.published,
@@ -146,7 +149,7 @@ export class ObjectStatusController {
     return own.map(([key]) => key);
   }
 
-  /** No deletion of this kind will be seen any more. */
+  /** Forgets the edits of a kind that is no longer watched, since no deletion event will clear them. */
   #forgetEdits(groupKind: string): undefined {
     for (const key of this.#editedAt.keys()) if (groupKindOfKey(key) === groupKind) this.#editedAt.delete(key);
   }
@@ -189,7 +192,7 @@ export class ObjectStatusController {
     const planned = reaching.flatMap(({ metadata }) => plans.get(nameKey(metadata)) ?? []);
     const allClustersKnown = !this.#editedAt.has(key) && this.#outdatedHolders(key).length === 0;
     const copies = copiesOf(key, planned, fleet);
-    // Read with the copies: a cluster that is heard while they are checked has no report among them.
+    // Read this before the first await. A cluster that reports during the health checks has no report among `copies`.
     const unheard = new Set(copies.filter(({ member }) => member.liveness === 'Unheard'));
     const healthChecks = new Map<Copy, HealthCheck | undefined>();
     const kindVersion = kinds.versionOf(groupKindOfKey(key));
@@ -210,7 +213,8 @@ export class ObjectStatusController {
       if (result === 'Postponed') return result;
       if (result === 'ClustersUnknown') return await this.#learnClusters(key, healthChecks);
     } catch (error) {
-      // A lost race is retried at once. Any other failure of a status write must not hold up a rollout.
+      // After a write conflict, withhold health until the retry. Any other failure of a status write must not delay a
+      // rollout.
       if (isApiError(error, 409)) healthChecks.clear();
       throw error;
     } finally {
@@ -233,7 +237,7 @@ export class ObjectStatusController {
       if (this.#editedAt.get(key) === since) this.#editedAt.delete(key);
     }
     const awaited = since === undefined ? this.#outdatedHolders(key) : [];
-    // Health is withheld along with the status, but not for as long as another placement cannot be planned.
+    // Health is withheld along with the status, unless all the placements that it waits for are failing to plan.
     if (awaited.length === 0 || !awaited.every((each) => plans.failure(each))) healthChecks.clear();
     this.#waitFor(awaited, key);
     return awaited.length === 0 ? { afterMs: 0 } : undefined;
@@ -241,7 +245,7 @@ export class ObjectStatusController {
 
   #publish(key: string, healthChecks: ReadonlyMap<Copy, HealthCheck | undefined>): void {
     for (const [{ report, plan, member }, healthCheck] of healthChecks) {
-      if (!report || !healthCheck || report.run.healthCheck === healthCheck) continue;
+      if (!report || !healthCheck || report.shared.healthCheck === healthCheck) continue;
       member.setHealthCheck(plan.key, key, report, healthCheck);
       this.#options.fleet.placementReported.emit({ member, placement: plan.key });
     }

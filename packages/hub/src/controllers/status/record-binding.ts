@@ -18,9 +18,9 @@ export async function recordBinding(
     if (!isCurrent()) return;
     binding = await stores.bindings.update({ ...binding, spec: { ...binding.spec, snapshotName } });
   }
-  // Someone has changed the binding, and the plan that answers them is still to come.
+  // Someone has edited the binding. Its status waits for the plan that takes the edit into account.
   if (!jsonEqual(binding.spec, target.spec)) return;
-  // After a restart, what the last leader published stands until the cluster is heard or its grace runs out.
+  // After a restart, keep the status that the last leader wrote until the cluster reports or its grace runs out.
   if (assessment.health === 'Unheard' && binding.status?.observedGeneration === binding.metadata.generation) return;
   const status = bindingStatus(
     binding,

@@ -1,7 +1,7 @@
 import { ANNOTATIONS, withSyncDefaults, WORKS, type Work, type WorkSpec } from '@skein/common';
 import { jsonEqual } from '@skein/kube';
 import type { TargetRecord } from '../../decide/health/assess.ts';
-import { tallyWork, type WorkTally } from '../../decide/health/tally.ts';
+import { summarizeWork, type WorkSummary } from '../../decide/health/summary.ts';
 import { workStatus } from '../../decide/status/record-status.ts';
 import type { Digester } from '../../model/digester.ts';
 import type { Plan } from '../../model/plan.ts';
@@ -17,14 +17,14 @@ export interface WorksSources {
 }
 
 /** All that a Work is written from. */
-type Basis = readonly [content: WorkContent, tally: WorkTally, generation: unknown, liveness: unknown];
+type WorkInputs = readonly [content: WorkContent, summary: WorkSummary, generation: unknown, liveness: unknown];
 
-/** What a stored Work was last found to agree with, so that it is not compared again. */
-const agreed = new WeakMap<Work, Basis>();
+/** The inputs that each stored Work is known to match, so that it is not compared again. */
+const matched = new WeakMap<Work, WorkInputs>();
 
-function basisOf({ plan, member }: TargetRecord, content: WorkContent): Basis {
-  const tally = tallyWork(content, member.reachable ? member.placements.get(plan.key) : undefined);
-  return [content, tally, plan.placement.metadata.generation, member.reachable || member.silence()];
+function inputsOf({ plan, member }: TargetRecord, content: WorkContent): WorkInputs {
+  const summary = summarizeWork(content, member.reachable ? member.placements.get(plan.key) : undefined);
+  return [content, summary, plan.placement.metadata.generation, member.reachable || member.silence()];
 }
 
 function wantedWork(
@@ -60,10 +60,10 @@ async function writeWork(
   const next = { ...work, metadata: { ...work.metadata, labels, annotations }, spec: wanted.spec };
   if (!jsonEqual(next, work)) work = await works.update(next);
   if (assessment.health === 'Unheard' && work.status?.observedGeneration === work.metadata.generation) return;
-  // Taken last, since this write may have waited long for its turn.
-  const basis = basisOf(record, content);
-  const status = workStatus(work, basis[1], member, plan.placement.spec.statusReporting?.toWork === true);
-  agreed.set(await updateStatus(works, work, status), basis);
+  // Read the reports only now, since this write may have waited long for its turn.
+  const inputs = inputsOf(record, content);
+  const status = workStatus(work, inputs[1], member, plan.placement.spec.statusReporting?.toWork === true);
+  matched.set(await updateStatus(works, work, status), inputs);
 }
 
 /** Brings a placement's Works up to date. It also undoes edits. */
@@ -76,12 +76,12 @@ export async function recordWorks(sources: WorksSources, plan: Plan, records: re
       const here = stored.get(`${record.target.cluster}/${bucket}`) ?? [];
       const at = here.findIndex((work) => sources.digester.isSealed(work));
       const [work] = at < 0 ? [] : here.splice(at, 1);
-      const known = work && agreed.get(work);
-      if (!known || basisOf(record, content).some((part, index) => part !== known[index]))
+      const known = work && matched.get(work);
+      if (!known || inputsOf(record, content).some((part, index) => part !== known[index]))
         writes.push(() => writeWork(sources, record, content, work));
     }
   }
-  // What is left is outdated or has been tampered with. It goes first, since it may hold a name that is needed.
+  // The remaining Works are outdated or have been tampered with. Delete them first, since a new Work may need the name.
   await writeAll([...stored.values()].flat(), (work) => works.delete(work));
   await writeAll(writes, (write) => write());
 }

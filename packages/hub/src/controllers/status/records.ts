@@ -33,7 +33,7 @@ interface View {
   status: PlacementStatus;
   /** The stored status is of this generation and revision. */
   published: boolean;
-  /** It is the last leader's, and stands until every cluster is heard. */
+  /** The stored status is the last leader's, and is kept until every cluster has reported. */
   keepStatus: boolean;
 }
 
@@ -41,7 +41,7 @@ function isReady(status: PlacementStatus | undefined): boolean {
   return findCondition(status?.conditions, 'Ready')?.status === 'True';
 }
 
-/** Writes down what was planned and what members say of it: Works, and the status of bindings and placements. */
+/** Writes Works, and the status of bindings and placements, from the published plans and members' reports. */
 export class RecordsController {
   readonly #options: RecordsOptions;
   readonly #controller: Controller;
@@ -112,7 +112,7 @@ export class RecordsController {
       return undefined;
     }
 
-    // Bad news goes out at once. Ready waits until the records agree with it.
+    // A status that is not Ready is written first. Ready is written only after the Works and bindings.
     const { placement, plan, records, status, published, keepStatus } = view;
     const ready = isReady(status);
     const owedSince = this.#owedSince.get(key) ?? Date.now();
@@ -132,7 +132,7 @@ export class RecordsController {
     else writer.settle(works);
     const startedAt = Date.now();
     const written = await this.#writeRecords(view, !worksWait);
-    // Members may have said something else meanwhile.
+    // If those writes were slow, reports may have changed meanwhile, so work out the status again.
     const latest = ready && Date.now() - startedAt > STATUS.trailMs ? this.#view(key) : view;
     if (ready && latest && isReady(latest.status) && plans.get(key) === plan)
       await this.#writeStatus(placement, latest.status);
@@ -171,7 +171,9 @@ export class RecordsController {
     return { placement, plan, records, status, published, keepStatus };
   }
 
-  /** Many records take long to write. Meanwhile, the news of a placement that is not Ready still goes out. */
+  /**
+   * Writes Works and bindings. While that takes long, it keeps the status of a placement that is not Ready up to date.
+   */
   async #writeRecords(view: View, withWorks: boolean): Promise<PromiseSettledResult<void>[]> {
     const { plan, records } = view;
     const ended = new AbortController();
@@ -183,7 +185,7 @@ export class RecordsController {
     while (await sleep(STATUS.maxBurstRestMs, ended.signal).then(() => !ended.signal.aborted)) {
       const now = this.#view(plan.key);
       if (!now || isReady(now.status)) continue;
-      // A failure here is met again by the next pass.
+      // Errors are ignored here, because the next pass makes the same writes.
       await Promise.allSettled([
         now.keepStatus ? undefined : this.#writeStatus(now.placement, now.status),
         writingBindings ? undefined : this.#writeBindings(now),
@@ -204,7 +206,7 @@ export class RecordsController {
     const cache = stores.cacheOf(nameKey(placement.metadata));
     const stored = cache.get(placement.metadata);
     if (!stored || stored.metadata.uid !== placement.metadata.uid) return;
-    // The halt is stored ahead of the plan that this status describes.
+    // Keep the stored `halt`. The planner writes that field, and may already be at a later plan.
     if ((await updateStatus(cache, stored, { ...status, halt: stored.status?.halt })) === stored) return;
     const { reason = '', message = '' } = findCondition(status.conditions, 'Ready') ?? {};
     if (reason === 'Ready' || needsAttention(reason as Reason))

@@ -35,7 +35,7 @@ export class StatusWriter {
   readonly #activity: BurstDetector;
   readonly #fleet: Fleet;
   readonly #postponed = new Map<string, Postponed>();
-  /** The most writes of progress that have waited at once, since none last did. */
+  /** The peak number of postponed `Progress` writes since there were last none. */
   #mostProgress = 0;
   #progress = 0;
   #behind = false;
@@ -47,7 +47,7 @@ export class StatusWriter {
     this.#fleet = fleet;
   }
 
-  /** Takes the number of objects that wait for their status. They come before Works, which only repeat what they show. */
+  /** Notes how many objects wait for their status. While many do, Works wait, since they only repeat that status. */
   noteBacklog(objects: number): void {
     this.#behind = objects > LONG_BACKLOG;
   }

@@ -32,7 +32,7 @@ export async function writeStatus(
   for (const subresource of [undefined, 'status'] as const) {
     const group = groups.get(subresource);
     if (!group) continue;
-    // The cached managers are abridged. Left out, the server keeps its own.
+    // The cached `managedFields` are abridged. If the request omits them, the API server keeps its own.
     const base = { ...stored, metadata: { ...stored.metadata, managedFields: undefined } };
     const next = group.every((path) => path.lastIndexOf('/') === 0) ? base : cloneJson(base);
     for (const path of group) setAt(next, path, getAt(aggregate, path));

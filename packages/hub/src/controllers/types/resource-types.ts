@@ -9,7 +9,7 @@ import type { Fleet } from '../../state/fleet.ts';
 import type { HubObjects } from '../../state/objects/hub-objects.ts';
 import type { Plans } from '../../state/plans.ts';
 import type { Stores } from '../../state/stores.ts';
-import { choreRestMs, Controller, watch } from '../framework/controller.ts';
+import { housekeepingRestMs, Controller, watch } from '../framework/controller.ts';
 
 interface TypesInput {
   plans: readonly Plan[];
@@ -62,7 +62,7 @@ export function typesController({ log, stores, objects, fleet, plans }: TypesCon
   return new Controller({
     name: 'housekeeping',
     log,
-    restMs: choreRestMs,
+    restMs: housekeepingRestMs,
     initial: ['types'],
     watches: [
       ...always.map((events) => watch(events, () => 'types')),

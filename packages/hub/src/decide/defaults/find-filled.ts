@@ -4,7 +4,7 @@ import { authorship, authorsOf, fieldAuthors, itemAuthors, type Authors } from '
 import { builtInRules } from './built-in.ts';
 import { rulesIn, type Rule, type Rules } from './rules.ts';
 
-/** These are many and large, and have no default that matters. */
+/** ConfigMaps and Secrets are many and large, and have no default that matters. */
 export function hasDefaults(groupKind: string): boolean {
   return groupKind !== '/ConfigMap' && groupKind !== '/Secret';
 }

@@ -4,11 +4,11 @@ import type { Plan, Target } from '../../model/plan.ts';
 import type { ClusterHealth } from '../../model/rollout.ts';
 import { divisionRefused } from '../select/divisible.ts';
 import { isStalling, worstOf, type Problem } from './problem.ts';
-import { isUnavailable, sumTallies, tallyWork, type ManifestHealth, type Tally } from './tally.ts';
+import { isUnavailable, mergeSummaries, summarizeWork, type ManifestHealth, type HealthSummary } from './summary.ts';
 
 /** How one cluster does with what it is bound to. */
 export interface Assessment {
-  tally: Tally;
+  summary: HealthSummary;
   /** Why it is not synchronized, and why not available. */
   unsynchronized: Problem | undefined;
   unavailable: Problem | undefined;
@@ -36,7 +36,7 @@ function problemOf(manifest: ManifestHealth | undefined, cluster: string): Probl
 }
 
 /** The worst manifest that is not synchronized, and the worst that is not available. */
-export function openProblems({ open }: Tally, cluster: string): [Problem | undefined, Problem | undefined] {
+export function openProblems({ open }: HealthSummary, cluster: string): [Problem | undefined, Problem | undefined] {
   return [
     problemOf(worstOf(open.filter(({ state }) => state !== 'Applied')), cluster),
     problemOf(worstOf(open.filter(isUnavailable)), cluster),
@@ -73,7 +73,7 @@ function leftoverProblem(
   inheritedToo: boolean,
 ): Problem | undefined {
   const shown = [...(reported?.leftovers ?? [])].filter((key) => inheritedToo || !reported?.nextOwners.get(key)?.sure);
-  // One that only waits for another leftover is not the cause.
+  // A leftover that only waits for another leftover is not the cause, so name that other one.
   const object = shown.find((key) => reported?.needed.get(key)?.because !== 'Removing') ?? shown[0];
   if (!reported || object === undefined) return undefined;
   return { reason: 'Leftover', cluster, object, message: whyLeftOver(reported, object) };
@@ -128,10 +128,10 @@ function withdrawalProblem(target: Target, member: Member, reported: PlacementRe
 export function assess(plan: Plan, target: Target, member: Member): Assessment {
   const { cluster, assignment } = target;
   const reported = member.reachable ? member.placements.get(plan.key) : undefined;
-  const tally = sumTallies(Array.from(target.works.values(), (work) => tallyWork(work, reported)));
+  const summary = mergeSummaries(Array.from(target.works.values(), (work) => summarizeWork(work, reported)));
   const unheard = member.liveness === 'Unheard';
   const both = (problem: Problem, health: ClusterHealth): Assessment => ({
-    tally,
+    summary,
     unsynchronized: problem,
     unavailable: problem,
     health: unheard ? 'Unheard' : health,
@@ -155,7 +155,7 @@ export function assess(plan: Plan, target: Target, member: Member): Assessment {
     return { ...both({ reason: 'HubBehind', cluster, message }, 'Progressing'), aheadAt: receipt.heldRevision };
   }
 
-  const [unapplied, unhealthy] = openProblems(tally, cluster);
+  const [unapplied, unhealthy] = openProblems(summary, cluster);
   const unconfirmed: Problem | undefined =
     receipt?.outcome === Receipt_Outcome.ACCEPTED
       ? undefined
@@ -167,9 +167,9 @@ export function assess(plan: Plan, target: Target, member: Member): Assessment {
   const unavailable = worstOf([unhealthy, unconfirmed, rerun]);
   const broken = unavailable !== undefined && (isStalling(unavailable.reason) || unavailable.reason === 'TypeMissing');
   // Just after a restart, reports are in before their health is checked.
-  const unknown = unheard || (member.settling && tally.unchecked > 0);
+  const unknown = unheard || (member.justHeard && summary.unchecked > 0);
   return {
-    tally,
+    summary,
     unsynchronized: worstOf([
       fault,
       autoscaledProblem(plan, reported, cluster),

@@ -1,4 +1,4 @@
-// What one report says of one object. No other stage reads a member's raw status to decide.
+// What one report says of one object. Apart from status aggregation, no other stage reads a member's raw status.
 import { groupKindOfKey } from '@skein/common';
 import { usesEarlierSpec, type HealthResult } from '@skein/interpreter';
 import { getAt, hasFinished } from '@skein/kube';
@@ -6,7 +6,7 @@ import type { Report } from '../../model/report.ts';
 
 /** The health of the last report that was checked of this very manifest. */
 export function healthOf(report: Report | undefined): HealthResult | undefined {
-  return report?.run.healthCheck?.healthResult;
+  return report?.shared.healthCheck?.healthResult;
 }
 
 /** Whether a Job or Pod will start no more containers. */
@@ -21,6 +21,6 @@ export function isServing(report: Report | undefined): boolean {
 
 /** Whether an updated object may still use what its earlier spec referred to. A report that is not yet checked may. */
 export function mayUseEarlierSpec(key: string, report: Report): boolean {
-  const health = report.run.healthCheck?.of === report ? healthOf(report)?.health : undefined;
+  const health = report.shared.healthCheck?.of === report ? healthOf(report)?.health : undefined;
   return usesEarlierSpec(groupKindOfKey(key), report.observed, health ?? 'Unknown');
 }

@@ -9,7 +9,7 @@ import { inBucket, keyBits } from '../../model/shard.ts';
 import { findRendered } from '../../model/works.ts';
 import { assess, type Assessment } from './assess.ts';
 import { hasRun, healthOf, isServing } from './object-health.ts';
-import { isUnavailable } from './tally.ts';
+import { isUnavailable } from './summary.ts';
 
 /** Whether a cluster is told to run any replicas of a divided object. */
 export function hasShare(target: Target | undefined, key: string): boolean {
@@ -56,7 +56,10 @@ export class PlacementHealth {
     return this.#input.plan ? (this.#assess(cluster)?.health ?? 'Progressing') : 'Unheard';
   }
 
-  /** Its health as the successor of another cluster. A paused Deployment that never had pods replaces none that has. */
+  /**
+   * A cluster's health as the successor of another. A paused Deployment that never had pods cannot replace one that
+   * has.
+   */
   healthAsSuccessor(cluster: string): ClusterHealth {
     const health = this.health(cluster);
     const { plan } = this.#input;
@@ -76,18 +79,20 @@ export class PlacementHealth {
   }
 
   failingShares(cluster: string): string[] {
-    const open = this.#input.plan?.selection.divided.size ? this.#assess(cluster)?.tally.open : undefined;
+    const open = this.#input.plan?.selection.divided.size ? this.#assess(cluster)?.summary.open : undefined;
     return open?.flatMap((each) => (isUnavailable(each) && this.hasShare(cluster, each.key) ? each.key : [])) ?? [];
   }
 
   waitsForSharer(cluster: string): boolean {
     const placements = [...(this.#input.members.get(cluster)?.placements.values() ?? [])];
     const isShared = (key: string): boolean => placements.some(({ reports }) => isWritten(reports.get(key)));
-    const lacking = this.#assess(cluster)?.tally.open.filter(isUnavailable) ?? [];
+    const lacking = this.#assess(cluster)?.summary.open.filter(isUnavailable) ?? [];
     return lacking.length > 0 && lacking.every(({ key, report }) => report?.state === 'Pending' && isShared(key));
   }
 
-  /** Rollouts go in the order of their placements' keys, so that of two only one gives way. */
+  /**
+   * Whether a rollout with an earlier placement key waits for this one here. That order lets only one of two give way.
+   */
   holdsUpSharer(cluster: string): boolean {
     const member = this.#input.members.get(cluster);
     if (!member?.reachable) return false;
@@ -102,7 +107,7 @@ export class PlacementHealth {
     return this.#input.members.get(cluster)?.liveness === 'Live';
   }
 
-  /** Whether its last answer was that it holds a revision that the hub does not know. */
+  /** Whether the cluster's last receipt says that it holds a revision that the hub does not know. */
   isAhead(cluster: string): boolean {
     return this.#reported(cluster)?.receipt?.outcome === Receipt_Outcome.AHEAD;
   }

@@ -10,7 +10,9 @@ export interface Problem {
   cluster?: string | undefined;
 }
 
-/** These do not pass by themselves, or by applying the rest of a release. Tools that wait give up on them. */
+/**
+ * These reasons do not clear by themselves, or when the rest of a release is applied. Tools that wait give up on them.
+ */
 const STALLING: readonly Reason[] = [
   'ProgressDeadlineExceeded',
   'OverrideFailed',

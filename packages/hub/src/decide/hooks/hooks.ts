@@ -3,7 +3,7 @@ import { groupKindOf, messageOf, type KubeObject } from '@skein/kube';
 import type { Answer, HookAnswers, HookCall } from '../../model/hooks.ts';
 
 /** What an interpreter can say of a kind without running a script or calling a webhook. */
-export type KindFacts = Pick<
+export type KindRules = Pick<
   Interpreter,
   'hasHooks' | 'withoutHooks' | 'mayHaveDependencies' | 'statusPaths' | 'countRules' | 'podTemplatePath' | 'activity'
 >;
@@ -17,10 +17,10 @@ export class Hooks {
   readonly missing = new Map<string, HookCall>();
   /** The IDs of the answers that were looked for. */
   readonly asked = new Set<string>();
-  readonly kinds: KindFacts;
+  readonly kinds: KindRules;
   readonly #answers: HookAnswers;
 
-  constructor(kinds: KindFacts, answers: HookAnswers = new Map()) {
+  constructor(kinds: KindRules, answers: HookAnswers = new Map()) {
     this.kinds = kinds;
     this.#answers = answers;
   }

@@ -4,7 +4,7 @@ import { ANNOTATIONS, hashTokenSecret, type MemberCluster, type TokenRecord } fr
 import { admit, checkToken } from './admission.ts';
 
 const token = { id: 'aaaaaaaa', secret: 'right', pin: '' };
-const applicant = { token, clusterName: 'east', enrolment: 'key' };
+const join = { token, clusterName: 'east', enrolment: 'key' };
 const record: TokenRecord = {
   format: 1,
   secretHash: hashTokenSecret('right'),
@@ -61,6 +61,6 @@ describe('admit', () => {
     ['the same key after a deletion', { uses: 9 }, ['east/key'], undefined, 'UNAUTHENTICATED'],
     ['the same key after it was replaced', { ...bound, uses: 9 }, ['east/key'], cluster('other'), 'UNAUTHENTICATED'],
   ])('%s', (_, changes, uses, existing, expected) => {
-    expect(outcome(() => admit(applicant, { ...record, ...changes }, new Set(uses), existing))).toBe(expected);
+    expect(outcome(() => admit(join, { ...record, ...changes }, new Set(uses), existing))).toBe(expected);
   });
 });

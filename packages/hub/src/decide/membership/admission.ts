@@ -11,7 +11,7 @@ const NEW_TOKEN = 'make a new one with "kubectl skein token create"';
 
 export type Use = TokenRecord['usedBy'][number];
 
-export interface Applicant extends Enrolled {
+export interface Join extends Enrolled {
   token: JoinToken;
 }
 
@@ -20,7 +20,9 @@ function sameSecret({ secret }: JoinToken, { secretHash }: TokenRecord): boolean
   return given.length === stored.length && timingSafeEqual(given, stored);
 }
 
-/** Returns the record if the token is genuine and has not expired. Only its holder learns more than that it is not. */
+/**
+ * Returns the record if the token is genuine and has not expired. Only a caller with the right secret learns of expiry.
+ */
 export function checkToken(token: JoinToken, record: TokenRecord | undefined, nowMs: number): TokenRecord {
   if (!record || !sameSecret(token, record))
     throw new Refusal(status.UNAUTHENTICATED, `the join token is wrong or has been deleted: ${NEW_TOKEN}`);
@@ -33,17 +35,17 @@ export function useKey({ cluster, enrolment }: Use): string {
   return `${cluster}/${enrolment}`;
 }
 
-/** The use of a token that a MemberCluster stands for. */
+/** The use of a token that created this MemberCluster. */
 export function useOf({ metadata }: MemberCluster): Use {
   return { cluster: metadata.name, enrolment: metadata.annotations?.[ANNOTATIONS.enrolment] ?? '' };
 }
 
 /**
- * `repeat` when this key has joined with this token already and only needs its certificate. Throws a refusal.
- * `uses` holds the {@link useKey} of each use so far.
+ * Returns `repeat` when this key has already joined with this token and only needs its certificate. Throws a Refusal
+ * when it may not join. `uses` holds the {@link useKey} of each use so far.
  */
 export function admit(
-  { token, clusterName, enrolment }: Applicant,
+  { token, clusterName, enrolment }: Join,
   record: TokenRecord,
   uses: ReadonlySet<string>,
   cluster: MemberCluster | undefined,
@@ -55,7 +57,7 @@ export function admit(
   const { annotations = {}, deletionTimestamp } = cluster?.metadata ?? {};
   const enrolled = annotations[ANNOTATIONS.enrolment] === enrolment && !deletionTimestamp;
   if (enrolled && annotations[ANNOTATIONS.joinedWith] === token.id) return 'repeat';
-  // A use that no MemberCluster stands for has been revoked, and repeating it must not undo that.
+  // A recorded use without its MemberCluster has been revoked, and the agent must not undo that by joining again.
   if (!(uses.size < record.uses) || uses.has(useKey({ cluster: clusterName, enrolment })))
     throw new Refusal(status.UNAUTHENTICATED, `the join token has already been used: ${NEW_TOKEN}`);
   if (deletionTimestamp)

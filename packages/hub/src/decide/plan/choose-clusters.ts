@@ -22,7 +22,7 @@ function boundSpecs({ stored, last }: PlanPass): Map<string, BindingSpec> {
   const specs = new Map<string, BindingSpec>();
   for (const [cluster, target] of last?.targets ?? []) if (target.role === 'Chosen') specs.set(cluster, target.spec);
   for (const [cluster, { spec }] of stored.bindings) {
-    // The revision is the hub's to choose, and the stored one may not have caught up.
+    // Take the revision from the last plan, since the stored binding may not have caught up with it.
     const planned = last?.targets.get(cluster)?.spec;
     specs.set(cluster, planned ? { ...spec, snapshotName: planned.snapshotName, boundAt: planned.boundAt } : spec);
   }
@@ -31,7 +31,7 @@ function boundSpecs({ stored, last }: PlanPass): Map<string, BindingSpec> {
 
 /** Which clusters run the placement, and which keep it until it is available elsewhere. */
 export function chooseClusters(pass: PlanPass, selection: Selection): ChosenClusters {
-  const { placement, clusters, members, missingTypes, last, facts, nowMs } = pass;
+  const { placement, clusters, members, missingTypes, last, placementHealth, nowMs } = pass;
   const bound = boundSpecs(pass);
   const { candidates, wakeAtMs } = candidatesFor({
     placement,
@@ -48,10 +48,10 @@ export function chooseClusters(pass: PlanPass, selection: Selection): ChosenClus
     schedule: scheduled,
     bound,
     cluster: (name) => clusters.get(name),
-    isLive: (name) => facts.isLive(name),
-    health: (name) => facts.healthAsSuccessor(name),
-    isReleased: (name) => facts.isReleased(name),
-    finishedJobs: (name) => facts.finishedJobs(name, selection.manifests.keys()),
+    isLive: (name) => placementHealth.isLive(name),
+    health: (name) => placementHealth.healthAsSuccessor(name),
+    isReleased: (name) => placementHealth.isReleased(name),
+    finishedJobs: (name) => placementHealth.finishedJobs(name, selection.manifests.keys()),
     mayHoldShares: (name) => {
       const target = last?.targets.get(name);
       if (selection.divided.size === 0) return false;
@@ -59,7 +59,7 @@ export function chooseClusters(pass: PlanPass, selection: Selection): ChosenClus
       // Without an assignment the cluster's share is not on record.
       return target.assignment
         ? target.overShare.size > 0
-        : scheduled.chosen.some((other) => facts.health(other) !== 'Available');
+        : scheduled.chosen.some((other) => placementHealth.health(other) !== 'Available');
     },
   });
   return { schedule: scheduled, bound, wanted, wakeAtMs };

@@ -9,10 +9,10 @@ import { selectableTypes } from '../select/scope.ts';
 import { select } from '../select/select.ts';
 import type { PlanPass, PlanResult } from './inputs.ts';
 
-/** Of a placement that can select more types than this, only those that it has objects of are read again. */
+/** If a placement can select more types than this, the barrier reads only the types that it has objects of. */
 const FEW_TYPES = 8;
 
-/** The last selection's objects, less the answers that no longer hold. */
+/** The last selection's objects, without the interpreter's answers that are no longer valid. */
 function stillKnown(
   { objects }: Selection,
   sameOverrides: boolean,
@@ -74,8 +74,8 @@ export function updateDraft(pass: PlanPass): Pick<PlanResult, 'draft' | 'typesRe
 }
 
 /**
- * All that is said of a placement's new generation must cover what was written before its edit. These are the caches that
- * must be brought up to date for that, unless the generation has been planned before.
+ * The status of a placement's new generation must cover all that was written before its edit. Returns the caches that
+ * must be brought up to date for that, or `undefined` if the generation has been planned before.
  */
 export function cachesForNewGeneration(
   { placement, last, objects }: PlanPass,

@@ -11,7 +11,7 @@ import type { Entries } from '../../model/records.ts';
 import type { Draft, DraftChanges } from '../../model/selection.ts';
 import type { Shard } from '../../model/shard.ts';
 import type { PlacementHealth } from '../health/placement-health.ts';
-import type { Hooks, KindFacts } from '../hooks/hooks.ts';
+import type { Hooks, KindRules } from '../hooks/hooks.ts';
 import type { DependencyMemo, DependencyReader } from '../select/dependency-reader.ts';
 import type { Revisions } from '../snapshot/revisions.ts';
 
@@ -62,7 +62,7 @@ export interface PlanInputs {
   answers: HookAnswers;
   caughtUp: boolean;
 
-  kinds: KindFacts;
+  kinds: KindRules;
   digester: Digester;
   memo: DependencyMemo;
 }
@@ -95,6 +95,6 @@ export interface PlanPass extends PlanInputs {
   hooks: Hooks;
   dependencies: DependencyReader;
   revisions: Revisions;
-  facts: PlacementHealth;
+  placementHealth: PlacementHealth;
   identityOf: (cluster: string) => ClusterIdentity;
 }

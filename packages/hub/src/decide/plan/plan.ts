@@ -26,7 +26,7 @@ function startPass(inputs: PlanInputs): PlanPass {
     hooks,
     dependencies: new DependencyReader(hooks, Boolean(placement.metadata.namespace), inputs.memo),
     revisions: new Revisions({ snapshots: stored.snapshots, held: last?.held, loaded: inputs.shards }),
-    facts: new PlacementHealth({ key, plan: last, members, bindings: stored.bindings, objects, hasRollout }),
+    placementHealth: new PlacementHealth({ key, plan: last, members, bindings: stored.bindings, objects, hasRollout }),
     identityOf: (name) => clusters.get(name)?.metadata ?? { name },
   };
 }
@@ -38,7 +38,7 @@ function needsOf({ revisions, hooks }: PlanPass, caches?: Caches): Needs | undef
 
 /** The stages after selection. The result is `undefined`, or must be discarded, if they note a need. */
 function decide(pass: PlanPass, draft: Draft): Plan | undefined {
-  const { key, placement, stored, last, revisions, facts, nowMs } = pass;
+  const { key, placement, stored, last, revisions, placementHealth, nowMs } = pass;
   const { selection } = draft;
   const deleting = placement.metadata.deletionTimestamp !== undefined;
 
@@ -70,7 +70,7 @@ function decide(pass: PlanPass, draft: Draft): Plan | undefined {
     bindings: chosen,
     bound,
     cluster: (name) => pass.clusters.get(name),
-    facts,
+    placementHealth,
     missingEvidence: (question) =>
       new StageEvidence({ ...pass, selection, bindings: chosen, plan: last }).missing(question),
     last,
@@ -78,7 +78,7 @@ function decide(pass: PlanPass, draft: Draft): Plan | undefined {
   });
 
   // Render.
-  const runs = trackRuns({ placement, selection, before: last, stored: stored.runs, facts });
+  const runs = trackRuns({ placement, selection, before: last, stored: stored.runs, placementHealth });
   const targets = buildTargets(pass, { selection, specs: wanted, bind, continuing, previous, runs });
   const rollout = conclude?.((name, object) => hasShare(targets.get(name), object));
 

@@ -12,7 +12,7 @@ import type { PlacementHealth } from '../health/placement-health.ts';
 export interface Runs {
   /** By key: the run of each selected Job and Pod, and of deleted ones that a cluster may still have. */
   known: ReadonlyMap<string, string>;
-  /** Those that are another run than in the last plan. One that was restored from a backup is not. */
+  /** The keys whose run differs from that in the last plan. An object restored from a backup is not a new run. */
   renewed: readonly string[];
 }
 
@@ -33,17 +33,18 @@ export interface RunsInput {
   before: Plan | undefined;
   /** What the last leader stored, for when there is no plan before. */
   stored: Entries;
-  facts: PlacementHealth;
+  placementHealth: PlacementHealth;
 }
 
-export function trackRuns({ placement, selection, before, stored, facts }: RunsInput): Runs {
+export function trackRuns({ placement, selection, before, stored, placementHealth }: RunsInput): Runs {
   if (selection === before?.selection) return { known: before.runs, renewed: [] };
   const known = new Map<string, string>();
   for (const [key, { source }] of selection.objects) if (source.run) known.set(key, source.run);
   const renewed: string[] = [];
   for (const [key, run] of before?.runs ?? storedRuns(placement, stored)) {
     if (!known.has(key)) {
-      if (!before || before.targets.keys().some((cluster) => facts.mayHold(cluster, key))) known.set(key, run);
+      if (!before || before.targets.keys().some((cluster) => placementHealth.mayHold(cluster, key)))
+        known.set(key, run);
     } else if (known.get(key) !== run && !selection.objects.get(key)?.source.restored) renewed.push(key);
   }
   return { known, renewed };
@@ -60,7 +61,7 @@ export function earlierRuns(
   revision: Revision,
   selection: Selection,
   { renewed }: Runs,
-  facts: PlacementHealth,
+  placementHealth: PlacementHealth,
 ): string[] {
   const hasOldContent = (key: string): boolean => {
     const shard = revision.shards.find(({ bucket }) => keyBits(key).startsWith(bucket));
@@ -68,5 +69,5 @@ export function earlierRuns(
     return manifest !== undefined && manifest.digest !== selection.manifests.get(key)?.digest;
   };
   const candidates = new Set([...(spec.earlierRuns ?? []), ...renewed]);
-  return [...candidates].filter((key) => facts.mayHold(spec.clusterName, key) || hasOldContent(key)).sort();
+  return [...candidates].filter((key) => placementHealth.mayHold(spec.clusterName, key) || hasOldContent(key)).sort();
 }

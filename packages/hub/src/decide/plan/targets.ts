@@ -26,7 +26,7 @@ export interface TargetsInput {
   specs: ReadonlyMap<string, BindingSpec>;
   /** The snapshot that each of some clusters should move to. */
   bind: ReadonlyMap<string, string>;
-  /** Those in `bind` whose progress deadline runs on. */
+  /** The clusters in `bind` whose progress deadline does not start again. */
   continuing: ReadonlySet<string> | undefined;
   /** By cluster: what it was last sent. */
   previous: ReadonlyMap<string, Works>;
@@ -67,8 +67,9 @@ export function previousWorks({ last, stored, revisions, digester }: PlanPass): 
 }
 
 /**
- * Outside a rollout, a chosen cluster is sent the latest revision before its binding says so. If a new leader finds it
- * replaced and went by the binding, it would offer an older revision, which an agent takes for a restored hub's.
+ * Outside a rollout, a chosen cluster is sent the latest revision before its binding says so. When a new leader
+ * replaces such a cluster, it binds it to the last leader's latest revision. The binding's older revision would look to
+ * the agent as if it came from a restored hub.
  */
 function unrecordedMoves({ placement, stored, last }: PlanPass, specs: TargetsInput['specs']): [string, string][] {
   const { inheritedSnapshot } = stored;
@@ -106,7 +107,7 @@ function renderRevision(
   revision: Revision,
 ): Omit<Target, 'cluster' | 'role' | 'overShare'> {
   const { pass, policy, selection, runs, division, divider } = rendering;
-  const { placement, facts, hooks, dependencies, digester } = pass;
+  const { placement, placementHealth, hooks, dependencies, digester } = pass;
   const { spec, cluster, previous } = recipient;
   const { name } = cluster;
   const unknown = unknownShare(division, recipient, revision);
@@ -114,7 +115,7 @@ function renderRevision(
     const cause = 'its replica count is not on record: apply it on the hub, under replicas.mode Divide';
     throw new SkeinError('DivisionRefused', `${describeObject(unknown)} cannot be divided, since ${cause}`);
   }
-  const heldBack = earlierRuns(spec, revision, selection, runs, facts);
+  const heldBack = earlierRuns(spec, revision, selection, runs, placementHealth);
   const finishedElsewhere =
     spec.finishedElsewhere?.filter((job) => selection.manifests.has(job) && !runs.renewed.includes(job)) ?? [];
   const unneeded = unneededDependencies(
@@ -136,8 +137,8 @@ function renderRevision(
     hooks,
     digester,
   };
-  const { works, faults } = facts.isAhead(name)
-    ? renderAsHeld(input, (key) => facts.report(name, key)?.digest)
+  const { works, faults } = placementHealth.isAhead(name)
+    ? renderAsHeld(input, (key) => placementHealth.report(name, key)?.digest)
     : renderWorks(input);
   const snapshotName = revision.snapshot.metadata.name;
   const next = {
@@ -148,7 +149,7 @@ function renderRevision(
     finishedElsewhere: finishedElsewhere.length > 0 ? finishedElsewhere : undefined,
   };
   const assignment = toAssignment({ placement, policy, spec: next, snapshot: revision.snapshot, works });
-  const countsUnaccepted = counts.size > 0 && !facts.hasAccepted(name, assignment.digest);
+  const countsUnaccepted = counts.size > 0 && !placementHealth.hasAccepted(name, assignment.digest);
   return { spec: next, revision, works, assignment, faults, countsUnaccepted };
 }
 
@@ -186,7 +187,7 @@ function recipientTarget(rendering: Rendering, recipient: Recipient): Target {
 
 /** What each cluster is sent. */
 export function buildTargets(pass: PlanPass, input: TargetsInput): Map<string, Target> {
-  const { placement, kinds, revisions, facts } = pass;
+  const { placement, kinds, revisions, placementHealth } = pass;
   const { selection, specs, runs } = input;
   const policy = agentPolicy(placement, selection.types.keys(), kinds);
   const bind = new Map([...unrecordedMoves(pass, specs), ...input.bind]);
@@ -202,7 +203,7 @@ export function buildTargets(pass: PlanPass, input: TargetsInput): Map<string, T
       revision: revisions.get(bind.get(name) ?? spec.snapshotName),
       previous: input.previous.get(name) ?? new Map(),
       sentShare: storedShares(pass, name),
-      isDone: (key) => facts.isDone(name, key),
+      isDone: (key) => placementHealth.isDone(name, key),
       awaitsRerun: (key) => runs.renewed.includes(key) || spec.earlierRuns?.includes(key) === true,
     };
   });

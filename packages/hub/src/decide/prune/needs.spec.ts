@@ -14,8 +14,8 @@ const types = new TypeCatalog({
 });
 
 function reportOf(state: string, status: object = {}, health: string | null = 'Healthy', digest = 'new'): Report {
-  const report = { state, digest, observed: { status }, run: {} } as unknown as Report;
-  if (health) Object.assign(report.run, { healthCheck: { of: report, healthResult: { health } } });
+  const report = { state, digest, observed: { status }, shared: {} } as unknown as Report;
+  if (health) Object.assign(report.shared, { healthCheck: { of: report, healthResult: { health } } });
   return report;
 }
 
@@ -28,7 +28,7 @@ test.each([
   ['apps/Deployment', 'was refused', reportOf('ApplyFailed'), 'NotUpdated'],
   ['apps/Deployment', 'is held for a hotfix', reportOf('Held'), 'NotUpdated'],
   ['apps/Deployment', 'is reported at its earlier content', reportOf('Applied', {}, 'Healthy', 'old'), 'NotUpdated'],
-  ['apps/Deployment', 'has not been judged', applied(ROLLED_OUT, null), 'RollingOut'],
+  ['apps/Deployment', 'has not been checked', applied(ROLLED_OUT, null), 'RollingOut'],
   ['apps/Deployment', 'is rolling out', applied(PARTLY, 'Progressing'), 'RollingOut'],
   ['apps/Deployment', 'has failed', applied(PARTLY, 'Unhealthy'), 'RollingOut'],
   ['apps/Deployment', 'rests, paused, with only older pods', applied({ replicas: 2 }), 'RollingOut'],

@@ -38,7 +38,9 @@ export function needOf(copy: UserCopy): Need['because'] | undefined {
   return mayUseEarlierSpec(key, report) ? 'RollingOut' : undefined;
 }
 
-/** The first need of a leftover, given the needs of each object's own users. Leftovers that need each other go together. */
+/**
+ * Why a leftover must stay, given the direct needs of each object. Leftovers that need each other are removed together.
+ */
 export function firstNeed(leftover: string, needsOf: (key: string) => Need[]): Need | undefined {
   const above = (key: string): Need[] => {
     const [seen, needs] = [new Set([key]), [] as Need[]];

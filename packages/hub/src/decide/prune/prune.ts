@@ -15,9 +15,9 @@ export interface PruneDecision {
   assignmentDigest: string;
   /** The leftovers that may go once the barrier has passed. */
   unwanted: Set<string>;
-  /** Those that a plan which is still to be made may want. */
+  /** The leftovers that a plan which is still to be made may want. */
   undecided: Set<string>;
-  /** Why others stay. */
+  /** By key: why the other leftovers stay. */
   nextOwners: Map<string, NextOwner>;
   needed: Map<string, Need>;
 }
@@ -35,8 +35,9 @@ function wouldDelete({ plans, member, policyOf }: PruneInputs, plan: Plan, { spe
 }
 
 /**
- * What becomes of one placement's leftovers on one member, less those whose removal was sent. `undefined` unless the
- * agent holds the plan's assignment and has reported everything on this stream: older reports may list what it has lost.
+ * Decides one placement's leftovers on one member, except for those whose removal was sent. `undefined` unless the
+ * agent holds the plan's assignment and has reported everything on this stream, since older reports may list what it
+ * has lost.
  */
 export function decideRemovals(
   inputs: PruneInputs,

@@ -15,7 +15,7 @@ export interface UpdateReferencesInput {
   targets: ReadonlyMap<string, Target>;
   /** The last plan, and how clusters do with it. */
   plan: Plan | undefined;
-  facts: PlacementHealth;
+  placementHealth: PlacementHealth;
   /** What the last leader stored, for when there is no last plan. */
   stored: Entries;
   /** The next plan has a new revision. */
@@ -26,23 +26,26 @@ export interface UpdateReferencesInput {
 }
 
 /** Whether every cluster of the plan is known to have stopped using a reference that it is no longer sent. */
-function hasEnded(plan: Plan, facts: PlacementHealth, user: string, dependency: string): boolean {
+function hasEnded(plan: Plan, placementHealth: PlacementHealth, user: string, dependency: string): boolean {
   return plan.targets.values().every(({ cluster, works }) => {
     // The dependency's removal will name the objects that used it.
-    if (facts.hasLeftover(cluster, dependency)) return false;
-    if (!facts.mayHold(cluster, user)) return true;
-    const [rendered, report] = [findRendered(works, user), facts.report(cluster, user)];
+    if (placementHealth.hasLeftover(cluster, dependency)) return false;
+    if (!placementHealth.mayHold(cluster, user)) return true;
+    const [rendered, report] = [findRendered(works, user), placementHealth.report(cluster, user)];
     return (
-      facts.isLive(cluster) &&
+      placementHealth.isLive(cluster) &&
       !!rendered &&
-      !needOf({ key: user, rendered, report, reference: undefined, types: facts.servedTypes(cluster) })
+      !needOf({ key: user, rendered, report, reference: undefined, types: placementHealth.servedTypes(cluster) })
     );
   });
 }
 
-/** The references of the next plan. Former ones are dropped only along with a new revision, so that rest stays quiet. */
+/**
+ * The references of the next plan. Former ones are dropped only along with a new revision, so that an idle hub writes
+ * nothing.
+ */
 export function updateReferences(input: UpdateReferencesInput): References {
-  const { targets, plan, facts, stored, revised, identityOf, dependencies, discovery } = input;
+  const { targets, plan, placementHealth, stored, revised, identityOf, dependencies, discovery } = input;
   const current = new Map<string, ClusterReferences>();
   for (const { cluster, revision } of targets.values()) {
     if (!revision) continue;
@@ -52,6 +55,6 @@ export function updateReferences(input: UpdateReferencesInput): References {
   return trackReferences({
     current,
     before: plan?.references ?? { entries: stored },
-    hasEnded: (user, dependency) => revised && plan !== undefined && hasEnded(plan, facts, user, dependency),
+    hasEnded: (user, dependency) => revised && plan !== undefined && hasEnded(plan, placementHealth, user, dependency),
   });
 }

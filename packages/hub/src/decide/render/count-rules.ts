@@ -25,7 +25,7 @@ export interface Count {
 }
 
 /** What division needs to know of one object. */
-export interface CountFacts {
+export interface ObjectCounts {
   counts: Count[];
   /** The pods that the counts refer to, if not its own: those of one workload, or those with certain labels. */
   target: string | undefined;
@@ -118,7 +118,7 @@ function podLabelsOf(object: KubeObject, templatePath: string): Record<string, s
 }
 
 /** An interpreter's rules for a kind take the place of the built-in ones. */
-export function readCountFacts(object: KubeObject, kinds: CountKinds): CountFacts {
+export function readCounts(object: KubeObject, kinds: CountKinds): ObjectCounts {
   const groupKind = groupKindOf(object);
   const declared = kinds.countRules(groupKind)?.flatMap(({ path, type }) => countAt(object, path, BY_TYPE[type]));
   return {

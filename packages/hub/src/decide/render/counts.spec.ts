@@ -73,10 +73,10 @@ function send(objects: KubeObject[], weights: (number | 'leaving')[], options: O
   const works = new Map<string, Works>();
   for (const { cluster, previous } of clusters) {
     const held = options.held?.works.get(cluster.name);
-    const generate: typeof renderWorks = held
+    const render: typeof renderWorks = held
       ? (input) => renderAsHeld(input, (key) => findRendered(held, key)?.digest)
       : renderWorks;
-    const generated = generate({
+    const rendered = render({
       revision,
       cluster,
       namespaced: true,
@@ -87,7 +87,7 @@ function send(objects: KubeObject[], weights: (number | 'leaving')[], options: O
       hooks,
       digester,
     });
-    works.set(cluster.name, generated.works);
+    works.set(cluster.name, rendered.works);
   }
   const specs = (name: string) => {
     const key = [...manifests.keys()].find((each) => each.endsWith(`/${name}`))!;

@@ -7,7 +7,7 @@ import type { Works } from '../../model/works.ts';
 import { sumOf, type ByCluster } from '../schedule/counts.ts';
 import { divideReplicas } from '../schedule/divide.ts';
 import { AUTOSCALERS } from '../select/divisible.ts';
-import { COUNTING_KINDS, readCountFacts, type Count, type CountFacts, type CountKinds } from './count-rules.ts';
+import { COUNTING_KINDS, readCounts, type Count, type ObjectCounts, type CountKinds } from './count-rules.ts';
 import type { Division } from './division.ts';
 
 /** One cluster's parts of the counts in some objects, by key. */
@@ -32,20 +32,20 @@ const candidatesIn = memoize((shard: Shard): Manifest[] =>
 );
 
 /** Every plan reads these, so a manifest is parsed again only when its kind's interpreter has changed. */
-const knownFacts = new WeakMap<Manifest, { rules: unknown; templatePath: string; facts: CountFacts }>();
+const knownCounts = new WeakMap<Manifest, { rules: unknown; templatePath: string; found: ObjectCounts }>();
 
-function factsOf(manifest: Manifest, kinds: CountKinds): CountFacts {
+function countsOf(manifest: Manifest, kinds: CountKinds): ObjectCounts {
   const groupKind = groupKindOfKey(manifest.key);
   const [rules, templatePath] = [kinds.countRules(groupKind), kinds.podTemplatePath(groupKind)];
-  const known = knownFacts.get(manifest);
-  if (known && known.rules === rules && known.templatePath === templatePath) return known.facts;
-  const facts = readCountFacts(parseJson<KubeObject>(manifest.json), kinds);
-  // A default, such as a Job's 6 retries, is nobody's wish for the fleet. Each cluster has it whole.
+  const known = knownCounts.get(manifest);
+  if (known && known.rules === rules && known.templatePath === templatePath) return known.found;
+  const found = readCounts(parseJson<KubeObject>(manifest.json), kinds);
+  // A default, such as a Job's 6 retries, is no total that someone chose for the fleet, so it is not divided.
   const { local, standard, unsure } = parseFilled(manifest.filled);
   const defaults = [...local.map(({ path }) => path), ...standard, ...unsure];
-  facts.counts = facts.counts.filter(({ path }) => !defaults.some((filled) => `${path}/`.startsWith(`${filled}/`)));
-  knownFacts.set(manifest, { rules, templatePath, facts });
-  return facts;
+  found.counts = found.counts.filter(({ path }) => !defaults.some((filled) => `${path}/`.startsWith(`${filled}/`)));
+  knownCounts.set(manifest, { rules, templatePath, found });
+  return found;
 }
 
 /** Divides the counts that refer to divided replicas, such as partitions and disruption budgets, for one plan. */
@@ -91,7 +91,7 @@ export class CountDivider {
     if (isJob(key)) return before?.of === of ? Math.max(before.value, part) : part;
     const present = pods.present.get(cluster) ?? 0;
     if (present <= (pods.final.get(cluster) ?? 0)) return part;
-    // The cluster keeps replicas that are moving away. None is updated for that reason, and they keep their budget.
+    // This cluster keeps replicas that are moving away. The move must neither update them nor take away their budget.
     if (divide === 'Partition') return before && of <= before.of ? Math.min(before.value, of) : of;
     const elsewhere = Math.max(0, sumOf(pods.final) - present);
     const split = new Map([
@@ -102,7 +102,7 @@ export class CountDivider {
   }
 
   #read(shards: readonly Shard[]): Counting[] {
-    const all = shards.flatMap(candidatesIn).map((manifest) => ({ manifest, ...factsOf(manifest, this.#kinds) }));
+    const all = shards.flatMap(candidatesIn).map((manifest) => ({ manifest, ...countsOf(manifest, this.#kinds) }));
     const workloads = Map.groupBy(
       all.filter(({ manifest }) => manifest.divided && this.#division.shares.has(manifest.key)),
       ({ namespace }) => namespace,

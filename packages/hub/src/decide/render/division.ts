@@ -36,14 +36,14 @@ export interface Division {
   faults: Fault[];
 }
 
-/** The first divided object of a revision for which any share would be a guess, and a guess of none an outage. */
+/** The first divided object of a revision whose share on this cluster is not known. A guess of 0 would be an outage. */
 export function unknownShare(
   { shares }: Division,
   { chosen, previous }: DivisionCluster,
   { shards }: Pick<Revision, 'shards'>,
 ): string | undefined {
   for (const shard of shards) {
-    // A cluster on its way out has no weight: only its Work says what it runs.
+    // A cluster that is no longer chosen has no weight, so only its Work says how many replicas it runs.
     const unrecorded = !chosen && !previous.has(shard.bucket);
     const manifest = dividedIn(shard).find(({ key }) => unrecorded || !shares.has(key));
     if (manifest) return manifest.key;

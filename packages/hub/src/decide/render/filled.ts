@@ -1,12 +1,12 @@
 import { parseJson, type KubeObject } from '@skein/kube';
 import type { ClusterOverride } from '../../model/cluster-override.ts';
 import type { Manifest } from '../../model/manifest.ts';
-import { Results } from '../../model/memoize.ts';
+import { MemoTable } from '../../model/memoize.ts';
 import { filledAfterOverrides, withoutRefusedDefaults } from '../defaults/overridden.ts';
 import { applyOverrides, overridesDigest, overridesOf } from '../overrides/overrides.ts';
 
 /** By manifest, then by the digest of its overrides. */
-const answers = new Results<Manifest, { filled: string | undefined }>();
+const answers = new MemoTable<Manifest, { filled: string | undefined }>();
 
 function workOut(
   object: KubeObject,

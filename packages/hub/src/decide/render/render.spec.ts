@@ -9,7 +9,7 @@ import { renderWorks } from './render.ts';
 const digester = new Digester(Buffer.alloc(32));
 
 /** One Work of 20 objects, each of which a patch doubles this many times. */
-function generate(doublings: number) {
+function render(doublings: number) {
   const manifests = Array.from({ length: 20 }, (_, i) =>
     toManifest(
       { apiVersion: 'v1', kind: 'Thing', metadata: { name: `thing-${i}` }, spec: { text: 'x'.repeat(1000) } },
@@ -34,9 +34,9 @@ function generate(doublings: number) {
 }
 
 test('overrides may add up to 1 MiB to a Work, and fail past that', () => {
-  expect(generate(5).works.get('')?.differences.size).toBe(20);
-  expect(() => generate(6)).toThrow(
+  expect(render(5).works.get('')?.differences.size).toBe(20);
+  expect(() => render(6)).toThrow(
     expect.objectContaining({ code: 'OverrideFailed', message: expect.stringContaining('1 MiB') }),
   );
-  expect(() => generate(100)).toThrow('too large');
+  expect(() => render(100)).toThrow('too large');
 });

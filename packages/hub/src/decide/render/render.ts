@@ -41,7 +41,7 @@ export interface RenderResult {
   faults: Fault[];
 }
 
-/** What each Work was generated from, so that it is not generated again. */
+/** What each Work was rendered from, so that it is not rendered again. */
 const inputsOf = new WeakMap<WorkContent, string>();
 /** A larger Work could not be stored, and a few lines of patch could otherwise fill the hub's memory. */
 const MAX_DIFFERENCE_BYTES = 1024 * 1024;
@@ -105,7 +105,7 @@ function differenceOf(
   const object = parseJson<KubeObject>(manifest.json);
   const overrides = overridesOf(all, object);
   const share = manifest.divided ? input.shareOf(key) : undefined;
-  // Without a basis, an omission is a passing one, and aggregation still waits for the cluster.
+  // An empty `basis` marks an omission as temporary, so the object's status still waits for this cluster.
   if (input.heldBack?.includes(key)) return { key, basis: '', omit: true, ...share };
   const leftOut = input.leftOut.includes(key) || (manifest.divided && !share);
   const counts = input.counts?.get(key);
@@ -118,15 +118,15 @@ function differenceOf(
   if (known && (known.omit || (held && inputsOf.has(held)))) return known;
   if (leftOut) return { key, basis, omit: true };
 
-  // Before the overrides, so that one of them can give a cluster a count of its own.
+  // Counts are set before the overrides, so that an override can give a cluster a count of its own.
   const patched = applyOverrides(withCounts(object, counts), overrides, input.namespaced);
   if (!patched) return { key, basis, omit: true };
   let result = withoutRefusedDefaults(object, patched);
-  // A stored Work spares the hook, unless it may be from a release that sent the refused defaults.
+  // Reuse the stored difference and skip the hook, unless it may be from a release that sent the refused defaults.
   if (known && result === patched) return known;
   if (counts && overrides.length > 0) keepPairsValid(result, counts);
   if (share) {
-    // After the overrides, so that shares always add up.
+    // Replicas are set after the overrides, so that shares always add up.
     const overridden = result;
     const digest = (): string => input.digester.digest(canonicalJson(overridden));
     const answer = input.hooks.reviseReplicas(overridden, share.replicas, digest);
@@ -134,7 +134,8 @@ function differenceOf(
       const reason = answer.error ? 'InterpreterFailed' : 'Progressing';
       const message = `${describeObject(key)}: ${answer.error ?? 'waiting for its ReviseReplica hook'}`;
       const sent = held?.manifests.get(key);
-      // While calls are missing this result is not used, and going on finds the other calls that are.
+      // While hook calls are missing, this plan is discarded. Do not throw then, so that one pass finds all the missing
+      // calls.
       const isFinal = input.hooks.missing.size === 0;
       if (isFinal && sent && sent.source.digest !== manifest.digest) throw new SkeinError(reason, message);
       faults.push({ reason, key, message });

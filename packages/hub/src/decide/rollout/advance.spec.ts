@@ -77,7 +77,7 @@ class World {
       bound: this.bound,
       cluster: (name) =>
         this.labels.get(name) && ({ metadata: { name, labels: this.labels.get(name) } } as MemberCluster),
-      facts: {
+      placementHealth: {
         health: (name) => this.#healthOf(name),
         failingShares: (name) => (this.last && this.#healthOf(name) !== 'Available' ? ['web'] : []),
         hasShare: (name) => !this.last || !this.withoutShare.has(name),

@@ -18,7 +18,7 @@ import { afterDivision, haltToStore, trackFailures, type UpdatedCluster } from '
 import { stageOf, stepRollout, type RolloutCluster, type Sharing } from './rollout.ts';
 
 /** How clusters do with what they were last sent. */
-export interface RolloutFacts extends Sharing {
+export interface RolloutHealth extends Sharing {
   health(cluster: string): ClusterHealth;
   /** The divided objects of which the cluster has replicas that are not available. */
   failingShares(cluster: string): string[];
@@ -42,7 +42,7 @@ export interface AdvanceInput {
   /** Every binding, as it was before clusters were chosen anew. */
   bound: ReadonlyMap<string, BindingSpec>;
   cluster: (name: string) => MemberCluster | undefined;
-  facts: RolloutFacts;
+  placementHealth: RolloutHealth;
   /** Why the stage is no evidence, or `undefined` if it is. */
   missingEvidence: (question: EvidenceQuestion) => string | undefined;
   /** The last step. A new leader has none, and goes by the placement's status. */
@@ -52,7 +52,7 @@ export interface AdvanceInput {
 
 export interface Advance {
   bind: ReadonlyMap<string, string>;
-  /** Those in `bind` that have the change already, so that their deadline runs on. */
+  /** The clusters in `bind` that have the change already, so that their progress deadline does not start again. */
   continuing?: ReadonlySet<string>;
   /** With a rollout: the step, given which clusters it leaves replicas of which divided objects. */
   conclude?: (hasShare: (cluster: string, key: string) => boolean) => RolloutStep;
@@ -73,7 +73,7 @@ function approvalsOf({ metadata }: Placement, latest: ResourceSnapshot): Set<str
 
 /** The clusters that have the latest change, whether or not they are still chosen. */
 function updatedClusters(
-  { bound, bindings, cluster, facts, last }: AdvanceInput,
+  { bound, bindings, cluster, placementHealth, last }: AdvanceInput,
   policy: RolloutPolicy,
   latest: ResourceSnapshot,
   hasChange: (snapshotName: string | undefined) => boolean,
@@ -86,11 +86,12 @@ function updatedClusters(
     const identity = cluster(name)?.metadata;
     const stage = stageOf(policy, identity ?? { name }).name;
     const status = stages.find((each) => each.name === stage);
-    const health = facts.health(name);
+    const health = placementHealth.health(name);
     const wasWell = identity
       ? status && status.phase !== 'Waiting' && isCalm(status)
       : stages.length > 0 && stages.every(isCalm);
-    // Silence is not held against a revision that the cluster was well with. Nor is its deletion, if this leader knew it.
+    // A cluster that was healthy with the revision does not fail it by going silent, or by being deleted under this
+    // leader.
     const excused =
       health === 'Unheard'
         ? wasWell
@@ -101,23 +102,23 @@ function updatedClusters(
       chosen: chosen.has(name),
       available: health === 'Available',
       unheard: health === 'Unheard',
-      answerable: roleOf(spec) === 'Chosen' && !excused,
+      countsAsFailure: roleOf(spec) === 'Chosen' && !excused,
       overrides: () => overridesDigest(overridesFor(overridesOf(latest), identity ?? { name })),
-      failingShares: () => facts.failingShares(name),
-      hasShare: (key) => facts.hasShare(name, key),
+      failingShares: () => placementHealth.failingShares(name),
+      hasShare: (key) => placementHealth.hasShare(name, key),
     };
   });
 }
 
 /** Which clusters move to which revision now. */
 export function advance(input: AdvanceInput): Advance {
-  const { placement, snapshots, bindings, facts, last, nowMs } = input;
+  const { placement, snapshots, bindings, placementHealth, last, nowMs } = input;
   const { rollout: policy, paused = false } = placement.spec;
   const [latest] = snapshots;
   if (!latest) return { bind: new Map() };
   const { name: latestName } = latest.metadata;
   const known = new Map(snapshots.map((snapshot) => [snapshot.metadata.name as string | undefined, snapshot]));
-  // Where no rollout has said which revision is good, the oldest that some cluster runs is.
+  // If no rollout has recorded a stable revision, the oldest one that some cluster runs counts as stable.
   const running = snapshots.filter(({ metadata }) =>
     bindings.some(({ snapshotName }) => snapshotName === metadata.name),
   );
@@ -164,12 +165,12 @@ export function advance(input: AdvanceInput): Advance {
       snapshotName: hasChange(snapshotName) ? latestName : snapshot?.metadata.name,
       boundAt,
       sameContent: snapshot?.spec.digest === latest.spec.digest,
-      health: facts.health(name),
+      health: placementHealth.health(name),
     };
   });
 
   const approved = approvalsOf(placement, latest);
-  // What is stored is ahead of the last step if a pass failed after storing it.
+  // The stored halt is newer than the last step if a pass failed after storing it, so read both.
   const recordedFailures = [last?.rollout?.failures, placement.status?.halt].filter(
     (each) => each?.revision === change,
   );
@@ -185,13 +186,22 @@ export function advance(input: AdvanceInput): Advance {
           approved,
         );
   const abandoned = failures.clusters.filter(({ left }) => left);
-  // A first revision has nothing to put at risk, and an undo is what a user has asked for by name.
+  // No evidence is needed for a first revision, which puts nothing at risk, or for an undo, which a user asked for.
   const isUndo = snapshots.some(({ metadata, spec }) => hasChange(metadata.name) && spec.undoneTo !== undefined);
   const good = isUndo
     ? undefined
     : (stable ?? running.findLast(({ metadata }) => !hasChange(metadata.name))?.metadata.name);
   const evidence = good === undefined ? undefined : new Map<string, string | undefined>();
-  const rollInput = { policy, latest: latestName, approved, paused, clusters, sharing: facts, previous, nowMs };
+  const rollInput = {
+    policy,
+    latest: latestName,
+    approved,
+    paused,
+    clusters,
+    sharing: placementHealth,
+    previous,
+    nowMs,
+  };
   let step = stepRollout({ ...rollInput, abandoned, evidence });
   while (step.needsEvidence && evidence && good !== undefined) {
     const { name, stage, later } = step.needsEvidence;
@@ -205,7 +215,7 @@ export function advance(input: AdvanceInput): Advance {
   const overdue = new Set(step.overdue);
   const storedBefore = new Set(placement.status?.halt?.clusters.map(({ name }) => name));
   const halts = (name: string): boolean =>
-    overdue.has(name) || (storedBefore.has(name) && facts.health(name) === 'Unheard');
+    overdue.has(name) || (storedBefore.has(name) && placementHealth.health(name) === 'Unheard');
   const conclude: Advance['conclude'] = (hasShare) => {
     const final = afterDivision(failures, hasShare, approved);
     return { ...step, failures: { ...final, revision: change }, halt: haltToStore(change, final, halts) };

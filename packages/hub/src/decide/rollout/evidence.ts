@@ -23,7 +23,7 @@ export interface ChangedObject {
   isWorkload: boolean;
   /** Why it rests, if it does. */
   resting: string | undefined;
-  /** Whether that is the cluster's own word, rather than a forecast. */
+  /** Whether the cluster reported `resting`. Otherwise it is a forecast. */
   observed: boolean;
 }
 
@@ -81,7 +81,8 @@ function reachOn({ cluster, changed, podOwners }: ClusterChange): Reach {
   for (const { key, object, resting, observed } of others) {
     const users = owners.filter((owner) => owner.dependencies.has(key) || pointsAt(object, owner));
     const awake = users.filter((user) => !user.resting);
-    // A pod that is to come wakes what rests for want of one, whatever the forecast for the object alone.
+    // An object that is forecast to rest for lack of a pod, such as a claim, will not rest if a running workload uses
+    // it.
     if (resting && (observed || awake.length === 0)) note(key, REACH.nothing, resting);
     else if (users.length > 0 && awake.length === 0) note(key, REACH.nothing, 'nothing that uses it runs');
     else note(key, awake.some(({ isWorkload }) => isWorkload) ? REACH.used : REACH.applied);

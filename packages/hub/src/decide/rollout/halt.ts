@@ -15,8 +15,8 @@ export interface UpdatedCluster {
   available: boolean;
   /** This leader has yet to hear from it. */
   unheard: boolean;
-  /** Its ill health is held against the revision, even if it does not count as failing yet. */
-  answerable: boolean;
+  /** If the cluster is not available, that counts as a failure of the revision. */
+  countsAsFailure: boolean;
   /** A digest of the overrides that its labels give it. */
   overrides: () => string;
   /** The divided objects of which it has replicas that are not available. */
@@ -48,7 +48,7 @@ function follow(before: FailingCluster, now: UpdatedCluster | undefined): Failin
   return { ...before, objects: failing.length > 0 ? failing : undefined, left: left || undefined };
 }
 
-/** The failing clusters after one more look at the clusters. While any has `left`, the rollout is halted. */
+/** The failing clusters, updated from the clusters' present health. While any has `left`, the rollout is halted. */
 export function trackFailures(
   before: Failures,
   updated: readonly UpdatedCluster[],
@@ -57,8 +57,8 @@ export function trackFailures(
   const excused = before.approval !== undefined && approved.has(before.approval);
   const failingByName = new Map(before.clusters.map((each) => [each.name, each]));
   for (const { name, left } of failingByName.values()) if (excused && left) failingByName.delete(name);
-  for (const { name, stage, available, answerable, overrides } of updated) {
-    if (answerable && !available && !failingByName.has(name))
+  for (const { name, stage, available, countsAsFailure, overrides } of updated) {
+    if (countsAsFailure && !available && !failingByName.has(name))
       failingByName.set(name, { name, stage, overrides: overrides() || undefined });
   }
   const byName = new Map(updated.map((each) => [each.name, each]));

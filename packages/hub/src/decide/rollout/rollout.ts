@@ -62,7 +62,8 @@ function nextInStage(input: RolloutInput, members: readonly RolloutCluster[], st
   const waiting = members.filter(({ snapshotName }) => snapshotName !== latest);
   const hasFailed = ({ snapshotName, health }: RolloutCluster): boolean =>
     snapshotName === latest && health === 'Failed';
-  // Nothing runs on these, so an update takes nothing away. But a good revision is better than one that has failed.
+  // A cluster without a revision can be updated at no risk. But if the latest has failed somewhere, it gets the stable
+  // one.
   const prefersStable = input.previous?.stableSnapshotName !== undefined && input.clusters.some(hasFailed);
   const next = prefersStable ? [] : waiting.filter(({ snapshotName }) => snapshotName === undefined);
   if (members.some((cluster) => cluster.health === 'Unheard' || hasFailed(cluster))) return next;
@@ -71,13 +72,15 @@ function nextInStage(input: RolloutInput, members: readonly RolloutCluster[], st
   const down = others.filter(({ health }) => health !== 'Available');
   const changing = members.filter(({ snapshotName, health }) => snapshotName === latest && health !== 'Available');
   const inFlight = next.length + changing.length;
-  // Those that are down already go first. They use up the allowance, whether or not they are updated.
+  // Clusters that are already down are updated first. They count against `maxUnavailable` whether or not they are
+  // updated.
   next.push(...down.slice(0, Math.max(0, most - inFlight)));
   next.push(
     ...others.filter(({ health }) => health === 'Available').slice(0, Math.max(0, most - inFlight - down.length)),
   );
   if (next.length > 0 || others.length === 0 || changing.length === 0) return next;
-  // Two rollouts that began on different clusters would wait for each other for ever. Nothing is down where one waits.
+  // Two rollouts that share an object and began on different clusters would wait for each other for ever. A cluster
+  // that only waits for a sharer is not down, so one more cluster may be updated.
   if (!changing.every(({ name }) => sharing.waitsForSharer(name))) return [];
   step.waitsForSharer = true;
   return others.filter(({ name }) => sharing.holdsUpSharer(name)).slice(0, 1);
@@ -86,14 +89,14 @@ function nextInStage(input: RolloutInput, members: readonly RolloutCluster[], st
 type StageState = Pick<StageStatus, 'phase' | 'reason' | 'message' | 'soakStartedAt'>;
 
 /** One stage, and how its clusters do with the latest revision. */
-interface StageFacts {
+interface StageView {
   stage: Stage;
   members: RolloutCluster[];
   updated: RolloutCluster[];
   /** Its status at the last step, if that was of this revision. */
   before: StageStatus | undefined;
-  /** It has passed, and nothing since counts against it. */
-  holds: boolean;
+  /** The stage has passed, and nothing since has reopened it. */
+  stillPassed: boolean;
   unavailableSince?: string | undefined;
   overdue: string[];
 }
@@ -107,12 +110,12 @@ function nextSecond(nowMs: number): string {
 }
 
 /** Every stage is looked at, open or not, so that reopening an earlier one cannot hide a cluster that is overdue. */
-function examine(input: RolloutInput, stage: Stage, members: RolloutCluster[], step: StageStep): StageFacts {
+function viewOfStage(input: RolloutInput, stage: Stage, members: RolloutCluster[], step: StageStep): StageView {
   const { latest, nowMs, previous } = input;
   const before =
     previous?.snapshotName === latest ? previous.stages.find(({ name }) => name === stage.name) : undefined;
   const updated = members.filter(({ snapshotName }) => snapshotName === latest);
-  const facts: StageFacts = { stage, members, updated, before, holds: false, overdue: [] };
+  const view: StageView = { stage, members, updated, before, stillPassed: false, overdue: [] };
   const isPast = (since: string | undefined): boolean => {
     const dueMs = deadlineMs(input, since);
     if (dueMs > nowMs) step.wakeAtMs = Math.min(step.wakeAtMs, dueMs);
@@ -123,20 +126,21 @@ function examine(input: RolloutInput, stage: Stage, members: RolloutCluster[], s
   const some = (wanted: ClusterHealth): boolean => updated.some(({ health }) => health === wanted);
   if (before?.phase === 'Complete' && before.clusters !== 0 && !some('Failed')) {
     const since = before.unavailableSince ?? (some('Progressing') ? nextSecond(nowMs) : undefined);
-    if (!some('Progressing')) return { ...facts, holds: true, unavailableSince: some('Unheard') ? since : undefined };
-    if (!isPast(since)) return { ...facts, holds: true, unavailableSince: since };
+    if (!some('Progressing'))
+      return { ...view, stillPassed: true, unavailableSince: some('Unheard') ? since : undefined };
+    if (!isPast(since)) return { ...view, stillPassed: true, unavailableSince: since };
   }
   const late = updated.filter(
     ({ health, boundAt }) => health !== 'Available' && isPast(boundAt) && health !== 'Unheard',
   );
-  return { ...facts, overdue: late.map(({ name }) => name) };
+  return { ...view, overdue: late.map(({ name }) => name) };
 }
 
 /** Why no cluster may be given the latest revision, and the first stage that this is about. */
 function findHalt(
   { policy, abandoned = [] }: RolloutInput,
-  stages: readonly StageFacts[],
-): { at: StageFacts | undefined; message: string | undefined } | undefined {
+  stages: readonly StageView[],
+): { at: StageView | undefined; message: string | undefined } | undefined {
   const overdue = stages.flatMap((each) => each.overdue);
   // A new leader keeps the last one's halt until it has heard from the clusters.
   const unheard = stages.find(
@@ -157,15 +161,15 @@ function findHalt(
 }
 
 /** Where a stage stands once every earlier one is complete, if nothing has halted the rollout. */
-function judgeStage(
+function stateOfOpenStage(
   input: RolloutInput,
-  { stage, members, updated, before, holds }: StageFacts,
-  later: readonly StageFacts[],
+  { stage, members, updated, before, stillPassed }: StageView,
+  later: readonly StageView[],
   step: StageStep,
 ): StageState {
   const { latest, nowMs, evidence } = input;
   const allUpdated = updated.length === members.length;
-  if (holds && allUpdated) return { phase: 'Complete', soakStartedAt: before?.soakStartedAt };
+  if (stillPassed && allUpdated) return { phase: 'Complete', soakStartedAt: before?.soakStartedAt };
   if (before && !['Complete', 'Halted'].includes(before.phase) && members.some(({ health }) => health === 'Unheard')) {
     const { phase, reason, message, soakStartedAt } = before;
     return { phase, reason, message, soakStartedAt };
@@ -181,7 +185,7 @@ function judgeStage(
       return { phase: 'Progressing' };
     }
     const message = evidence.get(stage.name);
-    // There is nothing to soak either.
+    // A stage that is no evidence has nothing to soak, so an approval completes it.
     if (message !== undefined)
       return approved ? { phase: 'Complete' } : { phase: 'AwaitingApproval', reason: 'NoEvidence', message };
   }
@@ -209,7 +213,7 @@ export function stepRollout(input: RolloutInput): StageStep {
   const byStage = Map.groupBy(clusters, (cluster) => stageOf(policy, cluster));
   const hasRest = byStage.has(REST) || (abandoned.length > 0 && !policy.stages?.length);
   const stages = [...(policy.stages ?? []), ...(hasRest ? [REST] : [])].map((stage) =>
-    examine(input, stage, byStage.get(stage) ?? [], step),
+    viewOfStage(input, stage, byStage.get(stage) ?? [], step),
   );
   const finished = stable === latest;
   const halt = finished ? undefined : findHalt(input, stages);
@@ -217,16 +221,16 @@ export function stepRollout(input: RolloutInput): StageStep {
   else step.overdue = stages.flatMap(({ overdue }) => overdue);
 
   let open = true;
-  const stateOf = (facts: StageFacts, index: number): StageState => {
+  const stateOf = (view: StageView, index: number): StageState => {
     if (finished) return { phase: 'Complete' };
     if (!open) return { phase: 'Waiting' };
-    if (!halt) return judgeStage(input, facts, stages.slice(index + 1), step);
-    if (facts === halt.at) return { phase: 'Halted', message: halt.message };
-    return { phase: 'Complete', soakStartedAt: facts.before?.soakStartedAt };
+    if (!halt) return stateOfOpenStage(input, view, stages.slice(index + 1), step);
+    if (view === halt.at) return { phase: 'Halted', message: halt.message };
+    return { phase: 'Complete', soakStartedAt: view.before?.soakStartedAt };
   };
-  for (const [index, facts] of stages.entries()) {
-    const { stage, members, updated, before } = facts;
-    const state = stateOf(facts, index);
+  for (const [index, view] of stages.entries()) {
+    const { stage, members, updated, before } = view;
+    const state = stateOf(view, index);
     const allowed = finished ? members : state.phase === 'Progressing' ? nextInStage(input, members, step) : [];
     for (const cluster of members) {
       const { name, snapshotName, health, boundAt } = cluster;
@@ -244,7 +248,7 @@ export function stepRollout(input: RolloutInput): StageStep {
       updated: updated.length,
       available: updated.filter(({ health }) => health === 'Available').length,
       ...state,
-      unavailableSince: complete && !finished ? facts.unavailableSince : undefined,
+      unavailableSince: complete && !finished ? view.unavailableSince : undefined,
       passed: (!finished && (complete || before?.passed)) || undefined,
     });
     open &&= complete;

@@ -30,7 +30,7 @@ export interface EvidenceInput {
   /** The last plan. */
   plan: Plan | undefined;
   revisions: Revisions;
-  facts: PlacementHealth;
+  placementHealth: PlacementHealth;
   identityOf: (cluster: string) => ClusterIdentity;
   hooks: Hooks;
   dependencies: DependencyReader;
@@ -91,7 +91,7 @@ export class StageEvidence {
   #copy(cluster: string, key: string, object: KubeObject, works: Works, updated: boolean): ChangedObject {
     const { plan } = this.#input;
     const sent = findRendered(plan?.targets.get(cluster)?.works ?? NO_WORKS, key);
-    const report = sent && this.#input.facts.report(cluster, key);
+    const report = sent && this.#input.placementHealth.report(cluster, key);
     const present = sent && observedOf(parseJson<KubeObject>(sent.json), report);
     const { isWorkload, wouldRest } = this.#input.hooks.kinds.activity(object, present);
     const restsNow = healthOf(report)?.resting;
@@ -136,7 +136,7 @@ export class StageEvidence {
     );
     const finished = bindings.find(({ clusterName }) => clusterName === name)?.finishedElsewhere ?? [];
     try {
-      const generated = renderWorks({
+      const result = renderWorks({
         revision,
         cluster,
         namespaced: Boolean(placement.metadata.namespace),
@@ -147,8 +147,8 @@ export class StageEvidence {
         hooks,
         digester: this.#input.digester,
       });
-      this.#unanswered ??= generated.faults[0]?.message;
-      return generated.works;
+      this.#unanswered ??= result.faults[0]?.message;
+      return result.works;
     } catch (error) {
       if (error instanceof SkeinError && error.code !== 'InvalidInput') return undefined;
       throw error;

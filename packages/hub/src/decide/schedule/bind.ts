@@ -26,14 +26,15 @@ function mustStay(
 ): boolean {
   const cause = schedule.rejected.get(name)?.reason;
   if (cause === 'Withdrawn' || placement.metadata.deletionTimestamp) return false;
-  // Until it is back, it may yet be chosen again and lose nothing.
+  // An unreachable cluster keeps its binding until it is back, since it may be chosen again by then.
   if (cause === 'ClusterUnreachable' && !isLive(name)) return true;
-  // An eviction needs somewhere to go. A placement that its owner has narrowed does not.
+  // An evicted cluster keeps its objects until another can take them. That does not apply when the owner narrows the
+  // placement.
   const evicted = cause === 'Tainted' || cause === 'ClusterUnreachable';
   if (evicted && (schedule.shortBy > 0 || schedule.chosen.length === 0)) return true;
   if (schedule.chosen.length === 0) return false;
   const isAvailable = (other: string): boolean => health(other) === 'Available';
-  // Its successor may have been chosen earlier, or be down.
+  // Keep what may be the last available copy. The cluster's successor may have been chosen earlier, or be down.
   const mayBeLastCopy = (isAvailable(name) || health(name) === 'Unheard') && !schedule.chosen.some(isAvailable);
   return mayBeLastCopy || !replacedBy.every(isAvailable) || mayHoldShares(name);
 }

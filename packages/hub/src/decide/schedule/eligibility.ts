@@ -34,7 +34,7 @@ function describeTaint({ key, value, effect }: Taint): string {
   return `its taint ${key}${value ? `=${value}` : ''}:${effect} is not tolerated`;
 }
 
-/** Why the placement may not use this cluster. What stops only new choices does not evict. */
+/** Why the placement may not use this cluster. A NoSchedule taint or a missing type does not evict a chosen cluster. */
 export function whyIneligible(placement: Placement, candidate: Candidate): Rejected | undefined {
   const { cluster, chosen } = candidate;
   const { clusters, sync } = placement.spec;

@@ -85,7 +85,7 @@ test('a failed cluster is replaced only by one that answers', () => {
   expect(schedule(web, [failed, candidate('b')]).chosen).toEqual(['b']);
 });
 
-function bind(web: any, candidates: any[], facts = {}) {
+function bind(web: any, candidates: any[], more = {}) {
   return Object.fromEntries(
     wantedBindings({
       placement: web,
@@ -97,7 +97,7 @@ function bind(web: any, candidates: any[], facts = {}) {
       isReleased: () => false,
       mayHoldShares: () => false,
       finishedJobs: () => [],
-      ...facts,
+      ...more,
     }),
   );
 }
@@ -144,8 +144,8 @@ test.each([
     {},
     { removal: 'Keep' },
   ],
-])('the old copy %s', (_, spec, candidates, facts, expected) => {
-  expect(bind(placement(spec), candidates, facts).a).toMatchObject(expected);
+])('the old copy %s', (_, spec, candidates, more, expected) => {
+  expect(bind(placement(spec), candidates, more).a).toMatchObject(expected);
 });
 
 test('a cluster that is deleted, or no longer admits the namespace, is sent no removal', () => {

@@ -42,7 +42,7 @@ export function planShares({ key, total, weights, previous, isDone }: SharesInpu
   for (const cluster of new Set([...wanted.keys(), ...previous.keys()])) {
     const replicas = wanted.get(cluster) ?? 0;
     const before = previous.get(cluster);
-    // Scaling down is no move, and waits for nothing.
+    // Scaling down takes effect at once. Only replicas that move wait for their new cluster.
     const kept = before && !arrived ? before.replicas - Math.max(0, before.of - total) : 0;
     if (kept > replicas) shares.overShare.add(cluster);
     shares.byCluster.set(cluster, { replicas: Math.max(kept, replicas), of: total });

@@ -4,7 +4,7 @@ import { groupKindOf, matchesLabels, parseJson, type KubeObject } from '@skein/k
 import type { ClusterOverride } from '../../model/cluster-override.ts';
 import type { Answer } from '../../model/hooks.ts';
 import type { Manifest } from '../../model/manifest.ts';
-import { memoize, Results } from '../../model/memoize.ts';
+import { memoize, MemoTable } from '../../model/memoize.ts';
 import type { ClusterReferences, ShardReferences } from '../../model/references.ts';
 import type { Shard } from '../../model/shard.ts';
 import type { Hooks } from '../hooks/hooks.ts';
@@ -25,10 +25,10 @@ export function matchesDependency(dependency: Dependency, object: KubeObject): b
 /** One placement's answers from earlier plans. They hold for as long as no interpreter changes. */
 export class DependencyMemo {
   /** By manifest, then by the digest of a cluster's overrides, as are the others. */
-  readonly answers = new Results<Source, Answer<Dependency[]>>();
-  readonly unneeded = new Results<readonly Shard[], string[]>();
-  readonly revisionReferences = new Results<readonly Shard[], ClusterReferences>();
-  readonly shardReferences = new Results<Shard, ShardReferences>();
+  readonly answers = new MemoTable<Source, Answer<Dependency[]>>();
+  readonly unneeded = new MemoTable<readonly Shard[], string[]>();
+  readonly revisionReferences = new MemoTable<readonly Shard[], ClusterReferences>();
+  readonly shardReferences = new MemoTable<Shard, ShardReferences>();
 }
 
 /** Says what one placement's manifests refer to, as they are or as a cluster's overrides leave them. */

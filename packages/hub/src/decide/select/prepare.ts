@@ -24,7 +24,8 @@ const HUB_ANNOTATIONS = new Set([
   'volume.kubernetes.io/storage-provisioner',
   'volume.beta.kubernetes.io/storage-provisioner',
   ANNOTATIONS.restored,
-  // These come with an object that is copied from a member. Sent back, the first would hold it everywhere for good.
+  // These come with an object that is copied from a member. If `hold` were sent back, it would hold the object on every
+  // cluster.
   ANNOTATIONS.hold,
   `${GROUP}/adopted`,
   `${GROUP}/digest`,

@@ -44,7 +44,7 @@ export interface SelectResult {
 
 /**
  * What a placement selects. An object that cannot be seen, because its type or a hook fails, keeps the content that it
- * had in the last revision: only a deletion that the hub saw takes it out.
+ * had in the last revision. Only a deletion that the hub has seen takes it out.
  */
 export function select(input: SelectInput): SelectResult {
   const pass = new SelectionPass(input);

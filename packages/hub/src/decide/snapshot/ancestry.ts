@@ -2,7 +2,7 @@ import type { ResourceSnapshot } from '@skein/common';
 
 export type Ancestry = ResourceSnapshot['spec']['ancestry'];
 
-/** An agent that was away for more timelines than this is taken to be ahead, which is the safe mistake. */
+/** An agent that was away for more timelines than this is treated as ahead of the hub, so it keeps what it has. */
 const TIMELINES_KEPT = 100;
 
 /**

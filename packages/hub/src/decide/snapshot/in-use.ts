@@ -30,7 +30,8 @@ export function snapshotsInUse({
     .sort((a, b) => b.spec.revision - a.spec.revision);
   const latest = own.filter(({ spec }) => spec.revision === own[0]?.spec.revision);
   const askedFor = undoTarget(own, placement.metadata.annotations?.[ANNOTATIONS.undo]);
-  // An undo holds while the hub's objects are as in this one, and a later revision of the same change is an undo too.
+  // An undo lasts while the hub's objects match the undone revision. A later revision of the same change is an undo
+  // too.
   const undone = own.find(({ spec }) => spec.digest === own[0]?.spec.pinnedOver);
   const continuedUndo = own.find(({ spec }) => spec.revision === own[0]?.spec.continues && spec.undoneTo);
   return new Set([

@@ -19,7 +19,7 @@ export function nextRevision(
     return { ...contentOf(earlier), undoneTo: earlier.revision, pinnedOver };
   }
   if (draft.digest !== latest.digest && draft.digest !== latest.pinnedOver) return draft;
-  // The hub's objects have been put back too. That ends the pin, or the undone content could never be tried again.
+  // The hub's objects now match the undo, which ends it. Otherwise the undone content could never be tried again.
   if (latest.pinnedOver && draft.digest === latest.digest) return draft;
   // The digest does not cover which clusters get an object. A snapshot that does not say sends all to every cluster.
   const sentElsewhere = latest.clusterDependencies && !jsonEqual(latest.clusterDependencies, draft.clusterDependencies);

@@ -34,7 +34,7 @@ const shardsOf = memoize(({ spec }: ResourceSnapshot): string[] => parseShards(s
 const sizeOf = memoize(({ spec }: ResourceSnapshot): number => RECORD_BYTES + Buffer.byteLength(JSON.stringify(spec)));
 
 /** Adds up the bytes of snapshots and shards. What several of them share counts once. */
-class Tally {
+class ByteCounter {
   readonly names = new Set<string>();
   readonly #content: Stored['content'];
 
@@ -60,12 +60,12 @@ class Tally {
 }
 
 export function usageOf({ content, snapshots, inUse, recorded }: Stored): Usage {
-  const tally = new Tally(content);
+  const counter = new ByteCounter(content);
   const inUseBytes =
-    tally.addContent(recorded) + tally.addSnapshots(snapshots.filter(({ metadata }) => inUse.has(metadata.name)));
-  const earlierBytes = tally.addSnapshots(snapshots.filter(({ metadata }) => !inUse.has(metadata.name)));
-  const unreferenced = [...content.keys()].filter((name) => !tally.names.has(name));
-  return { inUseBytes, historyBytes: earlierBytes + tally.addContent(unreferenced), unreferenced };
+    counter.addContent(recorded) + counter.addSnapshots(snapshots.filter(({ metadata }) => inUse.has(metadata.name)));
+  const earlierBytes = counter.addSnapshots(snapshots.filter(({ metadata }) => !inUse.has(metadata.name)));
+  const unreferenced = [...content.keys()].filter((name) => !counter.names.has(name));
+  return { inUseBytes, historyBytes: earlierBytes + counter.addContent(unreferenced), unreferenced };
 }
 
 /** Snapshots are to be deleted first, so that none stays without its content. */
@@ -80,25 +80,25 @@ export interface Surplus {
  */
 export function surplusOf(stored: Stored, limitBytes: number, spare: readonly string[]): Surplus {
   const { content, snapshots, inUse, recorded } = stored;
-  const tally = new Tally(content);
-  tally.addContent(recorded);
-  tally.addSnapshots(snapshots.filter(({ metadata }) => inUse.has(metadata.name)));
+  const counter = new ByteCounter(content);
+  counter.addContent(recorded);
+  counter.addSnapshots(snapshots.filter(({ metadata }) => inUse.has(metadata.name)));
   const earlier = snapshots
     .filter(({ metadata }) => !inUse.has(metadata.name))
     .sort((a, b) => b.spec.revision - a.spec.revision);
 
   let room = limitBytes;
-  let keptContent = tally.names.size;
-  /** Once one has not fitted, none after it does. */
+  let keptContent = counter.names.size;
+  /** Once one item does not fit, no later item does. */
   const fits = (bytes: number): boolean => {
     room -= bytes;
-    if (room >= 0) keptContent = tally.names.size;
+    if (room >= 0) keptContent = counter.names.size;
     return room >= 0;
   };
-  const dropped = earlier.filter((snapshot) => !fits(tally.addSnapshots([snapshot])));
-  for (const name of spare) fits(tally.addContent([name]));
+  const dropped = earlier.filter((snapshot) => !fits(counter.addSnapshots([snapshot])));
+  for (const name of spare) fits(counter.addContent([name]));
 
-  const kept = new Set(tally.names.values().take(keptContent));
+  const kept = new Set(counter.names.values().take(keptContent));
   return { snapshots: dropped, content: [...content.keys()].filter((name) => !kept.has(name)) };
 }
 

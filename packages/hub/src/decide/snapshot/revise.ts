@@ -7,7 +7,7 @@ import {
   type ResourceSnapshot,
 } from '@skein/common';
 import { nameKey } from '@skein/kube';
-import { Results } from '../../model/memoize.ts';
+import { MemoTable } from '../../model/memoize.ts';
 import { newRecord } from '../../model/records.ts';
 import type { Content } from '../../model/revision.ts';
 import type { Draft, Selection } from '../../model/selection.ts';
@@ -41,7 +41,7 @@ export interface Revised {
 }
 
 /** By draft, then by snapshot name, so that a revision is not read again for every plan. */
-const comparisons = new Results<Content, boolean>();
+const comparisons = new MemoTable<Content, boolean>();
 
 function hasSameChange({ draft, revisions }: ReviseInput, snapshot: ResourceSnapshot | undefined): boolean {
   if (!snapshot) return false;
@@ -72,7 +72,7 @@ function toSnapshot(input: ReviseInput, content: Content): ResourceSnapshot {
   const [key, placementUid] = [nameKey(metadata), metadata.uid ?? ''];
   const { snapshots } = input.revisions;
   const [parent] = snapshots;
-  // Numbers go on from those of a restored history too, so that no two snapshots show the same one.
+  // Numbers continue from those of a restored history too, so that no two snapshots have the same one.
   const revision = (parent?.spec.revision ?? input.highestRevision) + 1;
   const twins = snapshots.filter(({ spec }) => spec.revision === parent?.spec.revision);
   const ancestry = extendAncestry(

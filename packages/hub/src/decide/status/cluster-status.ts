@@ -21,7 +21,7 @@ function orphansOf({ digest, total, objects }: Orphans): Status['orphans'] {
   return { total, digest: truncate(digest, 128), objects: listed };
 }
 
-/** When a silent member was last heard. A stored time is from an earlier leader, who knew better. */
+/** When a silent member was last heard. A stored time comes from an earlier leader, and is the more accurate. */
 export function lastContactOf(cluster: MemberCluster | undefined, member: Member): string | undefined {
   if (member.reachable) return undefined;
   const everReady = member.agentVersion !== undefined || cluster?.status?.agentVersion !== undefined;

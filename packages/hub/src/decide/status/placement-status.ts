@@ -124,7 +124,8 @@ export function placementStatus({
   const { latest, schedule } = plan;
   const chosen = assessed.filter(([{ role }]) => role === 'Chosen');
   const deleting = plan.placement.metadata.deletionTimestamp !== undefined;
-  // A cluster that is on its way out holds up readiness only while someone can still see it run the objects.
+  // A cluster that is no longer chosen delays Ready only while it is reachable, or while the placement is being
+  // deleted.
   const leaving = assessed
     .filter(
       ([{ role }, { health, unsynchronized }]) =>

@@ -11,7 +11,7 @@ import type { Member } from '../../model/member.ts';
 import type { Target } from '../../model/plan.ts';
 import { openProblems, unreachable, type Assessment, type LeftoverInUse } from '../health/assess.ts';
 import { conditionOf, type Problem } from '../health/problem.ts';
-import { isFailure, type ManifestHealth, type WorkTally } from '../health/tally.ts';
+import { isFailure, type ManifestHealth, type WorkSummary } from '../health/summary.ts';
 
 const FAILURES_LISTED = 20;
 /** Leaves room for the spec under etcd's limit of 1.5 MiB. */
@@ -39,7 +39,7 @@ export function bindingStatus(
   inUse: readonly LeftoverInUse[],
   lastContact: string | undefined,
 ): BindingStatus {
-  const { selected, synchronized, available, drifted, open } = assessment.tally;
+  const { selected, synchronized, available, drifted, open } = assessment.summary;
   const failures = [...open.filter(isFailure), ...inUse];
   const listed = failures
     .slice(0, FAILURES_LISTED)
@@ -74,11 +74,11 @@ function manifestStatus(
   };
 }
 
-export function workStatus(work: Work, tally: WorkTally, member: Member, withStatus: boolean): WorkStatus {
+export function workStatus(work: Work, summary: WorkSummary, member: Member, withStatus: boolean): WorkStatus {
   const silent = unreachable(member);
-  const [unsynchronized, unavailable] = silent ? [silent, silent] : openProblems(tally, member.name);
+  const [unsynchronized, unavailable] = silent ? [silent, silent] : openProblems(summary, member.name);
   let bytes = 0;
-  const manifests = tally.manifests.map((manifest) => {
+  const manifests = summary.manifests.map((manifest) => {
     const full = manifestStatus(manifest, withStatus);
     const size = full.status === undefined && !full.drift ? 0 : Buffer.byteLength(stringifyJson(full));
     if (bytes + size > WORK_STATUS_BYTES) return { entry: { ...full, status: undefined, drift: undefined }, cut: true };
@@ -88,7 +88,7 @@ export function workStatus(work: Work, tally: WorkTally, member: Member, withSta
   return {
     observedGeneration: work.metadata.generation,
     conditions: conditionsOf(work, unsynchronized, unavailable),
-    objects: tally.selected,
+    objects: summary.selected,
     manifests: manifests.map(({ entry }) => entry),
     truncated: manifests.some(({ cut }) => cut) || undefined,
   };

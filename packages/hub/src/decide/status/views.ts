@@ -27,7 +27,7 @@ export interface Copy {
   observed: () => KubeObject | undefined;
 }
 
-/** Every cluster that has the object or is to get it. Those that omit it are left out. */
+/** One copy for every cluster that has the object or is to get it. A cluster whose overrides omit it has none. */
 export function copiesOf(key: string, plans: readonly Plan[], members: Members): Copy[] {
   const bits = keyBits(key);
   const parsed = new Map<string, KubeObject>();
@@ -82,7 +82,7 @@ function failureOf(
       )
     : undefined;
   if (fault) return fault;
-  // The cluster that failed may be gone, and then only those that wait can say that the wait will not end.
+  // The cluster that failed may have left, so the clusters that wait report the halt.
   if (!sent && live && plan.rollout?.halt?.approval && !plan.settling)
     return { reason: 'ProgressDeadlineExceeded', message: "the placement's rollout has halted before this cluster" };
   if (!sent) return undefined;
@@ -134,7 +134,10 @@ function appliedByTool({ metadata: { labels = {}, annotations = {} } }: KubeObje
   );
 }
 
-/** Overrides or ignored fields can leave the clusters with fewer in all than the hub's object, which kubectl waits for. */
+/**
+ * Whether overrides or ignored fields leave the clusters with fewer replicas in all than `spec.replicas`, which kubectl
+ * waits for.
+ */
 function fallsShort(object: KubeObject, views: readonly MemberView[]): boolean {
   const replicasOf = (copy: KubeObject | undefined): number => Number(getAt(copy, '/spec/replicas'));
   return (

@@ -16,39 +16,40 @@ export interface Fence {
   readonly role: Role;
   readonly renewedAtMs: number;
   whenLeading(): Promise<void>;
-  /** Renews the lease now. That finds out a store which has been set back to before the last renewal. */
+  /** Renews the lease now, which detects an etcd that has been restored to a time before the last renewal. */
   confirm(): Promise<void>;
-  /** The store has lost something that this hub wrote. */
+  /** Reports that the API server has lost something that this hub wrote. */
   rolledBack(): void;
 }
 
-interface Witness {
+interface CreatedRecord {
   resource: ResourceRef;
   metadata: ObjectMeta;
   createdAtMs: number;
 }
 
 /**
- * A client that writes only while this replica leads. Writes wait out a pause; reads always pass.
+ * A client that writes only while this replica leads. Writes wait while the lease is not renewed, and reads always
+ * pass.
  *
- * It also holds writes after a list or a lost connection, until the store is known to be the one that it last wrote to.
- * An etcd restored from a snapshot shows old content, which a hub with a memory would take for a new wish.
+ * After a list or a lost connection, writes also wait until it has checked that etcd has not been restored. A restored
+ * etcd shows old content, which a running hub would take for new edits.
  */
 export class FencedClient extends KubeClient {
   readonly #fence: Fence;
   readonly #forbidden = new AbortController();
-  #doubt = false;
-  #clearing: Promise<void> | undefined;
-  /** The last of Skein's records that this client made, and the one that was last when the connection was lost. */
-  #latest: Witness | undefined;
-  #witness: Witness | undefined;
+  #unverified = false;
+  #verifying: Promise<void> | undefined;
+  /** The last of Skein's records that this client created, and the one that was last when the connection was lost. */
+  #latest: CreatedRecord | undefined;
+  #toVerify: CreatedRecord | undefined;
 
   constructor(endpoint: Endpoint, fieldManager: string, fence: Fence) {
     super(endpoint, fieldManager);
     this.#fence = fence;
   }
 
-  /** For good. */
+  /** Makes every later write fail. */
   forbidWrites(): void {
     this.#forbidden.abort(new Error('this hub is no longer acting'));
   }
@@ -56,13 +57,14 @@ export class FencedClient extends KubeClient {
   override async open(method: string, path: string, options: RequestOptions = {}): Promise<IncomingMessage> {
     try {
       const response = await super.open(method, path, options);
-      if (options.query?.['limit'] !== undefined) this.#doubt = true;
+      if (options.query?.['limit'] !== undefined) this.#unverified = true;
       return response;
     } catch (error) {
       if (!isApiError(error) && !options.signal?.aborted) {
-        this.#doubt = true;
-        // The loss of anything older shows in the lease.
-        if (this.#latest && this.#latest.createdAtMs >= this.#fence.renewedAtMs) this.#witness ??= this.#latest;
+        this.#unverified = true;
+        // Only a record that is newer than the last renewal needs checking. The lease itself shows the loss of older
+        // writes.
+        if (this.#latest && this.#latest.createdAtMs >= this.#fence.renewedAtMs) this.#toVerify ??= this.#latest;
       }
       throw error;
     }
@@ -80,22 +82,22 @@ export class FencedClient extends KubeClient {
     for (;;) {
       this.#forbidden.signal.throwIfAborted();
       if (this.#fence.role !== 'leading') await this.#fence.whenLeading();
-      else if (!this.#doubt && !this.#clearing) return;
-      else await (this.#clearing ??= this.#clearDoubt().finally(() => (this.#clearing = undefined)));
+      else if (!this.#unverified && !this.#verifying) return;
+      else await (this.#verifying ??= this.#verifyStore().finally(() => (this.#verifying = undefined)));
     }
   }
 
-  async #clearDoubt(): Promise<void> {
-    this.#doubt = false;
+  async #verifyStore(): Promise<void> {
+    this.#unverified = false;
     try {
       await this.#fence.confirm();
-      const witness = this.#witness;
-      // If it was merely deleted, starting afresh is needless but harmless.
-      if (witness && (await this.get(witness.resource, witness.metadata))?.metadata.uid !== witness.metadata.uid)
+      const record = this.#toVerify;
+      // The record may merely have been deleted. Starting a new term is then needless, but harmless.
+      if (record && (await this.get(record.resource, record.metadata))?.metadata.uid !== record.metadata.uid)
         this.#fence.rolledBack();
-      this.#witness = undefined;
+      this.#toVerify = undefined;
     } catch (error) {
-      this.#doubt = true;
+      this.#unverified = true;
       throw error;
     }
   }

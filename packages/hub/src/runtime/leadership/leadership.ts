@@ -5,10 +5,11 @@ import { lazily, LeaderElection, messageOf, sleep, type KubeClient, type Log, ty
 import { Gauge } from 'prom-client';
 import { LIFECYCLE } from '../../model/timing.ts';
 import type { Fence } from './fenced-client.ts';
-import { reachableAddress, seatOf } from './seat.ts';
+import { reachableAddress, socketIdOf } from './socket-id.ts';
 
 const ADDRESS = `${GROUP}/peer-address`;
-const SEAT = `${GROUP}/seat`;
+/** Holds the leader's {@link socketIdOf}. */
+const SOCKET_ID = `${GROUP}/seat`;
 
 const leading = lazily(
   () => new Gauge({ name: 'leader_election_master_status', help: '1 on the leader.', labelNames: ['name'] }),
@@ -35,17 +36,17 @@ export class Leadership implements Fence {
   #campaign: Promise<void> | undefined;
 
   constructor(client: KubeClient, log: Log, flags: LeaseFlags, listening: Address) {
-    const seat = seatOf(listening);
+    const socketId = socketIdOf(listening);
     this.#log = log;
     this.#address = formatAddress(flags.peerAddress || reachableAddress(listening));
     this.#election = new LeaderElection(client, {
       lease: { namespace: HUB_NAMESPACE, name: HUB_LEASE },
       identity: `${hostname()}_${randomBytes(6).toString('hex')}`,
-      annotations: { [ADDRESS]: this.#address, [SEAT]: seat },
+      annotations: { [ADDRESS]: this.#address, [SOCKET_ID]: socketId },
       leaseDurationMs: flags.leaseDuration,
       renewDeadlineMs: flags.leaseRenewDeadline,
       renewPeriodMs: flags.leaseRenewPeriod,
-      holderIsGone: (lease) => lease.metadata.annotations?.[SEAT] === seat,
+      holderIsGone: (lease) => lease.metadata.annotations?.[SOCKET_ID] === socketId,
       onChange: () => this.#changed(),
       onRollback: () => this.rolledBack(),
       log,
@@ -66,7 +67,7 @@ export class Leadership implements Fence {
     return this.#lost.promise;
   }
 
-  /** Of another replica that holds the lease. */
+  /** The address of the leader, if that is another replica. */
   get leaderAddress(): Address | undefined {
     const address = this.#election.held?.metadata.annotations?.[ADDRESS];
     try {

@@ -129,7 +129,7 @@ export class Installation {
       await this.#crds.create(wanted);
       return void this.#log.warn('a CRD was deleted, and has been put back', { name });
     }
-    // Interpreters are put back from memory, which a new term would lose.
+    // This CRD starts no new term, because ResourceInterpreters are put back from memory, which a new term would lose.
     if (name === INTERPRETERS_CRD) return;
     if (this.#uids.has(name) && this.#uids.get(name) !== live.metadata.uid) await whenEstablished(this.#client, name);
     if (this.#isRecreated(name, live)) this.#replace(`the CRD ${name} was recreated`);

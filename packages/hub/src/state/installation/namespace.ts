@@ -2,8 +2,8 @@ import { FINALIZER, HUB_NAMESPACE, PLACEMENT_BINDINGS, PLACEMENTS } from '@skein
 import { ensureNamespace, ignoreCodes, NAMESPACES, type KubeClient } from '@skein/kube';
 
 /**
- * Creates the hub's namespace if it is missing. While it is being deleted this throws, and helps it go: only a leader
- * would lift Skein's finalizers, and there can be none until the namespace is back.
+ * Creates the hub's namespace if it is missing. While the namespace is being deleted, this removes Skein's finalizers
+ * in it and throws. Otherwise only a leader would remove them, and there can be no leader without the namespace.
  */
 export async function ensureHubNamespace(client: KubeClient): Promise<void> {
   const namespace = await client.get(NAMESPACES, { name: HUB_NAMESPACE }).catch(ignoreCodes(403));

@@ -14,8 +14,8 @@ export interface DeletionsOptions {
 }
 
 /**
- * Tells an interpreter that was deleted from one that went with its CRD. Forgetting one takes its kind's dependencies
- * off members, so the latter stays in force, and is put back.
+ * Tells a ResourceInterpreter that a user deleted from one that was deleted along with its CRD. Forgetting an
+ * interpreter removes its kind's dependencies from members, so the second sort stays in force and is created again.
  */
 export class Deletions {
   readonly #options: DeletionsOptions;

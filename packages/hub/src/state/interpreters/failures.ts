@@ -16,7 +16,7 @@ export class HookFailures {
     this.#failures.set(interpreter, calls);
     const key = `${operation} ${objectKey(object)}`;
     const earlier = calls.get(key);
-    // The first wording stays: a message that differs at each try must not be written at each try.
+    // Keep the first message, so that a message which differs at each try causes no status write at each try.
     const message = earlier?.message ?? `${describeObject(objectKey(object))}: ${error.message}`;
     if (earlier || calls.size < MOST_PER_INTERPRETER) calls.set(key, { message, at: performance.now() });
     return !earlier && calls.size === 1;

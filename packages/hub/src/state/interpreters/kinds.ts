@@ -6,7 +6,7 @@ import { WATCHES } from '../../model/timing.ts';
 import { Deletions } from './deletions.ts';
 import { HookFailures } from './failures.ts';
 
-/** CRDs are large, so only their facts and defaults are kept. */
+/** CRDs are large, so only their scale paths, status shape and defaults are kept. */
 interface KeptCrd extends KubeObject {
   facts?: CrdFacts;
   /** By API version. */
@@ -28,7 +28,7 @@ function keepFacts(crd: KeptCrd): KeptCrd {
 export class Kinds {
   /** What this `group/Kind` means has changed. */
   readonly changed = new Topic<string>();
-  /** Its CRD has changed, so a status that was refused may now be taken. */
+  /** The CRD of this `group/Kind` has changed, so a status that was refused may now be accepted. */
   readonly schemaChanged = new Topic<string>();
   /** The ResourceInterpreter of this name has changed, or has begun or stopped to fail. */
   readonly definitionChanged = new Topic<string>();

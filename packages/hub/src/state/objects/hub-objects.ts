@@ -40,7 +40,7 @@ export class HubObjects {
       topic.listen((groupKind) => this.#manifests.delete(groupKind));
   }
 
-  /** As a plan reads them. `undefined` until discovery has answered. */
+  /** The objects as `plan` reads them. `undefined` until discovery has answered. */
   source(): ObjectSource | undefined {
     const { watches } = this;
     const { discovery } = watches;

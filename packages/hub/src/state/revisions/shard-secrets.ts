@@ -1,4 +1,4 @@
-// How a shard lies in Secrets. A block lies there in the same way, under its own name.
+// How a shard is stored in Secrets. A block is stored in the same way, under its own name.
 import { ANNOTATIONS, GROUP, HUB_NAMESPACE, LABELS } from '@skein/common';
 import { SECRETS, type KubeClient, type KubeObject } from '@skein/kube';
 

@@ -48,8 +48,8 @@ export class ShardStore {
       log,
     });
     this.secrets.onChange((current, previous) => {
-      if (previous) this.#file(previous, false);
-      if (current) this.#file(current, true);
+      if (previous) this.#index(previous, false);
+      if (current) this.#index(current, true);
       const placementKey = previous?.metadata.annotations?.[ANNOTATIONS.placement];
       if (!current && placementKey) this.lost.emit(placementKey);
     });
@@ -84,7 +84,7 @@ export class ShardStore {
   /** `undefined` when it is missing, damaged or another placement's. */
   async load(placementKey: string, { bucket, name }: ShardReference): Promise<Shard | undefined> {
     const stored = new Map<string, Buffer>();
-    // Read before anything is decoded: a request that fails must be tried again, and is no damage.
+    // Read everything before decoding, so that a failed request is retried and is not mistaken for a damaged shard.
     for (const each of [name, ...this.#blocksOf(name)]) {
       const read = this.#hasParts(each) ? await readShardBytes(this.#client, each) : undefined;
       if (read) stored.set(each, read);
@@ -134,7 +134,7 @@ export class ShardStore {
     return content;
   }
 
-  /** Deletes a shard, less its blocks, or a block. */
+  /** Deletes one block, or one shard without its blocks. */
   async discard(name: string): Promise<void> {
     for (const secret of this.secrets.indexed(name)) await this.secrets.delete(secret);
   }
@@ -150,14 +150,14 @@ export class ShardStore {
   }
 
   async #write(placementKey: string, name: string, bytes: Buffer, blocks: readonly Block[]): Promise<void> {
-    // Parts of an interrupted write may come from another compressor, and would not fit ours.
+    // Parts left by an interrupted write may come from another version of gzip, and would not fit the new parts.
     await this.discard(name);
     const blockNames = blocks.map((block) => block.name);
     for (const secret of shardSecrets(placementKey, name, bytes, blockNames))
       await this.secrets.create(secret).catch(ignoreCodes(409));
   }
 
-  #file(secret: KubeObject, present: boolean): void {
+  #index(secret: KubeObject, present: boolean): void {
     const key = secret.metadata.annotations?.[ANNOTATIONS.placement];
     if (!key) return;
     const own = this.#byPlacement.get(key) ?? new Set<KubeObject>();

@@ -61,7 +61,7 @@ export class SnapshotStore {
     }
   }
 
-  /** Only in the placement's turn at the shard store. */
+  /** Must be called inside `ShardStore.exclusively`. */
   async #store(placementKey: string, snapshot: ResourceSnapshot, shards: readonly Shard[]): Promise<void> {
     const { snapshots, shards: store, digester } = this.#options;
     await writeAll(

@@ -6,7 +6,7 @@ import { toManifest } from '../../model/manifest.ts';
 import { Member } from '../../model/member.ts';
 import { toShard } from '../../model/shard.ts';
 import { renderWork } from '../../model/works.ts';
-import { tallyWork } from './tally.ts';
+import { summarizeWork } from './summary.ts';
 
 const placement = 'shop/web';
 const digester = new Digester(Buffer.from('key'));
@@ -16,34 +16,34 @@ const manifest = toManifest(
 );
 const work = renderWork(toShard(placement, '', [manifest], digester), new Map(), digester);
 
-test('a tally follows each report that comes, is judged or goes, and is otherwise reused', () => {
+test('a summary follows each report that comes, is checked or goes, and is otherwise reused', () => {
   const member = new Member('east', 'Live', 0);
-  const tally = () => tallyWork(work, member.reportsOf(placement));
+  const summary = () => summarizeWork(work, member.reportsOf(placement));
   const take = (key: string) =>
     member.take(create(ObjectReportSchema, { placement, key, digest: manifest.digest, state: 'Applied' }))!;
-  expect(tally()).toMatchObject({ synchronized: 0, available: 0 });
+  expect(summary()).toMatchObject({ synchronized: 0, available: 0 });
 
   const report = take(manifest.key);
-  expect(tally()).toMatchObject({ synchronized: 1, available: 0 });
+  expect(summary()).toMatchObject({ synchronized: 1, available: 0 });
 
   member.setHealthCheck(placement, manifest.key, report, {
     of: report,
     kindVersion: 0,
     healthResult: { health: 'Healthy' },
   });
-  const healthy = tally();
+  const healthy = summary();
   expect(healthy).toMatchObject({ synchronized: 1, available: 1 });
 
   take('/ConfigMap/shop/of-another-work');
-  expect(tally()).toBe(healthy);
+  expect(summary()).toBe(healthy);
 
   member.forget(placement, manifest.key);
   for (let other = 0; other < 100; other++) take(`/ConfigMap/shop/other-${other}`);
-  expect(tally()).toMatchObject({ synchronized: 0, available: 0 });
+  expect(summary()).toMatchObject({ synchronized: 0, available: 0 });
 
   take(manifest.key);
   take('/ConfigMap/shop/of-another-work');
-  expect(tally()).toMatchObject({ synchronized: 1 });
+  expect(summary()).toMatchObject({ synchronized: 1 });
   member.forget(placement, manifest.key);
-  expect(tally()).toMatchObject({ synchronized: 0 });
+  expect(summary()).toMatchObject({ synchronized: 0 });
 });

@@ -6,7 +6,7 @@ function externalInterfaces(): NetworkInterfaceInfo[] {
   return Object.values(networkInterfaces()).flatMap((addresses = []) => addresses.filter(({ internal }) => !internal));
 }
 
-/** Names the space in which a port can be bound only once. */
+/** Identifies this network namespace, in which a port can be bound only once. */
 function networkStack(): string {
   try {
     return readFileSync('/proc/sys/kernel/random/boot_id', 'utf8') + readlinkSync('/proc/self/ns/net');
@@ -16,10 +16,10 @@ function networkStack(): string {
 }
 
 /**
- * Names a listening socket among all machines and pods. A hub keeps its socket until it exits, so one that finds its
- * own seat on the lease knows that the holder is dead.
+ * Identifies a listening socket among all machines and pods. A hub keeps its socket until it exits, so a hub that finds
+ * its own socket ID on the lease knows that the holder is dead.
  */
-export function seatOf(listening: Address): string {
+export function socketIdOf(listening: Address): string {
   return shortHash(JSON.stringify([hostname(), networkStack(), formatAddress(listening)]), 32);
 }
 

@@ -17,7 +17,7 @@ export interface ManifestHealth {
   healthCheck: HealthCheck | undefined;
 }
 
-export interface Tally {
+export interface HealthSummary {
   selected: number;
   synchronized: number;
   available: number;
@@ -28,7 +28,7 @@ export interface Tally {
   open: ManifestHealth[];
 }
 
-export interface WorkTally extends Tally {
+export interface WorkSummary extends HealthSummary {
   manifests: ManifestHealth[];
 }
 
@@ -42,10 +42,10 @@ export function isUnavailable({ report, health }: ManifestHealth): boolean {
 }
 
 function manifestHealth(key: string, report: Report | undefined): ManifestHealth {
-  const healthCheck = report?.run.healthCheck;
+  const healthCheck = report?.shared.healthCheck;
   const state = report?.state === undefined || report.state === 'Leftover' ? 'Pending' : report.state;
   const healthResult = isWritten(report) || state === 'Held' ? healthOf(report) : undefined;
-  // Nothing is wrong with what rests by design, and nothing more will come of it.
+  // An object that rests by design counts as healthy, since it will make no more progress.
   const health = healthResult?.resting ? 'Healthy' : (healthResult?.health ?? 'Unknown');
   const base = { key, state, health, report, healthCheck };
   if (state !== 'Applied') return { ...base, reason: state, message: report?.message || undefined };
@@ -57,28 +57,28 @@ function manifestHealth(key: string, report: Report | undefined): ManifestHealth
   return { ...base, reason, message: healthCheck?.healthResult.message };
 }
 
-/** Each tally, with the number of changes to the reports when it was last found right. */
-const tallies = new WeakMap<PlacementReports, WeakMap<WorkContent, { tally: WorkTally; changes: number }>>();
+/** Each summary, with the number of changes to the reports when it was last found right. */
+const summaries = new WeakMap<PlacementReports, WeakMap<WorkContent, { summary: WorkSummary; changes: number }>>();
 
-/** The same object for as long as nothing in it changes. Without reports, every manifest is pending. */
-export function tallyWork(work: WorkContent, reported: PlacementReports | undefined): WorkTally {
+/** Returns the same object for as long as nothing in it changes. Without reports, every manifest is pending. */
+export function summarizeWork(work: WorkContent, reported: PlacementReports | undefined): WorkSummary {
   const reportOf = (key: string): Report | undefined => {
     const report = reported?.reports.get(key);
     return report?.digest === work.manifests.get(key)?.digest ? report : undefined;
   };
-  const cached = reported && tallies.get(reported)?.get(work);
+  const cached = reported && summaries.get(reported)?.get(work);
   const stands = ({ key, report, healthCheck }: ManifestHealth): boolean =>
-    reportOf(key) === report && report?.run.healthCheck === healthCheck;
+    reportOf(key) === report && report?.shared.healthCheck === healthCheck;
   const untouched = cached && reported.changedSince(cached.changes)?.every((key) => !work.manifests.has(key));
-  if (cached && (untouched || cached.tally.manifests.every(stands))) {
+  if (cached && (untouched || cached.summary.manifests.every(stands))) {
     cached.changes = reported.changes;
-    return cached.tally;
+    return cached.summary;
   }
 
   const manifests = Array.from(work.manifests.keys(), (key) => manifestHealth(key, reportOf(key)));
   const count = (test: (manifest: ManifestHealth) => boolean): number =>
     manifests.reduce((all, each) => all + Number(test(each)), 0);
-  const tally = {
+  const summary = {
     manifests,
     selected: manifests.length,
     synchronized: count(({ state }) => state === 'Applied'),
@@ -88,12 +88,15 @@ export function tallyWork(work: WorkContent, reported: PlacementReports | undefi
     open: manifests.filter(({ reason }) => reason !== undefined),
   };
   if (reported)
-    tallies.set(reported, (tallies.get(reported) ?? new WeakMap()).set(work, { tally, changes: reported.changes }));
-  return tally;
+    summaries.set(
+      reported,
+      (summaries.get(reported) ?? new WeakMap()).set(work, { summary, changes: reported.changes }),
+    );
+  return summary;
 }
 
-export function sumTallies(parts: readonly Tally[]): Tally {
-  const sum: Tally = { selected: 0, synchronized: 0, available: 0, drifted: 0, unchecked: 0, open: [] };
+export function mergeSummaries(parts: readonly HealthSummary[]): HealthSummary {
+  const sum: HealthSummary = { selected: 0, synchronized: 0, available: 0, drifted: 0, unchecked: 0, open: [] };
   for (const part of parts) {
     sum.selected += part.selected;
     sum.synchronized += part.synchronized;
