@@ -125,7 +125,7 @@ export class Interpreters implements Interpreter {
     return aggregate(aggregation, this.kindOf(aggregation.object));
   }
 
-  doubt(object: KubeObject): KubeObject {
+  withUnknownStatus(object: KubeObject): KubeObject {
     return markStatusUnknown(object, this.kindOf(object).paths);
   }
 

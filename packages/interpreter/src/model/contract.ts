@@ -95,7 +95,7 @@ export interface Interpreter {
   /** The whole hub object as it should be. */
   aggregate(aggregation: Aggregation): Promise<KubeObject>;
   /** The object to write while `aggregate` fails: the same object, with no healthy condition left True. */
-  doubt(object: KubeObject): KubeObject;
+  withUnknownStatus(object: KubeObject): KubeObject;
   /** `undefined` for a kind that has no replicas. For a Job, its parallelism. */
   replicas(object: KubeObject): Promise<Replicas | undefined>;
   reviseReplicas(object: KubeObject, replicas: number): Promise<KubeObject>;

@@ -91,7 +91,7 @@ export async function aggregateObject(
     const aggregate = await interpreter.aggregate(aggregation).catch((error: unknown) => {
       if (!(error instanceof SkeinError)) throw error;
       hookFailure = error;
-      return interpreter.doubt(object);
+      return interpreter.withUnknownStatus(object);
     });
     const paths = changedPaths(target, aggregate);
     if (paths.length > 0) {
