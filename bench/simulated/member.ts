@@ -6,7 +6,7 @@ export type Report = Partial<Omit<ObjectReport, '$typeName'>>;
 /** Object key to the digest of its manifest. */
 type Listing = Map<string, string>;
 
-interface Holding {
+interface AcceptedAssignment {
   digest: string;
   withdrawn: boolean;
   works: Map<string, Listing>;
@@ -22,12 +22,12 @@ export class SimulatedMember {
   manifestsReceived = 0;
   /** The pods of a Deployment, by its key. */
   replicasOf: (key: string) => number = () => REPLICAS;
-  readonly #holdings = new Map<string, Holding>();
+  readonly #assignments = new Map<string, AcceptedAssignment>();
   /** Works that await their assignment, by digest. */
   readonly #staged = new Map<string, Listing>();
 
   held(): { placement: string; digest: string; workDigests: string[] }[] {
-    return Array.from(this.#holdings, ([placement, { digest, works }]) => ({
+    return Array.from(this.#assignments, ([placement, { digest, works }]) => ({
       placement,
       digest,
       workDigests: [...works.keys()],
@@ -35,11 +35,11 @@ export class SimulatedMember {
   }
 
   digestOf(placement: string, key: string): string | undefined {
-    return this.#holdings.get(placement)?.objects.get(key);
+    return this.#assignments.get(placement)?.objects.get(key);
   }
 
   reports(): Report[] {
-    return [...this.#holdings].flatMap(([placement, { objects, leftovers }]) => [
+    return [...this.#assignments].flatMap(([placement, { objects, leftovers }]) => [
       ...objects.entries().map(([key, digest]) => this.#applied(placement, key, digest)),
       ...leftovers.entries().map(([key, digest]) => ({ placement, key, digest, state: 'Leftover' })),
     ]);
@@ -52,7 +52,7 @@ export class SimulatedMember {
 
   /** Returns the answer, and the reports that have changed. */
   assign({ placement, digest, workDigests, withdrawn }: Assignment): { outcome: Receipt_Outcome; reports: Report[] } {
-    const before = this.#holdings.get(placement);
+    const before = this.#assignments.get(placement);
     const works = new Map<string, Listing>();
     for (const work of workDigests) {
       const listing = this.#staged.get(work) ?? before?.works.get(work);
@@ -63,7 +63,7 @@ export class SimulatedMember {
     const objects = new Map(works.values().flatMap((listing) => listing));
     const earlier = [...(before?.leftovers ?? []), ...(before?.objects ?? [])];
     const leftovers = new Map(earlier.filter(([key]) => !objects.has(key)));
-    this.#holdings.set(placement, { digest, withdrawn, works, objects, leftovers });
+    this.#assignments.set(placement, { digest, withdrawn, works, objects, leftovers });
     const changed = objects.entries().filter(([key, manifest]) => before?.objects.get(key) !== manifest);
     const reports = [
       ...changed.map(([key, manifest]) => this.#applied(placement, key, manifest)),
@@ -73,15 +73,15 @@ export class SimulatedMember {
   }
 
   remove(placement: string, assignmentDigest: string, keys: readonly string[]): Report[] {
-    const holding = this.#holdings.get(placement);
-    if (holding?.digest !== assignmentDigest) return [];
-    return keys.filter((key) => holding.leftovers.delete(key)).map((key) => ({ placement, key, gone: true }));
+    const accepted = this.#assignments.get(placement);
+    if (accepted?.digest !== assignmentDigest) return [];
+    return keys.filter((key) => accepted.leftovers.delete(key)).map((key) => ({ placement, key, gone: true }));
   }
 
   /** Forgets a placement that is withdrawn and has nothing left, and says whether it did. */
   release(placement: string): boolean {
-    const holding = this.#holdings.get(placement);
-    return holding?.withdrawn === true && holding.leftovers.size === 0 && this.#holdings.delete(placement);
+    const accepted = this.#assignments.get(placement);
+    return accepted?.withdrawn === true && accepted.leftovers.size === 0 && this.#assignments.delete(placement);
   }
 
   #applied(placement: string, key: string, digest: string): Report {

@@ -10,7 +10,7 @@ import { SCENARIOS } from './scenarios/index.ts';
 const SEED = 1;
 const FAULTS = 30;
 const FAULTS_IN_RESTORE = 3;
-/** Each has a relative here that feeds the same checks. Those that move shares can meet a known fault: see docs/faults.md. */
+/** Each has a relative here that feeds the same checks. */
 const LONG_RUN_ONLY = ['shares', 'failover-divided', 'halt-relabelled', 'halt-dropped', 'churn'];
 
 let fleet: Fleet;

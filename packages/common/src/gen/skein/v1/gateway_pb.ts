@@ -837,7 +837,7 @@ export type ObjectReport = Message<"skein.v1.ObjectReport"> & {
 
   /**
    * Part of the live object, never from before the write that `digest` and `state` describe: `metadata.generation`,
-   * `status`, the policy's status paths and the fields yielded to the member. Empty when there is no such object.
+   * `status`, the policy's status paths and the fields that are left to the member. Empty when there is no such object.
    *
    * @generated from field: bytes observed_json = 7;
    */
