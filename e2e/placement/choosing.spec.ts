@@ -91,9 +91,14 @@ describe('selection', () => {
     });
 
     await patch(fleet.hub, app, { spec: { includeDependencies: false } });
-    await expectOn(fleet, configMap(namespace), []);
+    await expectObject(fleet.hub, app, { status: { objects: 1 } });
+    // The Deployment still refers to both, so they stay for as long as it does.
+    await eventually(async () => {
+      const { failures } = (await bindingOn(fleet, namespace, 'east')).status;
+      expect(failures.map(({ name, reason }) => `${name} ${reason}`)).toEqual(['settings Leftover', 'runner Leftover']);
+    });
     await patch(fleet.hub, web, { metadata: { labels: { app: 'old' } } });
-    await expectOn(fleet, web, []);
+    for (const object of [web, account, configMap(namespace)]) await expectOn(fleet, object, []);
     await expectReason(fleet, app, 'NothingSelected');
   });
 
