@@ -23,6 +23,7 @@ import {
 import {
   across,
   applyExamples,
+  bindingOn,
   expectAcross,
   expectOn,
   expectReason,
