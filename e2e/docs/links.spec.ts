@@ -33,9 +33,7 @@ function resolves(link: string): boolean {
   return existsSync(join(ROOT, path)) && (anchor === undefined || anchorsOf(path).includes(anchor));
 }
 
-const UNCHECKED = new Set(['docs/architecture.md']);
-
-test.each(PAGES.filter((page) => !UNCHECKED.has(page)))('every relative link and anchor in %s resolves', (page) => {
+test.each(PAGES)('every relative link and anchor in %s resolves', (page) => {
   expect(linksOf(page).filter((link) => !resolves(link))).toEqual([]);
 });
 
