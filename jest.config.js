@@ -1,3 +1,8 @@
+import { availableParallelism, totalmem } from 'node:os';
+
+/** One more than the cores, to fill the time that a file spends waiting. A file's fleet takes up to 4 GiB. */
+const workers = Math.min(availableParallelism() + 1, Math.floor(totalmem() / 2 ** 32), 6);
+
 const shared = {
   testEnvironment: '<rootDir>/scripts/jest/environment.js',
   extensionsToTreatAsEsm: ['.ts'],
@@ -8,8 +13,7 @@ const endToEnd = { ...shared, globalSetup: '<rootDir>/e2e/support/global-setup.j
 
 export default {
   testTimeout: 120_000,
-  // A file spends more than half its time waiting. More fleets at once would starve a small machine.
-  maxWorkers: 3,
+  maxWorkers: Math.max(workers, 2),
   watchman: false,
   testSequencer: '<rootDir>/scripts/jest/sequencer.js',
   globalSetup: '<rootDir>/scripts/jest/setup.js',

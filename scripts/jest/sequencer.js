@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 const STARTS_SERVERS = /@skein\/sandbox|\/support\/|useEngine/;
 
 /** These take long for their length. */
-const LONG = /\/e2e\/(faults|scale|demo|guide|operate)\//;
+const LONG = /\/e2e\/(faults|scale|demo|operate)\//;
 
 function weightOf({ path }) {
   const text = readFileSync(path, 'utf8');

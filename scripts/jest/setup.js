@@ -19,6 +19,8 @@ function installBinaries() {
 function speedUpStarts() {
   // Go programs trade memory for fewer collections.
   process.env.GOGC ??= '400';
+  // Dozens run at once, so a second thread in each would only look for work.
+  process.env.GOMAXPROCS ??= '1';
   process.env.NODE_COMPILE_CACHE ??= pathOf('../../node_modules/.cache/node');
 }
 

@@ -1,4 +1,5 @@
 import { sleep } from '@skein/kube';
+import { pollIntervalMs } from './process/wait.ts';
 
 const PATIENCE_MS = Number(process.env['SKEIN_TEST_PATIENCE_SECONDS'] ?? 60) * 1000;
 
@@ -8,9 +9,9 @@ const PATIENCE_MS = Number(process.env['SKEIN_TEST_PATIENCE_SECONDS'] ?? 60) * 1
  */
 export async function eventually<T>(
   check: () => T | Promise<T>,
-  { timeoutMs = PATIENCE_MS, intervalMs = 100 }: { timeoutMs?: number; intervalMs?: number } = {},
+  { timeoutMs = PATIENCE_MS, intervalMs }: { timeoutMs?: number; intervalMs?: number } = {},
 ): Promise<T> {
-  const deadline = Date.now() + timeoutMs;
+  const startedAt = Date.now();
   const stillFalse = new Error(`still false after ${timeoutMs / 1000} s: ${String(check)}`);
   for (;;) {
     try {
@@ -18,9 +19,9 @@ export async function eventually<T>(
       if (result === false) throw stillFalse;
       return result;
     } catch (error) {
-      if (Date.now() > deadline) throw error;
+      if (Date.now() - startedAt > timeoutMs) throw error;
     }
-    await sleep(intervalMs);
+    await sleep(intervalMs ?? pollIntervalMs(Date.now() - startedAt));
   }
 }
 

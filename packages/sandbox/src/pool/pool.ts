@@ -12,7 +12,7 @@ import { scratchDirectory } from '../process/janitor.ts';
 import { readContents, restoreContents, type Contents } from './contents.ts';
 
 /** Each takes about 400 MiB. */
-const MOST_IDLE = 8;
+const MOST_IDLE = 10;
 /** A server writes a few objects of its own just after it is ready. */
 const SETTLE_MS = 200;
 /**
@@ -64,7 +64,14 @@ export class ApiServerPool {
 
   async #takeIdle(request: string): Promise<Pooled | undefined> {
     const index = this.#idle.findIndex((each) => each.request === request);
-    return index < 0 ? undefined : this.#idle.splice(index, 1)[0]?.emptied;
+    const pooled = index < 0 ? undefined : await this.#idle.splice(index, 1)[0]?.emptied;
+    if (!pooled) return undefined;
+    const { etcd, apiServer } = pooled.server;
+    etcd.resume();
+    apiServer.resume();
+    // It runs already, so this only waits until it is ready.
+    await apiServer.start();
+    return pooled;
   }
 }
 
@@ -83,14 +90,19 @@ async function start(disabledAdmission: string[]): Promise<Pooled> {
   }
 }
 
-/** A server that does not become as new is stopped, and the next borrower starts another. */
+/** Empties and pauses a server. One that does not become as new is stopped, and the next borrower starts another. */
 async function empty(pooled: Pooled): Promise<Pooled | undefined> {
   const { server, contents, groups } = pooled;
   let cause = 'it still differs from a new one';
   try {
     for (let look = 0; look < MOST_LOOKS; look++) {
       const untouched = await restoreContents(server.address.etcdUrl, contents);
-      if (untouched && (await server.client.text('GET', '/apis')) === groups) return pooled;
+      if (untouched && (await server.client.text('GET', '/apis')) === groups) {
+        // The timers of an idle server take 2% of a core.
+        server.apiServer.pause();
+        server.etcd.pause();
+        return pooled;
+      }
       await sleep(SETTLE_MS);
     }
   } catch (error) {

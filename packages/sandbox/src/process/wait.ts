@@ -18,13 +18,21 @@ function unlessAborted<T>(task: Promise<T>, signal: AbortSignal | undefined): Pr
   });
 }
 
+/**
+ * The rest between two looks, which grows with the wait. What is nearly there is seen soon, and a busy machine is not
+ * kept busy by the looking.
+ */
+export function pollIntervalMs(waitedMs: number): number {
+  return Math.min(Math.max(waitedMs / 8, 40), 250);
+}
+
 /** Polls until `probe` gives something truthy. A probe that throws counts as not yet. */
 export async function waitFor<T>(
   what: string,
   probe: () => Promise<T>,
   { timeoutMs = 120_000, signal, giveUp }: WaitOptions = {},
 ): Promise<NonNullable<T>> {
-  const deadline = Date.now() + timeoutMs;
+  const startedAt = Date.now();
   for (;;) {
     signal?.throwIfAborted();
     giveUp?.();
@@ -35,8 +43,8 @@ export async function waitFor<T>(
     } catch (error) {
       cause = `: ${messageOf(error)}`;
     }
-    if (Date.now() > deadline) throw new Error(`waited ${timeoutMs / 1000} s for ${what}${cause}`);
-    await sleep(100, signal);
+    if (Date.now() - startedAt > timeoutMs) throw new Error(`waited ${timeoutMs / 1000} s for ${what}${cause}`);
+    await sleep(pollIntervalMs(Date.now() - startedAt), signal);
   }
 }
 
