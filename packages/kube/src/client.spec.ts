@@ -288,6 +288,7 @@ describe('a kubeconfig', () => {
       const server = connect(plane.port, '127.0.0.1', () => socket.write('HTTP/1.1 200 OK\r\n\r\n'));
       for (const end of [socket, server]) end.on('error', () => {});
       socket.pipe(server).pipe(socket);
+      cleanUps.push(() => [socket, server].map((end) => end.destroy()));
     });
     const port = await reservePort();
     await once(proxy.listen(port, '127.0.0.1'), 'listening');
