@@ -1,5 +1,12 @@
 import type { MessageInitShape } from '@bufbuild/protobuf';
-import type { ClusterInfo, HubMessageSchema, ObjectReport, Orphans, Receipt } from '@skein/common';
+import {
+  Receipt_Outcome,
+  type ClusterInfo,
+  type HubMessageSchema,
+  type ObjectReport,
+  type Orphans,
+  type Receipt,
+} from '@skein/common';
 import { readReport, type HealthCheck, type Report } from './report.ts';
 import type { TypeCatalog } from './type-catalog.ts';
 
@@ -170,4 +177,14 @@ export class Member {
       return `its agent cannot reach its API server: ${this.info.apiServerError.slice(0, 256)}`;
     return 'its agent is connected but has not finished reporting';
   }
+}
+
+/** Whether the agent's last receipt for a placement answers this very assignment, with this outcome. */
+export function hasReceipt(
+  reported: PlacementReports | undefined,
+  outcome: 'ACCEPTED' | 'RELEASED',
+  assignmentDigest: string | undefined,
+): boolean {
+  const receipt = reported?.receipt;
+  return receipt?.outcome === Receipt_Outcome[outcome] && receipt.assignmentDigest === assignmentDigest;
 }

@@ -38,3 +38,8 @@ export interface HeldRevisions {
   shards: ReadonlyMap<string, Shard>;
   drafted: ReadonlySet<Shard>;
 }
+
+/** For sorting snapshots. Of two with one number, the one that was stored later goes first. */
+export function newestFirst(a: ResourceSnapshot, b: ResourceSnapshot): number {
+  return b.spec.revision - a.spec.revision || Number(b.metadata.resourceVersion) - Number(a.metadata.resourceVersion);
+}

@@ -9,7 +9,7 @@ import { writeAll } from '../../state/cache/write-all.ts';
 import type { Plans } from '../../state/plans.ts';
 import type { ShardStore } from '../../state/revisions/shard-store.ts';
 import type { Stores } from '../../state/stores.ts';
-import { housekeepingRestMs, Controller, watch } from '../framework/controller.ts';
+import { Controller, housekeepingRestMs, watch } from '../framework/controller.ts';
 
 export interface HistoryLimits {
   /** How long content that no revision names is kept, while there is room. A restore may bring its snapshot after it. */

@@ -4,7 +4,6 @@ import { nameKey, NAMESPACES, type KubeClient } from '@skein/kube';
 import type { PlanInputs } from '../../decide/plan/inputs.ts';
 import { plan } from '../../decide/plan/plan.ts';
 import { DependencyMemo } from '../../decide/select/dependency-reader.ts';
-import { Revisions } from '../../decide/snapshot/revisions.ts';
 import type { Digester } from '../../model/digester.ts';
 import { roleOf, type Plan } from '../../model/plan.ts';
 import type { Shard } from '../../model/shard.ts';
@@ -48,8 +47,8 @@ export class Planner {
     this.#key = key;
     this.#options = options;
     this.#hooks = new HookCaller(options.kinds.interpreter, () => options.plans.selectAgain(key));
-    const own = options.snapshots.sealed(key).filter(({ spec }) => spec.placementUid === this.uid);
-    this.#inheritedSnapshot = new Revisions({ snapshots: own, loaded: this.#shards }).snapshots[0]?.metadata.name;
+    const latest = options.snapshots.sealed(key).find(({ spec }) => spec.placementUid === this.uid);
+    this.#inheritedSnapshot = latest?.metadata.name;
   }
 
   kindChanged(groupKind: string): void {

@@ -9,7 +9,7 @@ import type { Fleet } from '../../state/fleet.ts';
 import type { HubObjects } from '../../state/objects/hub-objects.ts';
 import type { Plans } from '../../state/plans.ts';
 import type { Stores } from '../../state/stores.ts';
-import { housekeepingRestMs, Controller, watch } from '../framework/controller.ts';
+import { Controller, housekeepingRestMs, watch } from '../framework/controller.ts';
 
 interface TypesInput {
   plans: readonly Plan[];

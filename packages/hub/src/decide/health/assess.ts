@@ -1,10 +1,10 @@
 import { describeObject, describePlacement, listSome, Receipt_Outcome } from '@skein/common';
-import type { Member, Need, PlacementReports } from '../../model/member.ts';
+import { hasReceipt, type Member, type Need, type PlacementReports } from '../../model/member.ts';
 import type { Plan, Target } from '../../model/plan.ts';
 import type { ClusterHealth } from '../../model/rollout.ts';
 import { divisionRefused } from '../select/divisible.ts';
 import { isStalling, worstOf, type Problem } from './problem.ts';
-import { isUnavailable, mergeSummaries, summarizeWork, type ManifestHealth, type HealthSummary } from './summary.ts';
+import { isUnavailable, mergeSummaries, summarizeWork, type HealthSummary, type ManifestHealth } from './summary.ts';
 
 /** How one cluster does with what it is bound to. */
 export interface Assessment {
@@ -102,8 +102,7 @@ function autoscaledProblem(plan: Plan, reported: PlacementReports | undefined, c
 
 function withdrawalProblem(target: Target, member: Member, reported: PlacementReports | undefined): Problem {
   const { cluster } = target;
-  const { receipt } = reported ?? {};
-  if (receipt?.outcome === Receipt_Outcome.RELEASED && receipt.assignmentDigest === target.assignment?.digest) {
+  if (hasReceipt(reported, 'RELEASED', target.assignment?.digest)) {
     return {
       reason: 'Withdrawn',
       cluster,

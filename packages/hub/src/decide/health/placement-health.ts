@@ -1,6 +1,6 @@
 import { Receipt_Outcome, type PlacementBinding } from '@skein/common';
 import { findCondition, hasFinished, type Condition } from '@skein/kube';
-import type { Member, Members, PlacementReports } from '../../model/member.ts';
+import { hasReceipt, type Member, type Members, type PlacementReports } from '../../model/member.ts';
 import type { ObjectSource } from '../../model/object-source.ts';
 import type { Plan, Target } from '../../model/plan.ts';
 import { isWritten, type Report } from '../../model/report.ts';
@@ -26,9 +26,7 @@ export function mayHold(
   if (spec.snapshotName === undefined) return false;
   const member = members.get(cluster);
   const reported = member?.placements.get(plan.key);
-  const { outcome, assignmentDigest } = reported?.receipt ?? {};
-  const inStep =
-    member?.liveness === 'Live' && outcome === Receipt_Outcome.ACCEPTED && assignmentDigest === assignment?.digest;
+  const inStep = member?.liveness === 'Live' && hasReceipt(reported, 'ACCEPTED', assignment?.digest);
   return !inStep || findRendered(works, key) !== undefined || reported?.reports.has(key) === true;
 }
 
@@ -113,8 +111,7 @@ export class PlacementHealth {
   }
 
   hasAccepted(cluster: string, assignmentDigest: string): boolean {
-    const receipt = this.#reported(cluster)?.receipt;
-    return receipt?.outcome === Receipt_Outcome.ACCEPTED && receipt.assignmentDigest === assignmentDigest;
+    return hasReceipt(this.#reported(cluster), 'ACCEPTED', assignmentDigest);
   }
 
   servedTypes(cluster: string): Member['types'] {
@@ -132,9 +129,8 @@ export class PlacementHealth {
   }
 
   isReleased(cluster: string): boolean {
-    const receipt = this.#reported(cluster)?.receipt;
     const assignment = this.#input.plan?.targets.get(cluster)?.assignment;
-    if (receipt?.outcome === Receipt_Outcome.RELEASED && receipt.assignmentDigest === assignment?.digest) return true;
+    if (hasReceipt(this.#reported(cluster), 'RELEASED', assignment?.digest)) return true;
     // The binding still shows a withdrawal that ended before the cluster fell silent.
     const binding = this.#input.bindings.get(cluster);
     const recorded: Condition | undefined = findCondition(binding?.status?.conditions, 'Synchronized');

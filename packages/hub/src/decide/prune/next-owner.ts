@@ -1,6 +1,6 @@
-import { matchesCluster, parseObjectKey, Receipt_Outcome, type Placement } from '@skein/common';
+import { matchesCluster, parseObjectKey, type Placement } from '@skein/common';
 import { nameKey } from '@skein/kube';
-import type { Member, NextOwner } from '../../model/member.ts';
+import { hasReceipt, type Member, type NextOwner } from '../../model/member.ts';
 import type { Plan } from '../../model/plan.ts';
 import { findRendered } from '../../model/works.ts';
 import type { PruneInputs } from './inputs.ts';
@@ -29,12 +29,11 @@ export function willTakeBack(inputs: PruneInputs, plan: Plan, key: string): Will
 
 /** Whether the agent keeps the object for this placement. It does not for a dry run, until it hears that one has ended. */
 export function isHeldFor(plan: Plan, member: Member, key: string): boolean {
-  const { receipt, reports } = member.placements.get(plan.key) ?? {};
+  const reported = member.placements.get(plan.key);
   return (
-    (reports?.get(key)?.state ?? 'Leftover') !== 'Leftover' &&
+    (reported?.reports.get(key)?.state ?? 'Leftover') !== 'Leftover' &&
     !plan.placement.spec.sync?.dryRun &&
-    receipt?.outcome === Receipt_Outcome.ACCEPTED &&
-    receipt.assignmentDigest === plan.targets.get(member.name)?.assignment?.digest
+    hasReceipt(reported, 'ACCEPTED', plan.targets.get(member.name)?.assignment?.digest)
   );
 }
 

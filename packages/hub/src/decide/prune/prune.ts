@@ -1,8 +1,8 @@
 // An object leaves a cluster when a stored plan no longer has it there, no placement holds it or is about to, nothing
 // that runs there needs it, and the read barrier has passed. This decides all but the last. Whatever is unknown means wait.
 import type { MessageInitShape } from '@bufbuild/protobuf';
-import { Receipt_Outcome, type RemovalSchema } from '@skein/common';
-import type { Need, NextOwner } from '../../model/member.ts';
+import type { RemovalSchema } from '@skein/common';
+import { hasReceipt, type Need, type NextOwner } from '../../model/member.ts';
 import type { Plan, Target } from '../../model/plan.ts';
 import { findRendered } from '../../model/works.ts';
 import { admitsNamespace } from '../schedule/eligibility.ts';
@@ -47,14 +47,10 @@ export function decideRemovals(
   const { member, cluster, plans } = inputs;
   const plan = plans.get(placementKey);
   const target = plan?.targets.get(member.name);
-  const { receipt, leftovers = [] } = member.placements.get(placementKey) ?? {};
+  const reported = member.placements.get(placementKey);
   const assignmentDigest = target?.assignment?.digest;
   if (!plan || !target || !admitsNamespace(cluster, plan.placement.metadata.namespace)) return undefined;
-  if (
-    !member.complete ||
-    receipt?.outcome !== Receipt_Outcome.ACCEPTED ||
-    receipt.assignmentDigest !== assignmentDigest
-  )
+  if (!member.complete || assignmentDigest === undefined || !hasReceipt(reported, 'ACCEPTED', assignmentDigest))
     return undefined;
 
   const decision: PruneDecision = {
@@ -64,7 +60,7 @@ export function decideRemovals(
     nextOwners: new Map(),
     needed: new Map(),
   };
-  for (const key of leftovers) {
+  for (const key of reported?.leftovers ?? []) {
     if (sent.has(key) || findRendered(target.works, key)) continue;
     const takesBack = willTakeBack(inputs, plan, key);
     if (takesBack === 'yes') continue;

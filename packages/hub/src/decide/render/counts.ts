@@ -7,7 +7,7 @@ import type { Works } from '../../model/works.ts';
 import { sumOf, type ByCluster } from '../schedule/counts.ts';
 import { divideReplicas } from '../schedule/divide.ts';
 import { AUTOSCALERS } from '../select/divisible.ts';
-import { COUNTING_KINDS, readCounts, type Count, type ObjectCounts, type CountKinds } from './count-rules.ts';
+import { COUNTING_KINDS, readCounts, type Count, type CountKinds, type ObjectCounts } from './count-rules.ts';
 import type { Division } from './division.ts';
 
 /** One cluster's parts of the counts in some objects, by key. */

@@ -1,7 +1,7 @@
 import { parseShards, type Override, type ResourceSnapshot, type ShardReference } from '@skein/common';
 import { parseJson } from '@skein/kube';
 import type { Manifest } from '../../model/manifest.ts';
-import type { HeldRevisions, LastRevision, Revision } from '../../model/revision.ts';
+import { newestFirst, type HeldRevisions, type LastRevision, type Revision } from '../../model/revision.ts';
 import type { Shard } from '../../model/shard.ts';
 
 export const SNAPSHOT_FORMAT = 2;
@@ -35,10 +35,7 @@ export class Revisions {
     this.#drafted = held?.drafted ?? new Set();
     const inMemory = [...this.#revisions.values()].map(({ snapshot }) => snapshot);
     const byName = new Map([...inMemory, ...snapshots].map((snapshot) => [snapshot.metadata.name, snapshot]));
-    this.snapshots = [...byName.values()].sort(
-      (a, b) =>
-        b.spec.revision - a.spec.revision || Number(b.metadata.resourceVersion) - Number(a.metadata.resourceVersion),
-    );
+    this.snapshots = [...byName.values()].sort(newestFirst);
   }
 
   /** `undefined` when the snapshot or any of its shards is missing: part of a revision must never be sent. */

@@ -3,7 +3,7 @@ import type { Cache } from '@skein/kube';
 import pLimit from 'p-limit';
 import type { Digester } from '../../model/digester.ts';
 import { newRecord } from '../../model/records.ts';
-import type { HeldRevisions } from '../../model/revision.ts';
+import { newestFirst, type HeldRevisions } from '../../model/revision.ts';
 import type { Shard } from '../../model/shard.ts';
 import { writeAll } from '../cache/write-all.ts';
 import type { ShardStore } from './shard-store.ts';
@@ -28,7 +28,7 @@ export class SnapshotStore {
   sealed(placementKey: string): ResourceSnapshot[] {
     const { snapshots, digester } = this.#options;
     const sealed = snapshots.indexed(placementKey).filter((snapshot) => digester.isSealed(snapshot));
-    return sealed.sort((a, b) => b.spec.revision - a.spec.revision);
+    return sealed.sort(newestFirst);
   }
 
   /** By name, with `undefined` for a shard that is missing or damaged. */
