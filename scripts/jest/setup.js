@@ -36,5 +36,5 @@ async function startPool() {
 export default async function setUp() {
   speedUpStarts();
   installBinaries();
-  await startPool();
+  if (!process.env.SKEIN_TEST_POOL) await startPool();
 }

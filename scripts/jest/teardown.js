@@ -1,4 +1,4 @@
-/** Waits until the pool's API servers are dead and their data is gone. */
+/** Waits until the API servers of the run's own pool are dead and their data is gone. */
 export default async function tearDown() {
-  await globalThis.stopSkeinPool();
+  await globalThis.stopSkeinPool?.();
 }
