@@ -237,7 +237,7 @@ spec:
                       maxLength: 262144
                       type: string
                     interpretHealth:
-                      description: Defines InterpretHealth(object), which returns a boolean.
+                      description: Defines InterpretHealth(object), which returns a boolean, or a table of health and message.
                       minLength: 1
                       maxLength: 262144
                       type: string

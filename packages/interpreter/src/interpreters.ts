@@ -99,7 +99,8 @@ export class Interpreters implements Interpreter {
   }
 
   async health(object: KubeObject, hints: MemberHints = {}): Promise<HealthResult> {
-    return withRest(await this.#healthResult(object), object, this.kindOf(object), hints);
+    const kind = this.kindOf(object);
+    return { ...withRest(await this.#healthResult(object), object, kind, hints), rule: kind.healthRule };
   }
 
   activity(object: KubeObject, present: KubeObject | undefined): Activity {
@@ -111,14 +112,17 @@ export class Interpreters implements Interpreter {
     const usual = interpretation.health(object);
     if (!hooks.InterpretHealth) return usual;
     const status = getAt(object, paths[0] ?? '');
-    const healthy = await hooks.InterpretHealth(object).catch((error: unknown) => {
+    const answer = await hooks.InterpretHealth(object).catch((error: unknown) => {
       // Many scripts fail on an object without a status. That counts as not healthy yet, and not as a failed hook.
       if (status === undefined) return false;
       throw error;
     });
-    if (healthy) return hasObserved(object, fieldsOf(status)) ? HEALTHY : UNOBSERVED;
-    // A hook says only yes or no. The kind's usual interpretation decides whether no means Unhealthy or Progressing.
-    return usual.health === 'Healthy' ? progressing('its ResourceInterpreter does not find it healthy') : usual;
+    // A plain no leaves it to the kind's usual interpretation whether the object has failed.
+    if (answer === false)
+      return usual.health === 'Healthy' ? progressing('its ResourceInterpreter does not find it healthy') : usual;
+    // A status that describes earlier content neither passes nor fails the present content.
+    if (!hasObserved(object, fieldsOf(status))) return UNOBSERVED;
+    return answer === true ? HEALTHY : answer;
   }
 
   aggregate(aggregation: Aggregation): Promise<KubeObject> {

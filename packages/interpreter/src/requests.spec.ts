@@ -23,7 +23,11 @@ const ask = (operation: string, fields: object = {}) =>
   answerRequest(interpreters, { operation, object: { ...target, ...fields }, replicas: 2 });
 
 test('a script sees an object with no metadata as it was given', async () => {
-  expect(await ask('InterpretHealth')).toEqual({ healthy: true });
+  expect(await ask('InterpretHealth')).toEqual({
+    healthy: true,
+    health: 'Healthy',
+    rule: 'ResourceInterpreter widgets',
+  });
   expect(await ask('InterpretStatus')).toEqual({ rawStatus: { bare: true } });
   expect(await ask('AggregateStatus')).toEqual({ object: { ...target, bare: true } });
   expect(await ask('ReviseReplica')).toEqual({ object: { ...target, size: 2 } });
@@ -31,7 +35,11 @@ test('a script sees an object with no metadata as it was given', async () => {
 
 test('a kind with no hook copes with an object with no metadata', async () => {
   const deployment = { apiVersion: 'apps/v1', kind: 'Deployment', spec: { replicas: 1 } };
-  expect(await ask('InterpretHealth', deployment)).toEqual({ healthy: false });
+  expect(await ask('InterpretHealth', deployment)).toMatchObject({
+    healthy: false,
+    health: 'Progressing',
+    rule: 'built-in',
+  });
   expect(await ask('InterpretDependency', deployment)).toEqual({ dependencies: [] });
 });
 
@@ -54,4 +62,34 @@ test('a node claim keeps only the fields that Kubernetes knows, wherever it come
     { apiVersion: 'apps/v1', kind: 'Deployment', spec: { replicas: 1, template: { spec } } },
   ])
     expect(await ask('InterpretReplica', fields)).toEqual({ replicas: 1, replicaRequirements: { nodeClaim } });
+});
+
+test('a script answers with one of four healths', async () => {
+  const gadget = { apiVersion: 'example.com/v1', kind: 'Gadget' };
+  const interpretHealth = 'function InterpretHealth(o) return { health = o.status.word, message = "no disk" } end';
+  interpreters.setDefinition('gadgets', { target: gadget, lua: { interpretHealth } });
+  const rule = 'ResourceInterpreter gadgets';
+  for (const word of ['Progressing', 'Failed', 'Unknown'])
+    expect(await ask('InterpretHealth', { ...gadget, status: { word } })).toEqual({
+      healthy: false,
+      health: word,
+      message: 'no disk',
+      rule,
+    });
+  expect(await ask('InterpretHealth', { ...gadget, status: { word: 'Healthy' } })).toEqual({
+    healthy: true,
+    health: 'Healthy',
+    rule,
+  });
+  await expect(ask('InterpretHealth', { ...gadget, status: { word: 'Fine' } })).rejects.toThrow(
+    'one of Healthy, Progressing, Failed, Unknown',
+  );
+
+  const failedAt = (observedGeneration: number) =>
+    interpreters.health({
+      ...gadget,
+      metadata: { name: 'g', generation: 2 },
+      status: { word: 'Failed', observedGeneration },
+    });
+  expect([(await failedAt(1)).health, (await failedAt(2)).health]).toEqual(['Progressing', 'Unhealthy']);
 });

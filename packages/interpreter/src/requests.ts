@@ -4,7 +4,8 @@ import { getAt, isRecord, type KubeObject } from '@skein/kube';
 import { withStatus } from './aggregation/member-status.ts';
 import { reportedGeneration } from './model/generation.ts';
 import type { MemberView, StatusItem } from './model/contract.ts';
-import { fieldsOf, numberOf, textOf, type Fields } from './model/fields.ts';
+import { fieldsOf, numberOf, omitEmpty, textOf, type Fields } from './model/fields.ts';
+import { HEALTH_WORDS, HEALTHY } from './model/interpretation.ts';
 import type { Interpreters } from './interpreters.ts';
 import { podRequirements } from './pods/requirements.ts';
 
@@ -53,6 +54,19 @@ async function aggregateItems(
   return interpreters.aggregate({ object, members, mode: 'Aggregate', replicaCounts: 'Total', divided: false });
 }
 
+async function answerHealth(interpreters: Interpreters, object: KubeObject): Promise<Fields> {
+  const { hooks, healthRule: rule } = interpreters.kindOf(object);
+  const answer = await hooks.InterpretHealth?.(object);
+  const { health, message, field, resting } =
+    answer === true ? HEALTHY : answer || (await interpreters.health({ ...object, metadata: object.metadata ?? {} }));
+  return {
+    healthy: health === 'Healthy',
+    health: HEALTH_WORDS[health],
+    rule,
+    ...omitEmpty({ field, message, resting }),
+  };
+}
+
 /**
  * Answers one request. A hook's answer is returned unchanged, without the hub's rules on generations, so that it can be
  * compared with what the hook was meant to do.
@@ -69,9 +83,7 @@ export async function answerRequest(interpreters: Interpreters, request: unknown
     case 'InterpretStatus':
       return { rawStatus: (await interpreters.status(object)) ?? null };
     case 'InterpretHealth':
-      return {
-        healthy: (await hooks.InterpretHealth?.(object)) ?? (await interpreters.health(object)).health === 'Healthy',
-      };
+      return answerHealth(interpreters, object);
     case 'AggregateStatus': {
       const items = readItems(aggregatedStatus);
       return {

@@ -102,7 +102,9 @@ const declarative = options('Interpretation with no code.', {
 
 const lua = options('A Lua 5.1 script for each operation.', {
   interpretStatus: script('Defines ReflectStatus(object), which returns a table.'),
-  interpretHealth: script('Defines InterpretHealth(object), which returns a boolean.'),
+  interpretHealth: script(
+    'Defines InterpretHealth(object), which returns a boolean, or a table of health and message.',
+  ),
   aggregateStatus: script('Defines AggregateStatus(object, items), which returns the object.'),
   interpretReplica: script('Defines GetReplicas(object), which returns a number, and requirements or nil.'),
   reviseReplica: script('Defines ReviseReplica(object, replicas), which returns the object.'),

@@ -1,8 +1,9 @@
 // Checks what a script or webhook answered, and gives it one form. Each function throws when the answer is unusable.
-import { compareText, objectKey } from '@skein/common';
+import { compareText, HEALTHS, objectKey, truncate } from '@skein/common';
 import { canonicalJson, formatQuantity, isRecord, parseQuantity, type KubeObject } from '@skein/kube';
-import type { Dependency, Replicas } from '../model/contract.ts';
+import type { Dependency, HealthResult, Replicas } from '../model/contract.ts';
 import { fieldsOf, omitEmpty, textOf, type Fields } from '../model/fields.ts';
+import { HEALTH_WORDS } from '../model/interpretation.ts';
 import { toNodeClaim } from '../pods/node-claim.ts';
 
 const MOST_DEPENDENCIES = 1000;
@@ -12,9 +13,14 @@ function unexpected(wanted: string, answer: unknown): Error {
   return new Error(`it must answer with ${wanted}, not ${got}`);
 }
 
-export function toHealth(answer: unknown): boolean {
-  if (typeof answer !== 'boolean') throw unexpected('true or false', answer);
-  return answer;
+/** A boolean, or `{health, message}` with one of {@link HEALTH_WORDS}. */
+export function toHealth(answer: unknown): boolean | HealthResult {
+  if (typeof answer === 'boolean') return answer;
+  if (!isRecord(answer)) throw unexpected('a health and a message, or true or false', answer);
+  const health = HEALTHS.find((each) => HEALTH_WORDS[each] === answer['health']);
+  if (!health) throw new Error(`its health must be one of ${Object.values(HEALTH_WORDS).join(', ')}`);
+  const message = textOf(answer['message']);
+  return message && health !== 'Healthy' ? { health, message: truncate(message, 512) } : { health };
 }
 
 export function toObject(answer: unknown): KubeObject {

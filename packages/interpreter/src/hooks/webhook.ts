@@ -110,7 +110,10 @@ export function webhookHooks({ clientConfig, operations, timeoutSeconds = 10 }: 
   };
   const all: Hooks = {
     InterpretStatus: async (object) => (await ask('InterpretStatus', object))['rawStatus'] ?? undefined,
-    InterpretHealth: async (object) => toHealth((await ask('InterpretHealth', object))['healthy']),
+    async InterpretHealth(object) {
+      const response = await ask('InterpretHealth', object);
+      return toHealth(response['health'] ? response : response['healthy']);
+    },
     AggregateStatus: async (object, aggregatedStatus) =>
       patched(object, await ask('AggregateStatus', object, { aggregatedStatus })),
     async InterpretReplica(object) {

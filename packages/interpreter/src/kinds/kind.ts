@@ -16,6 +16,8 @@ export interface Kind {
   setsGenerations: boolean;
   /** A user's interpreter judges its health. */
   hasOwnHealth: boolean;
+  /** Which rule judges its health, as `HealthResult.rule` names it. */
+  healthRule: string;
   interpretation: Interpretation;
   fieldRules: readonly FieldRule[];
   /** An operation's hook, where it has one, takes precedence over `interpretation`. */
@@ -47,6 +49,7 @@ export function resolveKind({ groupKind, paths, scale, shape = DEFAULT_SHAPE, de
     builtIn: builtIn !== undefined,
     setsGenerations: aggregate !== undefined,
     hasOwnHealth: false,
+    healthRule: builtIn?.health ? 'built-in' : 'general',
     interpretation: { ...generic, ...builtIn, aggregate: aggregate ?? generic.aggregate },
     fieldRules: [],
     hooks: {},
@@ -56,7 +59,10 @@ export function resolveKind({ groupKind, paths, scale, shape = DEFAULT_SHAPE, de
     const winner = definitions.find(
       ({ hooks, spec }) => hooks[operation] ?? ruledOperations(spec.rules).includes(operation),
     );
-    if (operation === 'InterpretHealth') kind.hasOwnHealth = winner !== undefined;
+    if (operation === 'InterpretHealth' && winner) {
+      kind.hasOwnHealth = true;
+      kind.healthRule = `ResourceInterpreter ${winner.name}`;
+    }
     const hook = winner?.hooks[operation];
     if (hook) Object.assign(kind.hooks, { [operation]: hook });
     else if (operation === 'AggregateStatus') kind.fieldRules = winner?.spec.rules?.status ?? [];

@@ -171,7 +171,7 @@ test('a runaway kind does not hold up another, and its queue drains', async () =
   const runaways = Array.from({ length: 500 }, () =>
     interpreters.health(objectOf('Runaway')).catch((error) => failures.push(error.message)),
   );
-  expect(await interpreters.health(objectOf('Sound'))).toEqual({ health: 'Healthy' });
+  expect(await interpreters.health(objectOf('Sound'))).toMatchObject({ health: 'Healthy' });
   expect(failures.length).toBeLessThan(500);
   await Promise.all(runaways);
   expect(new Set(failures)).toEqual(

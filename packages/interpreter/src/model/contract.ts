@@ -2,6 +2,7 @@ import type { CountRule, Health, ResourceSelector } from '@skein/common';
 import type { KubeObject } from '@skein/kube';
 
 export interface HealthResult {
+  /** `Unhealthy` is how Skein's own objects spell failed. Hooks and `kubectl skein interpret` say `Failed`. */
   health: Health;
   /**
    * Why the object is not healthy. A change here rewrites Work status, so the message must not include running
@@ -13,6 +14,10 @@ export interface HealthResult {
    * revision works.
    */
   resting?: string;
+  /** The rule that answered: `built-in`, `catalogue`, `general` or `ResourceInterpreter NAME`. */
+  rule?: string;
+  /** The field that decided, such as `status.conditions[Ready]`, where the rule can name one. */
+  field?: string;
 }
 
 /** What an agent has found out about an object beyond its status. */

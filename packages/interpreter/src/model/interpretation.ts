@@ -1,3 +1,4 @@
+import type { Health } from '@skein/common';
 import type { KubeObject } from '@skein/kube';
 import type { Fleet } from './fleet.ts';
 import type { Dependency, MemberHints, Replicas, StatusItem, HealthResult } from './contract.ts';
@@ -28,7 +29,8 @@ export interface Rest {
 /** The operations as a script or webhook answers them. */
 export interface Hooks {
   InterpretStatus: (object: KubeObject) => Promise<unknown>;
-  InterpretHealth: (object: KubeObject) => Promise<boolean>;
+  /** `false` says only "not healthy", and leaves it to the kind's usual rule whether the object has failed. */
+  InterpretHealth: (object: KubeObject) => Promise<boolean | HealthResult>;
   AggregateStatus: (object: KubeObject, items: StatusItem[] | undefined) => Promise<KubeObject>;
   InterpretReplica: (object: KubeObject) => Promise<Replicas>;
   ReviseReplica: (object: KubeObject, replicas: number) => Promise<KubeObject>;
@@ -45,3 +47,15 @@ export function progressing(message: string): HealthResult {
 export function unhealthy(message: string): HealthResult {
   return { health: 'Unhealthy', message };
 }
+
+export function unknown(message: string): HealthResult {
+  return { health: 'Unknown', message };
+}
+
+/** Each health as hooks and `kubectl skein interpret` spell it. */
+export const HEALTH_WORDS = {
+  Healthy: 'Healthy',
+  Progressing: 'Progressing',
+  Unhealthy: 'Failed',
+  Unknown: 'Unknown',
+} as const satisfies Record<Health, string>;
