@@ -1,6 +1,5 @@
 import { compareText, TAINTS, type MemberCluster } from '@skein/common';
 import { findCondition, nameKey } from '@skein/kube';
-import { leaderWarnings } from './leader.ts';
 import { byName, placementView } from './placement-view.ts';
 import type { Reader } from './reader.ts';
 import { ownerOf, readMembers, readPlacements, readScopeBindings, type Scope } from './records.ts';
@@ -63,17 +62,17 @@ export function memberViews(
 }
 
 export async function readFleet(reader: Reader, scope: Scope): Promise<FleetView> {
-  const [placements, bindings, members, warnings] = await Promise.all([
+  const [placements, bindings, members] = await Promise.all([
     readPlacements(reader, scope),
     readScopeBindings(reader, scope),
     readMembers(reader),
-    leaderWarnings(reader),
   ]);
   const [owned, known] = [Map.groupBy(bindings, ownerOf), byName(members)];
   const views = placements
     .map((placement) => placementView(placement, owned.get(nameKey(placement.metadata)) ?? [], known))
     .sort((a, b) => bySeverity(a, b) || compareText(a.key, b.key));
-  if (!members)
-    warnings.push('You may not list MemberClusters, so only the clusters that these Placements use are shown.');
+  const warnings = members
+    ? []
+    : ['You may not list MemberClusters, so only the clusters that these Placements use are shown.'];
   return { namespace: scope.namespace, clusters: memberViews(members, views), placements: views, warnings };
 }

@@ -15,6 +15,8 @@ import { invalid } from '../shell/exit.ts';
 
 /** Changes within this time cause one refresh of the view. */
 const COALESCE_MS = 150;
+/** A watch whose connection has died silently is noticed after one and a half times this. */
+const WATCH_SECONDS = 5;
 
 /** The source of a view's objects. It lets the same code serve a one-off read and a live, watched view. */
 export interface Reader {
@@ -58,6 +60,20 @@ export class LiveReader implements Reader {
     return this.#faults.values().next().value;
   }
 
+  /** Aborts when the watches stop. */
+  get stopped(): AbortSignal {
+    return this.#stopped.signal;
+  }
+
+  stop(): void {
+    this.#stopped.abort();
+  }
+
+  /** Makes {@link looks} yield, as a change does. */
+  wake(): void {
+    this.#changed.abort();
+  }
+
   async list<T extends KubeObject>(resource: ResourceRef, options: ListOptions = {}): Promise<T[]> {
     const key = JSON.stringify([resource.apiVersion, resource.plural, options]);
     const cache = this.#caches.get(key) ?? this.#watch(key, resource, options);
@@ -81,7 +97,7 @@ export class LiveReader implements Reader {
         await sleep(COALESCE_MS, signal);
       } while (!signal?.aborted);
     } finally {
-      this.#stopped.abort();
+      this.stop();
     }
   }
 
@@ -90,6 +106,7 @@ export class LiveReader implements Reader {
     return new Promise((resolve, reject) => {
       const cache = new Cache(this.#client, resource, {
         ...options,
+        watchTimeoutSeconds: WATCH_SECONDS,
         onError: (error) => {
           if (!cache.synced) {
             cache.stop();
@@ -99,10 +116,10 @@ export class LiveReader implements Reader {
           }
           if (error === undefined) this.#faults.delete(key);
           else this.#faults.set(key, error);
-          this.#changed.abort();
+          this.wake();
         },
       });
-      cache.onChange(() => this.#changed.abort());
+      cache.onChange(() => this.wake());
       this.#stopped.signal.addEventListener('abort', () => cache.stop());
       void cache.whenSynced().then(() => resolve(cache));
     });

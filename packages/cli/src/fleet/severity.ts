@@ -1,6 +1,8 @@
 import type { Reason } from '@skein/common';
 import type { Condition } from '@skein/kube';
-import { paint, type Painted, type Tone } from '../shell/terminal.ts';
+import type { Line } from '../shell/table.ts';
+import { paint, textOf, type Painted, type Tone } from '../shell/terminal.ts';
+import type { Freshness } from './freshness.ts';
 import type { Severity, StatusView } from './views.ts';
 
 const SEVERITIES: Record<Reason, Severity> = {
@@ -59,4 +61,9 @@ export function bySeverity(a: { severity: Severity }, b: { severity: Severity })
 
 export function painted({ reason, severity }: StatusView, text: string = reason): Painted {
   return paint(TONES[severity], text);
+}
+
+/** An old status loses its colours, so that it does not look healthy. */
+export function greyedIfOld(lines: Line[], { state }: Freshness): Line[] {
+  return state === 'Old' ? lines.map((line) => line.map((part) => paint('faint', textOf(part)))) : lines;
 }

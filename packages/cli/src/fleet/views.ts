@@ -1,4 +1,5 @@
-// What `-o json` prints and the page in the browser reads. This file imports nothing, so that the page can share it.
+// What `-o json` prints and the page in the browser reads. The page shares this file, so it imports nothing of Node's.
+import type { Freshness } from './freshness.ts';
 
 /**
  * `unknown` means that a cluster has not reported, so it is neither healthy nor failed. `idle` means a deliberate wait.
@@ -125,11 +126,20 @@ export interface Finding extends StatusView {
   pods?: PodView[];
 }
 
-/** One event of the page's stream. */
+/** The answer to the page's poll. */
+export interface FleetUpdate {
+  server: string;
+  freshness: Freshness;
+  version: string;
+  /** Absent if the page has this version already. */
+  fleet?: FleetView;
+}
+
+/** One line of the stream `/api/fleet`. */
 export interface FleetEvent {
   server: string;
   fleet?: FleetView;
-  /** Set while the hub's API server cannot be read. */
+  /** Why the view is old, while it is. */
   fault?: string;
 }
 

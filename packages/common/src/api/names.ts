@@ -54,6 +54,8 @@ export const ANNOTATIONS = {
   joinedWith: `${GROUP}/joined-with`,
   /** On a MemberCluster: the pin of the new CA that its agent took up in a rotation. */
   authority: `${GROUP}/authority`,
+  /** On the hub's Lease: how often the leader renews it, so that a reader can tell when a renewal is late. */
+  renewPeriodMs: `${GROUP}/renew-period-ms`,
 } as const;
 
 export const FINALIZER = `${GROUP}/withdraw`;

@@ -58,7 +58,7 @@ export const checkCrds: Check = async (client) => {
 };
 
 export const checkLeader: Check = async (client) => {
-  const { leader, vacancy } = await readLeader(directReader(client));
+  const { leader, vacancy } = await readLeader(client);
   return leader ? pass(`${leader} leads.`) : failure(`${vacancy}. Nothing is placed or reported until one does.`);
 };
 

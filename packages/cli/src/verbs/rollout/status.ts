@@ -1,6 +1,7 @@
 import { counted, describePlacement, type Placement } from '@skein/common';
-import { findCondition, messageOf, sleep } from '@skein/kube';
-import { leaderWarnings } from '../../fleet/leader.ts';
+import { findCondition, sleep } from '@skein/kube';
+import { FreshnessPoll } from '../../fleet/freshness-poll.ts';
+import { freshnessWarning } from '../../fleet/freshness.ts';
 import { placementView, unobserved } from '../../fleet/placement-view.ts';
 import { LiveReader } from '../../fleet/reader.ts';
 import { placementWords, readPlacement } from '../../fleet/records.ts';
@@ -27,11 +28,11 @@ export function outcomeOf(placement: Placement): 'done' | 'stalled' | 'going' {
   return is('Ready') ? 'done' : 'going';
 }
 
-function progressLines(view: PlacementView, warnings: readonly string[]): Line[] {
+function progressLines(view: PlacementView, warning: string | undefined): Line[] {
   const reach = `available on ${view.availableClusters} of ${counted(view.scheduledClusters, 'cluster')}`;
   const advice = ['Paused', 'AwaitingApproval'].includes(view.reason) && adviceFor(view.reason, view.key);
   return [
-    ...warnings.map((warning): Line => [paint('busy', warning)]),
+    ...(warning ? [[paint('busy', warning)]] : []),
     [
       `Revision ${view.revision ?? 1} is ${reach}. `,
       painted(view),
@@ -52,13 +53,15 @@ export async function rolloutStatus(
   const reader = new LiveReader(client);
   const screen = new Screen(process.stderr);
   if (outcomeOf(await readPlacement(reader, key)) !== 'going') await sleep(NOTICE_MS);
+  let poll: FreshnessPoll | undefined;
   for await (const _ of reader.looks(deadline(options.timeout))) {
-    const [placement, warnings] = await Promise.all([readPlacement(reader, key), leaderWarnings(reader)]);
-    if (reader.fault) warnings.push(`This may be out of date: ${messageOf(reader.fault)}`);
+    poll ??= await FreshnessPoll.start(client, reader);
+    const placement = await readPlacement(reader, key);
+    const freshness = screen.redraws ? poll.current : poll.lastChange;
     const view = placementView(placement, [], new Map());
-    screen.show(progressLines(view, warnings));
+    screen.show(progressLines(view, freshnessWarning(freshness)));
     // With no leading hub the status may not reflect a change to the objects, so keep waiting.
-    const outcome = warnings.length > 0 ? 'going' : outcomeOf(placement);
+    const outcome = freshness.state === 'Old' ? 'going' : outcomeOf(placement);
     if (outcome === 'done')
       return print(
         `${who} rolled out: revision ${view.revision} is available on ${counted(view.availableClusters, 'cluster')}`,

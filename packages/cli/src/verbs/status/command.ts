@@ -1,8 +1,9 @@
 import { compareText, describeObject } from '@skein/common';
-import { messageOf } from '@skein/kube';
 import type { Command } from 'commander';
 import { readFleet } from '../../fleet/fleet-view.ts';
-import { leaderWarnings } from '../../fleet/leader.ts';
+import { FreshnessPoll } from '../../fleet/freshness-poll.ts';
+import { freshnessWarning, type Freshness } from '../../fleet/freshness.ts';
+import { readFreshness } from '../../fleet/leader.ts';
 import { readObjectViews } from '../../fleet/placed-object.ts';
 import { byName, placementView } from '../../fleet/placement-view.ts';
 import { directReader, LiveReader, type Reader } from '../../fleet/reader.ts';
@@ -14,7 +15,7 @@ import {
   readPlacement,
   type Scope,
 } from '../../fleet/records.ts';
-import { bySeverity } from '../../fleet/severity.ts';
+import { bySeverity, greyedIfOld } from '../../fleet/severity.ts';
 import { resolveTarget, type Target } from '../../fleet/target.ts';
 import { connect } from '../../shell/connection.ts';
 import { invalid } from '../../shell/exit.ts';
@@ -34,7 +35,7 @@ interface Options {
 }
 
 interface Look {
-  data: unknown;
+  data: object;
   lines: Line[];
   warnings: string[];
 }
@@ -70,29 +71,40 @@ async function status(words: string[], options: Options, command: Command): Prom
   const layout = { wide: options.output === 'wide', all: options.all };
   const format = options.output === 'wide' ? undefined : options.output;
 
+  const lookAt = async (reader: Reader, freshness: Freshness): Promise<Look> =>
+    withFreshness(await look(reader, target, scope, { ...layout, old: freshness.state === 'Old' }), freshness);
+
   if (!options.watch) {
-    const { data, lines, warnings } = await look(directReader(hub.client), target, scope, layout);
+    const { data, lines, warnings } = await lookAt(directReader(hub.client), await readFreshness(hub.client));
     warnings.forEach(warn);
     return format ? printData(data, format) : printLines(lines);
   }
 
   const reader = new LiveReader(hub.client);
   const screen = new Screen(process.stdout);
+  let poll: FreshnessPoll | undefined;
   let last: { text: string; warnings: string[] } | undefined;
   for await (const _ of reader.looks()) {
-    const { data, lines, warnings } = await look(reader, target, scope, layout);
-    if (reader.fault) warnings.push(`This may be out of date: ${messageOf(reader.fault)}`);
-    // Print a new frame only when the data changes, not each time that an age ticks.
-    const text = formatData(data, format ?? 'json');
-    if (screen.redraws && !format) {
+    poll ??= await FreshnessPoll.start(hub.client, reader);
+    const redraws = screen.redraws && !format;
+    // A pipe gets a new frame only when the data changes, not each time that an age ticks.
+    const { data, lines, warnings } = await lookAt(reader, redraws ? poll.current : poll.lastChange);
+    if (redraws) {
       screen.show([...warnings.map((warning): Line => [paint('busy', warning)]), ...lines]);
       continue;
     }
+    const text = formatData(data, format ?? 'json');
     warnings.filter((warning) => !last?.warnings.includes(warning)).forEach(warn);
     if (text !== last?.text && format) process.stdout.write(format === 'yaml' ? `---\n${text}` : text);
     else if (text !== last?.text) screen.show(lines);
     last = { text, warnings };
   }
+}
+
+function withFreshness({ data, lines, warnings: others }: Look, freshness: Freshness): Look {
+  const warning = freshnessWarning(freshness);
+  const warnings = warning ? [warning, ...others] : others;
+  return { data: { ...data, warnings, freshness }, lines: greyedIfOld(lines, freshness), warnings };
 }
 
 async function look(reader: Reader, target: Target | undefined, scope: Scope, layout: Layout): Promise<Look> {
@@ -101,7 +113,6 @@ async function look(reader: Reader, target: Target | undefined, scope: Scope, la
     return { data: fleet, lines: fleetLines(fleet, layout), warnings: [...fleet.warnings] };
   }
   if (target.type === 'cluster') return lookAtCluster(reader, target.name, scope, layout);
-  const warnings = await leaderWarnings(reader);
   if (target.type === 'placement') {
     const [placement, bindings, members] = await Promise.all([
       readPlacement(reader, target.key),
@@ -109,7 +120,7 @@ async function look(reader: Reader, target: Target | undefined, scope: Scope, la
       readMembers(reader),
     ]);
     const view = placementView(placement, bindings, byName(members));
-    return { data: view, lines: placementLines(view, layout), warnings };
+    return { data: view, lines: placementLines(view, layout), warnings: [] };
   }
   const rows = (await readObjectViews(reader, target)).sort(
     (a, b) => bySeverity(a, b) || compareText(a.cluster, b.cluster),
@@ -119,7 +130,7 @@ async function look(reader: Reader, target: Target | undefined, scope: Scope, la
   return {
     data: { object, clusters: rows },
     lines: rows.length > 0 ? objectLines(rows, layout) : [[nowhere]],
-    warnings,
+    warnings: [],
   };
 }
 

@@ -9,6 +9,8 @@ import { fold } from './fold.ts';
 export interface Layout {
   wide?: boolean;
   all?: boolean;
+  /** The status is out of date, so nobody knows whether a cluster is still in contact. */
+  old?: boolean;
 }
 
 type Column<T> = [heading: string, cell: (row: T) => Cell, shown?: boolean];
@@ -38,9 +40,9 @@ function messageColumn<T extends StatusView>(rows: readonly T[], { wide }: Layou
   return ['MESSAGE', (row) => (wide ? text(row) : truncate(text(row), MESSAGE_WIDTH)), rows.some(text)];
 }
 
-function contact({ lastContact, severity }: StatusView & { lastContact?: string }): Cell {
+function contact({ lastContact, severity }: StatusView & { lastContact?: string }, { old }: Layout): Cell {
   if (lastContact) return `${age(lastContact)} ago`;
-  return severity === 'unknown' ? 'unknown' : 'now';
+  return old || severity === 'unknown' ? 'unknown' : 'now';
 }
 
 function shortKey(key: string): string {
@@ -60,7 +62,7 @@ function bindingColumns<T extends BindingView>(rows: readonly T[], layout: Layou
     ['APPLIED', (row) => share(row.synchronized, row)],
     ['AVAILABLE', (row) => share(row.available, row)],
     ['DRIFTED', (row) => row.drifted],
-    ['LAST CONTACT', contact],
+    ['LAST CONTACT', (row) => contact(row, layout)],
     messageColumn(rows, layout),
   ];
 }
@@ -78,7 +80,7 @@ function memberLines(clusters: readonly MemberView[], layout: Layout): Line[] {
       ['PLACEMENTS', (row) => `${row.availablePlacements}/${row.placements}`],
       ['DRIFTED', (row) => row.drifted],
       ['KUBERNETES', (row) => row.kubernetesVersion, clusters.some((row) => row.kubernetesVersion)],
-      ['LAST CONTACT', contact],
+      ['LAST CONTACT', (row) => contact(row, layout)],
       ['AGENT', (row) => row.agentVersion, wide],
       ['NODES', (row) => row.nodes, wide],
       ['ORPHANS', (row) => row.orphans ?? 0, wide || clusters.some((row) => row.orphans)],
@@ -167,7 +169,7 @@ export function objectLines(rows: readonly ObjectView[], layout: Layout): Line[]
             )
           : 'none',
     ],
-    ['LAST CONTACT', contact],
+    ['LAST CONTACT', (row) => contact(row, layout)],
     messageColumn(rows, layout),
   ]);
 }

@@ -1,55 +1,95 @@
+import { hash } from 'node:crypto';
 import type { Writable } from 'node:stream';
 import { messageOf, type KubeClient } from '@skein/kube';
 import { readFleet } from '../../fleet/fleet-view.ts';
+import { FreshnessPoll } from '../../fleet/freshness-poll.ts';
+import { outdated, stopwatch } from '../../fleet/freshness.ts';
 import { LiveReader } from '../../fleet/reader.ts';
 import type { Scope } from '../../fleet/records.ts';
-import type { FleetEvent } from '../../fleet/views.ts';
+import type { FleetEvent, FleetUpdate, FleetView } from '../../fleet/views.ts';
 
-const TICK_MS = 5000;
+const TICK_MS = 2000;
 
-/** One set of watches, whatever the number of pages. Each gets the whole view, a JSON line at a time. */
+/** A digest and not a count, because a page can outlive the process that served it. */
+function versionOf(fleet: FleetView): string {
+  return hash('sha256', JSON.stringify(fleet), 'base64url');
+}
+
+/** The latest view of the fleet, from one set of watches, whatever the number of pages. */
 export class Feed {
+  readonly #server: string;
+  readonly #poll: FreshnessPoll;
   readonly #stopped = new AbortController();
-  /** The open pages, each with the last line that it was sent. */
-  readonly #pages = new Map<Writable, string>();
-  #latest = '';
+  /** The open streams, each with the last line that it was sent. */
+  readonly #streams = new Map<Writable, string>();
+  #fleet: FleetView;
+  #version: string;
+  #sinceReadMs = stopwatch();
+  #fault: string | undefined;
 
-  /** Resolves once there is a view, and rejects if the first read fails. */
-  start(client: KubeClient, scope: Scope): Promise<void> {
-    return new Promise((resolve, reject) => void this.#follow(client, scope, resolve).catch(reject));
+  private constructor(server: string, poll: FreshnessPoll, fleet: FleetView) {
+    this.#server = server;
+    this.#poll = poll;
+    this.#fleet = fleet;
+    this.#version = versionOf(fleet);
   }
 
-  add(page: Writable): void {
-    this.#pages.set(page, '');
-    page.on('drain', () => this.#send(page)).on('close', () => this.#pages.delete(page));
-    this.#send(page);
+  /** Rejects if the first read fails. */
+  static async start(client: KubeClient, scope: Scope): Promise<Feed> {
+    const reader = new LiveReader(client);
+    try {
+      const [fleet, poll] = await Promise.all([readFleet(reader, scope), FreshnessPoll.start(client, reader)]);
+      const feed = new Feed(client.server, poll, fleet);
+      void feed.#follow(reader, scope);
+      return feed;
+    } catch (error) {
+      reader.stop();
+      throw error;
+    }
+  }
+
+  /** The answer to a page that has this version of the view. */
+  update(have?: string): FleetUpdate {
+    const { current } = this.#poll;
+    return {
+      server: this.#server,
+      freshness: this.#fault ? outdated(current, this.#sinceReadMs(), this.#fault) : current,
+      version: this.#version,
+      fleet: have === this.#version ? undefined : this.#fleet,
+    };
+  }
+
+  /** Writes the whole view as a line of JSON, now and after each change. */
+  stream(output: Writable): void {
+    this.#streams.set(output, '');
+    output.on('drain', () => this.#send(output)).on('close', () => this.#streams.delete(output));
+    this.#send(output);
   }
 
   stop(): void {
     this.#stopped.abort();
   }
 
-  async #follow(client: KubeClient, scope: Scope, onView: () => void): Promise<void> {
-    const reader = new LiveReader(client);
-    const event: FleetEvent = { server: client.server };
+  async #follow(reader: LiveReader, scope: Scope): Promise<void> {
     for await (const _ of reader.looks(this.#stopped.signal, TICK_MS)) {
       try {
-        event.fleet = await readFleet(reader, scope);
-        event.fault = reader.fault ? messageOf(reader.fault) : undefined;
+        this.#fleet = await readFleet(reader, scope);
+        this.#version = versionOf(this.#fleet);
+        [this.#fault, this.#sinceReadMs] = [undefined, stopwatch()];
       } catch (error) {
-        if (!event.fleet) throw error;
-        event.fault = messageOf(error);
+        this.#fault = `The fleet cannot be read: ${messageOf(error)}.`;
       }
-      this.#latest = `${JSON.stringify(event)}\n`;
-      for (const page of this.#pages.keys()) this.#send(page);
-      onView();
+      for (const output of this.#streams.keys()) this.#send(output);
     }
   }
 
-  /** A slow page skips views instead of queueing them. */
-  #send(page: Writable): void {
-    if (page.writableNeedDrain || this.#pages.get(page) === this.#latest) return;
-    this.#pages.set(page, this.#latest);
-    page.write(this.#latest);
+  /** A slow reader skips views instead of queueing them. */
+  #send(output: Writable): void {
+    const { server, fleet, freshness } = this.update();
+    const event: FleetEvent = { server, fleet, fault: freshness.state === 'Old' ? freshness.cause : undefined };
+    const line = `${JSON.stringify(event)}\n`;
+    if (output.writableNeedDrain || this.#streams.get(output) === line) return;
+    this.#streams.set(output, line);
+    output.write(line);
   }
 }

@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { PassThrough } from 'node:stream';
-import { CLUSTER_NAME_PATTERN } from '@skein/common';
-import { messageOf, type KubeClient } from '@skein/kube';
+import { CLUSTER_NAME_PATTERN, describePlacement, parsePlacementKey } from '@skein/common';
+import { isApiError, messageOf, type KubeClient } from '@skein/kube';
 import Fastify, { type FastifyInstance } from 'fastify';
 import { directReader } from '../../fleet/reader.ts';
-import type { Scope } from '../../fleet/records.ts';
+import { placementResource, type Scope } from '../../fleet/records.ts';
 import { invalid } from '../../shell/exit.ts';
 import { readDetail } from '../why/explain.ts';
 import { Feed } from './feed.ts';
@@ -34,26 +34,38 @@ export interface Ui {
   close(): Promise<void>;
 }
 
+/** The status code and message for a Placement that could not be read. */
+async function detailFailure(client: KubeClient, key: string, error: unknown): Promise<[number, string]> {
+  const exists = await client.get(placementResource(key), parsePlacementKey(key)).then(Boolean, () => true);
+  if (!exists) return [404, `${describePlacement(key)} is gone: it is no longer on the hub.`];
+  return [isApiError(error, 403) ? 403 : 502, messageOf(error)];
+}
+
 function addApi(api: FastifyInstance, client: KubeClient, feed: Feed, token: string): void {
   api.addHook('onRequest', async (request, reply) => {
     if (!hasToken(request.headers, token))
       await reply.code(401).send({ message: 'Open the address that "kubectl skein ui" printed.' });
   });
+  // The page polls. A browser opens six connections to a server at most, so a stream for each tab would use them up.
+  api.get<{ Querystring: { have?: string } }>('/api/view', ({ query }) => feed.update(query.have));
   api.get('/api/fleet', (_, reply) => {
-    const page = new PassThrough();
-    feed.add(page);
-    return reply.type('application/x-ndjson').send(page);
+    const lines = new PassThrough();
+    feed.stream(lines);
+    return reply.type('application/x-ndjson').send(lines);
   });
   api.get<{ Querystring: { placement: string; cluster?: string } }>(
     '/api/detail',
     { schema: { querystring: DETAIL_QUERY } },
-    ({ query }) => readDetail(directReader(client), query.placement, query.cluster),
+    ({ query: { placement, cluster } }, reply) =>
+      readDetail(directReader(client), placement, cluster).catch(async (error: unknown) => {
+        const [code, message] = await detailFailure(client, placement, error);
+        return reply.code(code).send({ message });
+      }),
   );
 }
 
 export async function serveUi(client: KubeClient, scope: Scope, port: number): Promise<Ui> {
   const token = randomBytes(24).toString('base64url');
-  const feed = new Feed();
   const app = Fastify({ forceCloseConnections: true, exposeHeadRoutes: false });
   app.addHook('onRequest', async (request, reply) => {
     void reply.headers(SECURITY_HEADERS);
@@ -63,9 +75,8 @@ export async function serveUi(client: KubeClient, scope: Scope, port: number): P
     const content = await readFile(new URL(`ui/${file}`, import.meta.url));
     app.get(path, (_, reply) => reply.type(`${type}; charset=utf-8`).send(content));
   }
+  const feed = await Feed.start(client, scope);
   await app.register(async (api) => addApi(api, client, feed, token));
-
-  await feed.start(client, scope);
   const address = await app.listen({ host: '127.0.0.1', port }).catch((cause: unknown) => {
     feed.stop();
     throw invalid(`cannot listen on port ${port}: ${messageOf(cause)}. Choose another with --port.`, cause);

@@ -1,8 +1,10 @@
 import { counted } from '@skein/common';
 import type { Command } from 'commander';
-import { leaderWarnings } from '../../fleet/leader.ts';
+import { freshnessWarning } from '../../fleet/freshness.ts';
+import { readFreshness } from '../../fleet/leader.ts';
 import { directReader } from '../../fleet/reader.ts';
 import { ifPermitted, readMember } from '../../fleet/records.ts';
+import { greyedIfOld } from '../../fleet/severity.ts';
 import { resolveTarget } from '../../fleet/target.ts';
 import { connect } from '../../shell/connection.ts';
 import { clusterFlag, examples, outputFlag } from '../../shell/flags.ts';
@@ -36,10 +38,14 @@ export function registerWhy(program: Command): void {
         const reader = directReader(hub.client);
         const target = await resolveTarget(hub, words);
         if (clusterName) await readMember(reader, clusterName).catch(ifPermitted);
-        const [findings, warnings] = await Promise.all([explain(reader, target, clusterName), leaderWarnings(reader)]);
-        warnings.forEach(warn);
-        if (output) return printData({ findings }, output);
-        printLines(findings.slice(0, MOST_FINDINGS).flatMap(findingLines));
+        const [findings, freshness] = await Promise.all([
+          explain(reader, target, clusterName),
+          readFreshness(hub.client),
+        ]);
+        const warning = freshnessWarning(freshness);
+        if (warning) warn(warning);
+        if (output) return printData({ findings, freshness }, output);
+        printLines(greyedIfOld(findings.slice(0, MOST_FINDINGS).flatMap(findingLines), freshness));
         const more = findings.length - MOST_FINDINGS;
         if (more > 0)
           print(

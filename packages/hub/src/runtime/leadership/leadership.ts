@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
-import { formatAddress, GROUP, HUB_LEASE, HUB_NAMESPACE, parseAddress, type Address } from '@skein/common';
+import { ANNOTATIONS, formatAddress, GROUP, HUB_LEASE, HUB_NAMESPACE, parseAddress, type Address } from '@skein/common';
 import { lazily, LeaderElection, messageOf, sleep, type KubeClient, type Log, type Role } from '@skein/kube';
 import { Gauge } from 'prom-client';
 import { LIFECYCLE } from '../../model/timing.ts';
@@ -42,7 +42,11 @@ export class Leadership implements Fence {
     this.#election = new LeaderElection(client, {
       lease: { namespace: HUB_NAMESPACE, name: HUB_LEASE },
       identity: `${hostname()}_${randomBytes(6).toString('hex')}`,
-      annotations: { [ADDRESS]: this.#address, [SOCKET_ID]: socketId },
+      annotations: {
+        [ADDRESS]: this.#address,
+        [SOCKET_ID]: socketId,
+        [ANNOTATIONS.renewPeriodMs]: String(flags.leaseRenewPeriod),
+      },
       leaseDurationMs: flags.leaseDuration,
       renewDeadlineMs: flags.leaseRenewDeadline,
       renewPeriodMs: flags.leaseRenewPeriod,

@@ -19,6 +19,7 @@ import { decodeIdentity, IDENTITY_SECRET, identitySecret, newIdentity, type Iden
 import { IDENTITY } from '../../model/timing.ts';
 import { INTERPRETERS_CRD } from '../interpreters/deletions.ts';
 import { installCrd, wantedCrds, whenEstablished } from './crds.ts';
+import { ensureLeaseReaders } from './lease-readers.ts';
 import { ensureHubNamespace } from './namespace.ts';
 
 const IDENTITY_KEY = 'identity';
@@ -33,7 +34,7 @@ export async function install(client: KubeClient, log: Log, signal: AbortSignal)
   const installing = wantedCrds().map(async (crd) => {
     if (await installCrd(client, crd, signal)) log.info('installed a CRD', { name: crd.metadata.name });
   });
-  await Promise.all(installing);
+  await Promise.all([...installing, ensureLeaseReaders(client, log)]);
   for (;;) {
     const secret = await client.get(SECRETS, IDENTITY_SECRET);
     if (secret) return decodeIdentity(secret);
