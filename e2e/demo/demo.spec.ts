@@ -69,6 +69,14 @@ describe('the demo', () => {
     }
   });
 
+  test("has the chart's roles, so whoever may edit a namespace may place there, and no more", async () => {
+    await run('kubectl create namespace team && kubectl -n team create rolebinding ann --clusterrole edit --user ann');
+    const can = (request: string) => run(`kubectl --as ann auth can-i ${request} || true`);
+    await eventually(async () => expect(await can('create placements -n team')).toBe('yes\n'));
+    expect(await can('get configmap/skein-hub-info -n skein-system')).toBe('yes\n');
+    expect(await can('create clusterplacements')).toBe('no\n');
+  });
+
   test('reads as rolled out only when a new image runs everywhere', async () => {
     const annotate = (value: string) =>
       run(`kubectl --context north annotate node simulated sandbox.skein.dev/behaviour${value}`);

@@ -10,7 +10,7 @@ import {
 import { note, warn } from '../../shell/output.ts';
 import { shellWord } from '../../shell/terminal.ts';
 import { printTour } from './tour.ts';
-import { createWorkspace, EXAMPLE, PROGRAMS } from './workspace.ts';
+import { createWorkspace, EXAMPLE, PROGRAMS, TENANT_ROLES } from './workspace.ts';
 
 /** Runs the demo until a signal arrives, which may be at any moment. Returns when every process has ended. */
 export async function runDemo(): Promise<void> {
@@ -29,6 +29,7 @@ export async function runDemo(): Promise<void> {
     note('starting a hub and three members on 127.0.0.1');
     fleet = await startFleet({ programs: PROGRAMS, controllers: 'workloads', onProgress: note, signal });
     const workspace = createWorkspace(fleet, signal);
+    await workspace.run(`kubectl apply -f ${shellWord(TENANT_ROLES)}`);
     note(`applying ${EXAMPLE.file} to the hub`);
     await workspace.run(`kubectl apply -f ${shellWord(EXAMPLE.file)}`);
     await workspace.run('kubectl wait placement/web --for condition=Ready --timeout 3m');

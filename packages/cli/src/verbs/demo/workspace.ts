@@ -12,6 +12,7 @@ function shipped(path: string): string {
 }
 
 export const PROGRAMS = { hub: shipped('skein-hub.js'), agent: shipped('skein-agent.js') };
+export const TENANT_ROLES = shipped('../deploy/charts/skein-hub/tenant-roles.yaml');
 export const EXAMPLE = { file: shipped('../examples/demo.yaml'), namespace: 'demo' };
 
 /** What a user's second terminal needs, even on a machine with no kubectl. */
