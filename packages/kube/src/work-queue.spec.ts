@@ -88,3 +88,23 @@ test('stops after what runs, and drops the rest', async () => {
   await pass(1000);
   expect([keys, stopped.mock.calls.length]).toEqual([['a'], 1]);
 });
+
+const byLetter = { flowOf: (key: string) => key.charAt(0) };
+
+test('lets flows take turns', async () => {
+  const { queue, keys } = record(() => take(100), byLetter);
+  for (const key of ['a1', 'a2', 'a3', 'b1', 'b2', 'c1']) queue.add(key);
+  await pass(1000);
+  expect(keys).toEqual(['a1', 'b1', 'c1', 'a2', 'b2', 'a3']);
+});
+
+test('starts a flow at once although another has every worker, but no more flows than it has workers', async () => {
+  const { queue, keys } = record(() => take(10_000), { ...byLetter, concurrency: 2 });
+  for (const key of ['a1', 'a2', 'a3']) queue.add(key);
+  await pass(10);
+  for (const key of ['b1', 'b2', 'c1']) queue.add(key);
+  await pass(10);
+  expect(keys).toEqual(['a1', 'a2', 'b1']);
+  await pass(60_000);
+  expect([keys.length, queue.idle]).toEqual([6, true]);
+});

@@ -12,11 +12,16 @@ export interface WorkQueueOptions {
   reconcile: (key: string) => Promise<Outcome>;
   /** Keys handled at once. Default 1. */
   concurrency?: number;
+  /**
+   * Keys with the same result are one flow, and flows take turns. While fewer than `concurrency` flows are at work, one
+   * that has no worker gets an extra one, so it never waits for another flow's slow keys. Default: one flow.
+   */
+  flowOf?: (key: string) => string;
   /** First and longest wait after a failure. Defaults 50 ms and 30 s. */
   baseDelayMs?: number;
   maxDelayMs?: number;
   /** How long a key rests after a run that took `tookMs`. A lone change runs at once; a burst is coalesced. */
-  restMs?: (tookMs: number) => number;
+  restMs?: (tookMs: number, key: string) => number;
   log?: Log;
 }
 
@@ -28,6 +33,10 @@ export class WorkQueue {
   readonly #options: WorkQueueOptions;
   /** Key to the time it was added. */
   readonly #waiting = new Map<string, number>();
+  /** The waiting keys by flow. The flow whose turn is next comes first. */
+  readonly #flows = new Map<string, Set<string>>();
+  /** By flow: how many of its keys are being handled. */
+  readonly #workers = new Map<string, number>();
   /** Keys that run or rest, and whether they were added again meanwhile. */
   readonly #busy = new Map<string, boolean>();
   readonly #timers = new Map<string, { at: number; timer: NodeJS.Timeout }>();
@@ -54,6 +63,8 @@ export class WorkQueue {
     if (this.#stopped || this.#waiting.has(key)) return;
     if (this.#busy.has(key)) return void this.#busy.set(key, true);
     this.#waiting.set(key, performance.now());
+    const flow = this.#options.flowOf?.(key) ?? '';
+    this.#flows.set(flow, (this.#flows.get(flow) ?? new Set<string>()).add(key));
     queueMetrics().adds.inc({ name: this.#options.name });
     queueMetrics().depth.inc({ name: this.#options.name });
     if (this.#scheduled) return;
@@ -83,24 +94,41 @@ export class WorkQueue {
     this.#stopped = true;
     queueMetrics().depth.dec({ name: this.#options.name }, this.#waiting.size);
     this.#waiting.clear();
+    this.#flows.clear();
     for (const { timer } of this.#timers.values()) clearTimeout(timer);
     await Promise.all(this.#running);
   }
 
   #startWorkers(): void {
-    const { name, concurrency = 1 } = this.#options;
-    for (const [key, addedAt] of this.#waiting) {
-      if (this.#running.size >= concurrency) return;
-      this.#waiting.delete(key);
-      this.#busy.set(key, false);
-      queueMetrics().depth.dec({ name });
-      queueMetrics().waited.observe({ name }, (performance.now() - addedAt) / 1000);
-      const run = this.#handle(key).then(() => {
-        this.#running.delete(run);
-        this.#startWorkers();
-      });
-      this.#running.add(run);
+    const { concurrency = 1 } = this.#options;
+    // A flow that takes a turn goes to the end of the map, where this loop meets it again.
+    for (const [flow, keys] of this.#flows) {
+      const full = this.#running.size >= concurrency;
+      if (full && this.#workers.size >= concurrency) return;
+      if (full && this.#workers.has(flow)) continue;
+      const [key = ''] = keys;
+      keys.delete(key);
+      this.#flows.delete(flow);
+      if (keys.size > 0) this.#flows.set(flow, keys);
+      this.#start(flow, key);
     }
+  }
+
+  #start(flow: string, key: string): void {
+    const { name } = this.#options;
+    queueMetrics().depth.dec({ name });
+    queueMetrics().waited.observe({ name }, (performance.now() - (this.#waiting.get(key) ?? 0)) / 1000);
+    this.#waiting.delete(key);
+    this.#busy.set(key, false);
+    this.#workers.set(flow, (this.#workers.get(flow) ?? 0) + 1);
+    const run = this.#handle(key).then(() => {
+      const workers = (this.#workers.get(flow) ?? 0) - 1;
+      if (workers > 0) this.#workers.set(flow, workers);
+      else this.#workers.delete(flow);
+      this.#running.delete(run);
+      this.#startWorkers();
+    });
+    this.#running.add(run);
   }
 
   async #handle(key: string): Promise<void> {
@@ -126,7 +154,7 @@ export class WorkQueue {
       this.#busy.delete(key);
       if (again) this.add(key);
     };
-    const rest = restMs?.(tookMs) ?? 0;
+    const rest = restMs?.(tookMs, key) ?? 0;
     if (rest >= 1) setTimeout(release, rest).unref();
     else release();
   }
