@@ -21,12 +21,15 @@ import {
   type KubeObject,
 } from '@skein/kube';
 import { applyPatch, type Operation } from 'rfc6902';
-import type { ClusterIdentity, ClusterOverride } from '../../model/cluster-override.ts';
+import type { ClusterIdentity, ClusterOverride, ScopedOverride } from '../../model/cluster-override.ts';
 import { memoize } from '../../model/memoize.ts';
 import { strategicMerge } from './strategic-merge.ts';
 
 /** A JSON Patch that copies a field into itself doubles the object each time. */
 const MAX_OBJECT_VALUES = 1_000_000;
+
+/** The kinds by which an administrator limits a namespace. */
+export const LIMIT_KINDS: readonly string[] = ['/ResourceQuota', '/LimitRange'];
 
 function substitute<T>(value: T, cluster: ClusterIdentity): T {
   if (Array.isArray(value)) return value.map((item: unknown) => substitute(item, cluster)) as T;
@@ -47,19 +50,30 @@ function substitute<T>(value: T, cluster: ClusterIdentity): T {
 }
 
 /** The overrides for one cluster, with its variables filled in. */
-export function overridesFor(overrides: readonly Override[], cluster: ClusterIdentity): ClusterOverride[] {
-  return overrides.flatMap(({ clusters, resources, ...change }, index) => {
+export function overridesFor(overrides: readonly ScopedOverride[], cluster: ClusterIdentity): ClusterOverride[] {
+  return overrides.flatMap(({ clusters, resources, sparesLimits, ...change }, index) => {
     if (!matchesCluster(clusters, cluster)) return [];
+    const scope = { index, resources, ...(sparesLimits && { sparesLimits }) };
     try {
-      return [{ index, resources, ...substitute(change, cluster) }];
+      return [{ ...scope, ...substitute(change, cluster) }];
     } catch (error) {
-      return [{ index, resources, error: messageOf(error) }];
+      return [{ ...scope, error: messageOf(error) }];
     }
   });
 }
 
 export function overridesOf(overrides: readonly ClusterOverride[], object: KubeObject): ClusterOverride[] {
-  return overrides.filter(({ resources }) => resources?.some((selector) => matchesResource(selector, object)) ?? true);
+  return overrides.filter((override) => appliesTo(override, object));
+}
+
+export function appliesTo({ resources, sparesLimits }: ScopedOverride, object: KubeObject): boolean {
+  if (sparesLimits && LIMIT_KINDS.includes(groupKindOf(object))) return false;
+  return resources?.some((selector) => matchesResource(selector, object)) ?? true;
+}
+
+/** The same overrides, which now pass over the objects that limit a namespace. */
+export function sparingLimits(overrides: readonly Override[]): ScopedOverride[] {
+  return overrides.map((override) => ({ ...override, sparesLimits: true }));
 }
 
 function countValues(value: unknown): number {
@@ -80,6 +94,7 @@ function staysInData(root: unknown, pointer: string): boolean {
 
 function applyJsonPatch(object: KubeObject, operations: NonNullable<Override['jsonPatch']>): KubeObject {
   const result = cloneJson(object);
+  let values: number | undefined;
   for (const operation of operations) {
     const { op, path, from = '' } = operation;
     const reserved = [path, from].find((each) =>
@@ -90,11 +105,14 @@ function applyJsonPatch(object: KubeObject, operations: NonNullable<Override['js
       throw new Error(`${op} ${path}: the object has no such path`);
     if (['add', 'replace', 'test'].includes(op) && operation.value === undefined)
       throw new Error(`${op} ${path} needs a value`);
+    const copied = op === 'copy' ? countValues(getAt(result, from)) : 0;
     const [failure] = applyPatch(result, [cloneJson(operation) as Operation]);
     if (failure)
       throw new Error(op === 'test' ? `the test of ${path} failed` : `${op} ${path}: the object has no such path`);
-    if (op === 'copy' && countValues(result) > MAX_OBJECT_VALUES)
-      throw new Error(`copy ${path} makes the object too large`);
+    if (op !== 'copy') continue;
+    // Counting the whole object for each copy would cost far more than the size of the patch suggests.
+    values = values === undefined ? countValues(result) : values + copied;
+    if (values > MAX_OBJECT_VALUES) throw new Error(`copy ${path} makes the object too large`);
   }
   return result;
 }

@@ -51,6 +51,10 @@ function mergeList(current: unknown, patch: unknown[], place: Place): unknown[] 
     return items;
   }
   const merged: unknown[] = Array.isArray(current) ? [...current] : [];
+  const positions = Map.groupBy(merged.keys(), (at) => {
+    const item = merged[at];
+    return isRecord(item) ? item[key] : undefined;
+  });
   for (const item of items) {
     if (!isRecord(item) || item[key] === undefined) throw new Error(`each item of ${place.field} needs its ${key}`);
     // TCP and UDP may share a port number.
@@ -58,12 +62,15 @@ function mergeList(current: unknown, patch: unknown[], place: Place): unknown[] 
       isRecord(other) &&
       other[key] === item[key] &&
       (item['protocol'] ?? other['protocol']) === (other['protocol'] ?? item['protocol']);
-    const at = merged.findIndex(same);
+    const alike = positions.get(item[key]) ?? [];
+    const at = alike.find((each) => same(merged[each])) ?? merged.length;
     const result = merge(merged[at], item, place);
-    if (at >= 0) merged.splice(at, 1, ...(result === undefined ? [] : [result]));
-    else if (result !== undefined) merged.push(result);
+    if (at === merged.length && result === undefined) continue;
+    if (at === merged.length) positions.set(item[key], [...alike, at]);
+    // A deleted item leaves a gap, so that the positions of the others hold.
+    merged[at] = result;
   }
-  return merged;
+  return merged.filter((item) => item !== undefined);
 }
 
 /** `undefined` removes the field. */
