@@ -131,6 +131,21 @@ spec:
                     clusters' own, or those that an earlier release left out."
                   minimum: 0
                   type: integer
+                usage:
+                  description: What this revision counts towards its namespace's limits. Unset where the hub has no such limits.
+                  type: object
+                  required:
+                    - objectKiB
+                    - overrideKiB
+                  properties:
+                    objectKiB:
+                      description: The size of its objects and overrides.
+                      minimum: 0
+                      type: integer
+                    overrideKiB:
+                      description: The work of its overrides, for an average cluster.
+                      minimum: 0
+                      type: integer
                 undoneTo:
                   description: The revision whose content this one brought back.
                   minimum: 0

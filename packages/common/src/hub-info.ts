@@ -1,6 +1,11 @@
 import { CONFIG_MAPS, type KubeClient } from '@skein/kube';
 import { HUB_INFO_CONFIG_MAP, HUB_NAMESPACE } from './api/names.ts';
 
+/** The rules of a shared hub that take a right away, and so are not turned on by an upgrade. */
+export const TENANT_RULES = ['precedence', 'pod-security', 'service-accounts', 'limits'] as const;
+
+export type TenantRule = (typeof TENANT_RULES)[number];
+
 /** What the hub publishes about itself, as the data of a ConfigMap. None of it is secret. */
 export interface HubInfo {
   hubId: string;
@@ -9,6 +14,12 @@ export interface HubInfo {
   address: string;
   /** The CA of the hub's server certificate, which new tokens pin. */
   'ca.crt': string;
+  /** The rules that are on, with commas between them. An earlier release leaves it out. */
+  tenantRules?: string;
+}
+
+export function hasTenantRule(info: HubInfo | undefined, rule: TenantRule): boolean {
+  return info?.tenantRules?.split(',').includes(rule) ?? false;
 }
 
 /** `undefined` until a hub has started against this API server. */

@@ -34,6 +34,7 @@ const SEVERITIES: Record<Reason, Severity> = {
   NothingSelected: 'bad',
   NoClusterMatches: 'bad',
   NotEnoughClusters: 'bad',
+  LimitExceeded: 'bad',
   OverrideFailed: 'bad',
   DivisionRefused: 'bad',
   InterpreterFailed: 'bad',

@@ -47,6 +47,7 @@ export const REASONS = [
   'NoClusterMatches',
   'NotEnoughClusters',
   'OverrideFailed',
+  'LimitExceeded',
   'DivisionRefused',
   'InterpreterFailed',
   'ClusterUnreachable',

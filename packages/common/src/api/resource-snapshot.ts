@@ -48,6 +48,12 @@ const spec = object(
         "An earlier revision with the same change, whose rollout this one goes on with. Only dependencies differ: clusters' own, or those that an earlier release left out.",
       ),
     ),
+    usage: optional(
+      object("What this revision counts towards its namespace's limits. Unset where the hub has no such limits.", {
+        objectKiB: count('The size of its objects and overrides.'),
+        overrideKiB: count('The work of its overrides, for an average cluster.'),
+      }),
+    ),
     undoneTo: optional(count('The revision whose content this one brought back.')),
     pinnedOver: optional(
       text("After an undo: no new revision is made while the hub's content has this digest.", { maxLength: 64 }),
