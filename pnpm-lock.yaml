@@ -84,6 +84,9 @@ importers:
       '@grpc/grpc-js':
         specifier: ^1.14.7
         version: 1.14.7
+      '@peculiar/x509':
+        specifier: ^3.1.0
+        version: 3.1.0(@peculiar/asn1-schema@3.1.1(asn1js@4.1.0))(asn1js@4.1.0)
       '@skein/common':
         specifier: workspace:*
         version: link:../packages/common
@@ -291,6 +294,9 @@ importers:
       prom-client:
         specifier: ^15.1.3
         version: 15.1.3
+      socks:
+        specifier: ^2.8.11
+        version: 2.8.11
       yaml:
         specifier: ^2.9.1
         version: 2.9.1

@@ -4,5 +4,5 @@ description: The Skein agent, which joins a cluster to a hub and applies what is
 type: application
 version: 0.1.0
 appVersion: 0.1.0
-kubeVersion: '>=1.27.0-0'
+kubeVersion: '>=1.29.0-0'
 keywords: [multi-cluster, fleet]

@@ -4,5 +4,5 @@ description: The Skein hub, where you apply objects that run on many clusters.
 type: application
 version: 0.1.0
 appVersion: 0.1.0
-kubeVersion: '>=1.27.0-0'
+kubeVersion: '>=1.29.0-0'
 keywords: [multi-cluster, fleet]

@@ -1,5 +1,13 @@
 import { AGENT_MANAGER, VERSION, type Address, type Service } from '@skein/common';
-import { backoffMs, ensureNamespace, KubeClient, messageOf, sleep, type Log } from '@skein/kube';
+import {
+  backoffMs,
+  ensureNamespace,
+  KubeClient,
+  messageOf,
+  requireSupportedVersion,
+  sleep,
+  type Log,
+} from '@skein/kube';
 import { Enroller } from './identity/enroller.ts';
 import { HubLink } from './link/hub-link.ts';
 import { Member } from './member/member.ts';
@@ -31,10 +39,11 @@ export class Agent implements Service {
   async run(signal: AbortSignal): Promise<void> {
     const { kubeconfig, namespace, clusterName } = this.#options;
     this.#log.info('starting', { version: VERSION, cluster: clusterName });
-    const client = await KubeClient.connect({ kubeconfig, fieldManager: AGENT_MANAGER });
+    const client = await KubeClient.connect({ kubeconfig, inClusterFirst: true, fieldManager: AGENT_MANAGER });
     const enroller = new Enroller(client, this.#options, this.#log);
     while (!signal.aborted) {
       const member = await this.#untilDone(signal, async () => {
+        await requireSupportedVersion(client);
         await ensureNamespace(client, namespace);
         const { hubId } = await enroller.ensureJoined();
         return Member.load({ client, namespace, hubId, log: this.#log });

@@ -26,7 +26,11 @@ const program = new Command(MANAGER)
   .addOption(flag('--log-level <LEVEL>', 'how much to log', undefined, 'info').choices(LOG_LEVELS));
 
 function connect(): Promise<KubeClient> {
-  return KubeClient.connect({ kubeconfig: program.opts<SharedFlags>().kubeconfig, fieldManager: MANAGER });
+  return KubeClient.connect({
+    kubeconfig: program.opts<SharedFlags>().kubeconfig,
+    inClusterFirst: true,
+    fieldManager: MANAGER,
+  });
 }
 
 program

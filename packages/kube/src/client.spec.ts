@@ -1,20 +1,17 @@
-import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
-import { connect } from 'node:net';
 import { delimiter, join } from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import {
   countWrites,
   eventually,
-  reservePort,
   scratchDirectory,
   startControlPlane,
   TcpProxy,
   type ControlPlane,
 } from '../../sandbox/src/index.ts';
 import { KubeClient } from './client.ts';
+import { loadEndpoint } from './credentials.ts';
 import { DiscoveryWatcher } from './discovery-watcher.ts';
 import { discover } from './discovery.ts';
 import { EventRecorder } from './events.ts';
@@ -23,6 +20,7 @@ import { silentLog } from './log.ts';
 import { ensureNamespace } from './namespace.ts';
 import type { KubeObject } from './object.ts';
 import { API_SERVICES, CONFIG_MAPS, CRDS, DEPLOYMENTS, EVENTS, NAMESPACES } from './resources.ts';
+import { Transport } from './transport.ts';
 
 let plane: ControlPlane;
 let client: KubeClient;
@@ -270,32 +268,13 @@ describe('a kubeconfig', () => {
     expect(await whoIs(rotating)).toBe('rotated');
   });
 
-  test('may name a credential plugin', async () => {
-    const apiVersion = 'client.authentication.k8s.io/v1';
-    const answer = JSON.stringify({ apiVersion, kind: 'ExecCredential', status: { token: await tokenOf('plugin') } });
-    const exec = { apiVersion, command: 'cat', args: [save('credential.json', answer)] };
-    expect(await whoIs(open({ kubeconfig: kubeconfig({ exec }) }))).toBe('plugin');
-  });
-
-  test('may impersonate', async () => {
-    expect(await whoIs(open({ kubeconfig: kubeconfig({ ...certificateFiles(), as: 'tenant' }) }))).toBe('tenant');
-  });
-
-  test('may name a proxy', async () => {
-    const tunnels: (string | undefined)[] = [];
-    const proxy = createServer().on('connect', ({ url }, socket) => {
-      tunnels.push(url);
-      const server = connect(plane.port, '127.0.0.1', () => socket.write('HTTP/1.1 200 OK\r\n\r\n'));
-      for (const end of [socket, server]) end.on('error', () => {});
-      socket.pipe(server).pipe(socket);
-      cleanUps.push(() => [socket, server].map((end) => end.destroy()));
-    });
-    const port = await reservePort();
-    await once(proxy.listen(port, '127.0.0.1'), 'listening');
-    cleanUps.push(() => proxy.close());
-    const cluster = { 'proxy-url': `http://127.0.0.1:${port}` };
-    expect(await whoIs(open({ kubeconfig: kubeconfig(certificateFiles(), cluster) }))).toBe('admin');
-    expect(tunnels).toEqual([`127.0.0.1:${plane.port}`]);
+  test("may impersonate, and a request's own user then gets none of its groups", async () => {
+    const user = { ...certificateFiles(), as: 'boss', 'as-groups': ['system:masters'] };
+    const transport = new Transport(await loadEndpoint({ kubeconfig: kubeconfig(user) }));
+    cleanUps.push(() => transport.close());
+    const codeFor = async (headers: Record<string, string>) =>
+      (await transport.send({ method: 'GET', path: ACCOUNTS, headers, silenceMs: 10_000 })).resume().statusCode;
+    expect([await codeFor({}), await codeFor({ 'Impersonate-User': 'tenant' })]).toEqual([200, 403]);
   });
 
   test("has the server's certificate checked, unless it says otherwise", async () => {

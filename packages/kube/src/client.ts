@@ -1,8 +1,9 @@
 import type { IncomingMessage } from 'node:http';
 import { toApplyBody } from './apply-body.ts';
-import { loadEndpoint, type Endpoint, type KubeconfigOptions } from './credentials.ts';
+import { loadEndpoint, type Endpoint } from './credentials.ts';
 import { ApiError, ignoreCodes, type ApiStatus } from './errors.ts';
 import { isRecord, parseJson, stringifyJson } from './json.ts';
+import type { KubeconfigOptions } from './kubeconfig.ts';
 import { ListReader } from './list-reader.ts';
 import { restRequests } from './metrics.ts';
 import type { KubeObject, ObjectName, ResourceRef } from './object.ts';
@@ -145,9 +146,9 @@ export class KubeClient {
       restRequests().inc({ method, code });
       if (code >= 200 && code < 300) return response;
       const error = toApiError(code, await readText(response));
-      if (code === 401 && attempt === 0) this.#transport.expireCredentials();
-      else if (code !== 429 || attempt >= THROTTLE_RETRIES) throw error;
-      else await sleep(Math.min(Number(response.headers['retry-after']) || 1, 10) * 1000, signal);
+      if (code === 401 && attempt === 0) continue;
+      if (code !== 429 || attempt >= THROTTLE_RETRIES) throw error;
+      await sleep(Math.min(Number(response.headers['retry-after']) || 1, 10) * 1000, signal);
     }
   }
 

@@ -1,22 +1,15 @@
-import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import type { Agent, RequestOptions } from 'node:https';
-import { homedir } from 'node:os';
-import { delimiter, dirname, join, resolve } from 'node:path';
-import type { KubeConfig } from '@kubernetes/client-node/dist/config.js';
+import type { RequestOptions } from 'node:https';
 import { messageOf } from './errors.ts';
-
-export interface KubeconfigOptions {
-  /** The file's path. Default: `KUBECONFIG`, then the pod's service account, then `~/.kube/config`. */
-  kubeconfig?: string | undefined;
-  context?: string | undefined;
-}
+import { ExecPlugin, type ExecStatus } from './exec-plugin.ts';
+import { isTrue, readContext, type Context, type KubeconfigOptions, type UserEntry } from './kubeconfig.ts';
 
 export interface Credentials {
-  headers: Record<string, string>;
+  headers: Record<string, string | string[]>;
+  /** Without a `ca`, the system's CAs are trusted. */
   tls: Pick<RequestOptions, 'ca' | 'cert' | 'key' | 'rejectUnauthorized' | 'servername'>;
-  /** Set when the kubeconfig has a `proxy-url`. */
-  proxyAgent?: Agent | undefined;
+  /** Set when an exec plugin gave them. */
+  fromPlugin?: ExecStatus | undefined;
 }
 
 /** An API server and the way to prove who we are to it. */
@@ -24,94 +17,109 @@ export interface Endpoint {
   server: string;
   /** The context's namespace, or `default`. */
   namespace: string;
-  /** Reads the credentials afresh: tokens and certificates rotate. */
-  credentials(): Promise<Credentials>;
+  /** The kubeconfig's `proxy-url`. Without one, the environment names the proxy. */
+  proxyUrl?: string | undefined;
+  /** Reads the credentials afresh: tokens and certificates rotate. `refused` are those that met a 401. */
+  credentials(refused?: Credentials): Promise<Credentials>;
 }
 
-interface RawUser {
-  name: string;
-  user?: { tokenFile?: string };
+type PemField = 'certificate-authority' | 'client-certificate' | 'client-key';
+
+/** A field that names a file, or its twin that holds the content in base64. */
+async function readPem<F extends PemField>(
+  entry: Partial<Record<NoInfer<F> | `${NoInfer<F>}-data`, string>>,
+  field: F,
+): Promise<Buffer | undefined> {
+  const [path, data] = [entry[field], entry[`${field}-data`]];
+  if (!path) return data ? Buffer.from(data, 'base64') : undefined;
+  return readFile(path).catch((cause: unknown) => {
+    throw new Error(`cannot read the ${field}: ${messageOf(cause)}`, { cause });
+  });
 }
 
-/** The library is large, so it is loaded only by code that connects. A thread that runs Lua scripts never does. */
-async function emptyConfig(): Promise<KubeConfig> {
-  const library = await import('@kubernetes/client-node/dist/config.js');
-  return new library.KubeConfig();
-}
-
-/** `KubeConfig` drops `tokenFile`, so a file that has one is parsed again. Few do, and the others never load the parser. */
-async function usersWithTokenFiles(text: string): Promise<RawUser[]> {
-  if (!text.includes('tokenFile')) return [];
-  const { parse } = await import('yaml');
-  // The parser does not take a lone CR for a line break. Its warnings would print a line, which may hold credentials.
-  return (parse(text.replaceAll(/\r\n?/g, '\n'), { logLevel: 'error' }) as { users?: RawUser[] }).users ?? [];
-}
-
-/** Merges files as kubectl does: the first to set a name or the current context wins. */
-async function loadFiles(paths: string[], tokenFiles: Map<string, string>): Promise<KubeConfig> {
-  const merged = await emptyConfig();
-  for (const path of paths) {
-    const file = await emptyConfig();
-    try {
-      const text = await readFile(path, 'utf8');
-      if (text.trim() === '') continue;
-      file.loadFromFile(path);
-      for (const { name, user } of await usersWithTokenFiles(text)) {
-        if (user?.tokenFile && !merged.getUser(name)) tokenFiles.set(name, resolve(dirname(path), user.tokenFile));
-      }
-    } catch (cause) {
-      // A YAML error goes on to quote the file, which holds credentials.
-      throw new Error(`cannot read the kubeconfig ${path}: ${messageOf(cause).split('\n')[0]}`, { cause });
-    }
-    merged.clusters.push(...file.clusters.filter(({ name }) => !merged.getCluster(name)));
-    merged.users.push(...file.users.filter(({ name }) => !merged.getUser(name)));
-    merged.contexts.push(...file.contexts.filter(({ name }) => !merged.getContextObject(name)));
-    merged.currentContext ||= file.currentContext;
+/** A token file wins over a token while it can be read. */
+async function readToken({ token, tokenFile, 'token-file': path = tokenFile }: UserEntry): Promise<string | undefined> {
+  if (!path) return token;
+  try {
+    return (await readFile(path, 'utf8')).trim() || token;
+  } catch (cause) {
+    if (token) return token;
+    throw new Error(`cannot read the token file: ${messageOf(cause)}`, { cause });
   }
-  return merged;
 }
 
-async function loadConfig(kubeconfig: string | undefined, tokenFiles: Map<string, string>): Promise<KubeConfig> {
-  if (kubeconfig) return loadFiles([kubeconfig], tokenFiles);
-  const listed = (process.env['KUBECONFIG'] ?? '').split(delimiter).filter(Boolean);
-  if (listed.length > 0) return loadFiles(listed.some(existsSync) ? listed.filter(existsSync) : listed, tokenFiles);
-  if (process.env['KUBERNETES_SERVICE_HOST']) {
-    const config = await emptyConfig();
-    config.loadFromCluster();
-    return config;
-  }
-  const home = join(homedir(), '.kube', 'config');
-  if (!existsSync(home)) throw new Error(`no kubeconfig found: pass --kubeconfig, set KUBECONFIG or create ${home}`);
-  return loadFiles([home], tokenFiles);
+function impersonation(user: UserEntry): Credentials['headers'] {
+  const fields = Object.entries({
+    User: user.as,
+    Uid: user['as-uid'],
+    Group: user['as-groups'],
+    ...Object.fromEntries(
+      Object.entries(user['as-user-extra'] ?? {}).map(([key, values]) => [`Extra-${encodeURIComponent(key)}`, values]),
+    ),
+  }).filter(([, values]) => values && values.length !== 0);
+  if (fields.length > 0 && !user.as)
+    throw new Error('the kubeconfig impersonates no user: add "as" to its other "as-" fields');
+  // Node writes each character of a header as one byte, and the API server reads UTF-8.
+  const asBytes = (value: unknown): string => Buffer.from(String(value)).toString('latin1');
+  return Object.fromEntries(fields.map(([name, values]) => [`Impersonate-${name}`, [values].flat().map(asBytes)]));
+}
+
+/** The `oidc`, `gcp` and `azure` providers. Their library is large, so only a kubeconfig that names one loads it. */
+async function loadAuthProvider({ cluster, user }: Context): Promise<() => Promise<Credentials['headers']>> {
+  const config = new (await import('@kubernetes/client-node/dist/config.js')).KubeConfig();
+  config.loadFromClusterAndUser(
+    { name: 'cluster', server: cluster.server, skipTLSVerify: false },
+    { name: 'user', authProvider: user['auth-provider'] },
+  );
+  return async () => {
+    const request: RequestOptions = {};
+    await config.applyToHTTPSOptions(request);
+    return request.headers as Credentials['headers'];
+  };
+}
+
+async function credentialsSource(context: Context): Promise<Endpoint['credentials']> {
+  const { cluster, user } = context;
+  const acting = impersonation(user);
+  const plugin = user.exec && new ExecPlugin(user.exec, cluster);
+  const provider = user['auth-provider'] && (await loadAuthProvider(context));
+  const servername = cluster['tls-server-name'];
+  const checks = {
+    rejectUnauthorized: !isTrue(cluster['insecure-skip-tls-verify']),
+    ...(servername ? { servername } : {}),
+  };
+  return async (refused) => {
+    const [ca, cert, key, token] = await Promise.all([
+      readPem(cluster, 'certificate-authority'),
+      readPem(user, 'client-certificate'),
+      readPem(user, 'client-key'),
+      readToken(user),
+    ]);
+    if (cert && !key) throw new Error('the kubeconfig has a client certificate without its key');
+    const basic = user.username && Buffer.from(`${user.username}:${user.password ?? ''}`).toString('base64');
+    // As in kubectl, a plugin runs only for a user who has no other credential.
+    const fromPlugin = token || basic || cert ? undefined : await plugin?.status(ca, refused?.fromPlugin);
+    const bearer = token || fromPlugin?.token;
+    const authorization = bearer ? `Bearer ${bearer}` : basic && `Basic ${basic}`;
+    return {
+      headers: { ...acting, ...(authorization ? { Authorization: authorization } : await provider?.()) },
+      tls: { ca, cert: fromPlugin?.clientCertificateData || cert, key: fromPlugin?.clientKeyData || key, ...checks },
+      fromPlugin,
+    };
+  };
 }
 
 export async function loadEndpoint(options: KubeconfigOptions = {}): Promise<Endpoint> {
-  const tokenFiles = new Map<string, string>();
-  const config = await loadConfig(options.kubeconfig, tokenFiles);
-  if (options.context) config.setCurrentContext(options.context);
-  const context = config.getContextObject(config.currentContext);
-  const cluster = config.getCurrentCluster();
-  if (!context || !cluster) {
-    const known = config.contexts.map(({ name }) => name).join(', ') || 'none';
-    throw new Error(`the kubeconfig has no usable context "${config.currentContext ?? ''}" (it has: ${known})`);
+  const context = await readContext(options);
+  const { cluster, user, namespace } = context;
+  // kubectl takes a bare HOST:PORT for plain HTTP.
+  const server = (cluster.server.includes('://') ? cluster.server : `http://${cluster.server}`).replace(/\/$/, '');
+  const protocol = URL.parse(server)?.protocol;
+  if (protocol !== 'https:' && protocol !== 'http:') {
+    throw new Error(`the kubeconfig's server ${JSON.stringify(cluster.server)} is not an https or http URL`);
   }
-  const tokenFile = tokenFiles.get(context.user);
-  return {
-    server: cluster.server,
-    namespace: context.namespace ?? 'default',
-    async credentials() {
-      const request: RequestOptions = {};
-      await config.applyToHTTPSOptions(request);
-      const headers = { ...(request.headers as Record<string, string> | undefined) };
-      if (tokenFile) headers['Authorization'] = `Bearer ${(await readFile(tokenFile, 'utf8')).trim()}`;
-      if (request.auth) headers['Authorization'] = `Basic ${Buffer.from(request.auth).toString('base64')}`;
-      const { ca, cert, key } = request;
-      const servername = cluster.tlsServerName;
-      return {
-        headers,
-        tls: { ca, cert, key, rejectUnauthorized: !cluster.skipTLSVerify, ...(servername ? { servername } : {}) },
-        proxyAgent: cluster.proxyUrl ? (request.agent as Agent) : undefined,
-      };
-    },
-  };
+  // Credentials never travel over plain HTTP. A `kubectl proxy` adds its own.
+  const credentials: Endpoint['credentials'] =
+    protocol === 'https:' ? await credentialsSource(context) : async () => ({ headers: impersonation(user), tls: {} });
+  return { server, namespace, proxyUrl: cluster['proxy-url'], credentials };
 }

@@ -1,5 +1,6 @@
 import type { KubeClient } from './client.ts';
 import { groupKindOf, groupOf, type ResourceRef } from './object.ts';
+import { OLDEST_KUBERNETES } from './version.ts';
 
 /** One version of a type, as a server offers it. */
 export interface ServedResource extends ResourceRef {
@@ -61,7 +62,7 @@ export class Discovery {
   }
 }
 
-/** Two requests, whatever the number of groups. Needs Kubernetes 1.27 or later. */
+/** Two requests, whatever the number of groups. */
 export async function discover(client: KubeClient): Promise<Discovery> {
   const lists = await Promise.all(
     ['/api', '/apis'].map((path) => client.request<{ items?: DiscoveredGroup[] }>('GET', path, { accept: AGGREGATED })),
@@ -76,7 +77,9 @@ export async function discover(client: KubeClient): Promise<Discovery> {
     }
   }
   if (resources.length === 0)
-    throw new Error('the API server offers no aggregated discovery: Kubernetes 1.27 or later is needed');
+    throw new Error(
+      `the API server offers no aggregated discovery: Kubernetes ${OLDEST_KUBERNETES} or later is needed`,
+    );
   return new Discovery(resources, failed);
 }
 

@@ -1,5 +1,6 @@
-import { Client, credentials, type ChannelCredentials } from '@grpc/grpc-js';
+import { ChannelCredentials, Client, type experimental } from '@grpc/grpc-js';
 import { formatAddress, HUB_SERVER_NAME, LINK_OPTIONS, type Address } from '@skein/common';
+import { proxyFromEnvironment, Tunneller } from '@skein/kube';
 
 export interface Trust {
   readonly caPems: readonly string[];
@@ -11,42 +12,65 @@ export interface Trust {
 const prepared = new WeakMap<Trust, ChannelCredentials>();
 
 function credentialsFor(trust: Trust | 'unverified'): ChannelCredentials {
-  if (trust === 'unverified') return credentials.createSsl(null, null, null, { rejectUnauthorized: false });
+  if (trust === 'unverified') return ChannelCredentials.createSsl(null, null, null, { rejectUnauthorized: false });
   const bytes = (pem: string | undefined): Buffer | null => (pem ? Buffer.from(pem) : null);
   const tls =
     prepared.get(trust) ??
-    credentials.createSsl(bytes(trust.caPems.join('\n')), bytes(trust.keyPem), bytes(trust.certificatePem));
+    ChannelCredentials.createSsl(bytes(trust.caPems.join('\n')), bytes(trust.keyPem), bytes(trust.certificatePem));
   prepared.set(trust, tls);
   return tls;
 }
 
-/** The proxy to reach the hub through, by the usual meaning of `HTTPS_PROXY` and `NO_PROXY` in either case. */
-export function proxyFor(hub: Address, env: NodeJS.ProcessEnv): { url: string; except: string } | undefined {
-  const url = env['HTTPS_PROXY'] || env['https_proxy'];
-  const exceptions = (env['NO_PROXY'] || env['no_proxy'] || '').toLowerCase().split(/[\s,]+/);
-  const host = hub.host.toLowerCase();
-  const covers = (exception: string): boolean => {
-    const name = exception.replace(new RegExp(`:${hub.port}$`), '').replaceAll(/^\*?\.|[[\]]/g, '');
-    return exception === '*' || host === name || (name !== '' && host.endsWith(`.${name}`));
-  };
-  if (!url || exceptions.some(covers)) return undefined;
-  // Pass grpc-js only the address ranges. It matches host names too loosely, so those are matched here.
-  const except = exceptions.filter((exception) => exception.includes('/')).join(',');
-  return { url: url.includes('://') ? url : `http://${url}`, except };
+/**
+ * For a channel that dials a proxy: opens a tunnel to the hub before TLS starts. The proxy support of grpc-js is not
+ * used, because it goes direct when the proxy is not plain HTTP, and does not say why a tunnel failed.
+ */
+class TunnelledCredentials extends ChannelCredentials {
+  readonly #tls: ChannelCredentials;
+  readonly #tunneller: Tunneller;
+  readonly #hub: Address;
+
+  constructor(tls: ChannelCredentials, tunneller: Tunneller, hub: Address) {
+    super();
+    this.#tls = tls;
+    this.#tunneller = tunneller;
+    this.#hub = hub;
+  }
+
+  override _isSecure(): boolean {
+    return true;
+  }
+
+  override _equals(other: ChannelCredentials): boolean {
+    return other === this;
+  }
+
+  override _createSecureConnector(
+    ...channel: Parameters<ChannelCredentials['_createSecureConnector']>
+  ): experimental.SecureConnector {
+    const connector = this.#tls._createSecureConnector(...channel);
+    const secure = connector.connect.bind(connector);
+    connector.connect = async (toProxy) => secure(await this.#tunneller.open(toProxy, this.#hub));
+    return connector;
+  }
 }
 
+/** Kept between dials, since one for an `https` proxy parses all the system's CAs. */
+let tunneller: Tunneller | undefined;
+
 /** Opens a new connection, so that no back-off or certificate is carried over from an earlier one. */
-export function dialHub(hub: Address, trust: Trust | 'unverified'): Client {
-  const proxy = proxyFor(hub, process.env);
-  // grpc-js takes its proxy only from the environment, and these variables before any other.
-  if (proxy) Object.assign(process.env, { grpc_proxy: proxy.url, no_grpc_proxy: proxy.except || '.invalid' });
-  return new Client(`dns:${formatAddress(hub)}`, credentialsFor(trust), {
+export function dialHub({ host, port }: Address, trust: Trust | 'unverified'): Client {
+  const hub = { host: host || 'localhost', port };
+  const proxy = proxyFromEnvironment(hub, 'HTTPS_PROXY');
+  const tls = credentialsFor(trust);
+  const credentials = proxy ? new TunnelledCredentials(tls, (tunneller ??= new Tunneller(proxy)), hub) : tls;
+  return new Client(`dns:${formatAddress(proxy ?? hub)}`, credentials, {
     ...LINK_OPTIONS,
     'grpc.ssl_target_name_override': HUB_SERVER_NAME,
     'grpc.default_authority': HUB_SERVER_NAME,
     'grpc.use_local_subchannel_pool': 1,
     'grpc.service_config_disable_resolution': 1,
     'grpc.enable_retries': 0,
-    'grpc.enable_http_proxy': proxy ? 1 : 0,
+    'grpc.enable_http_proxy': 0,
   });
 }

@@ -86,7 +86,7 @@ export class HubLink {
       this.#sayOnce('error', `the agent's certificate has expired. ${advice}`, details);
     } else if (code === status.UNAUTHENTICATED) {
       this.#sayOnce('error', `the hub refuses the agent's certificate. ${advice}`, details);
-    } else if (code === status.UNAVAILABLE && /certificate/i.test(details)) {
+    } else if (code === status.UNAVAILABLE && /certificate/i.test(details) && !details.includes('the proxy at')) {
       this.#sayOnce('error', `the server at --hub is not the hub that this agent joined. ${advice}`, details);
     } else {
       const mismatch = code === status.FAILED_PRECONDITION;

@@ -1,5 +1,5 @@
 import { formatAddress, HUB_MANAGER, VERSION, type Service } from '@skein/common';
-import { backoffMs, KubeClient, loadEndpoint, messageOf, sleep, type Log } from '@skein/kube';
+import { backoffMs, KubeClient, loadEndpoint, messageOf, requireSupportedVersion, sleep, type Log } from '@skein/kube';
 import { Listener } from '../gateway/listener.ts';
 import type { Identity } from '../model/identity.ts';
 import { BACKOFF } from '../model/timing.ts';
@@ -26,7 +26,7 @@ export class Hub implements Service {
 
   async run(signal: AbortSignal): Promise<void> {
     const [flags, log] = [this.#flags, this.#log];
-    const endpoint = await loadEndpoint({ kubeconfig: flags.kubeconfig });
+    const endpoint = await loadEndpoint({ kubeconfig: flags.kubeconfig, inClusterFirst: true });
     const client = new KubeClient(endpoint, HUB_MANAGER);
     const listener = await Listener.bind(flags.grpcListen);
     signal.addEventListener('abort', () => listener.refuse());
@@ -45,6 +45,7 @@ export class Hub implements Service {
   async #install(client: KubeClient, signal: AbortSignal): Promise<Identity | undefined> {
     for (let failures = 1; !signal.aborted; failures++) {
       try {
+        await requireSupportedVersion(client);
         return await install(client, this.#log, signal);
       } catch (error) {
         const cause = `cannot install the hub's CRDs and identity: ${messageOf(error)}`;

@@ -1,5 +1,5 @@
 import { counted } from '@skein/common';
-import { isApiError, messageOf } from '@skein/kube';
+import { isApiError, messageOf, requireSupportedVersion } from '@skein/kube';
 import type { Command } from 'commander';
 import { connect, type Hub } from '../../shell/connection.ts';
 import { AnswerIsNo } from '../../shell/exit.ts';
@@ -43,8 +43,8 @@ export function registerCheck(program: Command): void {
     .addHelpText('after', examples({ 'After an install or an upgrade': 'check' }))
     .action(async (options: { output?: DataFormat }, command: Command) => {
       const hub = await connect(command);
-      // An API server that does not answer is one error, not ten failed checks.
-      await hub.client.text('GET', '/version');
+      // An API server that does not answer, or is too old, is one error, not ten failed checks.
+      await requireSupportedVersion(hub.client);
       const checks = await runChecks(hub);
       if (options.output) printData({ checks }, options.output);
       else
