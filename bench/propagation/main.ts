@@ -4,9 +4,10 @@ import { profilesFlag, sizeFlag } from '../measure/flags.ts';
 import { describeMachine, note, printTable } from '../measure/output.ts';
 import { asUsersRunIt } from '../measure/programs.ts';
 import { byHand, bySkein } from './carriers.ts';
+import { timeDelayedLink } from './delayed-link.ts';
 import { timeLateTypes } from './late-type.ts';
 import { runScenario, SINGLE_KINDS, type Figures, type Sizes } from './scenario.ts';
-import { resultRows } from './table.ts';
+import { linkRows, resultRows } from './table.ts';
 
 type Side = 'floor' | 'skein';
 
@@ -14,10 +15,10 @@ const command = new Command('npm run bench --')
   .description('Measures Skein on a real hub and three real members, beside a client that does the same by hand.')
   .addOption(sizeFlag('--objects <count>', 'Deployments to place', 1000))
   .addOption(sizeFlag('--samples <count>', 'samples of each single change', 40))
-  .addOption(new Option('--only <side>', 'measure one side alone').choices(['floor', 'skein']))
+  .addOption(new Option('--only <part>', 'measure one part alone').choices(['floor', 'skein', 'link']))
   .addOption(profilesFlag())
   .parse();
-const flags = command.opts<Sizes & { only?: Side; profiles?: string }>();
+const flags = command.opts<Sizes & { only?: Side | 'link'; profiles?: string }>();
 if (flags.objects < SINGLE_KINDS * flags.samples)
   command.error(
     `error: each sample needs an object of its own: --objects must be ${SINGLE_KINDS} times --samples or more`,
@@ -40,5 +41,10 @@ async function measure(side: Side): Promise<Figures | undefined> {
 
 const machine = describeMachine();
 const [floor, skein] = [await measure('floor'), await measure('skein')];
-console.log(`\n${machine}\n`);
-printTable(resultRows(flags.objects, floor, skein));
+const link = flags.only && flags.only !== 'link' ? undefined : await timeDelayedLink(asUsersRunIt(undefined));
+console.log(`\n${machine}`);
+for (const rows of [(floor ?? skein) && resultRows(flags.objects, floor, skein), link && linkRows(link)]) {
+  if (!rows) continue;
+  console.log();
+  printTable(rows);
+}

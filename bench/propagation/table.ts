@@ -1,4 +1,5 @@
 import { count, mebibytes, milliseconds, seconds, verdict } from '../measure/output.ts';
+import { PAYLOAD_MIB, ROUND_TRIP_MS, type LinkFigures } from './delayed-link.ts';
 import type { Figures } from './scenario.ts';
 
 /** The size that the targets for writes and memory are set for. They grow in proportion above it. */
@@ -42,5 +43,12 @@ export function resultRows(objects: number, floor: Figures | undefined, skein: F
     ...(late
       ? [['An object follows its new CRD, slowest', '', seconds(late), '2 s or less', verdict(late <= 2000)]]
       : []),
+  ];
+}
+
+export function linkRows({ nearMs, farMs }: LinkFigures): string[][] {
+  return [
+    ['', 'No delay', `Round trip of ${ROUND_TRIP_MS} ms`],
+    [`Place ${PAYLOAD_MIB} MiB on one member, median`, seconds(nearMs), seconds(farMs)],
   ];
 }

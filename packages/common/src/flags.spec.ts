@@ -8,7 +8,7 @@ test('an address survives being written and read', async () => {
     fc.property(address, (given) => expect(parseAddress(formatAddress(given))).toEqual(given)),
     { seed: 5 },
   );
-  expect(parseAddress(':80')).toEqual({ host: '0.0.0.0', port: 80 });
+  expect(parseAddress(':80')).toEqual({ host: '', port: 80 });
 });
 
 test.each(['', 'hub', 'hub:', 'hub:65536', 'https://hub:443', '::1:80', 'a b:1'])('%j is no address', (text) => {

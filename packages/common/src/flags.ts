@@ -3,6 +3,7 @@ import { InvalidArgumentError, Option } from 'commander';
 import { SkeinError } from './api/errors.ts';
 
 export interface Address {
+  /** Empty for every interface. Node then listens on IPv6 and IPv4, or on IPv4 alone where there is no IPv6. */
   host: string;
   port: number;
 }
@@ -13,7 +14,7 @@ export function parseAddress(text: string): Address {
   if (port === undefined || Number(port) > 65_535) {
     throw new SkeinError('InvalidInput', `${JSON.stringify(text)} is not an address: write HOST:PORT`);
   }
-  return { host: bracketed ?? (plain || '0.0.0.0'), port: Number(port) };
+  return { host: bracketed ?? plain ?? '', port: Number(port) };
 }
 
 export function formatAddress({ host, port }: Address): string {

@@ -22,6 +22,7 @@ export * from './link/channel.ts';
 export * from './link/filled.ts';
 export * from './link/policy.ts';
 export * from './link/service.ts';
+export * from './link/window.ts';
 export * from './logging.ts';
 export * from './api/names.ts';
 export * from './selectors.ts';

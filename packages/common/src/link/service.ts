@@ -9,6 +9,7 @@ import {
   type MessageShape,
 } from '@bufbuild/protobuf';
 import type { ChannelOptions, MethodDefinition, ServiceDefinition } from '@grpc/grpc-js';
+import { FLOW_CONTROL_WINDOW_BYTES } from './window.ts';
 
 export const PROTOCOL_VERSION = 1;
 
@@ -21,6 +22,7 @@ export const LINK_OPTIONS: ChannelOptions = {
   'grpc.keepalive_timeout_ms': 10_000,
   'grpc.max_receive_message_length': 1024 * 1024,
   'grpc.enable_channelz': 0,
+  'grpc-node.flow_control_window': FLOW_CONTROL_WINDOW_BYTES,
 };
 
 export function encodeMessage<D extends DescMessage>(schema: D, message: MessageInitShape<D>): Buffer {

@@ -5,6 +5,7 @@ import {
   LINK_OPTIONS,
   MembershipService,
   serviceDefinition,
+  widenServerWindows,
   type JoinRequest,
   type MemberCluster,
   type RenewRequest,
@@ -41,6 +42,7 @@ export class Gateway {
     'grpc.max_connection_idle_ms': STREAMS.idleMs,
   });
   readonly #credentials = new GatewayCredentials();
+  readonly #stopWidening = widenServerWindows();
   readonly #injector: ConnectionInjector;
   readonly #streams: Streams;
   readonly #renewals: WorkQueue;
@@ -79,6 +81,7 @@ export class Gateway {
 
   stop(): Promise<void> {
     this.#unsubscribe();
+    this.#stopWidening();
     this.#streams.stop();
     this.#server.forceShutdown();
     return this.#renewals.stop();

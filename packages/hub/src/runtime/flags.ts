@@ -25,7 +25,7 @@ export interface HubFlags {
 function parseReachable(text: string): Address | '' {
   if (text === '') return '';
   const address = parseAddress(text);
-  if (['0.0.0.0', '::'].includes(address.host) || address.port === 0)
+  if (['', '0.0.0.0', '::'].includes(address.host) || address.port === 0)
     throw new Error('others must be able to connect to it: give a host and a port');
   return address;
 }

@@ -9,6 +9,8 @@ export class TcpProxy {
   readonly address: string;
   /** Where new connections go, as `HOST:PORT`. May be changed. */
   target: string;
+  /** How long bytes take in each direction, on connections that are made from now on. Bandwidth has no limit. */
+  delayMs = 0;
   /** Totals since the start. */
   readonly seen = { connections: 0, bytesToTarget: 0, bytesFromTarget: 0 };
   readonly #server: Server;
@@ -85,12 +87,16 @@ export class TcpProxy {
   }
 
   #relay(from: Socket, to: Socket, counter: 'bytesToTarget' | 'bytesFromTarget'): void {
-    from.pipe(to);
+    const { delayMs } = this;
+    const later = (action: () => void): void => (delayMs > 0 ? void setTimeout(action, delayMs) : action());
+    if (delayMs === 0) from.pipe(to);
     from.on('data', (chunk) => {
-      if (!this.#silenced.has(from)) this.seen[counter] += chunk.length;
+      if (this.#silenced.has(from)) return;
+      this.seen[counter] += chunk.length;
+      if (delayMs > 0) later(() => to.write(chunk));
     });
     from.on('close', () => {
-      if (!this.#silenced.has(from)) to.destroySoon();
+      if (!this.#silenced.has(from)) later(() => to.destroySoon());
     });
   }
 }

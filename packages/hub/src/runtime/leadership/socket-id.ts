@@ -27,5 +27,7 @@ export function socketIdOf(listening: Address): string {
 export function reachableAddress({ host, port }: Address): Address {
   if (host !== '0.0.0.0' && host !== '::') return { host, port };
   const usable = externalInterfaces().filter(({ family, scopeid }) => family === 'IPv4' || (host === '::' && !scopeid));
-  return { host: usable[0]?.address ?? '127.0.0.1', port };
+  // A replica without IPv6 must be able to connect too, so IPv4 comes first.
+  const chosen = usable.find(({ family }) => family === 'IPv4') ?? usable[0];
+  return { host: chosen?.address ?? '127.0.0.1', port };
 }
