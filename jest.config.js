@@ -24,7 +24,7 @@ export default {
       ...endToEnd,
       displayName: 'e2e',
       testMatch: ['<rootDir>/e2e/**/*.spec.ts'],
-      testPathIgnorePatterns: ['/node_modules/', '/e2e/browser/', '/e2e/upgrade/'],
+      testPathIgnorePatterns: ['/node_modules/', '/e2e/browser/', '/e2e/upgrade/', '/e2e/versions/'],
     },
     // These need Chromium, which `npm test` does not.
     { ...endToEnd, displayName: 'browser', testMatch: ['<rootDir>/e2e/browser/*.spec.ts'] },
@@ -33,6 +33,13 @@ export default {
       ...endToEnd,
       displayName: 'upgrade',
       testMatch: ['<rootDir>/e2e/upgrade/*.spec.ts'],
+      testEnvironmentOptions: { pooled: false },
+    },
+    // This installs seven versions of Kubernetes, and the pool has only one.
+    {
+      ...endToEnd,
+      displayName: 'versions',
+      testMatch: ['<rootDir>/e2e/versions/*.spec.ts'],
       testEnvironmentOptions: { pooled: false },
     },
   ],

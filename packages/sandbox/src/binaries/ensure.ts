@@ -6,7 +6,7 @@ import { condaInstaller, findConda } from './conda.ts';
 import { downloadInstaller } from './download.ts';
 import { cacheDirectory, findBinary, findProgram } from './find.ts';
 import type { InstallContext, Installer } from './installer.ts';
-import { RELEASES, type Release, type Tool } from './releases.ts';
+import { kubernetesRelease, RELEASES, type Release, type Tool } from './releases.ts';
 
 const STAGING_PREFIX = 'partial-';
 /** No installation takes this long, so an older staging folder is that of a process that was killed. */
@@ -27,15 +27,31 @@ let installing: Promise<unknown> = Promise.resolve();
  * any number of processes may do this at once, and any may be killed.
  */
 export function ensureBinaries(tools: Tool[], options: EnsureOptions = {}): Promise<void> {
-  // One at a time within a process: the control planes of a fleet all ask for the same.
-  const turn = installing.then(() => installMissing(tools, options));
+  return inTurn(() => {
+    const missing = tools.filter((tool) => !findBinary(tool, options.env));
+    const releases = RELEASES.filter((each) => each.tools.some((tool) => missing.includes(tool)));
+    return installMissing(missing, releases, options);
+  });
+}
+
+/** Installs a version of Kubernetes, such as `1.29.4`, into the cache. Returns its folder, for `SKEIN_SANDBOX_BIN`. */
+export async function ensureKubernetes(version: string, options: EnsureOptions = {}): Promise<string> {
+  const release = kubernetesRelease(version);
+  const folder = join(cacheDirectory(options.env ?? process.env), release.name, 'bin');
+  const missing = (): Tool[] => release.tools.filter((tool) => !findProgram(tool, folder));
+  await inTurn(() => installMissing(missing(), [release], options));
+  return folder;
+}
+
+/** One installation at a time within a process: the control planes of a fleet all ask for the same. */
+function inTurn(installation: () => Promise<void>): Promise<void> {
+  const turn = installing.then(installation);
   installing = turn.catch(() => {});
   return turn;
 }
 
-async function installMissing(tools: Tool[], options: EnsureOptions): Promise<void> {
+async function installMissing(missing: Tool[], releases: Release[], options: EnsureOptions): Promise<void> {
   const { env = process.env, onProgress = (message) => void process.stderr.write(`${message}\n`), signal } = options;
-  const missing = tools.filter((tool) => !findBinary(tool, env));
   if (missing.length === 0) return;
   const cache = cacheDirectory(env);
   let staging: string | undefined;
@@ -45,9 +61,7 @@ async function installMissing(tools: Tool[], options: EnsureOptions): Promise<vo
     await removeAbandoned(cache);
     staging = await mkdtemp(join(cache, STAGING_PREFIX));
     onProgress(`installing ${missing.join(', ')} into ${cache}; this is needed only once`);
-    for (const release of RELEASES.filter((each) => each.tools.some((tool) => missing.includes(tool)))) {
-      await install(release, installer, cache, { env, staging, onProgress, signal });
-    }
+    for (const release of releases) await install(release, installer, cache, { env, staging, onProgress, signal });
   } catch (cause) {
     signal?.throwIfAborted();
     const advice = 'Put them on PATH or in SKEIN_SANDBOX_BIN, or set SKEIN_SANDBOX_INSTALLER to conda or download.';

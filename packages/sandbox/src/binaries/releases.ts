@@ -28,17 +28,23 @@ export interface Release {
 
 export const KUBERNETES_TOOLS: Tool[] = ['kube-apiserver', 'kube-controller-manager', 'kube-scheduler', 'kubectl'];
 
-export const RELEASES: Release[] = [
-  {
-    name: 'kubernetes-1.34',
+/** `version` is one such as `1.34.3`. Conda takes the newest patch that it has of that minor version. */
+export function kubernetesRelease(version: string): Release {
+  const minor = version.split('.', 2).join('.');
+  return {
+    name: `kubernetes-${minor}`,
     tools: KUBERNETES_TOOLS,
-    condaPackages: ['kubernetes-server=1.34', 'kubernetes-client=1.34'],
+    condaPackages: [`kubernetes-server=${minor}`, `kubernetes-client=${minor}`],
     downloads: (arch) =>
       KUBERNETES_TOOLS.map((tool) => {
-        const address = `dl.k8s.io/release/v1.34.3/bin/linux/${arch}/${tool}`;
+        const address = `dl.k8s.io/release/v${version}/bin/linux/${arch}/${tool}`;
         return { address, checksumAddress: `${address}.sha256` };
       }),
-  },
+  };
+}
+
+export const RELEASES: Release[] = [
+  kubernetesRelease('1.34.3'),
   {
     name: 'etcd-3',
     tools: ['etcd', 'etcdctl'],
