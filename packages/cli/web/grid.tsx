@@ -1,22 +1,12 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { BindingView, MemberView, PlacementView } from '../src/fleet/views.ts';
+import type { MemberView } from '../src/fleet/views.ts';
 import type { Selection } from './api.ts';
-import { Badge, counted, Mark, spaced, Stages } from './marks.tsx';
+import { BindingCell, cellAttributes, clusterState, idOf, PlacementHead, type PlacementsProps } from './cells.tsx';
+import { Mark } from './marks.tsx';
 
 /** With more clusters, a cell is only its mark. */
 const MOST_ROOMY_COLUMNS = 7;
-
-interface Props {
-  placements: PlacementView[];
-  clusters: MemberView[];
-  selection: Selection | undefined;
-  onSelect: (selection: Selection) => void;
-}
-
-export function idOf({ placement, cluster = '' }: Selection): string {
-  return `cell:${placement}:${cluster}`;
-}
 
 /** Arrow keys, Home and End move between the cells. */
 function moveFocus(event: KeyboardEvent): void {
@@ -37,55 +27,23 @@ function moveFocus(event: KeyboardEvent): void {
   moves[event.key]?.querySelector('button')?.focus();
 }
 
-function ClusterHead({ cluster, roomy }: { cluster: MemberView; roomy: boolean }): JSX.Element {
-  const state = [spaced(cluster.reason), ...cluster.marks].join(' · ');
+function ClusterHead({ cluster, roomy, found }: { cluster: MemberView; roomy: boolean; found: boolean }): JSX.Element {
+  const state = clusterState(cluster);
   return (
     <th scope="col" class={cluster.severity} title={`${cluster.name}: ${state}`}>
-      <span class="cluster-name">{cluster.name}</span>
-      {roomy && <span class="note">{[state, cluster.kubernetesVersion].filter(Boolean).join(' · ')}</span>}
+      <span class={found ? 'cluster-name found' : 'cluster-name'}>{cluster.name}</span>
+      {roomy && (
+        <span class="note">
+          {cluster.severity !== 'good' && <Mark severity={cluster.severity} />}
+          {[state, cluster.kubernetesVersion].filter(Boolean).join(' · ')}
+        </span>
+      )}
     </th>
   );
 }
 
-function PlacementHead({ placement }: { placement: PlacementView }): JSX.Element {
-  return (
-    <>
-      <span class="title">
-        <span class="placement-name">
-          {placement.namespace && <span class="namespace">{placement.namespace}/</span>}
-          {placement.name}
-        </span>
-        <Badge of={placement} />
-      </span>
-      <span class="note">
-        {placement.revision ? `Revision ${placement.revision}` : 'No revision'} · {counted(placement.objects, 'object')}{' '}
-        · {placement.availableClusters} of {counted(placement.scheduledClusters, 'cluster')}
-      </span>
-      {placement.stages.some(({ phase }) => phase !== 'Complete') && <Stages stages={placement.stages} />}
-    </>
-  );
-}
-
-function BindingCell({ binding }: { binding: BindingView }): JSX.Element {
-  const { severity, revision, available, selected, drifted } = binding;
-  const facts = [
-    revision && `rev ${revision}`,
-    `${severity === 'unknown' ? '?' : available}/${selected}`,
-    drifted && `${drifted} drifted`,
-  ];
-  return (
-    <>
-      <span class="reason">
-        <Mark severity={severity} />
-        {spaced(binding.reason)}
-      </span>
-      <span class="note">{facts.filter(Boolean).join(' · ')}</span>
-    </>
-  );
-}
-
 /** Placements by clusters. It is one stop for the Tab key. */
-export function Grid({ placements, clusters, selection, onSelect }: Props): JSX.Element {
+export function Grid({ placements, clusters, found, selection, onSelect }: PlacementsProps): JSX.Element {
   const [focused, setFocused] = useState<Selection>();
   const roomy = clusters.length <= MOST_ROOMY_COLUMNS;
   const shown =
@@ -114,7 +72,7 @@ export function Grid({ placements, clusters, selection, onSelect }: Props): JSX.
               Placement
             </th>
             {clusters.map((cluster) => (
-              <ClusterHead key={cluster.name} cluster={cluster} roomy={roomy} />
+              <ClusterHead key={cluster.name} cluster={cluster} roomy={roomy} found={found.has(cluster.name)} />
             ))}
           </tr>
         </thead>
@@ -124,20 +82,17 @@ export function Grid({ placements, clusters, selection, onSelect }: Props): JSX.
             return (
               <tr key={placement.key}>
                 <th scope="row">
-                  <button {...button({ placement: placement.key })}>
-                    <PlacementHead placement={placement} />
+                  <button {...button({ placement: placement.key })} class="placement">
+                    <PlacementHead placement={placement} found={found.has(placement.key)} />
                   </button>
                 </th>
                 {clusters.map(({ name }) => {
                   const binding = bindings.get(name);
-                  const label = `${placement.key.replace(/^\//, '')} on ${name}: ${binding ? spaced(binding.reason) : 'Not placed'}`;
                   return (
                     <td key={name}>
                       <button
                         {...button({ placement: placement.key, cluster: name })}
-                        class={`cell ${binding?.severity ?? 'absent'}`}
-                        aria-label={label}
-                        title={label}
+                        {...cellAttributes(placement.key, name, binding)}
                       >
                         {roomy && (binding ? <BindingCell binding={binding} /> : <span class="note">Not placed</span>)}
                         {!roomy && binding && binding.severity !== 'good' && <Mark severity={binding.severity} />}

@@ -2,10 +2,10 @@ import type { JSX } from 'preact';
 import type { Severity, StageView, StatusView } from '../src/fleet/views.ts';
 
 export const SEVERITY_NAMES: Record<Severity, string> = {
-  good: 'Available',
-  busy: 'In progress',
+  good: 'Healthy',
+  busy: 'Progressing',
   idle: 'Waiting',
-  unknown: 'Unreachable',
+  unknown: 'Unknown',
   bad: 'Failing',
 };
 
@@ -56,13 +56,13 @@ export function Stages({ stages }: { stages: StageView[] }): JSX.Element | null 
         <span
           key={name}
           class={`stage ${phase === 'Waiting' ? 'later' : severity}`}
-          title={`${name}: ${spaced(phase)}${message ? `, since ${message}` : ''}`}
+          title={`${name}: ${spaced(phase)}, available on ${available} of ${counted(clusters, 'cluster')}${message ? `, since ${message}` : ''}`}
         >
           <span class="track">
             <span style={{ width: `${clusters === 0 ? 0 : (100 * available) / clusters}%` }} />
           </span>
           <span class="stage-name">
-            {name} {available}/{clusters}
+            {name} {available}/{counted(clusters, 'cluster')}
           </span>
           <span class="phase">{soakEndsAt ? `Soaking until ${clock(soakEndsAt)}` : spaced(reason ?? phase)}</span>
         </span>

@@ -1,7 +1,8 @@
 import type { JSX } from 'preact';
-import { useEffect, useRef } from 'preact/hooks';
-import type { DriftView, Finding, ObjectView, PlacementView, PodView } from '../src/fleet/views.ts';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { Detail, DriftView, Finding, ObjectView, PlacementView, PodView } from '../src/fleet/views.ts';
 import { useDetail, type Selection } from './api.ts';
+import { availability, nameOf } from './cells.tsx';
 import { Badge, clock, counted, Stages } from './marks.tsx';
 
 const MOST_NAMED_CLUSTERS = 8;
@@ -31,6 +32,22 @@ function Drift({ fields }: { fields: DriftView[] }): JSX.Element {
   );
 }
 
+function Command({ text }: { text: string }): JSX.Element {
+  const [copied, setCopied] = useState(false);
+  return (
+    <span class="title">
+      <code class="command">{text}</code>
+      <button
+        class="control"
+        onClick={() => void navigator.clipboard.writeText(text).then(() => setCopied(true))}
+        onBlur={() => setCopied(false)}
+      >
+        {copied ? 'Copied' : 'Copy'}
+      </button>
+    </span>
+  );
+}
+
 function Pods({ pods }: { pods: PodView[] }): JSX.Element {
   return (
     <>
@@ -40,7 +57,7 @@ function Pods({ pods }: { pods: PodView[] }): JSX.Element {
             Pod {name}: {reason}
             {exitCode !== undefined && `, exit code ${exitCode}`}, {counted(restarts, 'restart')}
           </span>
-          <code class="command">{logs}</code>
+          <Command text={logs} />
         </div>
       ))}
     </>
@@ -71,10 +88,30 @@ function ObjectRow({ view }: { view: ObjectView }): JSX.Element {
         <span>{view.object}</span>
         <Badge of={view} />
       </span>
+      {view.severity !== 'good' && view.drift.length === 0 && view.message && <span class="note">{view.message}</span>}
       <Pods pods={view.pods} />
       <Drift fields={view.drift} />
       {view.driftTruncated && <span class="note">More fields differ.</span>}
     </li>
+  );
+}
+
+function Explanation({ detail: { findings, objects }, named }: { detail: Detail; named: boolean }): JSX.Element {
+  return (
+    <>
+      <h3>Why</h3>
+      <ul>
+        {findings.map((finding, i) => (
+          <Why key={i} finding={finding} named={named} />
+        ))}
+      </ul>
+      {objects.length > 0 && <h3>Objects</h3>}
+      <ul>
+        {objects.map((view) => (
+          <ObjectRow key={view.object} view={view} />
+        ))}
+      </ul>
+    </>
   );
 }
 
@@ -86,13 +123,14 @@ interface Props {
 
 /** Why a placement stands as it does and, on one cluster, each of its objects. */
 export function Panel({ selection, placement, onClose }: Props): JSX.Element {
-  const { detail, fault } = useDetail(selection);
-  const heading = useRef<HTMLHeadingElement>(null);
-  useEffect(() => heading.current?.focus(), []);
   const binding = placement?.clusters.find(({ cluster }) => cluster === selection.cluster);
-  const revision = (selection.cluster ? binding : placement)?.revision;
+  const { reason, revision } = (selection.cluster ? binding : placement) ?? {};
+  const { detail, fault, gone } = useDetail(selection, [reason, revision]);
+  const heading = useRef<HTMLHeadingElement>(null);
+  useLayoutEffect(() => heading.current?.focus(), []);
   const facts = [
     revision && `Revision ${revision}`,
+    binding && availability(binding),
     binding?.stage && `stage ${binding.stage}`,
     binding?.lastContact && `last contact ${clock(binding.lastContact)}`,
   ];
@@ -100,7 +138,7 @@ export function Panel({ selection, placement, onClose }: Props): JSX.Element {
     <aside class="panel" aria-labelledby="panel-title">
       <div class="title">
         <h2 id="panel-title" tabIndex={-1} ref={heading}>
-          {selection.placement.replace(/^\//, '')}
+          {nameOf(selection.placement)}
           {selection.cluster && <span class="namespace"> on </span>}
           {selection.cluster}
         </h2>
@@ -109,21 +147,20 @@ export function Panel({ selection, placement, onClose }: Props): JSX.Element {
         </button>
       </div>
       <span class="note">{facts.filter(Boolean).join(' · ')}</span>
+      {fault && (
+        <p role="alert" class="finding unknown">
+          {detail && !gone && 'These details may be out of date. '}
+          {fault}
+        </p>
+      )}
+      {!detail && !fault && <p class="note">Loading…</p>}
       {placement && placement.stages.length > 1 && <h3>Rollout</h3>}
       {placement && <Stages stages={placement.stages} />}
-      <h3>Why</h3>
-      {!detail && <p class="note">{fault ?? 'Loading…'}</p>}
-      <ul>
-        {detail?.findings.map((finding, i) => (
-          <Why key={i} finding={finding} named={!selection.cluster} />
-        ))}
-      </ul>
-      {detail && detail.objects.length > 0 && <h3>Objects</h3>}
-      <ul>
-        {detail?.objects.map((view) => (
-          <ObjectRow key={view.object} view={view} />
-        ))}
-      </ul>
+      {detail && !gone && (
+        <div class={fault ? 'greyed' : undefined}>
+          <Explanation detail={detail} named={!selection.cluster} />
+        </div>
+      )}
     </aside>
   );
 }

@@ -1,0 +1,116 @@
+import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { HUB_NAMESPACE } from '@skein/common';
+import type { Page } from 'playwright-core';
+import { serveUi } from '../cli/large-fleet.ts';
+import {
+  apply,
+  applyYaml,
+  deployment,
+  expectCondition,
+  helm,
+  kubectl,
+  placement,
+  skein,
+  TcpProxy,
+  useFleet,
+} from '../support/index.ts';
+import { expectLink, isGrey, useTabs } from './page.ts';
+
+/** The manual's promise. */
+const NOTICE_MS = 10_000;
+const NO_LEADER = /This may be out of date: it is \d+ seconds? old\. No skein-hub has led since/;
+
+const fleet = useFleet({ members: 1, controllers: 'workloads', hubPlane: { controllers: 'none' } });
+const open = useTabs();
+const links: TcpProxy[] = [];
+let hubLink: TcpProxy;
+let pluginLink: TcpProxy;
+let tenant: string;
+let adminUi: Awaited<ReturnType<typeof serveUi>>;
+let tenantUi: typeof adminUi;
+
+/** An administrator's kubeconfig that reaches the API server over a link that the test can break. */
+async function overLink(user: string): Promise<[TcpProxy, string]> {
+  const link = await TcpProxy.start(new URL(fleet.hub.server).host);
+  links.push(link);
+  return [link, await fleet.hub.kubeconfigFor(user, { group: 'system:masters', server: `https://${link.address}` })];
+}
+
+async function openLive(url: URL): Promise<Page> {
+  const page = await open(url);
+  await expectLink(page, 'Live');
+  await page.getByLabel('shop/app on east: Available').waitFor();
+  expect(await isGrey(page)).toBe(false);
+  return page;
+}
+
+async function expectOld(page: Page, notice: RegExp): Promise<void> {
+  await expectLink(page, 'Not live', NOTICE_MS);
+  expect(await page.getByRole('alert').innerText()).toMatch(notice);
+  expect(await isGrey(page)).toBe(true);
+}
+
+async function expectLiveAgain(page: Page): Promise<void> {
+  await expectLink(page, 'Live');
+  expect([await isGrey(page), await page.getByRole('alert').count()]).toEqual([false, 0]);
+}
+
+beforeAll(async () => {
+  // The tenant has the chart's roles and no others.
+  const chart = `template skein-hub deploy/charts/skein-hub -n ${HUB_NAMESPACE} --set controlPlane.mode=host`;
+  await applyYaml(fleet.hub, await helm(undefined, `${chart} -s templates/hub/roles.yaml`));
+  await kubectl(fleet.hub, `-n ${HUB_NAMESPACE} delete rolebinding skein-hub-lease`);
+  await kubectl(fleet.hub, 'create namespace shop');
+  await kubectl(fleet.hub, '-n shop create rolebinding team --clusterrole skein-editor --user tenant');
+  tenant = await fleet.hub.kubeconfigFor('tenant', { namespace: 'shop' });
+
+  let [hub, admin] = ['', ''];
+  [hubLink, hub] = await overLink('hub');
+  [pluginLink, admin] = await overLink('admin');
+  fleet.hubProcess.args.push('--kubeconfig', hub);
+  await fleet.hubProcess.restart();
+  await apply(fleet.hub, deployment('shop'), placement('shop'));
+  await expectCondition(fleet.hub, placement('shop'), 'Ready');
+  [adminUi, tenantUi] = await Promise.all([serveUi(admin, 'ui -A'), serveUi(tenant, 'ui')]);
+});
+afterAll(() => Promise.all([adminUi?.running.stop(), tenantUi?.running.stop(), ...links.map((link) => link.stop())]));
+
+test.each<[string, () => unknown, () => unknown]>([
+  ['stopped', () => fleet.hubProcess.stop(), () => fleet.hubProcess.start()],
+  ['killed', () => fleet.hubProcess.kill(), () => fleet.hubProcess.start()],
+  ['frozen', () => fleet.hubProcess.pause(), () => fleet.hubProcess.resume()],
+  ['cut from its API server', () => hubLink.blackHole(), () => hubLink.restore()],
+])('when the hub is %s, the page, status and why tell everyone how old their data is', async (_, fail, mend) => {
+  const pages = [await openLive(adminUi.url), await openLive(tenantUi.url)];
+  await fail();
+  await Promise.all(pages.map((page) => expectOld(page, NO_LEADER)));
+  for (const { stderr } of await Promise.all(['status', 'why placement/app'].map((words) => skein.try(tenant, words))))
+    expect(stderr).toMatch(NO_LEADER);
+  await mend();
+  await Promise.all(pages.map(expectLiveAgain));
+});
+
+test('when the API server goes silent, the page says so, and then shows what it missed', async () => {
+  const page = await openLive(adminUi.url);
+  pluginLink.blackHole();
+  await apply(fleet.hub, placement('shop', 'meanwhile', { resources: [{ kind: 'ConfigMap', name: 'none' }] }));
+  await expectOld(page, /it is \d+ seconds old\. The hub's API server cannot be read/);
+  pluginLink.restore();
+  await expectLiveAgain(page);
+  await page.getByText('shop/meanwhile').waitFor();
+  await kubectl(fleet.hub, '-n shop delete placement meanwhile');
+});
+
+test('when the plugin is suspended or killed, the page says so, and the age goes on growing', async () => {
+  const { running, url } = await serveUi(tenant, 'ui');
+  const page = await openLive(url);
+  const noAnswer = /it is \d+ seconds? old\. "kubectl skein ui" does not answer/;
+  process.kill(running.pid, 'SIGSTOP');
+  await expectOld(page, noAnswer);
+  process.kill(running.pid, 'SIGCONT');
+  await expectLiveAgain(page);
+
+  await running.stop('SIGKILL');
+  await expectOld(page, noAnswer);
+  await page.getByText(/it is ([2-9]|\d\d) seconds old/).waitFor();
+});
