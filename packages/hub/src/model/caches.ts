@@ -16,6 +16,8 @@ export interface Caches {
   requiredTypes?: readonly string[];
   /** Namespaces, and the watched types whose objects have dependencies: those that can bring others into a selection. */
   referringTypes?: boolean;
+  /** These Namespaces, for their pod security labels. */
+  namespaces?: readonly string[];
   /** All that an earlier leader may have stored. */
   records?: boolean;
 }

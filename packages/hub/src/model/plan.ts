@@ -50,6 +50,8 @@ export interface Plan {
   held: HeldRevisions;
   /** The hub's objects have changed, and their revision is still to be made. */
   settling: boolean;
+  /** What the tenant rules refuse of the placement. */
+  refusals?: readonly Fault[];
   schedule: Schedule;
   rollout: RolloutStep | undefined;
   targets: ReadonlyMap<string, Target>;

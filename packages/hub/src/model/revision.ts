@@ -21,6 +21,7 @@ export type Content = Pick<
   | 'undoneTo'
   | 'pinnedOver'
   | 'continues'
+  | 'usage'
 >;
 
 export interface LastRevision {

@@ -74,6 +74,8 @@ export interface Draft {
   selection: Selection;
   shards: readonly Shard[];
   content: Content;
+  /** Above 0 when the overrides are past their limit. Dependencies were then not followed under them. */
+  refusedOverrideKiB?: number;
   /** When the first and the last change that no revision has yet were seen. */
   unrevised?: { firstAtMs: number; lastAtMs: number } | undefined;
 }

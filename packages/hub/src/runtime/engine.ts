@@ -4,12 +4,14 @@ import type { MemberCluster } from '@skein/common';
 import type { Cache, KubeClient, Log } from '@skein/kube';
 import type { AgentPeer } from '../gateway/session.ts';
 import { Digester } from '../model/digester.ts';
+import type { Tenancy } from '../model/tenancy.ts';
 import { Kinds } from '../state/interpreters/kinds.ts';
 import { HubObjects } from '../state/objects/hub-objects.ts';
 import { ReadBarrier } from '../state/read-barrier.ts';
 import { ShardStore } from '../state/revisions/shard-store.ts';
 import { SnapshotStore } from '../state/revisions/snapshot-store.ts';
 import { Stores } from '../state/stores.ts';
+import { Tenants } from '../state/tenants.ts';
 import { startLeader, type Leader, type LeaderOptions, type SharedState } from './leader.ts';
 
 export interface EngineOptions extends LeaderOptions {
@@ -17,6 +19,8 @@ export interface EngineOptions extends LeaderOptions {
   log: Log;
   clusters: Cache<MemberCluster>;
   digestKey: Buffer;
+  /** Default: no rules. */
+  tenancy?: Tenancy;
 }
 
 /** Everything between a Placement and an agent's stream. It only reads until it leads. */
@@ -35,15 +39,17 @@ export class Engine {
     const shards = new ShardStore(client, digester, log);
     const snapshots = new SnapshotStore({ snapshots: stores.snapshots, shards, digester });
     const objects = new HubObjects({ client, log, digester, kinds });
+    const tenants = new Tenants({ client, log, stores, snapshots, tenancy: options.tenancy });
     const barrier = new ReadBarrier({
       client,
       stores,
       shards,
       watches: objects.watches,
+      namespaces: tenants.namespaces,
       interpreter: kinds.interpreter,
     });
     this.#options = options;
-    this.#state = { client, log, digester, stores, shards, snapshots, kinds, objects, barrier };
+    this.#state = { client, log, digester, stores, shards, snapshots, kinds, objects, tenants, barrier };
   }
 
   async whenWarm(): Promise<void> {
@@ -65,11 +71,11 @@ export class Engine {
   }
 
   async stop(): Promise<void> {
-    const { kinds, objects, stores, shards } = this.#state;
+    const { kinds, objects, stores, shards, tenants } = this.#state;
     const leader = this.#leader;
     this.#stopped = true;
     this.#leader = undefined;
-    for (const part of [kinds, objects.watches, shards.secrets, ...stores.owned]) part.stop();
+    for (const part of [kinds, objects.watches, tenants, shards.secrets, ...stores.owned]) part.stop();
     await leader?.stop();
   }
 }

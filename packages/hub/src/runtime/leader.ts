@@ -23,6 +23,7 @@ import { RemovalPolicies } from '../state/removal-policies.ts';
 import type { ShardStore } from '../state/revisions/shard-store.ts';
 import type { SnapshotStore } from '../state/revisions/snapshot-store.ts';
 import type { Stores } from '../state/stores.ts';
+import type { Tenants } from '../state/tenants.ts';
 import { exportLeaderMetrics } from './metrics.ts';
 
 /** What every replica reads, whether or not it leads. */
@@ -35,6 +36,7 @@ export interface SharedState {
   snapshots: SnapshotStore;
   kinds: Kinds;
   objects: HubObjects;
+  tenants: Tenants;
   barrier: ReadBarrier;
 }
 

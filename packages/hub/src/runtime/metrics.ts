@@ -70,8 +70,19 @@ const heldRollouts = lazily(() => {
   return gauge;
 });
 
+const overLimit = lazily(() => {
+  const isOver = ({ refusals }: Plan): boolean => refusals?.some(({ reason }) => reason === 'LimitExceeded') ?? false;
+  const gauge: Gauge = new Gauge({
+    name: 'skein_placements_over_limit',
+    help: "Placements whose next revision is refused by their namespace's limits. Only the leader counts them.",
+    collect: () => gauge.set(plans().filter(isOver).length),
+  });
+  return gauge;
+});
+
 function exportRolloutMetrics(source: () => Plan[]): void {
   plans = source;
+  overLimit();
   heldRollouts();
 }
 

@@ -41,6 +41,8 @@ export interface PreviewInput {
   bindings: readonly BindingSpec[];
   discovery: Discovery;
   interpreter: Interpreter;
+  /** The hub has the tenant rule `precedence`. */
+  precedence?: boolean;
   /** The objects of one type that the placement can reach. Called once for each type that it reads. */
   list: (type: ServedResource) => Promise<KubeObject[]>;
 }
@@ -116,6 +118,7 @@ function inputsOf(input: PreviewInput, listed: ReadonlyMap<string, KubeObject[]>
     },
     hasRollout: () => false,
     members: membersOf(clusters),
+    tenancy: { precedence: input.precedence },
     missingTypes: (cluster) => (skipped.some((each) => each.clusters.includes(cluster)) ? ['a selected type'] : []),
     shards: new Map(),
     answers,
@@ -126,7 +129,7 @@ function inputsOf(input: PreviewInput, listed: ReadonlyMap<string, KubeObject[]>
   };
 }
 
-function toPreview({ selection, schedule, targets }: Plan): Preview {
+function toPreview({ selection, refusals = [], schedule, targets }: Plan): Preview {
   const chosen = [...targets.values()].filter(({ role }) => role === 'Chosen');
   // A refused division is the same fault on every cluster, so it is listed once.
   const isShared = ({ reason, key }: Fault): boolean => reason === 'DivisionRefused' && key !== undefined;
@@ -149,7 +152,7 @@ function toPreview({ selection, schedule, targets }: Plan): Preview {
     manifests: new Map(
       chosen.flatMap(({ cluster, revision, works }) => (revision ? [[cluster, objectsIn(works)]] : [])),
     ),
-    faults: [...selection.faults, ...shared, ...own],
+    faults: [...selection.faults, ...refusals, ...shared, ...own],
   };
 }
 

@@ -1,6 +1,7 @@
 import { groupKindOfKey, objectKey, type Placement } from '@skein/common';
 import { nameKey, Topic } from '@skein/kube';
 import { isAffected, mayLack } from '../decide/select/affected.ts';
+import { couldHold } from '../decide/select/could-hold.ts';
 import type { Manifest } from '../model/manifest.ts';
 import type { Plan, PublishedPlans } from '../model/plan.ts';
 import type { Draft, DraftChanges } from '../model/selection.ts';
@@ -39,8 +40,8 @@ export class Plans implements PublishedPlans {
   readonly failed = new Topic<string>();
   /** An object, a type or a cluster that this placement's plan rests on has changed. */
   readonly outdated = new Topic<string>();
-  /** A user has changed an object that some placement selects, or now would. */
-  readonly objectEdited = new Topic<void>();
+  /** A user has changed an object that some placement selects, or now would. Emits its namespace, or an empty one. */
+  readonly objectEdited = new Topic<string>();
   readonly #options: PlansOptions;
   readonly #entries = new Map<string, Entry>();
   #clusterEdits = 0;
@@ -88,12 +89,13 @@ export class Plans implements PublishedPlans {
   }
 
   maySelect(key: string, object: string): boolean {
-    const { draft, changes } = this.#entries.get(key) ?? {};
+    const { draft, changes, failure } = this.#entries.get(key) ?? {};
     if (draft?.selection.manifests.has(object)) return true;
     if (this.#options.objects.knownAbsent(object)) return false;
-    return (
-      !draft || changes !== undefined || mayLack(draft.selection, object) || !this.#isCurrent(key, draft.placement)
-    );
+    // A fault may last, so it holds up only what the placement could have. The other doubts end with its next plan.
+    if (draft && mayLack(draft.selection, object)) return this.#couldHold(key, object);
+    const outdated = !draft || changes !== undefined || !this.#isCurrent(key, draft.placement);
+    return outdated && (failure === undefined || this.#couldHold(key, object));
   }
 
   /** What the next plan starts from. */
@@ -141,6 +143,13 @@ export class Plans implements PublishedPlans {
     this.published.emit({ key, plan: undefined, before });
   }
 
+  #couldHold(key: string, object: string): boolean {
+    const { stores, kinds } = this.#options;
+    const [placement, objects] = [stores.placement(key), this.#options.objects.source()];
+    const mayHaveDependencies = (groupKind: string): boolean => kinds.interpreter.mayHaveDependencies(groupKind);
+    return !placement || !objects || couldHold({ placement, objects, mayHaveDependencies }, object);
+  }
+
   #isCurrent(key: string, placement: Placement | undefined): boolean {
     const [seen, stored] = [placement?.metadata, this.#options.stores.placement(key)?.metadata];
     return seen?.uid === stored?.uid && seen?.generation === stored?.generation;
@@ -167,7 +176,7 @@ export class Plans implements PublishedPlans {
         this.outdated.emit(key);
       }
     }
-    if (matters) this.objectEdited.emit();
+    if (matters) this.objectEdited.emit(object.metadata.namespace ?? '');
   }
 
   #kindChanged(groupKind: string): void {

@@ -1,9 +1,10 @@
 import { ANNOTATIONS } from '@skein/common';
 import type { Interpreter } from '@skein/interpreter';
-import { CatchUp, groupKindOf, ignoreCodes, isApiError, sleep, type KubeClient } from '@skein/kube';
+import { CatchUp, groupKindOf, ignoreCodes, isApiError, sleep, type Cache, type KubeClient } from '@skein/kube';
 import { isPlaceableType } from '../decide/select/placeable.ts';
 import type { Caches } from '../model/caches.ts';
 import { WATCHES } from '../model/timing.ts';
+import { writeAll } from './cache/write-all.ts';
 import type { TypeWatch, TypeWatches } from './objects/type-watches.ts';
 import type { ShardStore } from './revisions/shard-store.ts';
 import type { Stores } from './stores.ts';
@@ -18,6 +19,7 @@ export interface ReadBarrierOptions {
   stores: Stores;
   shards: ShardStore;
   watches: TypeWatches;
+  namespaces?: Cache | undefined;
   interpreter: Pick<Interpreter, 'mayHaveDependencies'>;
 }
 
@@ -63,6 +65,7 @@ export class ReadBarrier {
       ...types.map((groupKind) => withPatience(readAll(groupKind))),
       ...requiredTypes.map((groupKind) => this.#readRequired(groupKind, namespace, since)),
       caches.referringTypes && this.#readReferring(namespace, since),
+      caches.namespaces && writeAll(caches.namespaces, async (name) => this.#options.namespaces?.refresh({ name })),
       caches.records && this.#readRecords(),
     ];
     await Promise.all(reads.filter((read) => read instanceof Promise));

@@ -1,7 +1,7 @@
 import { lazily, type Cache, type Log } from '@skein/kube';
 import { Gauge } from 'prom-client';
 import { snapshotsInUse } from '../../decide/snapshot/in-use.ts';
-import { fairLimit, surplusOf, usageOf, type Stored, type Usage } from '../../decide/snapshot/retention.ts';
+import { fairLimits, surplusOf, usageOf, type Stored, type Usage } from '../../decide/snapshot/retention.ts';
 import type { Digester } from '../../model/digester.ts';
 import { HOUSEKEEPING } from '../../model/timing.ts';
 import { changesOf } from '../../state/cache/change.ts';
@@ -67,13 +67,16 @@ class Collector {
     const unreferenced = usages.values().flatMap((usage) => usage.unreferenced);
     this.#unreferencedSince = new Map(unreferenced.map((name) => [name, this.#since(name)]));
 
-    const wanted = [...usages.values()].map((usage) => Math.min(usage.historyBytes, historyBytesPerPlacement));
-    const limit = Math.min(historyBytesPerPlacement, fairLimit(wanted, historyBytes));
+    const wanted = usages
+      .entries()
+      .map(([key, usage]) => [key, Math.min(usage.historyBytes, historyBytesPerPlacement)] as const);
+    const shares = fairLimits(new Map(wanted), historyBytes);
+    const limitOf = (key: string): number => Math.min(historyBytesPerPlacement, shares.get(key) ?? Infinity);
     const due = [...usages].filter(
-      ([, usage]) => usage.historyBytes > limit || usage.unreferenced.some((name) => this.#isPastGrace(name)),
+      ([key, usage]) => usage.historyBytes > limitOf(key) || usage.unreferenced.some((name) => this.#isPastGrace(name)),
     );
     try {
-      await writeAll(due, async ([key]) => void usages.set(key, await this.#trim(key, limit)));
+      await writeAll(due, async ([key]) => void usages.set(key, await this.#trim(key, limitOf(key))));
     } finally {
       exportUsage([...usages.values()]);
     }

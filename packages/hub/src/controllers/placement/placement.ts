@@ -126,6 +126,7 @@ export class PlacementController {
   #forget(key: string): void {
     this.#planners.delete(key);
     this.#options.objects.watches.use(key, []);
+    this.#options.tenants.forget(key);
     this.#options.plans.forget(key);
   }
 

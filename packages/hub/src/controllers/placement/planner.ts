@@ -15,6 +15,7 @@ import type { Plans } from '../../state/plans.ts';
 import type { ReadBarrier } from '../../state/read-barrier.ts';
 import type { SnapshotStore } from '../../state/revisions/snapshot-store.ts';
 import type { Stores } from '../../state/stores.ts';
+import type { Tenants } from '../../state/tenants.ts';
 import { storePlan } from './store-plan.ts';
 
 export interface PlannerOptions {
@@ -26,6 +27,7 @@ export interface PlannerOptions {
   kinds: Kinds;
   fleet: Fleet;
   plans: Plans;
+  tenants: Tenants;
   barrier: ReadBarrier;
 }
 
@@ -101,7 +103,7 @@ export class Planner {
 
   /** `undefined` until discovery has answered. */
   #inputs(placement: Placement, deleted: readonly PlacementBinding[], caughtUp: boolean): PlanInputs | undefined {
-    const { stores, snapshots, plans, fleet, kinds, digester } = this.#options;
+    const { stores, snapshots, plans, fleet, kinds, tenants, digester } = this.#options;
     const key = this.#key;
     const objects = this.#options.objects.source();
     if (!objects) return undefined;
@@ -128,6 +130,7 @@ export class Planner {
       },
       hasRollout: (other) => stores.placement(other)?.spec.rollout !== undefined,
       members: fleet,
+      tenancy: tenants.inputsFor(placement),
       last,
       draft,
       changes,
@@ -145,8 +148,9 @@ export class Planner {
     read: ReadonlyMap<string, PlacementBinding>,
     deleted: readonly PlacementBinding[],
   ): Promise<Plan> {
-    const { plans, snapshots } = this.#options;
+    const { plans, snapshots, tenants } = this.#options;
     const { clusterEdits } = plans;
+    tenants.notePlanned(this.#key, decided.latest?.spec.usage);
     if (decided.revised && decided.latest) {
       // A write that reports failure may still have been stored. Until this one succeeds, the next revision starts a
       // new timeline.

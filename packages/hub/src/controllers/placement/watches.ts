@@ -7,6 +7,7 @@ import { PLACEMENT_TABLES } from '../../state/intent-store.ts';
 import type { Plans } from '../../state/plans.ts';
 import type { ShardStore } from '../../state/revisions/shard-store.ts';
 import type { Stores } from '../../state/stores.ts';
+import type { Tenants } from '../../state/tenants.ts';
 import { watch, type Watch } from '../framework/controller.ts';
 
 /** The hub's own status writes come back as events too, and need no new plan. */
@@ -34,8 +35,14 @@ export function allPlacementKeys(stores: Stores): string[] {
 }
 
 /** What makes a placement due for a new plan. */
-export function placementWatches(sources: { stores: Stores; shards: ShardStore; fleet: Fleet; plans: Plans }): Watch[] {
-  const { stores, shards, fleet, plans } = sources;
+export function placementWatches(sources: {
+  stores: Stores;
+  shards: ShardStore;
+  fleet: Fleet;
+  plans: Plans;
+  tenants: Tenants;
+}): Watch[] {
+  const { stores, shards, fleet, plans, tenants } = sources;
   const keysWhere = (test: (plan: Plan) => unknown): string[] =>
     plans
       .all()
@@ -57,6 +64,7 @@ export function placementWatches(sources: { stores: Stores; shards: ShardStore; 
       watch(changesOf(cache), (change) => isEdit(change) && nameKey(change.object.metadata)),
     ),
     watch(plans.outdated, (key) => key),
+    watch(tenants.relabelled, (name) => stores.placementsReaching(name).map(({ metadata }) => nameKey(metadata))),
 
     // Someone else has changed or deleted one of the placement's records.
     watch(changesOf(stores.bindings), (change) => {

@@ -7,6 +7,8 @@ import { amend } from '../select/amend.ts';
 import { isSameVariants, overrideVariants } from '../select/cluster-dependencies.ts';
 import { selectableTypes } from '../select/scope.ts';
 import { select } from '../select/select.ts';
+import { overrideKiBIfRefused, usageOf, type UsageInput } from '../tenancy/limits.ts';
+import { namespacesToRead } from '../tenancy/rules.ts';
 import type { PlanPass, PlanResult } from './inputs.ts';
 
 /** If a placement can select more types than this, the barrier reads only the types that it has objects of. */
@@ -27,11 +29,25 @@ function stillKnown(
   );
 }
 
-function toDraft(
-  { placement, draft: last, digester, nowMs }: PlanPass,
-  selection: Selection,
-  shards: readonly Shard[],
-): Draft {
+function usageInput({ placement, objects, clusters }: PlanPass): UsageInput {
+  return {
+    placement,
+    objects,
+    clusters: placement.spec.overrides ? [...clusters.values()].map(({ metadata }) => metadata) : [],
+  };
+}
+
+/** Overrides that were within their limit stay so until the placement or its objects change. */
+function refusedWork(pass: PlanPass): number {
+  const { placement, draft: last, changes, tenancy, revisions } = pass;
+  const unchanged = last?.placement.metadata.generation === placement.metadata.generation && !changes;
+  if (!tenancy?.limits || (unchanged && !last?.refusedOverrideKiB)) return 0;
+  return overrideKiBIfRefused(usageInput(pass), tenancy.limits, revisions.snapshots[0]?.spec.usage);
+}
+
+function toDraft(pass: PlanPass, selection: Selection, shards: readonly Shard[], refusedOverrideKiB: number): Draft {
+  const { placement, draft: last, digester, tenancy, nowMs } = pass;
+  const drafted = { placement, selection, shards, refusedOverrideKiB };
   const names = formatShards(shards);
   const overrides = placement.spec.overrides?.length ? canonicalJson(placement.spec.overrides) : undefined;
   const content = {
@@ -40,26 +56,28 @@ function toDraft(
     shards: names,
     overrides,
     clusterDependencies: overrides === undefined ? undefined : selection.clusterDependencies,
+    usage: tenancy?.limits && usageOf(usageInput(pass), drafted),
   };
   const unrevised =
     content.digest === last?.content.digest
       ? last.unrevised
       : { firstAtMs: last?.unrevised?.firstAtMs ?? nowMs, lastAtMs: nowMs };
-  return { placement, selection, shards, content, unrevised };
+  return { ...drafted, content, unrevised };
 }
 
 /** Selects the placement's objects and groups them into shards. The cost depends on what has changed since the last draft. */
 export function updateDraft(pass: PlanPass): Pick<PlanResult, 'draft' | 'typesRead'> {
-  const { key, placement, objects, clusters, draft: last, changes, hooks, dependencies, revisions, digester } = pass;
-  const identities = placement.spec.overrides ? [...clusters.values()].map(({ metadata }) => metadata) : [];
-  const variants = overrideVariants(placement, identities);
-  const sameOverrides = last !== undefined && isSameVariants(last.selection.variants, variants);
+  const { key, placement, objects, draft: last, changes, hooks, dependencies, revisions, digester } = pass;
+  const refused = refusedWork(pass);
+  const variants = refused ? new Map() : overrideVariants(placement, usageInput(pass).clusters);
+  const sameOverrides = last?.refusedOverrideKiB === refused && isSameVariants(last.selection.variants, variants);
   if (sameOverrides && last.placement.metadata.generation === placement.metadata.generation && !changes?.all) {
     if (!changes?.edited.size) return { draft: last };
     const { edited } = changes;
     const amended = amend({ placement, selection: last.selection, edited, dependencies, objects });
     const manifests = [...edited].flatMap((each) => amended?.manifests.get(each) ?? []);
-    if (amended) return { draft: toDraft(pass, amended, replaceInShards(key, manifests, digester, last.shards)) };
+    if (amended)
+      return { draft: toDraft(pass, amended, replaceInShards(key, manifests, digester, last.shards), refused) };
     if (hooks.missing.size > 0) return {};
   }
 
@@ -67,24 +85,28 @@ export function updateDraft(pass: PlanPass): Pick<PlanResult, 'draft' | 'typesRe
   if (revisions.unloaded.size > 0) return {};
   const known = last && stillKnown(last.selection, sameOverrides, changes?.reinterpreted);
   const input = { placement, source: objects, hooks, dependencies, variants, digester, known, lastRevision };
-  const { selection, typesRead } = select(input);
+  const { selection, typesRead } = select({ ...input, before: last?.selection });
   if (!selection || hooks.missing.size > 0) return { typesRead };
   const shards = groupIntoShards(key, selection.manifests, digester, last?.shards ?? []);
-  return { draft: toDraft(pass, selection, shards), typesRead };
+  return { draft: toDraft(pass, selection, shards, refused), typesRead };
 }
 
 /**
  * The status of a placement's new generation must cover all that was written before its edit. Returns the caches that
  * must be brought up to date for that, or `undefined` if the generation has been planned before.
  */
-export function cachesForNewGeneration(
-  { placement, last, objects }: PlanPass,
-  selection: Selection,
-): Caches | undefined {
+function cachesForNewGeneration({ placement, last, objects }: PlanPass, selection: Selection): Caches | undefined {
   const { generation, namespace, deletionTimestamp } = placement.metadata;
   const planned = last?.placement.metadata.generation ?? placement.status?.observedGeneration;
   if (planned === generation || deletionTimestamp) return undefined;
   const selectable = selectableTypes(placement, objects.discovery).map(groupKindOf);
   const types = new Set([...selection.types.keys(), ...(selectable.length <= FEW_TYPES ? selectable : [])]);
   return { namespace, discovery: true, clusters: true, types: [...types] };
+}
+
+/** The caches that must be brought up to date before this draft is planned, if any. */
+export function cachesForDraft(pass: PlanPass, { selection, shards }: Draft): Caches | undefined {
+  const caches = cachesForNewGeneration(pass, selection);
+  const namespaces = namespacesToRead(pass, shards, caches !== undefined);
+  return namespaces.length > 0 ? { ...caches, namespaces } : caches;
 }

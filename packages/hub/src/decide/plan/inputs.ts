@@ -14,6 +14,7 @@ import type { PlacementHealth } from '../health/placement-health.ts';
 import type { Hooks, KindRules } from '../hooks/hooks.ts';
 import type { DependencyMemo, DependencyReader } from '../select/dependency-reader.ts';
 import type { Revisions } from '../snapshot/revisions.ts';
+import type { TenantInputs } from '../tenancy/rules.ts';
 
 /** What the hub's API server holds under one placement's name. */
 export interface StoredRecords {
@@ -49,6 +50,7 @@ export interface PlanInputs {
   hasRollout: (placementKey: string) => boolean;
   /** What agents have reported. */
   members: Members;
+  tenancy?: TenantInputs | undefined;
   /** For a caller that has no reports: the selected types that a cluster lacks. */
   missingTypes?: (cluster: string) => string[];
 

@@ -2,16 +2,19 @@ import { nameKey } from '@skein/kube';
 import type { Caches } from '../../model/caches.ts';
 import { roleOf, type Plan } from '../../model/plan.ts';
 import type { Draft } from '../../model/selection.ts';
+import { MAX_RETRY_MS } from '../../model/timing.ts';
 import { hasShare, PlacementHealth } from '../health/placement-health.ts';
 import { Hooks } from '../hooks/hooks.ts';
 import { updateReferences } from '../prune/update-references.ts';
 import { advance } from '../rollout/advance.ts';
 import { StageEvidence } from '../rollout/stage-evidence.ts';
 import { DependencyReader } from '../select/dependency-reader.ts';
-import { revise } from '../snapshot/revise.ts';
+import { revise, type Revised } from '../snapshot/revise.ts';
 import { Revisions } from '../snapshot/revisions.ts';
+import { limitFault } from '../tenancy/limits.ts';
+import { sparedLimitFaults, sparesLimits } from '../tenancy/rules.ts';
 import { chooseClusters } from './choose-clusters.ts';
-import { cachesForNewGeneration, updateDraft } from './draft.ts';
+import { cachesForDraft, updateDraft } from './draft.ts';
 import type { Needs, PlanInputs, PlanPass, PlanResult } from './inputs.ts';
 import { trackRuns } from './reruns.ts';
 import { buildTargets, previousWorks } from './targets.ts';
@@ -25,7 +28,12 @@ function startPass(inputs: PlanInputs): PlanPass {
     key,
     hooks,
     dependencies: new DependencyReader(hooks, Boolean(placement.metadata.namespace), inputs.memo),
-    revisions: new Revisions({ snapshots: stored.snapshots, held: last?.held, loaded: inputs.shards }),
+    revisions: new Revisions({
+      snapshots: stored.snapshots,
+      held: last?.held,
+      loaded: inputs.shards,
+      sparesLimits: sparesLimits(inputs),
+    }),
     placementHealth: new PlacementHealth({ key, plan: last, members, bindings: stored.bindings, objects, hasRollout }),
     identityOf: (name) => clusters.get(name)?.metadata ?? { name },
   };
@@ -45,9 +53,11 @@ function decide(pass: PlanPass, draft: Draft): Plan | undefined {
   // Snapshot.
   revisions.useDraft(draft.shards);
   const sent = [...(last?.targets.values() ?? [])].map(({ works }) => works);
-  const { snapshot, settlesAtMs } = deleting
-    ? {}
-    : revise({ ...stored, placement, draft, revisions, sent, newTimeline: pass.nonce, nowMs });
+  const due = deleting ? {} : revise({ ...stored, placement, draft, revisions, sent, newTimeline: pass.nonce, nowMs });
+  const limits = pass.tenancy?.limits;
+  const overLimit = due.snapshot && limits && limitFault(limits, due.snapshot, revisions.snapshots[0]);
+  // A refused revision stays due, so nothing that it would take over is removed meanwhile.
+  const { snapshot, settlesAtMs }: Revised = overLimit ? { settlesAtMs: nowMs + MAX_RETRY_MS } : due;
   if (snapshot) revisions.snapshots.unshift(snapshot);
   const [latest] = revisions.snapshots;
 
@@ -95,6 +105,7 @@ function decide(pass: PlanPass, draft: Draft): Plan | undefined {
     revised,
     held: revisions.retain(new Set([latest?.metadata.name, rollout?.status.stableSnapshotName, ...inUse])),
     settling: settlesAtMs !== undefined,
+    refusals: [...(overLimit ? [overLimit] : []), ...sparedLimitFaults(pass, selection)],
     schedule,
     rollout,
     targets,
@@ -114,7 +125,7 @@ export function plan(inputs: PlanInputs): PlanResult {
   const { draft, typesRead } = updateDraft(pass);
   const result = { draft, typesRead, answersUsed: pass.hooks.asked };
   if (!draft) return { ...result, needs: needsOf(pass) };
-  const caches = inputs.caughtUp ? undefined : cachesForNewGeneration(pass, draft.selection);
+  const caches = inputs.caughtUp ? undefined : cachesForDraft(pass, draft);
   const decided = caches ? undefined : decide(pass, draft);
   const needs = needsOf(pass, caches);
   if (needs || !decided) return { ...result, needs };

@@ -1,6 +1,7 @@
 import { describeObject, SkeinError, type AgentPolicy, type BindingSpec } from '@skein/common';
 import { timestamp } from '@skein/kube';
 import type { Fault } from '../../model/fault.ts';
+import { memoize } from '../../model/memoize.ts';
 import { roleOf, type Target } from '../../model/plan.ts';
 import type { Revision } from '../../model/revision.ts';
 import type { Selection } from '../../model/selection.ts';
@@ -13,6 +14,7 @@ import { renderAsHeld } from '../render/held-whole.ts';
 import { renderWorks } from '../render/render.ts';
 import type { Share } from '../schedule/shares.ts';
 import { unneededDependencies } from '../select/cluster-dependencies.ts';
+import { tenantPolicy } from '../tenancy/rules.ts';
 import type { PlanPass } from './inputs.ts';
 import { earlierRuns, type Runs } from './reruns.ts';
 import { storedShares } from './sent-shares.ts';
@@ -41,7 +43,7 @@ interface Recipient extends DivisionCluster {
 /** What all recipients of one plan share. */
 interface Rendering extends TargetsInput {
   pass: PlanPass;
-  policy: AgentPolicy;
+  policyWith: (revision: Revision) => AgentPolicy;
   division: Division;
   divider: CountDivider;
 }
@@ -106,7 +108,7 @@ function renderRevision(
   recipient: Recipient,
   revision: Revision,
 ): Omit<Target, 'cluster' | 'role' | 'overShare'> {
-  const { pass, policy, selection, runs, division, divider } = rendering;
+  const { pass, policyWith, selection, runs, division, divider } = rendering;
   const { placement, placementHealth, hooks, dependencies, digester } = pass;
   const { spec, cluster, previous } = recipient;
   const { name } = cluster;
@@ -148,6 +150,7 @@ function renderRevision(
     earlierRuns: heldBack.length > 0 ? heldBack : undefined,
     finishedElsewhere: finishedElsewhere.length > 0 ? finishedElsewhere : undefined,
   };
+  const policy = policyWith(revision);
   const assignment = toAssignment({ placement, policy, spec: next, snapshot: revision.snapshot, works });
   const countsUnaccepted = counts.size > 0 && !placementHealth.hasAccepted(name, assignment.digest);
   return { spec: next, revision, works, assignment, faults, countsUnaccepted };
@@ -155,7 +158,7 @@ function renderRevision(
 
 /** Tries the revision that the cluster should move to, then the one that it is bound to. Failing both, it keeps what it has. */
 function recipientTarget(rendering: Rendering, recipient: Recipient): Target {
-  const { pass, policy, bind, division } = rendering;
+  const { pass, policyWith, bind, division } = rendering;
   const { spec, previous } = recipient;
   const cluster = spec.clusterName;
   const faults: Fault[] = [...division.faults];
@@ -181,7 +184,8 @@ function recipientTarget(rendering: Rendering, recipient: Recipient): Target {
   const revision = pass.last?.targets.get(cluster)?.revision;
   const { placement } = pass;
   const assignment =
-    revision && toAssignment({ placement, policy, spec, snapshot: revision.snapshot, works: previous });
+    revision &&
+    toAssignment({ placement, policy: policyWith(revision), spec, snapshot: revision.snapshot, works: previous });
   return { ...base, spec, revision, works: previous, assignment, faults };
 }
 
@@ -208,7 +212,8 @@ export function buildTargets(pass: PlanPass, input: TargetsInput): Map<string, T
     };
   });
   const division = divideObjects(placement, selection, recipients, (key) => revisions.lastCount(key));
-  const rendering = { ...input, pass, policy, bind, division, divider: new CountDivider(division, kinds) };
+  const policyWith = memoize(({ shards }: Revision): AgentPolicy => ({ ...policy, ...tenantPolicy(pass, shards) }));
+  const rendering = { ...input, pass, policyWith, bind, division, divider: new CountDivider(division, kinds) };
   const targets = [
     ...withdrawn.map((spec) => withdrawalTarget(pass, policy, spec)),
     ...recipients.map((recipient) => recipientTarget(rendering, recipient)),

@@ -14,6 +14,24 @@ export function mayLack({ objects, unseenTypes, unsureIn }: Selection, key: stri
   return namespace === undefined || unsureIn.has(namespace) || unsureIn.has(undefined);
 }
 
+/**
+ * Says which objects of the last revision stay while some dependencies are not known. In other namespaces, an object may
+ * go if it was seen to be selected, and none of those that are now in doubt referred to its namespace.
+ */
+export function mayStillBeNeeded(
+  { unsureIn }: Selection,
+  before: Selection | undefined,
+): (manifest: Manifest) => boolean {
+  if (!before || unsureIn.has(undefined)) return () => true;
+  const namespaces = new Set([undefined, ...unsureIn]);
+  for (const [key, { dependencies }] of before.objects) {
+    if (unsureIn.has(parseObjectKey(key).namespace))
+      for (const { namespace } of dependencies?.any ?? []) namespaces.add(namespace);
+  }
+  return ({ key }) =>
+    namespaces.has(parseObjectKey(key).namespace) || (before.manifests.has(key) && !before.objects.has(key));
+}
+
 /** Whether a change to one hub object can change the selection. A change of status cannot. */
 export function isAffected(
   selection: Selection,

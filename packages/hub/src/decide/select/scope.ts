@@ -4,7 +4,7 @@ import { homeNamespace, isPlaceableType } from './placeable.ts';
 
 const NAMESPACE = { apiVersion: 'v1', kind: 'Namespace' };
 
-function selectorsOf(placement: Placement): PlacedResource[] {
+export function selectorsOf(placement: Placement): PlacedResource[] {
   return placement.spec.resources ?? [{}];
 }
 

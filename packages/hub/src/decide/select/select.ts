@@ -8,6 +8,7 @@ import type { ObjectSource } from '../../model/object-source.ts';
 import type { LastRevision } from '../../model/revision.ts';
 import type { OverrideVariants, Selected, Selection } from '../../model/selection.ts';
 import type { Hooks } from '../hooks/hooks.ts';
+import { mayStillBeNeeded } from './affected.ts';
 import { readDependencies, unreferenced } from './cluster-dependencies.ts';
 import { matchesDependency, type DependencyReader } from './dependency-reader.ts';
 import { askDivisible, autoscalerTarget, refuseDivision } from './divisible.ts';
@@ -31,6 +32,8 @@ export interface SelectInput {
   digester: Digester;
   /** The last selection's objects, whose answers are reused. */
   known?: ReadonlyMap<string, Selected> | undefined;
+  /** The last selection, if this leader has made one. */
+  before?: Selection | undefined;
   /** The content of the latest revision. What cannot be seen keeps it. */
   lastRevision: LastRevision;
 }
@@ -112,7 +115,7 @@ class SelectionPass {
     if (this.#pending || this.#input.hooks.missing.size > 0) return undefined;
     if (partial && !this.#seesAll())
       throw new Error('part of the last revision cannot be read, and some types or dependencies cannot be seen either');
-    if (selection.unsureIn.size > 0) this.#carry(last, () => true);
+    if (selection.unsureIn.size > 0) this.#carry(last, mayStillBeNeeded(selection, this.#input.before));
     for (const key of this.#tooDeep) {
       const message = `${describeObject(key)} nests more than ${MAX_NESTING} levels, so members keep what they have of it; flatten it`;
       selection.faults.push({ reason: 'ApplyFailed', key, message });

@@ -39,8 +39,8 @@ export function undoTarget(
   return due ? snapshots.find(({ spec }) => spec.revision === to) : undefined;
 }
 
-function contentOf({ digest, objects, shards, overrides, clusterDependencies }: Content): Content {
-  return { digest, objects, shards, overrides, clusterDependencies };
+function contentOf({ digest, objects, shards, overrides, clusterDependencies, usage }: Content): Content {
+  return { digest, objects, shards, overrides, clusterDependencies, usage };
 }
 
 /** The snapshots to delete: all but the latest, `limit` earlier ones, and those in use. */

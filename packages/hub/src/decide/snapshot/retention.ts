@@ -2,6 +2,7 @@
 // content that no revision names any more.
 import { parseShards, type ResourceSnapshot } from '@skein/common';
 import { memoize } from '../../model/memoize.ts';
+import { tenantOf } from '../../model/tenancy.ts';
 
 /** About what etcd takes for a Secret or a snapshot beside its content. Without it, tiny edits would count as nothing. */
 export const RECORD_BYTES = 1024;
@@ -111,4 +112,21 @@ export function fairLimit(historyBytes: readonly number[], totalBytes: number): 
     room -= bytes;
   }
   return Infinity;
+}
+
+/**
+ * By placement key: its {@link fairLimit}. Namespaces get equal shares first, so that a tenant gains none by having many
+ * Placements. Each ClusterPlacement has a share of its own.
+ */
+export function fairLimits(historyBytes: ReadonlyMap<string, number>, totalBytes: number): Map<string, number> {
+  const groups = [...Map.groupBy(historyBytes, ([key]) => tenantOf(key) || key).values()];
+  const sizesIn = (group: [string, number][]): number[] => group.map(([, bytes]) => bytes);
+  const totals = groups.map((group) => sizesIn(group).reduce((all, bytes) => all + bytes, 0));
+  const share = fairLimit(totals, totalBytes);
+  return new Map(
+    groups.flatMap((group) => {
+      const limit = Math.min(share, fairLimit(sizesIn(group), share));
+      return group.map(([key]) => [key, limit]);
+    }),
+  );
 }

@@ -3,6 +3,7 @@ import { parseJson } from '@skein/kube';
 import type { Manifest } from '../../model/manifest.ts';
 import { newestFirst, type HeldRevisions, type LastRevision, type Revision } from '../../model/revision.ts';
 import type { Shard } from '../../model/shard.ts';
+import { sparingLimits } from '../overrides/overrides.ts';
 
 export const SNAPSHOT_FORMAT = 2;
 /** Format 1 has no `clusterDependencies`. */
@@ -15,6 +16,8 @@ export interface RevisionsInput {
   held?: HeldRevisions | undefined;
   /** By name: the shards that have been read from the store, with `undefined` for one that is missing or damaged. */
   loaded: ReadonlyMap<string, Shard | undefined>;
+  /** Their overrides pass over ResourceQuotas and LimitRanges. */
+  sparesLimits?: boolean;
 }
 
 /** One placement's revisions, for one plan. A shard that is not among the inputs is noted, for the caller to load. */
@@ -24,11 +27,13 @@ export class Revisions {
   /** By name. */
   readonly unloaded = new Map<string, ShardReference>();
   readonly #loaded: RevisionsInput['loaded'];
+  readonly #sparesLimits: boolean;
   readonly #revisions: Map<string, Revision>;
   readonly #shards: Map<string, Shard>;
   #drafted: ReadonlySet<Shard>;
 
-  constructor({ snapshots, held, loaded }: RevisionsInput) {
+  constructor({ snapshots, held, loaded, sparesLimits = false }: RevisionsInput) {
+    this.#sparesLimits = sparesLimits;
     this.#loaded = loaded;
     this.#revisions = new Map(held?.revisions);
     this.#shards = new Map(held?.shards);
@@ -48,7 +53,8 @@ export class Revisions {
     const found = this.#shardsOf(snapshot);
     const shards = found.filter((shard) => shard !== undefined);
     if (shards.length < found.length) return undefined;
-    const revision = { snapshot, shards, overrides: parseJson<Override[]>(snapshot.spec.overrides ?? '[]') };
+    const overrides = parseJson<Override[]>(snapshot.spec.overrides ?? '[]');
+    const revision = { snapshot, shards, overrides: this.#sparesLimits ? sparingLimits(overrides) : overrides };
     this.#revisions.set(snapshotName, revision);
     return revision;
   }
