@@ -14,6 +14,7 @@ const entryPoints: Record<string, string> = {
   'kubectl-skein': 'packages/cli/src/main.ts',
   'skein-control-plane': 'packages/control-plane/src/main.ts',
   'lua/worker': 'packages/interpreter/src/lua/worker.ts',
+  'cel/worker': 'packages/interpreter/src/cel/worker.ts',
 };
 
 await build({

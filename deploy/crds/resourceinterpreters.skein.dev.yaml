@@ -44,13 +44,14 @@ spec:
           description: "What a kind means: its health, status, replicas and dependencies."
           properties:
             spec:
-              description: Each operation may be given in one of the three forms.
+              description: Each operation may be given in one form only.
               type: object
               required:
                 - target
               properties:
                 target:
-                  description: The kind that this describes. It also serves versions of the kind that have no interpreter of their own.
+                  description: The kind that this describes. It also serves versions of the kind that have no interpreter of their own. An
+                    exact kind wins over a wildcard.
                   x-kubernetes-validations:
                     - rule: self.apiVersion != 'v1' || self.kind != 'Secret'
                       message: Secrets are never shown to interpreters
@@ -60,12 +61,12 @@ spec:
                     - kind
                   properties:
                     apiVersion:
-                      description: Such as example.com/v1.
-                      pattern: ^([a-z0-9.-]+/)?[a-z][a-z0-9-]*$
+                      description: Such as example.com/v1. A * in the group stands for any characters, and the version may be *.
+                      pattern: ^(([a-z0-9.*-]+/)?[a-z][a-z0-9-]*|[a-z0-9.*-]+/[*])$
                       maxLength: 317
                       type: string
                     kind:
-                      description: Such as Database.
+                      description: Such as Database. A * stands for any characters.
                       minLength: 1
                       maxLength: 63
                       type: string
@@ -261,6 +262,44 @@ spec:
                       minLength: 1
                       maxLength: 262144
                       type: string
+                argoCD:
+                  description: A check in the form that Argo CD has.
+                  type: object
+                  required:
+                    - health
+                  properties:
+                    health:
+                      description: A Lua script that reads the global obj, and returns a table of status and message.
+                      minLength: 1
+                      maxLength: 262144
+                      type: string
+                cel:
+                  description: Interpretation in the Common Expression Language.
+                  type: object
+                  required:
+                    - health
+                  properties:
+                    health:
+                      description: Expressions over the object's top-level fields, as in Flux's healthCheckExprs.
+                      type: object
+                      required:
+                        - current
+                      properties:
+                        inProgress:
+                          description: Tried first. While it is true, the object is progressing.
+                          minLength: 1
+                          maxLength: 16384
+                          type: string
+                        failed:
+                          description: Tried second. When it is true, the object has failed.
+                          minLength: 1
+                          maxLength: 16384
+                          type: string
+                        current:
+                          description: Tried last. When it is true, the object is healthy. Otherwise it is progressing.
+                          minLength: 1
+                          maxLength: 16384
+                          type: string
                 webhook:
                   description: A server that answers over HTTPS.
                   type: object

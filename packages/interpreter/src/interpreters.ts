@@ -1,10 +1,11 @@
 import { compareText, type CountRule, type InterpreterSpec } from '@skein/common';
-import { getAt, groupKindOf, type KubeObject } from '@skein/kube';
+import { getAt, groupKindOf, versionOf, type KubeObject } from '@skein/kube';
 import { aggregate } from './aggregation/aggregate.ts';
 import { markStatusUnknown } from './aggregation/hook-result.ts';
 import { statusAtPaths } from './aggregation/member-status.ts';
 import { hasObserved } from './model/generation.ts';
 import { BUILT_IN } from './builtin/index.ts';
+import { CelPool } from './cel/pool.ts';
 import type {
   Activity,
   Aggregation,
@@ -20,6 +21,7 @@ import { DEFAULT_STATUS_PATHS, define, findProblems, type Definition } from './k
 import { fieldsOf } from './model/fields.ts';
 import type { GuardOptions } from './hooks/guard.ts';
 import { resolveKind, type Kind } from './kinds/kind.ts';
+import { compareTargets, serves } from './kinds/targets.ts';
 import { LuaPool } from './lua/pool.ts';
 import { HEALTHY, progressing, UNOBSERVED } from './model/interpretation.ts';
 import { activityOf, withRest } from './kinds/rest.ts';
@@ -32,13 +34,14 @@ function setOrDelete<T>(map: Map<string, T>, key: string, value: T | undefined):
 /** What every kind means. For each operation the user's interpreter wins, then the built-in one, then the generic. */
 export class Interpreters implements Interpreter {
   readonly #options: GuardOptions;
-  readonly #pool = new LuaPool();
+  readonly #pools = { lua: new LuaPool(), cel: new CelPool() };
   readonly #scales = new Map<string, Scale>();
   readonly #shapes = new Map<string, StatusShape>();
   readonly #definitions = new Map<string, Definition>();
   /** A cache that is derived from the three maps above, and invalidated when one of them changes. */
   readonly #kinds = new Map<string, Kind>();
-  #byTarget: Map<string, Definition[]> | undefined;
+  /** For every `group/Kind` that has been asked about: its definitions, or `undefined` until they are needed again. */
+  readonly #byKind = new Map<string, Definition[] | undefined>();
 
   constructor(options: GuardOptions = {}) {
     this.#options = options;
@@ -54,20 +57,26 @@ export class Interpreters implements Interpreter {
     this.#kinds.clear();
   }
 
-  /** Adds, replaces or removes a ResourceInterpreter. */
-  setDefinition(name: string, spec: InterpreterSpec | undefined): void {
-    setOrDelete(this.#definitions, name, spec && define(name, spec, this.#pool, this.#options));
-    this.#byTarget = undefined;
+  /**
+   * Adds, replaces or removes a ResourceInterpreter. Returns each `group/Kind` whose answers may change: those that it
+   * names, and those that fit its wildcards and have been asked about.
+   */
+  setDefinition(name: string, spec: InterpreterSpec | undefined): string[] {
+    const targets = [spec, this.#definitions.get(name)?.spec].flatMap((version) => version?.target ?? []);
+    setOrDelete(this.#definitions, name, spec && define(name, spec, this.#pools, this.#options));
+    const fitting = [...this.#byKind.keys()].filter((each) => targets.some((target) => serves(target, each)));
+    for (const groupKind of fitting) this.#byKind.set(groupKind, undefined);
     this.#kinds.clear();
+    return [...new Set([...targets.map(groupKindOf).filter((each) => !each.includes('*')), ...fitting])];
   }
 
   /** Why a spec that fits the schema cannot work. Empty when it can. */
   problems(spec: InterpreterSpec): Promise<string[]> {
-    return findProblems(spec, this.#pool);
+    return findProblems(spec, this.#pools);
   }
 
   close(): void {
-    this.#pool.close();
+    for (const pool of Object.values(this.#pools)) pool.close();
   }
 
   statusPaths(groupKind: string): readonly string[] {
@@ -152,29 +161,34 @@ export class Interpreters implements Interpreter {
     return this.kindOf(object).interpretation;
   }
 
-  /** Interpreters for the object's own version go first, then those for others; each lot by name. */
+  /** Among equal targets, interpreters for the object's own version go first, then those for others; each lot by name. */
   kindOf(type: { apiVersion: string; kind: string }): Kind {
     const key = `${type.apiVersion}/${type.kind}`;
     const known = this.#kinds.get(key);
     if (known) return known;
     const groupKind = groupKindOf(type);
-    const distance = ({ spec }: Definition): number => Number(spec.target.apiVersion !== type.apiVersion);
+    const distance = ({ spec }: Definition): number =>
+      Number(versionOf(spec.target.apiVersion) !== versionOf(type.apiVersion));
     const kind = resolveKind({
       groupKind,
       paths: this.statusPaths(groupKind),
       scale: this.#scales.get(groupKind),
       shape: this.#shapes.get(groupKind),
-      definitions: this.#definitionsOf(groupKind).toSorted((a, b) => distance(a) - distance(b)),
+      definitions: this.#definitionsOf(groupKind).toSorted(
+        (a, b) => compareTargets(a.spec.target, b.spec.target) || distance(a) - distance(b),
+      ),
     });
     this.#kinds.set(key, kind);
     return kind;
   }
 
   #definitionsOf(groupKind: string): Definition[] {
-    this.#byTarget ??= Map.groupBy(
-      [...this.#definitions.values()].sort((a, b) => compareText(a.name, b.name)),
-      ({ spec }) => groupKindOf(spec.target),
-    );
-    return this.#byTarget.get(groupKind) ?? [];
+    const definitions =
+      this.#byKind.get(groupKind) ??
+      [...this.#definitions.values()]
+        .filter(({ spec }) => serves(spec.target, groupKind))
+        .sort((a, b) => compareTargets(a.spec.target, b.spec.target) || compareText(a.name, b.name));
+    this.#byKind.set(groupKind, definitions);
+    return definitions;
   }
 }

@@ -40,8 +40,14 @@ const type = {
 };
 
 const target = object(
-  'The kind that this describes. It also serves versions of the kind that have no interpreter of their own.',
-  type,
+  'The kind that this describes. It also serves versions of the kind that have no interpreter of their own. An exact kind wins over a wildcard.',
+  {
+    apiVersion: text('Such as example.com/v1. A * in the group stands for any characters, and the version may be *.', {
+      pattern: '^(([a-z0-9.*-]+/)?[a-z][a-z0-9-]*|[a-z0-9.*-]+/[*])$',
+      maxLength: 317,
+    }),
+    kind: text('Such as Database. A * stands for any characters.', { minLength: 1, maxLength: 63 }),
+  },
   rules(["self.apiVersion != 'v1' || self.kind != 'Secret'", 'Secrets are never shown to interpreters']),
 );
 
@@ -111,6 +117,18 @@ const lua = options('A Lua 5.1 script for each operation.', {
   interpretDependency: script('Defines GetDependencies(object), which returns a list.'),
 });
 
+const argoCD = object('A check in the form that Argo CD has.', {
+  health: script('A Lua script that reads the global obj, and returns a table of status and message.'),
+});
+
+const expression = (description: string): TString => text(description, { minLength: 1, maxLength: 16_384 });
+
+const celHealth = object("Expressions over the object's top-level fields, as in Flux's healthCheckExprs.", {
+  inProgress: optional(expression('Tried first. While it is true, the object is progressing.')),
+  failed: optional(expression('Tried second. When it is true, the object has failed.')),
+  current: expression('Tried last. When it is true, the object is healthy. Otherwise it is progressing.'),
+});
+
 const service = object('A Service of the cluster in which skein-hub runs.', {
   namespace: text('Its namespace.', { pattern: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?$', maxLength: 63 }),
   name: text('Its name.', { pattern: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?$', maxLength: 63 }),
@@ -143,7 +161,7 @@ const statusPath = text('A JSON Pointer.', {
   ]),
 });
 
-export const resourceInterpreterSpec = object('Each operation may be given in one of the three forms.', {
+export const resourceInterpreterSpec = object('Each operation may be given in one form only.', {
   target,
   statusPaths: optional(
     list('Where the kind keeps its status. Only these are written, and none is placed. Default /status.', statusPath, {
@@ -153,6 +171,8 @@ export const resourceInterpreterSpec = object('Each operation may be given in on
   ),
   rules: optional(declarative),
   lua: optional(lua),
+  argoCD: optional(argoCD),
+  cel: optional(object('Interpretation in the Common Expression Language.', { health: celHealth })),
   webhook: optional(webhook),
 });
 
@@ -177,6 +197,7 @@ export const resourceInterpreterDefinition: KindDefinition = {
 export type ResourceInterpreter = SkeinObject<typeof resourceInterpreterSpec, typeof status>;
 export type InterpreterSpec = Static<typeof resourceInterpreterSpec>;
 export type InterpreterRules = Static<typeof declarative>;
+export type CelHealth = Static<typeof celHealth>;
 export type CountRule = Static<typeof countRule>;
 export type FieldRule = Static<typeof fieldRule>;
 export type WebhookSpec = Static<typeof webhook>;

@@ -14,6 +14,8 @@ export interface HealthCheck {
   healthResult: HealthResult;
   /** The hook failed, and is asked again after this time. */
   retryAtMs?: number;
+  /** The answer depends on the clock, and is worked out again after this time. */
+  expiresAtMs?: number | undefined;
   /** Only with `statusReporting.toWork`. */
   status?: { is: unknown };
 }

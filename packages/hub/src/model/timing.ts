@@ -30,6 +30,8 @@ export const HOOKS = {
   retryMs: 5 * SECOND,
   /** The same for a call about health or status, of which there is one for each cluster. */
   healthRetryMs: 10 * SECOND,
+  /** A health script that reads the clock is run again this often, since no report announces a change in its answer. */
+  clockRecheckMs: 30 * SECOND,
   /** Failed calls are retried well within this time, so a failure that has not recurred is about an object that is gone. */
   failureLifetimeMs: 2 * MINUTE,
   /** The least time between two status writes for one ResourceInterpreter, so that a flapping hook writes little. */

@@ -1,4 +1,4 @@
--- Lua 5.1's libraries as Karmada has them, built on Lua 5.4's. Returns the function that makes a script's globals.
+-- Lua 5.1's libraries as Karmada and Argo CD have them, built on Lua 5.4's. Returns the function that makes a script's globals.
 local numberText, utcSeconds, kube = ...
 
 local function text(value)
@@ -230,6 +230,7 @@ local maths = copy(math, {
 -- Always UTC, so that an answer does not depend on where the script runs.
 local clock = {
   date = function(template, time) return os.date((string.gsub(template or '%c', '^!?', '!')), whole(time)) end,
+  difftime = function(later, earlier) return later - earlier end,
   time = function(at)
     if at == nil then return double(os.time()) end
     return utcSeconds(at.year, at.month, at.day, at.hour or 12, at.min or 0, at.sec or 0)

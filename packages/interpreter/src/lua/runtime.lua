@@ -1,4 +1,4 @@
--- Runs one function of one script. `host` and `librarySource` are set by worker.ts, and no script can reach them.
+-- Runs one script, or one function of it. `host` and `librarySource` are set by worker.ts, and no script can reach them.
 local MOST_DEPTH = 150
 local MOST_BYTES = 8 * 1024 * 1024
 
@@ -63,7 +63,13 @@ local newGlobals = assert(load(librarySource, '=library', 't'))(hosted('numberTe
 
 local function call(source, name, expressions)
   local globals = newGlobals()
-  assert(load(source, '=script', 't', globals))()
+  local script = assert(load(source, '=script', 't', globals))
+  if not name then
+    if not expressions then return '[]' end
+    globals.obj = decodeAll(expressions)
+    return encodeAll(script())
+  end
+  script()
   local entry = rawget(globals, name)
   if type(entry) ~= 'function' then error('the script defines no function ' .. name, 0) end
   if not expressions then return '[]' end

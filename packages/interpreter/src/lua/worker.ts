@@ -4,22 +4,19 @@ import { fileURLToPath } from 'node:url';
 import { parentPort } from 'node:worker_threads';
 import { messageOf, ownField } from '@skein/kube';
 import { LuaFactory } from 'wasmoon';
+import { MEMORY_MIB, type Reply } from '../hooks/pool.ts';
 import { toLua54 } from './dialect.ts';
 import { KUBE_LIBRARY } from './kube-library.ts';
 import { numberText, toLua } from './values.ts';
 
 export interface LuaCall {
   source: string;
-  /** The function to call. */
-  name: string;
+  /** The function to call. Without one, the script itself answers, and its global `obj` is the one parameter. */
+  name?: string;
   /** Without them, the script is only loaded. */
   parameters?: unknown[];
 }
 
-/** `spent` means that the thread should not be used again. */
-export type LuaReply = { results: unknown[] } | { error: string; spent?: boolean };
-
-const MEMORY_MIB = 64;
 const MOST_REMEMBERED = 256;
 
 const beside = (name: string): string => fileURLToPath(new URL(name, import.meta.url));
@@ -61,9 +58,9 @@ function rewrite(source: string): string {
   return text;
 }
 
-function answer({ source, name, parameters }: LuaCall): LuaReply {
+function answer({ source, name, parameters }: LuaCall): Reply<unknown[]> {
   try {
-    const [json] = engine.global.call('run', rewrite(source), name, parameters?.map(toLua).join(',') ?? false);
+    const [json] = engine.global.call('run', rewrite(source), name ?? false, parameters?.map(toLua).join(',') ?? false);
     const reply = JSON.parse(json as string) as unknown[] | string;
     if (typeof reply !== 'string') return { results: reply };
     if (reply !== 'not enough memory') return { error: reply };

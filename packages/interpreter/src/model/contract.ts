@@ -14,6 +14,8 @@ export interface HealthResult {
    * revision works.
    */
   resting?: string;
+  /** The rule reads the clock, so its answer may change while the object does not. */
+  changesWithTime?: boolean;
   /** The rule that answered: `built-in`, `catalogue`, `general` or `ResourceInterpreter NAME`. */
   rule?: string;
   /** The field that decided, such as `status.conditions[Ready]`, where the rule can name one. */

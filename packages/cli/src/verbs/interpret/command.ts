@@ -6,7 +6,7 @@ export function registerInterpret(program: Command): void {
   program
     .command('interpret')
     .description('try interpreters on objects: one JSON request a line in, one JSON answer a line out')
-    .addOption(filesFlag("ResourceInterpreters, CRDs, or Karmada's interpreter documents"))
+    .addOption(filesFlag('ResourceInterpreters, CRDs, or whatever convert takes'))
     .requiredOption(
       '--requests <FILE>',
       'lines with operation, object, and aggregatedStatus or replicas; - for standard input',
@@ -25,10 +25,23 @@ export function registerInterpret(program: Command): void {
 
   program
     .command('convert')
-    .description("turn Karmada's interpreter documents into ResourceInterpreters, and name what is left behind")
-    .addOption(filesFlag('customizations and webhook configurations').makeOptionMandatory())
+    .description('make ResourceInterpreters from the checks of Argo CD, Flux or Karmada, and name what is left behind')
+    .addOption(
+      filesFlag(
+        "Argo CD's argocd-cm or resource_customizations, Flux's Kustomizations and HelmReleases, or Karmada's interpreter documents",
+      ).makeOptionMandatory(),
+    )
     .addOption(outputFlag('yaml', 'json').default('yaml'))
-    .addHelpText('after', examples({ 'Convert and apply': 'convert -f customizations.yaml | kubectl apply -f -' }))
+    .addHelpText(
+      'after',
+      examples({
+        "Convert and apply the health scripts in Argo CD's ConfigMap": 'convert -f argocd-cm.yaml | kubectl apply -f -',
+        'Convert the scripts that come with Argo CD, for one API group':
+          'convert -f argo-cd/resource_customizations/cert-manager.io',
+        "Convert Flux's healthCheckExprs": 'convert -f kustomizations.yaml',
+        "Convert Karmada's customizations": 'convert -f customizations.yaml',
+      }),
+    )
     .action(async (options: { filename: string[]; output: DataFormat }) => {
       const { convert } = await import('./convert.ts');
       await convert(options.filename, options.output);

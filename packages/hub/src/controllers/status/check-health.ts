@@ -18,6 +18,7 @@ export async function checkHealth(
   const fresh =
     known?.of === report &&
     known.kindVersion === kindVersion &&
+    (known.expiresAtMs ?? Infinity) > Date.now() &&
     (known.retryAtMs ? known.retryAtMs > Date.now() : !withStatus || known.status !== undefined);
   if (fresh) return known;
   const observed = copy.observed();
@@ -34,6 +35,7 @@ export async function checkHealth(
       of: report,
       kindVersion,
       healthResult,
+      expiresAtMs: healthResult.changesWithTime ? Date.now() + HOOKS.clockRecheckMs : undefined,
       status: withStatus ? { is: await interpreter.status(observed) } : undefined,
     };
   } catch (error) {

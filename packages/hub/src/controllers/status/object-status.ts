@@ -225,7 +225,8 @@ export class ObjectStatusController {
     if (copies.length + selecting.length === 0) this.#lastWrites.delete(key);
     const hookFails =
       lastWrite.fault?.reason === 'InterpreterFailed' || healthChecks.values().some((each) => each?.retryAtMs);
-    return hookFails ? { afterMs: HOOKS.healthRetryMs } : undefined;
+    const expires = healthChecks.values().some((each) => each?.expiresAtMs);
+    return hookFails || expires ? { afterMs: HOOKS.healthRetryMs } : undefined;
   }
 
   /** Before a status first says that an edit is rolled out, the plans must name every cluster that the edit was meant for. */

@@ -43,7 +43,7 @@ export class Kinds {
   leading = false;
   readonly #crds: Cache<KeptCrd>;
   readonly #deletions: Deletions;
-  /** By `group/Kind`, for as long as it has a CRD or an interpreter. */
+  /** By `group/Kind`. An entry stays, because with wildcards a kind that has none may still have an interpreter. */
   readonly #versions = new Map<string, number>();
   #changes = 0;
 
@@ -100,17 +100,13 @@ export class Kinds {
     const name = (current ?? previous)?.metadata.name ?? '';
     this.definitionChanged.emit(name);
     if (jsonEqual(current?.spec, previous?.spec)) return;
-    this.interpreter.setDefinition(name, current?.spec);
+    const affected = this.interpreter.setDefinition(name, current?.spec);
     this.failures.forget(name);
-    const targets = [current, previous].flatMap((version) => (version ? groupKindOf(version.spec.target) : []));
-    for (const groupKind of new Set(targets)) this.#announce(groupKind);
+    for (const groupKind of affected) this.#announce(groupKind);
   }
 
   #announce(groupKind: string): void {
-    const isTarget = ({ spec }: ResourceInterpreter): boolean => groupKindOf(spec.target) === groupKind;
-    if (this.#crds.indexed(groupKind).length > 0 || this.definitions.all().some(isTarget))
-      this.#versions.set(groupKind, ++this.#changes);
-    else this.#versions.delete(groupKind);
+    this.#versions.set(groupKind, ++this.#changes);
     this.changed.emit(groupKind);
   }
 }

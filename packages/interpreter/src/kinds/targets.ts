@@ -1,0 +1,35 @@
+// Which kinds a ResourceInterpreter serves, and which of several goes first.
+import type { InterpreterSpec } from '@skein/common';
+import { groupKindOf, versionOf } from '@skein/kube';
+
+type Target = InterpreterSpec['target'];
+
+/** Whether `text` fits a pattern in which `*` stands for any characters. It takes linear time, unlike a RegExp. */
+function fits(pattern: string, text: string): boolean {
+  const [first = '', ...middle] = pattern.split('*');
+  const last = middle.pop();
+  if (last === undefined) return text === first;
+  let at = first.length;
+  for (const part of middle) {
+    const found = text.indexOf(part, at);
+    if (found < 0) return false;
+    at = found + part.length;
+  }
+  return text.startsWith(first) && text.endsWith(last) && at <= text.length - last.length;
+}
+
+/** A `*` for the group never stands for the core group, and nothing serves Secrets. */
+export function serves(target: Target, groupKind: string): boolean {
+  const pattern = groupKindOf(target);
+  return groupKind !== '/Secret' && pattern.startsWith('/') === groupKind.startsWith('/') && fits(pattern, groupKind);
+}
+
+/** An exact kind goes first, and then the pattern that spells out more. A named version goes before `*`. */
+export function compareTargets(a: Target, b: Target): number {
+  const spelt = (target: Target): number => {
+    const parts = groupKindOf(target).split('*');
+    return parts.length === 1 ? Number.MAX_SAFE_INTEGER : parts.join('').length;
+  };
+  const anyVersion = ({ apiVersion }: Target): number => Number(versionOf(apiVersion) === '*');
+  return spelt(b) - spelt(a) || anyVersion(a) - anyVersion(b);
+}
