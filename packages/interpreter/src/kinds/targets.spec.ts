@@ -18,13 +18,15 @@ test.each<[string, string, string, boolean]>([
   expect(serves({ apiVersion, kind }, groupKind)).toBe(expected);
 });
 
-test('a wildcard matches as the regular expression .* does', () => {
+test('a wildcard matches as the regular expression .* does', async () => {
   const word = (...letters: string[]) => fc.string({ unit: fc.constantFrom(...letters), maxLength: 6 });
-  const property = fc.property(word('a', 'b', '*'), word('a', 'b'), (kind, given) => {
-    const expected = new RegExp(`^${kind.replaceAll('*', '.*')}$`).test(given);
-    expect(serves({ apiVersion: 'g/*', kind }, `g/${given}`)).toBe(expected);
-  });
-  fc.assert(property, { seed: 1, numRuns: 2000 });
+  await fc.assert(
+    fc.property(word('a', 'b', '*'), word('a', 'b'), (kind, given) => {
+      const expected = new RegExp(`^${kind.replaceAll('*', '.*')}$`).test(given);
+      expect(serves({ apiVersion: 'g/*', kind }, `g/${given}`)).toBe(expected);
+    }),
+    { seed: 1, numRuns: 2000 },
+  );
 });
 
 test('the closest target wins whatever the names, and a change names the kinds that it affects', async () => {
