@@ -37,7 +37,7 @@ test('a shard gives back its manifests in order, from its blocks and its own lin
       const manifests = all.map((each, index) => manifest(index, each));
       const apart = blocks(manifests);
       const stored = new Map(apart.map((block) => [block.name, encodeBlock(block)]));
-      const decoded = await decodeShard(await encodeShard(manifests, apart), async (name) => stored.get(name));
+      const decoded = await decodeShard(encodeShard(manifests, apart), async (name) => stored.get(name));
       expect(decoded.map(({ object, divided }) => toManifest(object, digester, divided))).toEqual(manifests);
     }),
     { seed: 12, numRuns: 20 },
@@ -46,7 +46,7 @@ test('a shard gives back its manifests in order, from its blocks and its own lin
 
 test('a shard that lacks a block is not read in part', async () => {
   const manifests = [manifest(0, 10), manifest(1, BLOCK_SIZE)];
-  await expect(decodeShard(await encodeShard(manifests, blocks(manifests)))).rejects.toThrow('block of the shard');
+  await expect(decodeShard(encodeShard(manifests, blocks(manifests)))).rejects.toThrow('block of the shard');
 });
 
 test("a block's name tells nothing without the key, and is its placement's own", () => {

@@ -1,5 +1,5 @@
 import { promisify } from 'node:util';
-import { gunzip, gzip } from 'node:zlib';
+import { constants, gunzip, gzip, gzipSync } from 'node:zlib';
 import { parseJson, type KubeObject } from '@skein/kube';
 import type { Manifest } from '../../model/manifest.ts';
 import type { Block } from './blocks.ts';
@@ -26,9 +26,9 @@ interface ShardHeader extends Header {
 /** Gives the stored bytes of a block, or `undefined` if they are missing. */
 export type BlockReader = (name: string) => Promise<Buffer | undefined>;
 
-/** Gzip of JSON lines: a header, then one manifest a line. */
-function pack(header: Header, manifests: readonly Manifest[]): Promise<Buffer> {
-  return promisify(gzip)([JSON.stringify(header), ...manifests.map(({ json }) => json)].join('\n'));
+/** A header, then one manifest a line. What is stored is the gzip of this. */
+function jsonLines(header: Header, manifests: readonly Manifest[]): string {
+  return [JSON.stringify(header), ...manifests.map(({ json }) => json)].join('\n');
 }
 
 async function unpack(bytes: Buffer): Promise<{ header: Header; lines: string[] }> {
@@ -40,12 +40,16 @@ async function unpack(bytes: Buffer): Promise<{ header: Header; lines: string[] 
   return { header, lines };
 }
 
+/** A block may be large, so it is compressed on another thread. */
 export function encodeBlock({ manifests }: Block): Promise<Buffer> {
-  return pack({ format: FORMAT }, manifests);
+  return promisify(gzip)(jsonLines({ format: FORMAT }, manifests));
 }
 
-/** The manifests that are in one of the `blocks` are left out, and the header says where they are. */
-export function encodeShard(manifests: readonly Manifest[], blocks: readonly Block[] = []): Promise<Buffer> {
+/**
+ * The manifests that are in one of the `blocks` are left out, and the header says where they are. What remains is small,
+ * and every change waits for it, so it is compressed at once: a turn on another thread would take longer than the work.
+ */
+export function encodeShard(manifests: readonly Manifest[], blocks: readonly Block[] = []): Buffer {
   const header: ShardHeader = {
     format: FORMAT,
     divided: manifests.flatMap(({ divided }, index) => (divided ? [index] : [])),
@@ -56,10 +60,8 @@ export function encodeShard(manifests: readonly Manifest[], blocks: readonly Blo
     filled: manifests.some(({ filled }) => filled) ? manifests.map(({ filled }) => filled ?? null) : undefined,
   };
   const inBlocks = new Set(blocks.flatMap((block) => block.manifests));
-  return pack(
-    header,
-    manifests.filter((manifest) => !inBlocks.has(manifest)),
-  );
+  const own = manifests.filter((manifest) => !inBlocks.has(manifest));
+  return gzipSync(jsonLines(header, own), { level: constants.Z_BEST_SPEED });
 }
 
 export async function decodeShard(

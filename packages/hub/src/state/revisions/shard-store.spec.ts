@@ -45,7 +45,7 @@ async function loadAs(bytes: Buffer) {
 }
 
 test('a shard that is damaged, before or after compression, is read as it was or not at all, and is never quoted', async () => {
-  const stored = await encodeShard(shard.manifests);
+  const stored = encodeShard(shard.manifests);
   expect(await loadAs(stored)).toEqual(shard);
   const damage = fc.record({
     inside: fc.boolean(),
@@ -69,5 +69,5 @@ test('a shard that is damaged, before or after compression, is read as it was or
 
 test('a shard keeps what was filled in of each manifest', async () => {
   const marked = manifests.map((manifest, i) => ({ ...manifest, filled: i ? '{"standard":["/type"]}' : undefined }));
-  expect((await loadAs(await encodeShard(marked)))?.manifests).toEqual(marked);
+  expect((await loadAs(encodeShard(marked)))?.manifests).toEqual(marked);
 });

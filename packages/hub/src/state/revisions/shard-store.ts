@@ -78,7 +78,7 @@ export class ShardStore {
     const blocks = blocksOf(placementKey, manifests, this.#digester);
     for (const block of blocks.filter((each) => !this.#hasParts(each.name)))
       await this.#write(placementKey, block.name, await encodeBlock(block), []);
-    await this.#write(placementKey, name, await encodeShard(manifests, blocks), blocks);
+    await this.#write(placementKey, name, encodeShard(manifests, blocks), blocks);
   }
 
   /** `undefined` when it is missing, damaged or another placement's. */

@@ -73,7 +73,7 @@ test('a stored shard gives back exactly what went in', async () => {
       }),
       async (items) => {
         const list = items.map(([text, big, divided], i) => ({ ...manifest(`m${i}`, { text, big }), divided }));
-        const decoded = await decodeShard(await encodeShard(list));
+        const decoded = await decodeShard(encodeShard(list));
         expect(decoded.map(({ object, divided }) => toManifest(object, digester, divided))).toEqual(list);
       },
     ),
