@@ -38,6 +38,17 @@ const WORKLOADS = [
   'podgc',
 ];
 
+/** These make up most of `/metrics`, which is read whenever writes are counted. */
+const UNREAD_HISTOGRAMS = [
+  'etcd_request_duration_seconds',
+  'apiserver_request_duration_seconds',
+  'apiserver_request_sli_duration_seconds',
+  'apiserver_request_body_size_bytes',
+  'apiserver_response_sizes',
+  'apiserver_watch_cache_read_wait_seconds',
+  'apiserver_watch_events_sizes',
+];
+
 const CLIENT_FLAGS = ['--leader-elect=false', '--secure-port=0', '--kube-api-qps=1000', '--kube-api-burst=2000'];
 
 /** Old releases refuse the flag, and some that take it do not list it in their help. */
@@ -59,7 +70,8 @@ export function etcdFlags(etcd: { dataDirectory: string; url: string; peerPort: 
     // A lone member still waits out one election at each start.
     '--heartbeat-interval=50',
     '--election-timeout=250',
-    ...(etcd.fsync ? [] : ['--unsafe-no-fsync']),
+    // Its log holds each write at once, so the database file can follow in larger steps.
+    ...(etcd.fsync ? [] : ['--unsafe-no-fsync', '--backend-batch-interval=2s']),
   ];
 }
 
@@ -101,6 +113,7 @@ export function apiServerFlags(server: {
     '--feature-gates=WatchList=false',
     '--shutdown-watch-termination-grace-period=1s',
     '--profiling=false',
+    `--disabled-metrics=${UNREAD_HISTOGRAMS.join(',')}`,
   ];
 }
 
