@@ -158,9 +158,12 @@ spec:
                             description: A value.
                             maxLength: 256
                             type: string
+                        statusOptional:
+                          description: An object with no status is healthy. Given alone, it leaves any other object to the usual rule.
+                          type: boolean
                       x-kubernetes-validations:
-                        - rule: has(self.condition) != has(self.path)
-                          message: give either condition or path
+                        - rule: "has(self.condition) ? !has(self.path) : has(self.path) || has(self.statusOptional)"
+                          message: give either condition or path, or only statusOptional
                         - rule: has(self.path) == has(self.healthy)
                           message: path and healthy go together
                         - rule: has(self.path) || !has(self.failed)

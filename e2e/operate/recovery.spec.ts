@@ -64,7 +64,7 @@ const interpreter = {
 };
 const types = {
   app: clusterPlacement('types', { resources: [{ kind: 'CustomResourceDefinition' }] }),
-  crd: crd('example.io', 'Widget'),
+  crd: crd('example.io', 'Widget', { subresources: {} }),
 };
 const sticky = { app: placement('sticky', 'app', { clusters: { count: 1 } }), object: configMap('sticky') };
 /** Changed after the backup. */

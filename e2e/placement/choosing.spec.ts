@@ -132,7 +132,7 @@ describe('selection', () => {
 
   test('members keep the objects of a type that the hub stops serving, also across a restart', async () => {
     const namespace = await newNamespace(fleet.hub);
-    const definition = crd('fading.example', 'Ember');
+    const definition = crd('fading.example', 'Ember', { subresources: {} });
     const ember = { apiVersion: 'fading.example/v1', kind: 'Ember', metadata: { namespace, name: 'one' } };
     const app = placement(namespace, 'app', { clusters: east });
     await apply(fleet.member('east'), definition);
@@ -214,7 +214,7 @@ describe('scheduling', () => {
   });
 
   test('SkipCluster passes over a cluster until it serves the type', async () => {
-    const definition = crd('skip.example', 'Widget');
+    const definition = crd('skip.example', 'Widget', { subresources: {} });
     const namespace = await newNamespace(fleet.hub);
     const widget = { apiVersion: 'skip.example/v1', kind: 'Widget', metadata: { namespace, name: 'one' } };
     const app = placement(namespace, 'app', {

@@ -103,7 +103,7 @@ test('a dependency stays through a refused update, a new leader and an unfinishe
 test('a dependency stays under an object whose new version the cluster does not serve', async () => {
   const namespace = await newNamespace(fleet.hub);
   const group = 'removal.example.com';
-  const type = (...versions: string[]) => crd(group, 'Shop', { versions });
+  const type = (...versions: string[]) => crd(group, 'Shop', { versions, subresources: {} });
   const shop = (config: string) => ({
     apiVersion: `${group}/v1`,
     kind: 'Shop',

@@ -90,7 +90,7 @@ describe('a kind with no configuration', () => {
     [{ properties: { conditions: { items: { properties: { ...condition.properties, type: { enum: [] } } } } } }, false],
   ])('adds its own conditions only where the schema %j takes them', (status, openConditions) => {
     const versions = [{ storage: true, schema: { openAPIV3Schema: { properties: { status } } } }];
-    expect(readCrd(hubObject('v1', 'CRD', { spec: { versions } })).shape).toEqual({
+    expect(readCrd(hubObject('v1', 'CRD', { spec: { versions } })).shape).toMatchObject({
       subresource: false,
       openConditions,
     });

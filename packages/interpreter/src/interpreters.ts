@@ -24,6 +24,7 @@ import { resolveKind, type Kind } from './kinds/kind.ts';
 import { compareTargets, serves } from './kinds/targets.ts';
 import { LuaPool } from './lua/pool.ts';
 import { HEALTHY, progressing, UNOBSERVED } from './model/interpretation.ts';
+import { withFailingPod } from './pods/failing-pod.ts';
 import { activityOf, withRest } from './kinds/rest.ts';
 
 function setOrDelete<T>(map: Map<string, T>, key: string, value: T | undefined): void {
@@ -109,16 +110,16 @@ export class Interpreters implements Interpreter {
 
   async health(object: KubeObject, hints: MemberHints = {}): Promise<HealthResult> {
     const kind = this.kindOf(object);
-    return { ...withRest(await this.#healthResult(object), object, kind, hints), rule: kind.healthRule };
+    return { rule: kind.healthRule, ...withRest(await this.#healthResult(object, hints), object, kind, hints) };
   }
 
   activity(object: KubeObject, present: KubeObject | undefined): Activity {
     return activityOf(object, present, this.kindOf(object));
   }
 
-  async #healthResult(object: KubeObject): Promise<HealthResult> {
+  async #healthResult(object: KubeObject, hints: MemberHints): Promise<HealthResult> {
     const { hooks, interpretation, paths } = this.kindOf(object);
-    const usual = interpretation.health(object);
+    const usual = withFailingPod(interpretation.health(object), hints);
     if (!hooks.InterpretHealth) return usual;
     const status = getAt(object, paths[0] ?? '');
     const answer = await hooks.InterpretHealth(object).catch((error: unknown) => {
@@ -127,8 +128,11 @@ export class Interpreters implements Interpreter {
       throw error;
     });
     // A plain no leaves it to the kind's usual interpretation whether the object has failed.
-    if (answer === false)
-      return usual.health === 'Healthy' ? progressing('its ResourceInterpreter does not find it healthy') : usual;
+    if (answer === false) {
+      const { rule: _, resting, ...cause } = usual;
+      const agrees = !resting && (cause.health === 'Progressing' || cause.health === 'Unhealthy');
+      return agrees ? cause : progressing('its ResourceInterpreter does not find it healthy');
+    }
     // A status that describes earlier content neither passes nor fails the present content.
     if (!hasObserved(object, fieldsOf(status))) return UNOBSERVED;
     return answer === true ? HEALTHY : answer;

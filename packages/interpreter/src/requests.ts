@@ -55,10 +55,15 @@ async function aggregateItems(
 }
 
 async function answerHealth(interpreters: Interpreters, object: KubeObject): Promise<Fields> {
-  const { hooks, healthRule: rule } = interpreters.kindOf(object);
+  const { hooks, healthRule } = interpreters.kindOf(object);
   const answer = await hooks.InterpretHealth?.(object);
-  const { health, message, field, resting } =
-    answer === true ? HEALTHY : answer || (await interpreters.health({ ...object, metadata: object.metadata ?? {} }));
+  const {
+    health,
+    rule = healthRule,
+    message,
+    field,
+    resting,
+  } = answer === true ? HEALTHY : answer || (await interpreters.health({ ...object, metadata: object.metadata ?? {} }));
   return {
     healthy: health === 'Healthy',
     health: HEALTH_WORDS[health],

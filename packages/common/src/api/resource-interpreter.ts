@@ -10,6 +10,7 @@ import {
   options,
   rules,
   text,
+  toggle,
   type KindDefinition,
   type SkeinObject,
   type Static,
@@ -76,9 +77,15 @@ const healthRule = options(
     path: pointer('Instead of a condition: a field.'),
     healthy: values('The values of that field that are healthy.'),
     failed: values('The values of that field that mean it has failed. Any other is progressing.'),
+    statusOptional: toggle(
+      'An object with no status is healthy. Given alone, it leaves any other object to the usual rule.',
+    ),
   },
   rules(
-    ['has(self.condition) != has(self.path)', 'give either condition or path'],
+    [
+      'has(self.condition) ? !has(self.path) : has(self.path) || has(self.statusOptional)',
+      'give either condition or path, or only statusOptional',
+    ],
     ['has(self.path) == has(self.healthy)', 'path and healthy go together'],
     ['has(self.path) || !has(self.failed)', 'failed needs path'],
   ),

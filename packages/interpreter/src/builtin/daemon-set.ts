@@ -15,7 +15,7 @@ function health(object: KubeObject): HealthResult {
     getAt(object, '/spec/updateStrategy/type') === 'OnDelete' || numberOf(status['updatedNumberScheduled']) >= wanted;
   return updated && numberOf(status['numberAvailable']) >= wanted
     ? HEALTHY
-    : progressing('its rollout is not complete');
+    : progressing('its rollout is not complete', updated ? 'status.numberAvailable' : 'status.updatedNumberScheduled');
 }
 
 /** There is no `spec.replicas` to scale to, so the counters are always totals. */

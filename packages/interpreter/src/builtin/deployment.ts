@@ -20,7 +20,7 @@ function health(object: KubeObject): HealthResult {
   const status = fieldsOf(object['status']);
   if (!hasObserved(object, status, true)) return UNOBSERVED;
   const progress = conditionOf(status, 'Progressing');
-  if (progress?.reason === DEADLINE) return unhealthy(describeCondition(progress));
+  if (progress?.reason === DEADLINE) return unhealthy(describeCondition(progress), 'status.conditions[Progressing]');
   const updated = numberOf(status['updatedReplicas']);
   const complete =
     updated >= wantedReplicas(object) &&
@@ -28,7 +28,10 @@ function health(object: KubeObject): HealthResult {
     numberOf(status['availableReplicas']) >= updated;
   if (complete) return HEALTHY;
   const failure = conditionOf(status, 'ReplicaFailure');
-  return progressing(failure?.status === 'True' ? describeCondition(failure) : 'its rollout is not complete');
+  if (failure?.status === 'True') return progressing(describeCondition(failure), 'status.conditions[ReplicaFailure]');
+  if (updated < wantedReplicas(object) || numberOf(status['replicas']) > updated)
+    return progressing('its rollout is not complete', 'status.updatedReplicas');
+  return progressing('not all replicas are available', 'status.availableReplicas');
 }
 
 /** A member's availability counts even when it describes older content, since old pods serve while new ones start. */

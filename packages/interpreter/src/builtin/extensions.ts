@@ -6,8 +6,10 @@ import { HEALTHY, progressing, unhealthy, type Interpretation } from '../model/i
 export const customResourceDefinition: Partial<Interpretation> = {
   health({ status }) {
     const names = conditionOf(status, 'NamesAccepted');
-    if (names?.status === 'False') return unhealthy(describeCondition(names));
-    return holds(status, 'Established') ? HEALTHY : progressing('it is not established');
+    if (names?.status === 'False') return unhealthy(describeCondition(names), 'status.conditions[NamesAccepted]');
+    return holds(status, 'Established')
+      ? HEALTHY
+      : progressing('it is not established', 'status.conditions[Established]');
   },
 };
 
@@ -15,6 +17,9 @@ export const apiService: Partial<Interpretation> = {
   health({ status }) {
     const available = conditionOf(status, 'Available');
     if (available?.status === 'True') return HEALTHY;
-    return progressing(available ? describeCondition(available) : 'it is not available');
+    return progressing(
+      available ? describeCondition(available) : 'it is not available',
+      'status.conditions[Available]',
+    );
   },
 };

@@ -12,17 +12,25 @@ export function describeCondition({ type, status, reason, message }: Condition):
   return truncate(`${type} is ${status}${reason ? ` (${reason})` : ''}${message ? `: ${message}` : ''}`, 512);
 }
 
-function conventionalHealth(object: KubeObject, status: Fields): HealthResult {
+/** Health by the kstatus conventions alone. `at` names the status in the result's `field`. */
+export function conventionalHealth(object: KubeObject, status: Fields, at: string = 'status'): HealthResult {
+  const from = (field: string, result: HealthResult): HealthResult => ({ ...result, field: `${at}.${field}` });
   if (object.metadata.deletionTimestamp) return progressing('it is being deleted');
-  if (!hasObserved(object, status)) return UNOBSERVED;
+  if (!hasObserved(object, status))
+    return from(
+      reportedGeneration(status) === undefined ? 'conditions[].observedGeneration' : 'observedGeneration',
+      UNOBSERVED,
+    );
   const stalled = conditionOf(status, 'Stalled');
-  if (stalled?.status === 'True') return unhealthy(describeCondition(stalled));
+  if (stalled?.status === 'True') return from('conditions[Stalled]', unhealthy(describeCondition(stalled)));
   const reconciling = conditionOf(status, 'Reconciling');
-  if (reconciling?.status === 'True') return progressing(describeCondition({ ...reconciling, message: '' }));
+  if (reconciling?.status === 'True')
+    return from('conditions[Reconciling]', progressing(describeCondition({ ...reconciling, message: '' })));
   const ready = conditionOf(status, 'Ready');
   if (!ready) return HEALTHY;
-  if (ready.status !== 'True') return progressing(describeCondition(ready));
-  return hasObserved(object, { observedGeneration: ready.observedGeneration }) ? HEALTHY : UNOBSERVED;
+  if (ready.status !== 'True') return from('conditions[Ready]', progressing(describeCondition(ready)));
+  const current = hasObserved(object, { observedGeneration: ready.observedGeneration });
+  return current ? HEALTHY : from('conditions[Ready].observedGeneration', UNOBSERVED);
 }
 
 function mergeStatuses(fleet: Fleet, openConditions: boolean): Fields {

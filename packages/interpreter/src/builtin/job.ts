@@ -34,9 +34,9 @@ function isFinished(status: unknown): boolean {
 
 function health({ status }: KubeObject): HealthResult {
   const failure = failureOf(status);
-  if (failure) return unhealthy(describeCondition(failure));
+  if (failure) return unhealthy(describeCondition(failure), `status.conditions[${failure.type}]`);
   if (holds(status, 'Complete')) return HEALTHY;
-  return progressing(holds(status, 'Suspended') ? 'it is suspended' : 'it has not finished');
+  return progressing(holds(status, 'Suspended') ? 'it is suspended' : 'it has not finished', 'status.conditions');
 }
 
 /** A member's status for this Job. A finished Job's status counts even if its cluster has since gone silent. */

@@ -11,7 +11,9 @@ function entriesOf(status: unknown): Fields[] {
 }
 
 function hasAddress({ status }: KubeObject): HealthResult {
-  return entriesOf(status).length > 0 ? HEALTHY : progressing('it has no load-balancer address');
+  return entriesOf(status).length > 0
+    ? HEALTHY
+    : progressing('it has no load-balancer address', 'status.loadBalancer.ingress');
 }
 
 function unite({ members }: Fleet): Fields {

@@ -53,9 +53,9 @@ export const pod: Partial<Interpretation> = {
   health(object) {
     const status = fieldsOf(object['status']);
     if (status['phase'] === 'Succeeded') return HEALTHY;
-    if (status['phase'] === 'Failed') return unhealthy(textOf(status['message']) ?? 'it has failed');
+    if (status['phase'] === 'Failed') return unhealthy(textOf(status['message']) ?? 'it has failed', 'status.phase');
     if (!hasObserved(object, status)) return UNOBSERVED;
-    return holds(status, 'Ready') ? HEALTHY : progressing('it is not ready');
+    return holds(status, 'Ready') ? HEALTHY : progressing('it is not ready', 'status.conditions[Ready]');
   },
   aggregate(fleet) {
     const { phase, members } = worstPhase(fleet, ['Failed', 'Unknown', 'Pending', 'Running', 'Succeeded'], podPhase);
@@ -80,7 +80,10 @@ export const pod: Partial<Interpretation> = {
 function isBound(object: KubeObject): HealthResult {
   const phase = textOf(getAt(object, '/status/phase')) ?? 'Pending';
   if (phase === 'Bound') return HEALTHY;
-  return (phase === 'Lost' || phase === 'Failed' ? unhealthy : progressing)(`it is ${phase}, not Bound`);
+  return (phase === 'Lost' || phase === 'Failed' ? unhealthy : progressing)(
+    `it is ${phase}, not Bound`,
+    'status.phase',
+  );
 }
 
 export const persistentVolumeClaim: Partial<Interpretation> = {

@@ -28,7 +28,7 @@ export const podDisruptionBudget: Partial<Interpretation> = {
     const status = fieldsOf(object['status']);
     if (!hasObserved(object, status, true)) return UNOBSERVED;
     const enough = numberOf(status['currentHealthy']) >= numberOf(status['desiredHealthy']);
-    return enough ? HEALTHY : progressing('too few of its pods are healthy');
+    return enough ? HEALTHY : progressing('too few of its pods are healthy', 'status.currentHealthy');
   },
   aggregate(fleet) {
     const expected = (field: string): number => sumOf(fleet.members, ({ last }) => numberOf(last[field]));

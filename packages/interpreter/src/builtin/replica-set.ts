@@ -12,10 +12,11 @@ function health(object: KubeObject): HealthResult {
   const status = fieldsOf(object['status']);
   if (!hasObserved(object, status, true)) return UNOBSERVED;
   const failure = conditionOf(status, 'ReplicaFailure');
-  if (failure?.status === 'True') return progressing(describeCondition(failure));
+  if (failure?.status === 'True') return progressing(describeCondition(failure), 'status.conditions[ReplicaFailure]');
   const wanted = wantedReplicas(object);
-  if (numberOf(status['availableReplicas']) < wanted) return progressing('not all replicas are available');
-  return numberOf(status['replicas']) > wanted ? progressing('it is scaling down') : HEALTHY;
+  if (numberOf(status['availableReplicas']) < wanted)
+    return progressing('not all replicas are available', 'status.availableReplicas');
+  return numberOf(status['replicas']) > wanted ? progressing('it is scaling down', 'status.replicas') : HEALTHY;
 }
 
 function aggregate(fleet: Fleet): Fields {

@@ -116,7 +116,7 @@ test("a user's health rule is not overruled, and a custom kind rests when scaled
   own.setDefinition('jobs', { target: { apiVersion: 'batch/v1', kind: 'Job' }, rules });
   own.setScale('example.com/Pool', { specReplicasPath: '/spec/size', statusReplicasPath: '/status/size' });
   expect((await own.health(live('Job', { suspend: true }, condition('Suspended', 'True')))).resting).toBeUndefined();
-  const pool = (size: number) => hubObject('example.com/v1', 'Pool', { spec: { size } });
+  const pool = (size: number) => hubObject('example.com/v1', 'Pool', { spec: { size }, status: { size } });
   expect([(await own.health(pool(0))).resting, (await own.health(pool(1))).resting]).toEqual([
     'it has no replicas',
     undefined,

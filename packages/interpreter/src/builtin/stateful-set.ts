@@ -17,11 +17,11 @@ function health(object: KubeObject): HealthResult {
   const wanted = wantedReplicas(object);
   const ready = numberOf(status['readyReplicas']);
   if (Math.min(ready, numberOf(status['availableReplicas'], ready)) < wanted || numberOf(status['replicas']) > wanted)
-    return progressing('its rollout is not complete');
+    return progressing('its rollout is not complete', ready < wanted ? 'status.readyReplicas' : 'status.replicas');
   // Under OnDelete nothing is replaced until someone deletes pods, so there is nothing to wait for.
   if (getAt(object, '/spec/updateStrategy/type') === 'OnDelete') return HEALTHY;
   const updated = numberOf(status['updatedReplicas']) >= wanted - partitionOf(object);
-  return updated ? HEALTHY : progressing('its rollout is not complete');
+  return updated ? HEALTHY : progressing('its rollout is not complete', 'status.updatedReplicas');
 }
 
 /** Tools take equal revisions for a finished update. Overrides give each cluster its own, so one stands for all. */

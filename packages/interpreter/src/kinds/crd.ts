@@ -31,6 +31,13 @@ function takesOwnConditions(root: Fields): boolean {
   return CONDITION_FIELDS.every(takes) && requiredOf(item).every((field) => CONDITION_FIELDS.includes(field));
 }
 
+function statusFields(root: Fields): string[] | undefined {
+  const status = getAt(root, '/properties/status');
+  const { properties, additionalProperties, [KEEPS_UNKNOWN]: keepsUnknown } = fieldsOf(status ?? root);
+  const declared = status === undefined ? [] : Object.keys(fieldsOf(properties));
+  return declared.length === 0 && (keepsUnknown || additionalProperties) ? undefined : declared;
+}
+
 /** `.spec.replicas` as `/spec/replicas`. */
 function toPointer(path: string): string {
   return joinPointer(path.split('.').slice(1));
@@ -42,12 +49,14 @@ export function readCrd(crd: KubeObject): CrdFacts {
   const version = versions.find(({ storage }) => storage) ?? versions[0];
   const spec = textOf(getAt(version, '/subresources/scale/specReplicasPath'));
   const status = textOf(getAt(version, '/subresources/scale/statusReplicasPath'));
+  const schema = fieldsOf(getAt(version, '/schema/openAPIV3Schema'));
   return {
     groupKind: `${textOf(getAt(crd, '/spec/group'))}/${textOf(getAt(crd, '/spec/names/kind'))}`,
     scale: spec && status ? { specReplicasPath: toPointer(spec), statusReplicasPath: toPointer(status) } : undefined,
     shape: {
       subresource: getAt(version, '/subresources/status') !== undefined,
-      openConditions: takesOwnConditions(fieldsOf(getAt(version, '/schema/openAPIV3Schema'))),
+      openConditions: takesOwnConditions(schema),
+      fields: statusFields(schema),
     },
   };
 }

@@ -3,6 +3,7 @@ import { BUILT_IN } from '../builtin/index.ts';
 import type { Scale, StatusShape } from '../model/contract.ts';
 import { DEFAULT_STATUS_PATHS, type Definition } from './definition.ts';
 import { genericInterpretation } from '../builtin/generic.ts';
+import { customHealth, isBuiltInGroup } from '../health/custom.ts';
 import { toDependencies } from '../hooks/answers.ts';
 import type { Hooks, Interpretation } from '../model/interpretation.ts';
 import { ruleInterpretation, ruledOperations } from './rules.ts';
@@ -16,7 +17,7 @@ export interface Kind {
   setsGenerations: boolean;
   /** A user's interpreter judges its health. */
   hasOwnHealth: boolean;
-  /** Which rule judges its health, as `HealthResult.rule` names it. */
+  /** Which rule judges its health, unless the result names another. */
   healthRule: string;
   interpretation: Interpretation;
   fieldRules: readonly FieldRule[];
@@ -35,12 +36,16 @@ export interface KindSources {
   definitions: readonly Definition[];
 }
 
+/** For a kind whose CRD is not at hand. */
 const DEFAULT_SHAPE: StatusShape = { subresource: true, openConditions: false };
 
 export function resolveKind({ groupKind, paths, scale, shape = DEFAULT_SHAPE, definitions }: KindSources): Kind {
   const builtIn = BUILT_IN.get(groupKind);
   const [statusPath = '/status'] = paths;
   const generic = genericInterpretation(statusPath, scale, shape.openConditions);
+  const isCustom = !isBuiltInGroup(groupKind) || (!builtIn && shape !== DEFAULT_SHAPE);
+  const replicasPath = scale?.specReplicasPath ?? '/spec/replicas';
+  if (isCustom) generic.health = customHealth(groupKind, { statusPath, shape, replicasPath });
   // A built-in aggregation knows only /status.
   const aggregate = paths.join() === DEFAULT_STATUS_PATHS.join() ? builtIn?.aggregate : undefined;
   const kind: Kind = {
@@ -49,7 +54,7 @@ export function resolveKind({ groupKind, paths, scale, shape = DEFAULT_SHAPE, de
     builtIn: builtIn !== undefined,
     setsGenerations: aggregate !== undefined,
     hasOwnHealth: false,
-    healthRule: builtIn?.health ? 'built-in' : 'general',
+    healthRule: isCustom ? 'general' : 'built-in',
     interpretation: { ...generic, ...builtIn, aggregate: aggregate ?? generic.aggregate },
     fieldRules: [],
     hooks: {},
@@ -67,7 +72,10 @@ export function resolveKind({ groupKind, paths, scale, shape = DEFAULT_SHAPE, de
     if (hook) Object.assign(kind.hooks, { [operation]: hook });
     else if (operation === 'AggregateStatus') kind.fieldRules = winner?.spec.rules?.status ?? [];
     else if (winner?.spec.rules)
-      Object.assign(kind.interpretation, ruleInterpretation(winner.spec.rules, operation, statusPath));
+      Object.assign(
+        kind.interpretation,
+        ruleInterpretation(winner.spec.rules, operation, statusPath, kind.interpretation.health),
+      );
   }
   const finders = definitions
     .filter(({ spec }) => spec.target.apiVersion === definitions[0]?.spec.target.apiVersion)

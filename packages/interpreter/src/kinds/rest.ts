@@ -3,7 +3,7 @@ import { groupKindOf, type KubeObject } from '@skein/kube';
 import { RESTS } from '../builtin/resting.ts';
 import type { Activity, MemberHints, HealthResult } from '../model/contract.ts';
 import type { Kind } from './kind.ts';
-import { UNOBSERVED } from '../model/interpretation.ts';
+import { isUnobserved } from '../model/interpretation.ts';
 
 /** Built-in kinds that run pods and have no number of replicas. A CronJob runs none until its time comes. */
 const RUN_PODS = new Set(['apps/DaemonSet', '/Pod']);
@@ -12,7 +12,7 @@ const RUN_PODS = new Set(['apps/DaemonSet', '/Pod']);
  * Adds why the object is at rest, if it is. Under a user's health interpreter, only a healthy object can be at rest.
  */
 export function withRest(healthResult: HealthResult, object: KubeObject, kind: Kind, hints: MemberHints): HealthResult {
-  const waitMayBeRest = healthResult.health === 'Progressing' && healthResult !== UNOBSERVED && !kind.hasOwnHealth;
+  const waitMayBeRest = healthResult.health === 'Progressing' && !isUnobserved(healthResult) && !kind.hasOwnHealth;
   if (healthResult.health !== 'Healthy' && !waitMayBeRest) return healthResult;
   const rest = RESTS.get(groupKindOf(object));
   const scaledToZero =

@@ -12,7 +12,7 @@ import {
 import type { Fleet } from '../model/fleet.ts';
 import { hasObserved } from '../model/generation.ts';
 import type { Dependency, HealthResult } from '../model/contract.ts';
-import { conditionOf, fieldsOf, sortedTimes, textOf, withValueAt } from '../model/fields.ts';
+import { conditionOf, fieldAt, fieldsOf, isBlank, sortedTimes, textOf, withValueAt } from '../model/fields.ts';
 import { describeCondition, replicasAt } from '../builtin/generic.ts';
 import { HEALTHY, progressing, unhealthy, UNOBSERVED, type Interpretation } from '../model/interpretation.ts';
 import { podDependencies } from '../pods/dependencies.ts';
@@ -106,21 +106,25 @@ function healthByRule(
   object: KubeObject,
   rule: NonNullable<InterpreterRules['health']>,
   statusPath: string,
+  usual: Interpretation['health'],
 ): HealthResult {
   const status = fieldsOf(getAt(object, statusPath));
+  if (rule.statusOptional && isBlank(status)) return HEALTHY;
+  if (rule.path === undefined && rule.condition === undefined) return usual(object);
   if (!hasObserved(object, status)) return UNOBSERVED;
   if (rule.path !== undefined) {
-    const value = asText(getAt(object, rule.path));
-    if (rule.healthy?.includes(value)) return HEALTHY;
+    const [value, field] = [asText(getAt(object, rule.path)), fieldAt(rule.path)];
+    if (rule.healthy?.includes(value)) return { ...HEALTHY, field };
     return rule.failed?.includes(value)
-      ? unhealthy(`${rule.path} is ${value}`)
-      : progressing(`${rule.path} is not ${rule.healthy?.join(' or ')}`);
+      ? unhealthy(`${rule.path} is ${value}`, field)
+      : progressing(`${rule.path} is not ${rule.healthy?.join(' or ')}`, field);
   }
+  const conditions = `${fieldAt(statusPath)}.conditions`;
   const stalled = conditionOf(status, 'Stalled');
-  if (stalled?.status === 'True') return unhealthy(describeCondition(stalled));
-  const condition = conditionOf(status, rule.condition ?? '');
-  if (condition?.status === 'True') return HEALTHY;
-  return progressing(condition ? describeCondition(condition) : `it has no ${rule.condition} condition`);
+  if (stalled?.status === 'True') return unhealthy(describeCondition(stalled), `${conditions}[Stalled]`);
+  const [condition, field] = [conditionOf(status, rule.condition ?? ''), `${conditions}[${rule.condition}]`];
+  if (condition?.status === 'True') return { ...HEALTHY, field };
+  return progressing(condition ? describeCondition(condition) : `it has no ${rule.condition} condition`, field);
 }
 
 function dependenciesByRule(
@@ -140,10 +144,11 @@ export function ruleInterpretation(
   rules: InterpreterRules,
   operation: Operation,
   statusPath: string,
+  usualHealth: Interpretation['health'],
 ): Partial<Interpretation> {
   const { health, replicasPath = '' } = rules;
   if (operation === 'InterpretHealth' && health)
-    return { health: (object) => healthByRule(object, health, statusPath) };
+    return { health: (object) => healthByRule(object, health, statusPath, usualHealth) };
   if (operation === 'InterpretReplica') return { replicas: replicasAt(replicasPath).replicas };
   if (operation === 'ReviseReplica') return { reviseReplicas: replicasAt(replicasPath).reviseReplicas };
   if (operation === 'InterpretDependency') return { dependencies: (object) => dependenciesByRule(object, rules) };

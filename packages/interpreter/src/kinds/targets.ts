@@ -1,22 +1,9 @@
 // Which kinds a ResourceInterpreter serves, and which of several goes first.
 import type { InterpreterSpec } from '@skein/common';
 import { groupKindOf, versionOf } from '@skein/kube';
+import { fits } from '../model/wildcard.ts';
 
 type Target = InterpreterSpec['target'];
-
-/** Whether `text` fits a pattern in which `*` stands for any characters. It takes linear time, unlike a RegExp. */
-function fits(pattern: string, text: string): boolean {
-  const [first = '', ...middle] = pattern.split('*');
-  const last = middle.pop();
-  if (last === undefined) return text === first;
-  let at = first.length;
-  for (const part of middle) {
-    const found = text.indexOf(part, at);
-    if (found < 0) return false;
-    at = found + part.length;
-  }
-  return text.startsWith(first) && text.endsWith(last) && at <= text.length - last.length;
-}
 
 /** A `*` for the group never stands for the core group, and nothing serves Secrets. */
 export function serves(target: Target, groupKind: string): boolean {

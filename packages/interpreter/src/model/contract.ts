@@ -16,6 +16,8 @@ export interface HealthResult {
   resting?: string;
   /** The rule reads the clock, so its answer may change while the object does not. */
   changesWithTime?: boolean;
+  /** Of a failure: its controller may keep retrying, and on one cluster kstatus would not call the object failed. */
+  retried?: boolean;
   /** The rule that answered: `built-in`, `catalogue`, `general` or `ResourceInterpreter NAME`. */
   rule?: string;
   /** The field that decided, such as `status.conditions[Ready]`, where the rule can name one. */
@@ -26,6 +28,8 @@ export interface HealthResult {
 export interface MemberHints {
   /** A PersistentVolumeClaim is pending only because no pod uses it yet. */
   awaitsConsumer?: boolean;
+  /** A pod of the workload's present spec that is not merely starting. `missing` is an object that it lacks. */
+  failingPod?: { reason: string; container?: string | undefined; missing?: string | undefined } | undefined;
 }
 
 /** What an object would do on a cluster. */
@@ -127,6 +131,8 @@ export interface StatusShape {
   subresource: boolean;
   /** The schema takes a status that holds nothing but conditions of Skein's own. */
   openConditions: boolean;
+  /** The fields that the schema declares in the status. Unset if it declares none and takes any. */
+  fields?: readonly string[] | undefined;
 }
 
 /** One cluster as hooks see it. */

@@ -21,6 +21,16 @@ export function textOf(value: unknown): string | undefined {
   return typeof value === 'string' && value !== '' ? value : undefined;
 }
 
+/** Whether a status says nothing at all. */
+export function isBlank(status: Fields): boolean {
+  return Object.values(status).every((value) => value === null);
+}
+
+/** A JSON Pointer as people name a field: `/status/phase` as `status.phase`. */
+export function fieldAt(pointer: string): string {
+  return splitPointer(pointer).join('.');
+}
+
 export function isCondition(value: unknown): value is Condition {
   return isRecord(value) && typeof value['type'] === 'string' && typeof value['status'] === 'string';
 }

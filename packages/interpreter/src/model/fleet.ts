@@ -38,7 +38,8 @@ function assessMember(view: MemberView, path: string, reportsGeneration: boolean
   const { observed, reachable, healthResult } = view;
   const last = fieldsOf(observed && getAt(observed, path));
   const settled = view.current && observed !== undefined && hasObserved(observed, last, reportsGeneration);
-  const broken = settled && reachable && healthResult.health === 'Unhealthy';
+  // Helm and Flux give up on an object that is Stalled, and must not do so sooner than on one cluster.
+  const broken = settled && reachable && healthResult.health === 'Unhealthy' && !healthResult.retried;
   return {
     name: view.clusterName,
     view,

@@ -38,14 +38,22 @@ export interface Hooks {
 }
 
 export const HEALTHY: HealthResult = { health: 'Healthy' };
-export const UNOBSERVED: HealthResult = progressing('its controller has not seen the latest change');
+export const UNOBSERVED: HealthResult = progressing(
+  'its controller has not seen the latest change',
+  'status.observedGeneration',
+);
 
-export function progressing(message: string): HealthResult {
-  return { health: 'Progressing', message };
+/** Whether the status describes earlier content, whichever field shows that. */
+export function isUnobserved({ message }: HealthResult): boolean {
+  return message === UNOBSERVED.message;
 }
 
-export function unhealthy(message: string): HealthResult {
-  return { health: 'Unhealthy', message };
+export function progressing(message: string, field?: string): HealthResult {
+  return { health: 'Progressing', message, ...(field && { field }) };
+}
+
+export function unhealthy(message: string, field?: string): HealthResult {
+  return { health: 'Unhealthy', message, ...(field && { field }) };
 }
 
 export function unknown(message: string): HealthResult {
