@@ -12,6 +12,7 @@ cluster:
 # Wherever it places: why a workload is unhealthy, and whose its replicas are.
 beside:
   - {apiGroups: [""], resources: [pods], verbs: [list]}
+  - {apiGroups: [apps], resources: [replicasets], verbs: [list]}
   - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list, watch]}
 {{- end }}
 {{- $rules := include "skein-agent.rules" . | fromYaml }}

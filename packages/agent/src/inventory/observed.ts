@@ -28,10 +28,20 @@ export interface Live {
   restarts: string | undefined;
   /** The JSON that is reported. */
   observed: string;
-  /** For a workload that is not ready: the query for its pods. */
-  unready: string | undefined;
+  /** Set for a workload that is not ready. */
+  unready: UnreadyPods | undefined;
   /** For a PersistentVolumeClaim that nothing has begun to bind: its StorageClass. */
   unboundClass: string | undefined;
+}
+
+/** How to find a workload's pods, and to tell those of its present spec. */
+export interface UnreadyPods {
+  query: { labelSelector: string } | { fieldSelector: string };
+  generation: number;
+  /** The workload's controller has seen that generation. */
+  observed: boolean;
+  /** The label of the present template's pods. Those with an ordinal below `partition` are meant to stay as they are. */
+  revision: { label: string; value: string | undefined; partition: number } | undefined;
 }
 
 export interface PodProblem {
@@ -40,4 +50,8 @@ export interface PodProblem {
   reason: string;
   exitCode?: number | undefined;
   restarts: number;
+  /** An object that it needs and that does not exist, such as `ConfigMap settings`. */
+  missing?: string | undefined;
+  /** It runs the workload's present spec, and is not merely starting. */
+  failing?: boolean;
 }

@@ -8,7 +8,7 @@ import { contentOf, digestOf, ownedDigest, ownEntries } from '../fields/owned.ts
 import { restartsOf } from '../fields/restarts.ts';
 import { ranToEnd } from '../fields/run-once.ts';
 import type { Live } from '../inventory/observed.ts';
-import { unreadySelector } from './pod-problems.ts';
+import { unreadyPods } from './unready-pods.ts';
 import { unboundClass } from './volume-claims.ts';
 
 /** Cuts a pointer at its first list, since one item of a list cannot be reported without the others. */
@@ -54,7 +54,7 @@ export function summarize(object: KubeObject, fieldPolicy: FieldPolicy, recorded
     added: addedItems(object),
     restarts: restartsOf(object),
     observed: observedJson(object, fieldPolicy),
-    unready: unreadySelector(object),
+    unready: unreadyPods(object),
     unboundClass: unboundClass(object),
   };
 }

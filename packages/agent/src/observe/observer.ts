@@ -163,7 +163,7 @@ export class Observer {
       inventory.setRecord(entry, { ...record, finished: live.observed });
       inventory.flushSoon();
     }
-    pods.consider(entry, before?.observed !== live.observed);
+    pods.consider(entry, before);
     volumeClaims.consider(entry, before?.unboundClass);
     if (report && before?.observed !== live.observed) inventory.reportChanged.emit(entry.key);
   }
