@@ -943,9 +943,11 @@ spec:
                               - Complete
                           reason:
                             type: string
-                            description: "NoEvidence: it awaits approval because the change did not run in it, and would run later."
+                            description: "NoEvidence: it awaits approval because the change did not run in it, and would run later. Unhealthy: it is
+                              halted, before any deadline, because an object has failed."
                             enum:
                               - NoEvidence
+                              - Unhealthy
                           message:
                             description: Why it is halted, or is no evidence.
                             type: string
@@ -972,6 +974,13 @@ spec:
                             description: "Of a complete stage: since when some cluster has not been available."
                             format: date-time
                             type: string
+                    awaitingFix:
+                      description: Clusters on an unfinished revision that have not been available since this one was made. Once one has
+                        failed, it gets this revision out of turn.
+                      type: array
+                      items:
+                        description: A name.
+                        type: string
                 halt:
                   description: What has halted the rollout. No change to the set of clusters lifts a halt.
                   type: object
@@ -1003,6 +1012,9 @@ spec:
                           stage:
                             description: The stage that it was in.
                             type: string
+                          unhealthy:
+                            description: An object has failed there.
+                            type: boolean
                           left:
                             description: It is no longer chosen, is in another stage, or no longer runs what it failed with.
                             type: boolean

@@ -341,6 +341,13 @@ spec:
                           - Progressing
                           - Unhealthy
                           - Unknown
+                      healthRule:
+                        description: "The rule that judged its health: built-in, catalogue, general or ResourceInterpreter NAME. Unset for a
+                          built-in kind that is healthy."
+                        type: string
+                      healthField:
+                        description: The field that decided, where the rule can name one.
+                        type: string
                       message:
                         description: Why not, and what to do.
                         type: string
@@ -399,6 +406,9 @@ spec:
                               description: Its restarts.
                               minimum: 0
                               type: integer
+                            missing:
+                              description: An object that it needs and that does not exist.
+                              type: string
                       status:
                         description: "With statusReporting.toWork: the member's status."
                         x-kubernetes-preserve-unknown-fields: true

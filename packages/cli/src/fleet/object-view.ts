@@ -18,11 +18,16 @@ function podView(pod: Pod, namespace: string | undefined, cluster: string): PodV
 /** While a binding has one of these reasons, the status of its Works is out of date. */
 const OVERRULING = new Set(['ClusterUnreachable', 'HubBehind']);
 
-function objectStatus({ state, health, message }: ManifestStatus, work: Work, binding: BindingView): StatusView {
+function objectStatus(
+  { state, health, healthRule, message }: ManifestStatus,
+  work: Work,
+  binding: BindingView,
+): StatusView {
   if (OVERRULING.has(binding.reason)) return statusView(binding.reason, binding.message);
   if ((work.status?.observedGeneration ?? 0) < (work.metadata.generation ?? 0)) return statusView('Pending');
   if (state !== 'Applied') return statusView(state, message);
   if (health === 'Healthy') return statusView('Available', message);
+  if (health === 'Unknown' && healthRule) return statusView('HealthUnknown', message);
   return statusView(health === 'Unhealthy' ? 'Unhealthy' : 'Progressing', message);
 }
 
@@ -39,6 +44,9 @@ export function objectViews(works: readonly Work[], binding: BindingView, key?: 
         revision: binding.revision,
         state: manifest.state,
         health: OVERRULING.has(binding.reason) ? 'Unknown' : manifest.health,
+        ...(OVERRULING.has(binding.reason)
+          ? {}
+          : { healthRule: manifest.healthRule, healthField: manifest.healthField }),
         lastContact: binding.lastContact,
         drift: manifest.drift ?? [],
         driftTruncated: manifest.driftTruncated ?? false,

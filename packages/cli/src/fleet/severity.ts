@@ -23,6 +23,7 @@ const SEVERITIES: Record<Reason, Severity> = {
   Withdrawn: 'idle',
   StatusOwnedElsewhere: 'idle',
   ClusterUnreachable: 'unknown',
+  HealthUnknown: 'unknown',
   Drifted: 'bad',
   TypeMissing: 'bad',
   AlreadyExists: 'bad',

@@ -95,6 +95,8 @@ export interface PodView {
   reason: string;
   exitCode?: number;
   restarts: number;
+  /** An object that it needs and that does not exist. */
+  missing?: string;
   /** The command that reads its logs. */
   logs: string;
 }
@@ -108,6 +110,9 @@ export interface ObjectView extends StatusView {
   revision?: number;
   state: string;
   health: string;
+  /** The rule that judged its health, and the field that decided. */
+  healthRule?: string | undefined;
+  healthField?: string | undefined;
   lastContact?: string;
   drift: DriftView[];
   driftTruncated: boolean;
@@ -121,6 +126,8 @@ export interface Finding extends StatusView {
   clusters: string[];
   /** What to do next. */
   advice?: string;
+  /** Which rule judged the object's health, and from which field, as a sentence. */
+  judgedBy?: string | undefined;
   /** The details from the first of `clusters`. */
   drift?: DriftView[];
   pods?: PodView[];

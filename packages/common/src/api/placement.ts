@@ -55,7 +55,10 @@ const stageStatus = object('One stage of the rollout.', {
     'Complete',
   ]),
   reason: optional(
-    oneOf('NoEvidence: it awaits approval because the change did not run in it, and would run later.', ['NoEvidence']),
+    oneOf(
+      'NoEvidence: it awaits approval because the change did not run in it, and would run later. Unhealthy: it is halted, before any deadline, because an object has failed.',
+      ['NoEvidence', 'Unhealthy'],
+    ),
   ),
   message: optional(text('Why it is halted, or is no evidence.')),
   passed: optional(toggle('While the rollout lasts: it has been complete, so it needs no evidence if it opens again.')),
@@ -72,11 +75,18 @@ const rolloutStatus = object('The progress of the latest revision.', {
     text('The last revision that passed every stage. A new cluster in a waiting stage gets it.'),
   ),
   stages: list('In order.', stageStatus),
+  awaitingFix: optional(
+    list(
+      'Clusters on an unfinished revision that have not been available since this one was made. Once one has failed, it gets this revision out of turn.',
+      text('A name.'),
+    ),
+  ),
 });
 
 const suspect = object('A cluster that was given the revision, and has not been available with it since.', {
   name: text('The cluster.'),
   stage: text('The stage that it was in.'),
+  unhealthy: optional(toggle('An object has failed there.')),
   left: optional(toggle('It is no longer chosen, is in another stage, or no longer runs what it failed with.')),
   overrides: optional(text('A digest of the overrides that it had. Under others it cannot recover.')),
   objects: optional(

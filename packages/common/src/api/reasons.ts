@@ -43,6 +43,7 @@ export const REASONS = [
   'Ready',
   'Progressing',
   'Unhealthy',
+  'HealthUnknown',
   'NothingSelected',
   'NoClusterMatches',
   'NotEnoughClusters',

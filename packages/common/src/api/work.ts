@@ -57,12 +57,19 @@ const podProblem = object('A failing pod.', {
   reason: text('Why it fails.'),
   exitCode: optional(count('Its last exit code.', { minimum: -(2 ** 31) })),
   restarts: count('Its restarts.'),
+  missing: optional(text('An object that it needs and that does not exist.')),
 });
 
 const manifestStatus = object('One object on the member.', {
   ...objectIdFields,
   state: oneOf('Whether it is applied.', MANIFEST_STATES),
   health: oneOf('Whether it works.', HEALTHS),
+  healthRule: optional(
+    text(
+      'The rule that judged its health: built-in, catalogue, general or ResourceInterpreter NAME. Unset for a built-in kind that is healthy.',
+    ),
+  ),
+  healthField: optional(text('The field that decided, where the rule can name one.')),
   message: optional(text('Why not, and what to do.')),
   drift: optional(list('Fields that differ.', driftedField)),
   driftTruncated: optional(toggle('More fields differ.')),

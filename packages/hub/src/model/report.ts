@@ -1,5 +1,5 @@
 import { MANIFEST_STATES, truncate, type ManifestState, type ManifestStatus, type ObjectReport } from '@skein/common';
-import type { HealthResult } from '@skein/interpreter';
+import type { HealthResult, MemberHints } from '@skein/interpreter';
 import { getAt, isRecord, nestsDeeperThan, ownField, parseJson, setOwnField, type KubeObject } from '@skein/kube';
 
 const MAX_OBSERVED_BYTES = 2 * 1024 * 1024;
@@ -28,6 +28,7 @@ export interface Report {
   observed: Record<string, unknown> | undefined;
   autoscaled: boolean;
   awaitsConsumer: boolean;
+  failingPod: MemberHints['failingPod'];
   details: Pick<ManifestStatus, 'drift' | 'driftTruncated' | 'pods'> | undefined;
   bytes: number;
   /** Shared by successive reports of the same written manifest, so that one keeps its health until the next is checked. */
@@ -63,12 +64,13 @@ function readDetails({ drift, driftTruncated, pods }: ObjectReport): Report['det
     manager: bounded(manager, 128),
     firstSeen: bounded(firstSeen, 40),
   }));
-  const failing = pods.slice(0, 3).map(({ name, container, reason, exitCode, restarts }) => ({
+  const failing = pods.slice(0, 3).map(({ name, container, reason, exitCode, restarts, missing }) => ({
     name: truncate(name, 253),
     container: bounded(container, 63),
     reason: truncate(reason, 256),
     exitCode,
     restarts,
+    missing: bounded(missing, 300),
   }));
   return {
     drift: fields.length > 0 ? fields : undefined,
@@ -81,6 +83,7 @@ function readDetails({ drift, driftTruncated, pods }: ObjectReport): Report['det
 export function readReport(message: ObjectReport, previous: Report | undefined): Report {
   const state = MANIFEST_STATES.find((known) => known === message.state) ?? 'ApplyFailed';
   const continues = previous?.digest === message.digest && isWritten(previous) && isWritten({ state });
+  const details = readDetails(message);
   return {
     digest: continues ? previous.digest : truncate(message.digest, 64),
     state,
@@ -88,7 +91,8 @@ export function readReport(message: ObjectReport, previous: Report | undefined):
     observed: readObserved(message.observedJson),
     autoscaled: message.autoscaled,
     awaitsConsumer: message.awaitsConsumer,
-    details: readDetails(message),
+    failingPod: message.pods[0]?.failing ? details?.pods?.[0] : undefined,
+    details,
     bytes:
       256 +
       message.key.length +

@@ -18,12 +18,13 @@ function driftLine({ path, wanted = 'absent', found = 'absent', manager, firstSe
 }
 
 export function findingLines(finding: Finding): Line[] {
-  const { message, clusters, pods = [], drift = [], advice } = finding;
+  const { message, clusters, pods = [], drift = [], judgedBy, advice } = finding;
   const evidence = [...pods.flatMap(podLines), ...drift.map(driftLine)];
   return [
     [painted(finding, `${finding.reason}:`), ' ', oneLine(message)],
     ...(evidence.length > 0 && clusters.length > 1 ? [[`  On ${clusters[0]}:`]] : []),
     ...evidence,
+    ...(judgedBy ? [['  ', oneLine(judgedBy)]] : []),
     ...(advice ? [['  ', advice]] : []),
   ];
 }

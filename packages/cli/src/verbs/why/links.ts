@@ -4,19 +4,21 @@ import { isOmitted, leftoverInUse, type Copy, type Placed } from '../../fleet/pl
 import { isBehind } from '../../fleet/placement-view.ts';
 import { bySeverity, statusView } from '../../fleet/severity.ts';
 import type { DriftView, PodView, StatusView } from '../../fleet/views.ts';
+import { judgedBy } from './wording.ts';
 
 /** The step at which delivery to one cluster stops. `message` gives only the cause. */
 export interface Link extends StatusView {
   subject: string;
   /** What the sentence says of the subject. Default: the reason's entry in `PREDICATES`. */
   predicate?: string;
+  judgedBy?: string | undefined;
   drift?: DriftView[];
   pods?: PodView[];
 }
 
 /** The reasons that concern a whole binding. They take precedence over the status of its objects. */
 const BINDING_REASONS = new Set(['ClusterUnreachable', 'HubBehind', 'OverrideFailed', 'Withdrawing', 'Withdrawn']);
-const OF_WORKS = new Set<string>([...MANIFEST_STATES, 'Unhealthy', 'Progressing']);
+const OF_WORKS = new Set<string>([...MANIFEST_STATES, 'Unhealthy', 'HealthUnknown', 'Progressing']);
 
 const STAGE_STATES: Record<string, string> = {
   Progressing: 'is still being updated',
@@ -60,6 +62,7 @@ export function firstFailingLink({ key: placementKey, placement }: Placed, copy:
   const ofObject = worst && {
     subject: worst.object,
     ...statusView(worst.reason, worst.message),
+    judgedBy: worst.reason === 'Pending' ? undefined : judgedBy(worst),
     drift: worst.drift,
     pods: worst.pods,
   };

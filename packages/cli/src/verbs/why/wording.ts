@@ -1,5 +1,6 @@
 import type { Reason } from '@skein/common';
 import { placementWords } from '../../fleet/records.ts';
+import type { ObjectView } from '../../fleet/views.ts';
 
 /** Completes "Deployment shop/web … on east". */
 export const PREDICATES: Partial<Record<Reason, string>> = {
@@ -7,6 +8,7 @@ export const PREDICATES: Partial<Record<Reason, string>> = {
   Pending: 'is not applied yet',
   Progressing: 'is applied, and not available yet',
   Unhealthy: 'is unhealthy',
+  HealthUnknown: 'is applied, and its health is unknown',
   Drifted: 'was changed',
   Held: 'is held',
   DryRun: 'is only compared, not applied,',
@@ -40,6 +42,16 @@ export function adviceFor(reason: string, placement: string, cluster: string = '
     DryRun: 'To apply it, set sync.dryRun to false.',
   };
   return advice[reason as Reason];
+}
+
+const RULES: Record<string, string> = {
+  'built-in': 'the built-in rule',
+  catalogue: 'the catalogue',
+  general: 'the general rule',
+};
+
+export function judgedBy({ healthRule, healthField }: ObjectView): string | undefined {
+  return healthRule && `Judged by ${RULES[healthRule] ?? healthRule}${healthField ? `, from ${healthField}` : ''}.`;
 }
 
 /** Joins a statement and its cause, from whatever source, into one sentence. */

@@ -30,7 +30,7 @@ export async function checkHealth(
       status: { is: undefined },
     };
   try {
-    const healthResult = await interpreter.health(observed, { awaitsConsumer: report.awaitsConsumer });
+    const healthResult = await interpreter.health(observed, report);
     return {
       of: report,
       kindVersion,

@@ -27,6 +27,8 @@ export interface TargetRecord {
 const DEFAULT_MESSAGES: Record<string, string> = {
   Pending: 'waiting for the agent to apply it',
   Progressing: 'waiting for it to become healthy',
+  Unhealthy: 'it has failed',
+  HealthUnknown: 'its health is not known',
 };
 
 function problemOf(manifest: ManifestHealth | undefined, cluster: string): Problem | undefined {

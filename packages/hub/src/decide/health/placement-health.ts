@@ -70,6 +70,11 @@ export class PlacementHealth {
     return this.#reported(cluster)?.reports.entries().some(lacksPods) ? 'Progressing' : health;
   }
 
+  /** Whether an object that the cluster was last sent has failed there. */
+  hasUnhealthyObject(cluster: string): boolean {
+    return this.#assess(cluster)?.summary.open.some(({ reason }) => reason === 'Unhealthy') ?? false;
+  }
+
   /** Without a plan, nothing says that a share is gone. */
   hasShare(cluster: string, key: string): boolean {
     const { plan } = this.#input;

@@ -33,6 +33,7 @@ const ORDER: readonly Reason[] = [
   'InterpreterFailed',
   'TypeMissing',
   'ClusterUnreachable',
+  'HealthUnknown',
   'NoClusterMatches',
   'NotEnoughClusters',
   'NothingSelected',
@@ -64,7 +65,9 @@ export function worstOf<T extends { reason: Reason | undefined }>(problems: read
 }
 
 /** The worst problem in one sentence, with every cluster that has the same. */
-function describeWorst(problems: readonly (Problem | undefined)[]): { reason: Reason; message: string } | undefined {
+export function describeWorst(
+  problems: readonly (Problem | undefined)[],
+): { reason: Reason; message: string } | undefined {
   const worst = worstOf(problems);
   if (!worst) return undefined;
   const { reason, object } = worst;

@@ -41,6 +41,14 @@ export function isUnavailable({ report, health }: ManifestHealth): boolean {
   return !isWritten(report) || health !== 'Healthy';
 }
 
+/** Why an applied object is not available. Health that no rule has judged yet is only a wait. */
+function reasonOf(check: HealthCheck | undefined): Reason {
+  if (check?.retryAtMs) return 'InterpreterFailed';
+  const { health, rule } = check?.healthResult ?? {};
+  if (health === 'Unhealthy') return 'Unhealthy';
+  return health === 'Unknown' && rule ? 'HealthUnknown' : 'Progressing';
+}
+
 function manifestHealth(key: string, report: Report | undefined): ManifestHealth {
   const healthCheck = report?.shared.healthCheck;
   const state = report?.state === undefined || report.state === 'Leftover' ? 'Pending' : report.state;
@@ -53,8 +61,7 @@ function manifestHealth(key: string, report: Report | undefined): ManifestHealth
     const notes = [healthResult?.resting && `it rests, since ${healthResult.resting}`, report?.message];
     return { ...base, reason: undefined, message: notes.filter(Boolean).join('; ') || undefined };
   }
-  const reason = healthCheck?.retryAtMs ? 'InterpreterFailed' : health === 'Unhealthy' ? 'Unhealthy' : 'Progressing';
-  return { ...base, reason, message: healthCheck?.healthResult.message };
+  return { ...base, reason: reasonOf(healthCheck), message: healthCheck?.healthResult.message };
 }
 
 /** Each summary, with the number of changes to the reports when it was last found right. */

@@ -1,6 +1,14 @@
 import { create } from '@bufbuild/protobuf';
 import { expect, test } from '@jest/globals';
-import { objectKey, ObjectReportSchema, Receipt_Outcome, type MemberCluster, type Placement } from '@skein/common';
+import {
+  ANNOTATIONS,
+  objectKey,
+  ObjectReportSchema,
+  Receipt_Outcome,
+  type Health,
+  type MemberCluster,
+  type Placement,
+} from '@skein/common';
 import { Interpreters } from '@skein/interpreter';
 import { CONFIG_MAPS, DEPLOYMENTS, Discovery, parseJson, type KubeObject } from '@skein/kube';
 import * as fc from 'fast-check';
@@ -47,6 +55,8 @@ class World {
   last: Plan | undefined;
   draft: Draft | undefined;
   edited = new Set<string>();
+  /** By cluster: how a stricter rule reads what the usual one does not find failed. */
+  stricter: Record<string, Health | undefined> = {};
   readonly stored = {
     snapshots: [],
     highestRevision: 0,
@@ -102,7 +112,10 @@ class World {
   }
 
   newLeader() {
-    this.placement = { ...this.placement, status: { rollout: this.last?.rollout?.status } };
+    this.placement = {
+      ...this.placement,
+      status: { rollout: this.last?.rollout?.status, halt: this.last?.rollout?.halt },
+    };
     this.last = this.draft = undefined;
   }
 
@@ -124,7 +137,8 @@ class World {
       member.reportsOf(next.key).receipt = { ...receipt, heldRevision: '', message: '' };
       for (const [key, { digest, json }] of works.values().flatMap(({ manifests }) => manifests)) {
         const report = member.take(create(ObjectReportSchema, { placement: next.key, key, digest, state: 'Applied' }))!;
-        const healthResult = { health: json.includes('broken') ? 'Unhealthy' : 'Healthy' } as const;
+        const usual = json.includes(`slow-on-${cluster}`) ? 'Progressing' : 'Healthy';
+        const healthResult = { health: json.includes('broken') ? 'Unhealthy' : (this.stricter[cluster] ?? usual) };
         member.setHealthCheck(next.key, key, report, { of: report, kindVersion: 0, healthResult });
       }
     }
@@ -216,6 +230,69 @@ test('a revision that fails in the canary reaches no other cluster, under any ch
     expect(running.map(([cluster]) => cluster)).toEqual(['east']);
   });
   await fc.assert(property, seeded);
+});
+
+test('an upgrade that reads health more strictly moves and removes nothing, wherever a rollout or a move stands', async () => {
+  const manual = (name: string) => ({ name, clusters: { names: [name] }, approval: 'Manual' });
+  const staged = { rollout: { stages: ['east', 'north'].map(manual) } };
+  const rollouts = fc.constantFrom({}, STAGED, staged);
+  const change = fc.oneof(
+    fc.record({
+      image: fc.constantFrom('v2', 'v3', 'broken', ...NAMES.map((name) => `slow-on-${name}`)),
+      uses: fc.constantFrom('a', 'b'),
+      approved: fc.subarray(['east', 'north']),
+    }),
+    fc.record({ names: fc.subarray(NAMES, { minLength: 1 }) }),
+  );
+  const reading = fc.constantFrom<Health | undefined>(undefined, 'Progressing', 'Unhealthy', 'Unknown');
+  const stricter = fc.record({ east: reading, north: reading, west: reading });
+  const bindingsOf = (made: Plan) => [...made.targets.values()].map(({ spec }) => spec);
+  const inPlace = (made: Plan) => [sent(made), bindingsOf(made), made.references.entries];
+
+  const property = fc.property(
+    rollouts,
+    fc.boolean(),
+    fc.array(change, { maxLength: 3 }),
+    stricter,
+    (rollout, divided, changes, readings) => {
+      const world = new World({ ...rollout, ...(divided && DIVIDED) });
+      const approve = (stages: string[]) => {
+        const approvals = stages.map((stage) => `${world.last?.latest?.spec.revision}/${stage}`);
+        const metadata = { ...world.placement.metadata, annotations: { [ANNOTATIONS.approved]: approvals.join() } };
+        world.placement = { ...world.placement, metadata };
+        return world.settle();
+      };
+      world.settle();
+      let before = approve(['east', 'north']);
+      for (const each of changes) {
+        if ('names' in each)
+          world.placement = { ...world.placement, spec: { ...world.placement.spec, clusters: each } };
+        else world.edit(web(each.image, 6, each.uses));
+        before = world.settle();
+        if ('approved' in each) before = approve(each.approved);
+      }
+      // The earlier release made no record of which clusters await a fix.
+      delete before.rollout?.status.awaitingFix;
+      world.newLeader();
+      world.stricter = readings;
+      // A new leader's first step knows no health at all.
+      const first = world.step();
+      expect(bindingsOf(first)).toEqual(bindingsOf(before));
+      for (const waitMs of [0, 0, 0, 3_600_000, 0]) {
+        world.nowMs += waitMs;
+        expect(inPlace(world.step())).toEqual(inPlace(first));
+      }
+    },
+  );
+  const edit = (image: string, ...approved: string[]) => ({ image, uses: 'a', approved });
+  const only = (name: string) => ({ east: undefined, north: undefined, west: undefined, [name]: 'Unhealthy' as const });
+  const examples: any[] = [
+    // North has an unfinished revision, and the next awaits approval in east.
+    [staged, false, [edit('v2', 'east'), edit('v3')], only('north')],
+    // East is kept as the last available copy.
+    [{}, false, [{ names: ['east', 'west'] }, edit('slow-on-west'), { names: ['west'] }], only('east')],
+  ];
+  await fc.assert(property, { ...seeded, examples });
 });
 
 test('a new leader that finds other weights takes no replica from a cluster, though no Work was written', () => {

@@ -79,6 +79,7 @@ class World {
         this.labels.get(name) && ({ metadata: { name, labels: this.labels.get(name) } } as MemberCluster),
       placementHealth: {
         health: (name) => this.#healthOf(name),
+        hasUnhealthyObject: (name) => this.#healthOf(name) === 'Failed',
         failingShares: (name) => (this.last && this.#healthOf(name) !== 'Available' ? ['web'] : []),
         hasShare: (name) => !this.last || !this.withoutShare.has(name),
         waitsForSharer: () => false,
@@ -155,6 +156,20 @@ describe('a halt', () => {
       expect(world.placement.status.halt).toBeUndefined();
     },
   );
+
+  test('comes at once with a failure, and lasts until the cluster is available, under any leader', () => {
+    const world = failing('Failed', 0);
+    const stage = () => world.settle().placement.status.rollout.stages[0];
+    const halted = { phase: 'Halted', reason: 'Unhealthy', message: 'an object has failed on a1' };
+    expect(stage()).toMatchObject(halted);
+    world.health.set('a1', 'Progressing');
+    expect(stage()).toMatchObject(halted);
+    world.last = undefined;
+    expect(stage()).toMatchObject(halted);
+    world.health.delete('a1');
+    expect(world.settle().updated).toEqual(['a1', 'a2', 'b1', 'c1']);
+    expect(world.placement.status.halt).toBeUndefined();
+  });
 
   test('is found by a leader that never saw the cluster chosen', () => {
     const world = failing('Progressing', 0);

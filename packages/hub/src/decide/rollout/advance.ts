@@ -11,7 +11,7 @@ import {
 import { parseJson } from '@skein/kube';
 import { memoize } from '../../model/memoize.ts';
 import { roleOf } from '../../model/plan.ts';
-import type { ClusterHealth, RolloutStep } from '../../model/rollout.ts';
+import type { ClusterHealth, Failures, RolloutStep } from '../../model/rollout.ts';
 import { overridesDigest, overridesFor } from '../overrides/overrides.ts';
 import { changeOf } from '../snapshot/same-change.ts';
 import { afterDivision, haltToStore, trackFailures, type UpdatedCluster } from './halt.ts';
@@ -20,6 +20,7 @@ import { stageOf, stepRollout, type RolloutCluster, type Sharing } from './rollo
 /** How clusters do with what they were last sent. */
 export interface RolloutHealth extends Sharing {
   health(cluster: string): ClusterHealth;
+  hasUnhealthyObject(cluster: string): boolean;
   /** The divided objects of which the cluster has replicas that are not available. */
   failingShares(cluster: string): string[];
   hasShare(cluster: string, key: string): boolean;
@@ -101,6 +102,7 @@ function updatedClusters(
       stage,
       chosen: chosen.has(name),
       available: health === 'Available',
+      unhealthy: placementHealth.hasUnhealthyObject(name),
       unheard: health === 'Unheard',
       countsAsFailure: roleOf(spec) === 'Chosen' && !excused,
       overrides: () => overridesDigest(overridesFor(overridesOf(latest), identity ?? { name })),
@@ -139,7 +141,7 @@ export function advance(input: AdvanceInput): Advance {
       (latest.spec.continues !== undefined && snapshot !== undefined && changeOf(snapshot) === change)
     );
   };
-  const recorded =
+  const recorded: RolloutStatus | undefined =
     (last ? last.rollout?.status : placement.status?.rollout) ??
     (running.length > 0 && bindings.every(({ boundAt }) => !boundAt)
       ? { snapshotName: '', stages: [], stableSnapshotName: running.at(-1)?.metadata.name }
@@ -150,7 +152,9 @@ export function advance(input: AdvanceInput): Advance {
     passed &&
     ((passed === snapshots[1] && passed.spec.digest === latest.spec.digest) || hasChange(passed.metadata.name));
   const stable = (repeats ? latest : passed)?.metadata.name;
-  const stages = recorded && hasChange(recorded.snapshotName) ? recorded.stages : [];
+  const underWay = recorded && hasChange(recorded.snapshotName) ? recorded : undefined;
+  const stages = underWay?.stages ?? [];
+  const awaitingFix = underWay && new Set(underWay.awaitingFix);
   const previous = {
     snapshotName: latestName,
     stableSnapshotName: stable,
@@ -166,6 +170,7 @@ export function advance(input: AdvanceInput): Advance {
       boundAt,
       sameContent: snapshot?.spec.digest === latest.spec.digest,
       health: placementHealth.health(name),
+      wasAvailable: awaitingFix?.has(name) === false,
     };
   });
 
@@ -174,7 +179,7 @@ export function advance(input: AdvanceInput): Advance {
   const recordedFailures = [last?.rollout?.failures, placement.status?.halt].filter(
     (each) => each?.revision === change,
   );
-  const failures =
+  const failures: Failures =
     stable === latestName
       ? { clusters: [] }
       : trackFailures(
@@ -198,6 +203,7 @@ export function advance(input: AdvanceInput): Advance {
     approved,
     paused,
     clusters,
+    unhealthy: failures.clusters.flatMap(({ name, left, unhealthy }) => (unhealthy && !left ? name : [])),
     sharing: placementHealth,
     previous,
     nowMs,

@@ -13,6 +13,8 @@ export interface UpdatedCluster {
   stage: string;
   chosen: boolean;
   available: boolean;
+  /** An object has failed there. */
+  unhealthy: boolean;
   /** This leader has yet to hear from it. */
   unheard: boolean;
   /** If the cluster is not available, that counts as a failure of the revision. */
@@ -45,7 +47,9 @@ function follow(before: FailingCluster, now: UpdatedCluster | undefined): Failin
   if (now.available) return undefined;
   const failing = [...new Set([...objects, ...now.failingShares()])].slice(0, MAX_OBJECTS);
   const left = !now.chosen || now.stage !== before.stage || (now.unheard && before.left);
-  return { ...before, objects: failing.length > 0 ? failing : undefined, left: left || undefined };
+  // A crash loop looks like a slow start between two crashes, so a failure stands until the cluster is available.
+  const unhealthy = before.unhealthy || now.unhealthy || undefined;
+  return { ...before, objects: failing.length > 0 ? failing : undefined, unhealthy, left: left || undefined };
 }
 
 /** The failing clusters, updated from the clusters' present health. While any has `left`, the rollout is halted. */
@@ -79,12 +83,13 @@ export function afterDivision(
   );
 }
 
-/** What must outlive this leader: the failing clusters that have left, and those that `halts` the rollout where they are. */
+/** What must outlive this leader: the failing clusters that have left, and those that halt the rollout where they are. */
 export function haltToStore(
   revision: number,
   { clusters, approval }: Failures,
   halts: (cluster: string) => boolean,
 ): Halt | undefined {
-  const kept = [...clusters.filter(({ left }) => left), ...clusters.filter(({ name, left }) => !left && halts(name))];
+  const inPlace = clusters.filter(({ name, left, unhealthy }) => !left && (unhealthy || halts(name)));
+  const kept = [...clusters.filter(({ left }) => left), ...inPlace];
   return kept.length > 0 ? { revision, approval, clusters: kept.slice(0, MAX_STORED_CLUSTERS) } : undefined;
 }

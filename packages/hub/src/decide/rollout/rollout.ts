@@ -20,6 +20,8 @@ export interface RolloutCluster {
   /** Its revision has the same content as the latest, so binding that changes nothing. */
   sameContent: boolean;
   health: ClusterHealth;
+  /** It has been available at some time since the latest revision was made, which is therefore no fix for it. */
+  wasAvailable?: boolean;
 }
 
 /** An object that placements share changes on a cluster once all of them have reached the new content there. */
@@ -40,6 +42,8 @@ export interface RolloutInput {
   sharing: Sharing;
   /** Clusters that were not available with the latest revision, and have left their stage or stopped running it. */
   abandoned?: readonly { name: string; stage: string }[];
+  /** Clusters on which an object of the latest revision has failed, and which have not been available since. */
+  unhealthy?: readonly string[];
   /** By stage: why it is no evidence, or `undefined` if it is. Without this, no stage needs any. */
   evidence?: ReadonlyMap<string, string | undefined> | undefined;
   previous: RolloutStatus | undefined;
@@ -138,26 +142,47 @@ function viewOfStage(input: RolloutInput, stage: Stage, members: RolloutCluster[
 
 /** Why no cluster may be given the latest revision, and the first stage that this is about. */
 function findHalt(
-  { policy, abandoned = [] }: RolloutInput,
+  { policy, abandoned = [], unhealthy = [] }: RolloutInput,
   stages: readonly StageView[],
-): { at: StageView | undefined; message: string | undefined } | undefined {
+): (Pick<StageState, 'reason' | 'message'> & { at: StageView | undefined }) | undefined {
   const overdue = stages.flatMap((each) => each.overdue);
   // A new leader keeps the last one's halt until it has heard from the clusters.
   const unheard = stages.find(
     ({ before, updated }) => before?.phase === 'Halted' && updated.some(({ health }) => health === 'Unheard'),
   );
-  if (overdue.length + abandoned.length === 0) return unheard && { at: unheard, message: unheard.before?.message };
+  const onlyUnhealthy = overdue.length + abandoned.length === 0;
+  if (onlyUnhealthy && unheard)
+    return { at: unheard, reason: unheard.before?.reason, message: unheard.before?.message };
+  if (onlyUnhealthy && unhealthy.length === 0) return undefined;
   const gone = abandoned.map(({ name }) => name);
   const late = overdue.filter((name) => !gone.includes(name));
+  const failed = unhealthy.filter((name) => !late.includes(name));
   const causes = [
     late.length > 0 && `${listSome(late)} did not become available within ${policy.progressDeadline ?? '10m'}`,
     gone.length > 0 && `${listSome(gone)} left the stage, or stopped running the revision, while not available with it`,
+    failed.length > 0 && `an object has failed on ${listSome(failed)}`,
   ];
   const at = stages.find(
     (each) =>
-      each.overdue.length > 0 || !each.before?.passed || abandoned.some(({ stage }) => stage === each.stage.name),
+      each.overdue.length > 0 ||
+      !each.before?.passed ||
+      each.updated.some(({ name }) => failed.includes(name)) ||
+      abandoned.some(({ stage }) => stage === each.stage.name),
   );
-  return { at: at ?? stages.at(-1), message: causes.filter(Boolean).join(', and ') };
+  const message = causes.filter(Boolean).join(', and ');
+  return { at: at ?? stages.at(-1), reason: onlyUnhealthy ? 'Unhealthy' : undefined, message };
+}
+
+/**
+ * Whether the latest revision may be the fix for a cluster that an unfinished revision broke. A cluster that reads as
+ * broken only later, perhaps because a health rule has changed, waits for its stage.
+ */
+function awaitsFix(
+  { latest, previous }: RolloutInput,
+  { snapshotName, health, wasAvailable }: RolloutCluster,
+): boolean {
+  const unfinished = ![undefined, latest, previous?.stableSnapshotName].includes(snapshotName);
+  return unfinished && !wasAvailable && health !== 'Available';
 }
 
 /** Where a stage stands once every earlier one is complete, if nothing has halted the rollout. */
@@ -225,7 +250,7 @@ export function stepRollout(input: RolloutInput): StageStep {
     if (finished) return { phase: 'Complete' };
     if (!open) return { phase: 'Waiting' };
     if (!halt) return stateOfOpenStage(input, view, stages.slice(index + 1), step);
-    if (view === halt.at) return { phase: 'Halted', message: halt.message };
+    if (view === halt.at) return { phase: 'Halted', reason: halt.reason, message: halt.message };
     return { phase: 'Complete', soakStartedAt: view.before?.soakStartedAt };
   };
   for (const [index, view] of stages.entries()) {
@@ -237,7 +262,7 @@ export function stepRollout(input: RolloutInput): StageStep {
       if (snapshotName === latest) continue;
       // A cluster that an unfinished revision broke gets the fix at once, whatever its stage.
       const broken = health === 'Failed' || (health === 'Progressing' && deadlineMs(input, boundAt) <= input.nowMs);
-      const stuck = snapshotName !== undefined && snapshotName !== stable && broken && !halt;
+      const stuck = broken && !halt && awaitsFix(input, cluster);
       if (!paused && (allowed.includes(cluster) || cluster.sameContent || stuck)) step.bind.set(name, latest);
       else if (snapshotName === undefined && stable !== undefined) step.bind.set(name, stable);
     }
@@ -253,6 +278,8 @@ export function stepRollout(input: RolloutInput): StageStep {
     });
     open &&= complete;
   }
+  const awaitingFix = clusters.filter((each) => awaitsFix(input, each)).map(({ name }) => name);
+  if (awaitingFix.length > 0) step.status.awaitingFix = awaitingFix;
   if (open && clusters.length > 0) {
     step.status.stableSnapshotName = latest;
     for (const stage of step.status.stages) stage.passed = undefined;

@@ -20,7 +20,7 @@ export interface BindInput {
 
 /** Whether a cluster that is no longer chosen must keep its objects for now. */
 function mustStay(
-  { placement, schedule, isLive, health, mayHoldShares }: BindInput,
+  { placement, schedule, bound, isLive, health, mayHoldShares }: BindInput,
   name: string,
   replacedBy: readonly string[],
 ): boolean {
@@ -35,7 +35,9 @@ function mustStay(
   if (schedule.chosen.length === 0) return false;
   const isAvailable = (other: string): boolean => health(other) === 'Available';
   // Keep what may be the last available copy. The cluster's successor may have been chosen earlier, or be down.
-  const mayBeLastCopy = (isAvailable(name) || health(name) === 'Unheard') && !schedule.chosen.some(isAvailable);
+  // Once kept, it stays whatever becomes of its own health: a worse reading is no intent to remove it.
+  const worthKeeping = isAvailable(name) || health(name) === 'Unheard' || bound.get(name)?.replacedBy !== undefined;
+  const mayBeLastCopy = worthKeeping && !schedule.chosen.some(isAvailable);
   return mayBeLastCopy || !replacedBy.every(isAvailable) || mayHoldShares(name);
 }
 

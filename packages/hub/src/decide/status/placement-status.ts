@@ -5,7 +5,7 @@ import { memoize } from '../../model/memoize.ts';
 import type { Plan, Target } from '../../model/plan.ts';
 import type { Schedule } from '../../model/schedule.ts';
 import { replacedProblem, type Assessment } from '../health/assess.ts';
-import { conditionOf, isStalling, type Problem } from '../health/problem.ts';
+import { conditionOf, describeWorst, isStalling, type Problem } from '../health/problem.ts';
 
 const CAUSES_LISTED = 20;
 const CLUSTERS_LISTED = 1000;
@@ -49,7 +49,10 @@ export function schedulingProblem({ chosen, shortBy, rejected }: Schedule): Prob
 }
 
 /** What holds the latest revision back as a whole. */
-function revisionProblems({ selection, latest, settling, rollout }: Plan): Problem[] {
+function revisionProblems(
+  { selection, latest, settling, rollout }: Plan,
+  assessed: PlacementStatusInput['assessed'],
+): Problem[] {
   const problems: Problem[] = selection.faults.map(({ reason, message }) => ({ reason, message }));
   const add = (reason: Reason, message: string): number => problems.push({ reason, message });
   if (selection.manifests.size === 0)
@@ -68,9 +71,15 @@ function revisionProblems({ selection, latest, settling, rollout }: Plan): Probl
   if (phase === 'Halted') {
     const undo = 'run "kubectl skein rollout undo"';
     const waysOn = rollout?.halt?.approval ? `publish a fix, ${undo}, or ${approve}` : `publish a fix, or ${undo}`;
+    const failed = assessed.flatMap(([{ spec }, { unavailable }]) =>
+      reason === 'Unhealthy' && unavailable?.reason === reason && spec.snapshotName === latest?.metadata.name
+        ? unavailable
+        : [],
+    );
+    const cause = describeWorst(failed)?.message ?? message;
     add(
-      'ProgressDeadlineExceeded',
-      `${revision} is halted in stage ${name}${message ? `: ${message}` : ''}; ${waysOn}`,
+      reason === 'Unhealthy' ? reason : 'ProgressDeadlineExceeded',
+      `${revision} is halted in stage ${name}${cause ? `: ${cause}` : ''}; ${waysOn}`,
     );
   }
   return problems;
@@ -135,7 +144,7 @@ export function placementStatus({
   const unscheduled = deleting
     ? { reason: 'Withdrawing' as const, message: 'the placement is being deleted' }
     : schedulingProblem(schedule);
-  const general = deleting ? [...leaving, unscheduled] : [failure, unscheduled, ...revisionProblems(plan)];
+  const general = deleting ? [...leaving, unscheduled] : [failure, unscheduled, ...revisionProblems(plan, assessed)];
   const unsynchronized = chosen.map(([target, assessment]) => [assessment.unsynchronized, behindProblem(plan, target)]);
   const unavailable = chosen.map(([target, assessment]) => [assessment.unavailable, behindProblem(plan, target)]);
   const without = (problems: (Problem | undefined)[][]): number =>

@@ -64,10 +64,15 @@ function manifestStatus(
   { key, state, health, message, report, healthCheck }: ManifestHealth,
   withStatus: boolean,
 ): ManifestStatus {
+  const { rule, field } = healthCheck?.healthResult ?? {};
+  // Most objects are healthy ones of built-in kinds, and their entries stay small.
+  const judged = state === 'Applied' && !(rule === 'built-in' && health === 'Healthy');
   return {
     ...parseObjectKey(key),
     state,
     health,
+    healthRule: judged ? rule : undefined,
+    healthField: judged ? field : undefined,
     message,
     ...report?.details,
     status: withStatus ? (healthCheck?.status?.is ?? undefined) : undefined,
