@@ -6,6 +6,7 @@ import { eventually, type ControlPlane } from '@skein/sandbox';
 import { helm, kubectl, skein, type Running, type Target } from '../support/commands.ts';
 import { deployment, placement } from '../support/fixtures.ts';
 import { step } from '../support/step.ts';
+import { checkFailingPods } from './failing-pods.ts';
 import { BUSYBOX_IMAGE } from './images.ts';
 import { WORK } from './machine.ts';
 import { VOLUMES } from './node.ts';
@@ -105,6 +106,10 @@ export async function runScenario(host: ControlPlane, etcdMembers: number): Prom
   console.log(await kubectl(hub, 'get memberclusters,placements,deployments -A'));
   console.log(await kubectl(host, 'get pods -A'));
   const before = await identity(host);
+
+  await step('read crashing, unstartable and unschedulable pods as failing, and their fixes as healthy', () =>
+    checkFailingPods(hub, host),
+  );
 
   await step("find the Secret encrypted in etcd's volume", () => {
     const stored = Buffer.concat(globSync(join(VOLUMES, '*/data/member/wal/*.wal')).map((path) => readFileSync(path)));

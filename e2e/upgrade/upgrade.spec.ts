@@ -41,6 +41,7 @@ import {
   store,
   web,
 } from './estate.ts';
+import { expectCorrectedInPlace, placeMisread, removeMisread } from './misread.ts';
 import { buildRelease, replaceProgram } from './release.ts';
 import { Witness } from './witness.ts';
 
@@ -117,6 +118,7 @@ test('the release runs a fleet with a rollout half done and finished Jobs, and t
   await expectSteady();
   await expectOn(fleet, cleanUp, []);
   await released(hub, ['backup', backup]);
+  await placeMisread(fleet, released);
   await expectQuiet([hub, ...fleet.members]);
   await Promise.all([witness.watchHub(hub), ...fleet.members.map((member) => witness.watchMember(member))]);
 });
@@ -136,7 +138,12 @@ test('upgrading the agents disturbs nothing', async () => {
   await expectUndisturbed();
 });
 
-test('nor does the next restart, which reads what the new programs have stored', async () => {
+test('health that the release misread is corrected, and nothing moves or goes because of that', async () => {
+  await expectCorrectedInPlace(fleet, settle);
+  await removeMisread(fleet);
+});
+
+test('the next restart, which reads what the new programs have stored, disturbs nothing', async () => {
   await Promise.all([fleet.hubProcess, ...fleet.members.map(({ agent }) => agent)].map((each) => each.restart()));
   await expectUndisturbed();
 });
