@@ -10,13 +10,14 @@ export class Sightings<T> {
   readonly #listeners = new Set<(key: string, seen: T) => void>();
   readonly #listed = Promise.withResolvers<void>();
 
-  private constructor(client: KubeClient, resource: ResourceRef, keep: (object: KubeObject) => T) {
+  private constructor(client: KubeClient, resource: ResourceRef, keep: (object: KubeObject) => T, namespace?: string) {
     const put = ([key, seen]: [string, T]): void => {
       this.#latest.set(key, seen);
       for (const listener of this.#listeners) listener(key, seen);
     };
     this.#kind = resource.kind;
     this.#reflector = new Reflector(client, resource, {
+      namespace,
       keep: (object) => [nameKey(object.metadata), keep(object)],
       onList: (items) => {
         items.forEach(put);
@@ -28,8 +29,13 @@ export class Sightings<T> {
   }
 
   /** `keep` picks the part of an object that conditions look at. */
-  static async of<T>(client: KubeClient, type: ResourceRef, keep: (object: KubeObject) => T): Promise<Sightings<T>> {
-    const sightings = new Sightings(client, type, keep);
+  static async of<T>(
+    client: KubeClient,
+    type: ResourceRef,
+    keep: (object: KubeObject) => T,
+    namespace?: string,
+  ): Promise<Sightings<T>> {
+    const sightings = new Sightings(client, type, keep, namespace);
     await sightings.#listed.promise;
     return sightings;
   }

@@ -21,6 +21,16 @@ export const PLANNING = {
   strayRecordMs: 10 * MINUTE,
 } as const;
 
+/** What one namespace may take of the planner's time, on a hub that it shares. */
+export const TENANT_SHARE = {
+  /** In the long run. */
+  fraction: 1 / 8,
+  /** This much planning at a stretch is free, so that an ordinary release is not slowed. */
+  freeWorkMs: 5 * SECOND,
+  /** A Placement rests no longer, since its rollout and failover rest with it. */
+  maxRestMs: 10 * SECOND,
+} as const;
+
 export const HOOKS = {
   /** One plan waits this long for scripts and webhooks in all, so that a slow one delays only its own objects. */
   patienceMs: 500,

@@ -1,3 +1,4 @@
+import { parseObjectKey } from '@skein/common';
 import { EventRecorder, type KubeClient, type Log } from '@skein/kube';
 import { historyController, type HistoryLimits } from '../controllers/history/collector.ts';
 import { interpreterStatusController } from '../controllers/interpreters/interpreter-status.ts';
@@ -13,7 +14,7 @@ import { objectsOf } from '../decide/status/affected.ts';
 import { Sessions } from '../gateway/sessions.ts';
 import type { Digester } from '../model/digester.ts';
 import type { Plan } from '../model/plan.ts';
-import { BurstDetector } from '../state/burst.ts';
+import { Bursts } from '../state/burst.ts';
 import { Fleet } from '../state/fleet.ts';
 import type { Kinds } from '../state/interpreters/kinds.ts';
 import type { HubObjects } from '../state/objects/hub-objects.ts';
@@ -63,8 +64,8 @@ export function startLeader(shared: SharedState, options: LeaderOptions): Leader
   fleet.follow(stores.clusters);
   const plans = new Plans(shared);
   const policies = new RemovalPolicies(objects, stores.intents);
-  const activity = new BurstDetector();
-  fleet.objectReported.listen(() => activity.note());
+  const activity = new Bursts();
+  fleet.objectReported.listen(({ key }) => activity.note(parseObjectKey(key).namespace));
   const state = { ...shared, fleet, plans, policies, activity };
 
   const sessions = new Sessions({ log, stores, plans, fleet, hubId });

@@ -1,19 +1,21 @@
 import type { Placement } from '@skein/common';
 import { isApiError, jsonEqual, messageOf, nameKey, type KubeObject, type Log, type Outcome } from '@skein/kube';
 import { awaitsMembers, type Plan } from '../../model/plan.ts';
+import { tenantOf } from '../../model/tenancy.ts';
 import { HOOKS, PLANNING } from '../../model/timing.ts';
-import { BurstDetector } from '../../state/burst.ts';
+import { Bursts } from '../../state/burst.ts';
 import type { ShardStore } from '../../state/revisions/shard-store.ts';
 import { Controller } from '../framework/controller.ts';
 import { deleteRecords, hasFinalizer, isDeletedWithItsKind, setFinalizer } from './finalizer.ts';
 import { Planner, type PlannerOptions } from './planner.ts';
+import { TimeShare } from './time-share.ts';
 import { allPlacementKeys, placementWatches } from './watches.ts';
 
 export interface PlacementControllerOptions extends PlannerOptions {
   log: Log;
   shards: ShardStore;
   /** Detects bursts in all that the hub handles, members' reports included. */
-  activity: BurstDetector;
+  activity: Bursts;
   /** Resolves when no more status is to be written for this plan. */
   flushStatus: (plan: Plan) => Promise<void>;
 }
@@ -24,14 +26,17 @@ export class PlacementController {
   readonly #planners = new Map<string, Planner>();
   /** By placement key: since when records have existed without their placement. */
   readonly #straySince = new Map<string, number>();
+  /** The keys of the placements whose pass under way has planned a user's edit. */
+  readonly #edited = new Set<string>();
+  readonly #timeShare = new TimeShare();
   readonly #controller: Controller;
 
   constructor(options: PlacementControllerOptions) {
     const { log, stores, kinds, plans, activity } = options;
-    const edits = new BurstDetector();
+    const edits = new Bursts();
     const { minBurstRestMs, maxBurstRestMs } = PLANNING;
     this.#options = options;
-    plans.objectEdited.listen(() => edits.note());
+    plans.objectEdited.listen((namespace) => edits.note(namespace));
     kinds.changed.listen((groupKind) => {
       for (const planner of this.#planners.values()) planner.kindChanged(groupKind);
     });
@@ -39,8 +44,12 @@ export class PlacementController {
       name: 'placement',
       log,
       concurrency: 16,
-      restMs: (tookMs) =>
-        edits.busy ? Math.min(minBurstRestMs + 3 * tookMs, maxBurstRestMs) : activity.busy ? tookMs : 0,
+      flowOf: tenantOf,
+      restMs: (tookMs, key) => {
+        const tenant = tenantOf(key);
+        const afterEdits = edits.busyFor(tenant) ? Math.min(minBurstRestMs + 3 * tookMs, maxBurstRestMs) : 0;
+        return Math.max(afterEdits || (activity.busyFor(tenant) ? tookMs : 0), this.#restForOthers(key, tookMs));
+      },
       initial: allPlacementKeys(stores),
       watches: placementWatches(options),
       reconcile: (key) => this.#reconcile(key),
@@ -84,6 +93,7 @@ export class PlacementController {
     const before = this.#options.plans.get(key);
     const plan = await planner.run(placement);
     if (!plan) return undefined;
+    if (before && plan.selection !== before.selection) this.#edited.add(key);
     if (placement.metadata.deletionTimestamp && plan.targets.size === 0) {
       await this.#options.flushStatus(plan);
       return this.#finish(key);
@@ -101,6 +111,14 @@ export class PlacementController {
     );
     const afterMs = Math.min(plan.wakeAtMs - Date.now(), hookFails ? HOOKS.retryMs : Infinity);
     return afterMs < Infinity ? { afterMs } : undefined;
+  }
+
+  /** Only edits count against a tenant's share, and only on a hub that has another tenant or a ClusterPlacement. */
+  #restForOthers(key: string, tookMs: number): number {
+    const tenant = tenantOf(key);
+    if (!this.#edited.delete(key) || tenant === '') return 0;
+    const shared = this.#planners.keys().some((other) => tenantOf(other) !== tenant);
+    return shared ? this.#timeShare.charge(tenant, tookMs, performance.now()) : 0;
   }
 
   #plannerOf(placement: Placement): Planner {

@@ -10,7 +10,7 @@ import type { Plan } from '../../model/plan.ts';
 import type { HealthCheck } from '../../model/report.ts';
 import { HOOKS, STATUS } from '../../model/timing.ts';
 import { findRendered } from '../../model/works.ts';
-import type { BurstDetector } from '../../state/burst.ts';
+import type { Bursts } from '../../state/burst.ts';
 import { changesOf, type ObjectChange } from '../../state/cache/change.ts';
 import { WRITES_AT_ONCE } from '../../state/cache/write-all.ts';
 import type { Fleet } from '../../state/fleet.ts';
@@ -32,7 +32,7 @@ export interface ObjectStatusOptions {
   fleet: Fleet;
   plans: Plans;
   barrier: ReadBarrier;
-  activity: BurstDetector;
+  activity: Bursts;
   writer: StatusWriter;
   events: EventRecorder;
   /** `Kind` or `Kind.group`. Default: all but those whose status is the hub's own. */
@@ -65,6 +65,7 @@ export class ObjectStatusController {
       log,
       // A slow hook holds up no other kind.
       queueOf: groupKindOfKey,
+      flowOf: (key) => parseObjectKey(key).namespace ?? '',
       concurrency: WRITES_AT_ONCE,
       baseDelayMs: STATUS.firstRetryMs,
       restMs: () => writer.objectRestMs(),
@@ -86,7 +87,7 @@ export class ObjectStatusController {
           plans.published,
           ({ plan, before }) => {
             const affected = affectedObjects(plan, before);
-            for (const _ of affected) activity.note();
+            for (const key of affected) activity.note(parseObjectKey(key).namespace);
             return affected;
           },
           STATUS.trailMs,

@@ -5,6 +5,7 @@ import { needsAttention, type Problem } from '../../decide/health/problem.ts';
 import { expiredSnapshots } from '../../decide/snapshot/next-revision.ts';
 import { placementStatus, readiness, withConditions } from '../../decide/status/placement-status.ts';
 import type { Plan } from '../../model/plan.ts';
+import { tenantOf } from '../../model/tenancy.ts';
 import { STATUS } from '../../model/timing.ts';
 import { changesOf, placementsOfChange } from '../../state/cache/change.ts';
 import { updateStatus } from '../../state/cache/update-status.ts';
@@ -57,7 +58,8 @@ export class RecordsController {
       name: 'record',
       log,
       concurrency: 4,
-      restMs: (tookMs) => writer.recordsRestMs(tookMs),
+      flowOf: tenantOf,
+      restMs: (tookMs, key) => writer.recordsRestMs(tookMs, key),
       watches: [
         watch(plans.published, ({ key }) => key),
         ...[plans.failed, objectStatus.faultChanged].map((events) => watch(events, (key) => key)),

@@ -1,16 +1,16 @@
 import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
 import { STATUS } from '../../model/timing.ts';
-import type { BurstDetector } from '../../state/burst.ts';
+import type { Bursts } from '../../state/burst.ts';
 import { Fleet } from '../../state/fleet.ts';
 import { StatusWriter, type LowPriorityWrite } from './status-writer.ts';
 
-const activity = { busy: true };
+const activity = { busy: true, busyFor: (): boolean => activity.busy };
 let writer: StatusWriter;
 
 beforeEach(() => {
   jest.useFakeTimers();
   activity.busy = true;
-  writer = new StatusWriter(activity as BurstDetector, new Fleet(1000));
+  writer = new StatusWriter(activity as unknown as Bursts, new Fleet(1000));
 });
 
 afterEach(() => {

@@ -1,5 +1,7 @@
+import { parseObjectKey } from '@skein/common';
+import { tenantOf } from '../../model/tenancy.ts';
 import { STATUS } from '../../model/timing.ts';
-import type { BurstDetector } from '../../state/burst.ts';
+import type { Bursts } from '../../state/burst.ts';
 import { WRITES_AT_ONCE } from '../../state/cache/write-all.ts';
 import type { Fleet } from '../../state/fleet.ts';
 
@@ -32,7 +34,7 @@ const idOf = ({ kind, key }: Pick<LowPriorityWrite, 'kind' | 'key'>): string => 
  * priority are postponed, until it ends or they have waited long enough.
  */
 export class StatusWriter {
-  readonly #activity: BurstDetector;
+  readonly #activity: Bursts;
   readonly #fleet: Fleet;
   readonly #postponed = new Map<string, Postponed>();
   /** The peak number of postponed `Progress` writes since there were last none. */
@@ -42,7 +44,7 @@ export class StatusWriter {
   #timer: NodeJS.Timeout | undefined;
   #stopped = false;
 
-  constructor(activity: BurstDetector, fleet: Fleet) {
+  constructor(activity: Bursts, fleet: Fleet) {
     this.#activity = activity;
     this.#fleet = fleet;
   }
@@ -54,22 +56,27 @@ export class StatusWriter {
 
   /** The rest between two passes over one object. */
   objectRestMs(): number {
-    return this.#activity.busy && this.#fleet.absent > MANY_CLUSTERS ? STATUS.connectingRestMs : 0;
+    return this.#activity.busyFor() && this.#fleet.absent > MANY_CLUSTERS ? STATUS.connectingRestMs : 0;
   }
 
   /** The rest between two passes over one placement's records. */
-  recordsRestMs(tookMs: number): number {
-    if (this.#behind) return STATUS.maxBurstRestMs;
-    return this.#activity.busy ? Math.min(STATUS.minBurstRestMs + tookMs, STATUS.maxBurstRestMs) : STATUS.recordsRestMs;
+  recordsRestMs(tookMs: number, placementKey: string): number {
+    const tenant = tenantOf(placementKey);
+    if (this.#isBehind(tenant)) return STATUS.maxBurstRestMs;
+    return this.#activity.busyFor(tenant)
+      ? Math.min(STATUS.minBurstRestMs + tookMs, STATUS.maxBurstRestMs)
+      : STATUS.recordsRestMs;
   }
 
   /** Whether this write should be left for later. */
   shouldWait(write: LowPriorityWrite): boolean {
     const waitedMs = Date.now() - (this.#postponed.get(idOf(write))?.sinceMs ?? Date.now());
+    const namespace = write.kind === 'Progress' ? parseObjectKey(write.key).namespace : tenantOf(write.key);
+    const busy = this.#activity.busyFor(namespace);
     const [inBurst, maxMs] =
       write.kind === 'Progress'
-        ? [this.#activity.busy, Math.max(this.#mostProgress * STATUS.progressWaitEachMs, STATUS.minProgressWaitMs)]
-        : [this.#activity.busy || this.#behind, Math.max(write.count * STATUS.worksWaitEachMs, STATUS.minWorksWaitMs)];
+        ? [busy, Math.max(this.#mostProgress * STATUS.progressWaitEachMs, STATUS.minProgressWaitMs)]
+        : [busy || this.#isBehind(namespace), Math.max(write.count * STATUS.worksWaitEachMs, STATUS.minWorksWaitMs)];
     return inBurst && waitedMs < Math.min(maxMs, STATUS.maxWaitMs);
   }
 
@@ -89,6 +96,11 @@ export class StatusWriter {
   stop(): void {
     this.#stopped = true;
     clearTimeout(this.#timer);
+  }
+
+  /** Namespaces take turns, so a backlog from another's burst does not put this one behind. */
+  #isBehind(namespace: string | undefined): boolean {
+    return this.#behind && (this.#activity.busyFor(namespace) || !this.#activity.busyFor());
   }
 
   #schedule(): void {
