@@ -632,6 +632,12 @@ spec:
                       description: Write nothing on members, and report the differences.
                       default: false
                       type: boolean
+                    serviceAccountName:
+                      description: "In a Placement: write as this service account of its namespace, so that the member's RBAC decides.
+                        Default: the agent's --default-service-account, or else the agent's own rights."
+                      pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                      maxLength: 253
+                      type: string
                 statusReporting:
                   type: object
                   description: How member status comes back. A change takes effect at once, without a revision.

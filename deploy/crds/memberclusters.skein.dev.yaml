@@ -145,6 +145,12 @@ spec:
                 agentVersion:
                   description: The agent's release.
                   type: string
+                agentCapabilities:
+                  description: The optional features that the agent has.
+                  type: array
+                  items:
+                    description: A feature.
+                    type: string
                 kubernetesVersion:
                   description: The version of the member's API server.
                   type: string

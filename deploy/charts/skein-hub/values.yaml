@@ -48,6 +48,19 @@ history:
   # @schema {pattern: "^[0-9]{1,12}([KMG]i|[kMG])?$"}
   bytesPerPlacement: 32Mi
 
+# How teams that share the hub are kept apart.
+tenants:
+  # all, none, or some of precedence, pod-security, service-accounts and limits, with commas between them. Empty means
+  # all, except on a hub that was first installed from a release without these rules, where it means none.
+  # @schema {pattern: "^(all|none|((precedence|pod-security|service-accounts|limits)(, *|$))*)$"}
+  rules: ""
+  # Under limits: the most that the Placements of one namespace may place together.
+  # @schema {pattern: "^[0-9]{1,12}([KMG]i|[kMG])?$"}
+  namespaceBytes: 128Mi
+  # Under limits: the most that their overrides may work on, for an average cluster.
+  # @schema {pattern: "^[0-9]{1,12}([KMG]i|[kMG])?$"}
+  namespaceOverrideBytes: 64Mi
+
 # More flags, which come last.
 # @schema {items: {type: string}}
 extraArgs: []
@@ -200,7 +213,7 @@ controlPlane:
     # Each is renewed after a third of this.
     # @schema {pattern: "^[1-9][0-9]{0,3}(h|d)$"}
     lifetime: 365d
-    # As in a container.
+    # As in a container. The authorizer beside each API server, which is the same program, gets these too.
     # @schema {open: true}
     resources:
       requests: {cpu: 10m, memory: 96Mi}

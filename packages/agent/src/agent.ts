@@ -19,6 +19,7 @@ export interface AgentOptions {
   clusterName: string;
   tokenFile?: string;
   namespace: string;
+  defaultServiceAccount?: string;
 }
 
 /** The agent process. It joins the hub, loads its stored state, and then works with or without the hub. */
@@ -37,7 +38,7 @@ export class Agent implements Service {
   }
 
   async run(signal: AbortSignal): Promise<void> {
-    const { kubeconfig, namespace, clusterName } = this.#options;
+    const { kubeconfig, namespace, clusterName, defaultServiceAccount } = this.#options;
     this.#log.info('starting', { version: VERSION, cluster: clusterName });
     const client = await KubeClient.connect({ kubeconfig, inClusterFirst: true, fieldManager: AGENT_MANAGER });
     const enroller = new Enroller(client, this.#options, this.#log);
@@ -46,7 +47,7 @@ export class Agent implements Service {
         await requireSupportedVersion(client);
         await ensureNamespace(client, namespace);
         const { hubId } = await enroller.ensureJoined();
-        return Member.load({ client, namespace, hubId, log: this.#log });
+        return Member.load({ client, namespace, hubId, defaultServiceAccount, log: this.#log });
       });
       if (!member) return;
       this.#notReady = undefined;

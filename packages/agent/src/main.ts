@@ -8,6 +8,7 @@ import {
   LOG_LEVELS,
   parseAddress,
   runServer,
+  SERVICE_ACCOUNT_PATTERN,
   VERSION,
   type Address,
 } from '@skein/common';
@@ -22,6 +23,12 @@ function dnsLabel(text: string): string {
   throw new Error('use at most 63 lower-case letters, digits and dashes');
 }
 
+/** An empty value, as from a variable that a template left blank, is the same as none. */
+function accountName(text: string): string {
+  if (text === '' || (text.length <= 253 && SERVICE_ACCOUNT_PATTERN.test(text))) return text;
+  throw new Error("write a service account's name, without its namespace");
+}
+
 const flags = new Command(AGENT_MANAGER)
   .description("Applies what a Skein hub places on this cluster, repairs drift, and reports the objects' status.")
   .version(VERSION)
@@ -30,6 +37,9 @@ const flags = new Command(AGENT_MANAGER)
   .addOption(flag('--cluster-name <name>', "this cluster's name in the fleet", dnsLabel).makeOptionMandatory())
   .addOption(flag('--token-file <file>', 'a file with a join token; needed only to join, or to join again'))
   .addOption(flag('--namespace <name>', 'where the agent keeps its identity and state', dnsLabel, AGENT_NAMESPACE))
+  .addOption(
+    flag('--default-service-account <name>', 'what a Placement writes as, unless it names another', accountName),
+  )
   .addOption(flag('--http-listen <host:port>', 'serves /healthz, /readyz and /metrics', parseAddress, ':8080'))
   .addOption(flag('--log-level <level>', 'the least severe level to log', undefined, 'info').choices(LOG_LEVELS))
   .parse()

@@ -108,12 +108,15 @@ export class KubeClient {
   /** The namespace of the kubeconfig's context. */
   readonly namespace: string;
   readonly fieldManager: string;
-  readonly #transport: Transport;
+  readonly #endpoint: Endpoint;
+  #transport: Transport;
+  #impersonated: string | undefined;
 
   constructor(endpoint: Endpoint, fieldManager: string) {
     this.server = endpoint.server;
     this.namespace = endpoint.namespace;
     this.fieldManager = fieldManager;
+    this.#endpoint = endpoint;
     this.#transport = new Transport(endpoint);
   }
 
@@ -122,12 +125,21 @@ export class KubeClient {
     return new KubeClient(await loadEndpoint(options), options.fieldManager);
   }
 
+  /** A client that impersonates this user, on the same connections. Closing either closes both. */
+  as(user: string): KubeClient {
+    const other = new KubeClient(this.#endpoint, this.fieldManager);
+    other.#transport = this.#transport;
+    other.#impersonated = user;
+    return other;
+  }
+
   /** Starts a request and returns the unread answer. Waits out a 429, and tries fresh credentials after a 401. */
   async open(method: string, path: string, options: RequestOptions = {}): Promise<IncomingMessage> {
     const headers: Record<string, string> = {
       Accept: options.accept ?? 'application/json',
       'User-Agent': this.fieldManager,
     };
+    if (this.#impersonated !== undefined) headers['Impersonate-User'] = this.#impersonated;
     const body =
       options.body === undefined || typeof options.body === 'string' ? options.body : stringifyJson(options.body);
     if (body !== undefined) headers['Content-Type'] = options.contentType ?? 'application/json';

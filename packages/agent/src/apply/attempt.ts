@@ -10,6 +10,7 @@ import { cleanUpDelayMs, runDigest } from '../fields/run-once.ts';
 import type { ApplyRecord, Owner, Entry, Result } from '../inventory/model.ts';
 import type { Live } from '../inventory/observed.ts';
 import { metrics } from '../metrics/metrics.ts';
+import { asOwner } from './accounts.ts';
 import type { ApplyContext, StepOutcome } from './context.ts';
 import { APPLIED, decide, type Action } from './decide.ts';
 import { immutableFields, immutableResult, objectionsOf } from './failure.ts';
@@ -77,10 +78,10 @@ export class ApplyAttempt {
   #object: KubeObject | undefined;
 
   constructor(context: ApplyContext, request: ApplyRequest) {
-    this.#context = context;
+    this.#context = asOwner(context, request.owner);
     this.#request = request;
     this.#filled = request.owner.filled;
-    this.#target = { client: context.client, resource: request.resource, hub: context.hub };
+    this.#target = { client: this.#context.client, resource: request.resource, hub: context.hub };
   }
 
   /**
@@ -199,7 +200,7 @@ export class ApplyAttempt {
   }
 
   async #create(action: Action): Promise<StepOutcome> {
-    const { inventory, hub } = this.#context;
+    const { inventory, namespaces, hub } = this.#context;
     const { entry, owner, manifest, standsInFor } = this.#request;
     const runs = runDigest(manifest);
     // Keep the previous object's record in case the create fails. It may say that the Job has already run.
@@ -214,7 +215,9 @@ export class ApplyAttempt {
       if (!entry.owners.includes(standsInFor ?? owner)) return { requeue: 0 };
       entry.version = undefined;
       const object = withMarks(manifest, { hub, digest: owner.digest, adopted: false });
-      this.#commit(await this.#unfilled(object, (sent) => createInNamespace(this.#target, sent)), false);
+      const create = (sent: KubeObject): Promise<KubeObject> =>
+        createInNamespace(this.#target, sent, (name) => namespaces.toCreate(name));
+      this.#commit(await this.#unfilled(object, create), false);
     } finally {
       if (entry.record?.sentAtMs !== undefined) inventory.setRecord(entry, unsent);
     }

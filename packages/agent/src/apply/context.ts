@@ -4,6 +4,7 @@ import type { Result } from '../inventory/model.ts';
 import type { Autoscalers } from '../observe/autoscalers.ts';
 import type { Observer } from '../observe/observer.ts';
 import type { ServedTypes } from '../observe/served-types.ts';
+import type { Namespaces } from './namespaces.ts';
 
 /** What every step of the applier works with. */
 export interface ApplyContext {
@@ -12,6 +13,9 @@ export interface ApplyContext {
   observer: Observer;
   autoscalers: Autoscalers;
   types: ServedTypes;
+  namespaces: Namespaces;
+  /** For Placements that name no service account. */
+  defaultServiceAccount?: string | undefined;
   /** The value of the ownership label. */
   hub: string;
   /** The namespace that the agent runs in. */

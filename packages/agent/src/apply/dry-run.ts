@@ -5,6 +5,7 @@ import { withLiveIgnoredFields, type FieldPolicy } from '../fields/field-policy.
 import { MARKS, withMarks } from '../fields/marks.ts';
 import { withLaterRestarts } from '../fields/restarts.ts';
 import type { Owner, Entry } from '../inventory/model.ts';
+import { accountOf, asOwner } from './accounts.ts';
 import type { ApplyContext, StepOutcome } from './context.ts';
 import { explainFailure, immutableFields } from './failure.ts';
 import { sendUnfilled } from './filled.ts';
@@ -20,7 +21,7 @@ export async function dryRun(
   { manifest, resource }: Resolved,
   fieldPolicy: FieldPolicy,
 ): Promise<StepOutcome> {
-  const { client, hub, inventory } = context;
+  const { client, hub, inventory } = asOwner(context, owner);
   const target = { client, resource, hub };
   const would = (message: string, drift?: object): StepOutcome => ({
     result: { state: 'DryRun', message: `dry run: ${message}`, ...drift },
@@ -59,6 +60,6 @@ export async function dryRun(
     if (!isApiError(error) || isStale(error)) throw error;
     const fields = immutableFields(error);
     if (fields) return would(`${fields.join(', ')} would change, and is immutable`);
-    return would(`it would fail: ${explainFailure(objectKey(manifest), error).message}`);
+    return would(`it would fail: ${explainFailure(objectKey(manifest), error, accountOf(context, owner)).message}`);
   }
 }

@@ -66,8 +66,8 @@ export function objectionsOf(error: unknown): string[] | undefined {
   });
 }
 
-/** A failed request in words for users. */
-export function explainFailure(key: string, error: unknown): Result {
+/** A failed request in words for users. `account` is the user that it may have been made as. */
+export function explainFailure(key: string, error: unknown, account?: string): Result {
   if (!isApiError(error)) {
     // An outage is not a fault of the manifest. A refusal to store the agent's state is no outage, and needs someone to
     // act.
@@ -82,7 +82,11 @@ export function explainFailure(key: string, error: unknown): Result {
   const secret = groupKindOfKey(key) === '/Secret';
   if (error.code === 403 && DENIED_BY_RBAC.test(error.message) && !error.message.startsWith('admission webhook')) {
     const cause = truncate(error.message.replaceAll(/\s+/g, ' '), MESSAGE_LENGTH);
-    return { state: 'Forbidden', message: `${cause}: widen the agent's RBAC on the member, or place it elsewhere` };
+    const advice =
+      account && error.message.includes(`"${account}"`)
+        ? "have that granted to the Placement's service account on the member, or do not place it"
+        : "widen the agent's RBAC on the member, or place it elsewhere";
+    return { state: 'Forbidden', message: `${cause}: ${advice}` };
   }
   const cause = truncate(secret ? outline(error) : error.message, MESSAGE_LENGTH);
   const unknownField = /field not declared in schema/.test(error.message);

@@ -4,6 +4,7 @@ import { fieldPolicyFor } from '../fields/field-policy.ts';
 import { runDigest } from '../fields/run-once.ts';
 import type { Owner, Entry, AcceptedAssignment, Result } from '../inventory/model.ts';
 import { metrics } from '../metrics/metrics.ts';
+import { accountOf } from './accounts.ts';
 import type { ApplyContext, StepOutcome } from './context.ts';
 import { dryRun } from './dry-run.ts';
 import { explainFailure } from './failure.ts';
@@ -11,7 +12,7 @@ import { backoffLeftMs } from './repair-backoff.ts';
 import { ApplyAttempt } from './attempt.ts';
 import { remove } from './remove.ts';
 import { resolve } from './resolve.ts';
-import { chooseOwner, conflictResult } from './sharing.ts';
+import { conflictResult, shareOut } from './sharing.ts';
 import { isStale } from './write.ts';
 
 /** How often an object is read when its type cannot be watched. */
@@ -45,17 +46,19 @@ export async function reconcile(context: ApplyContext, entry: Entry): Promise<Re
     (owner) => owner.phase === 'Wanted' && !owner.unconfirmed && assignmentOf(owner)?.rostered,
   );
   const writing = wanted.filter((owner) => !assignmentOf(owner)?.policy.sync.dryRun);
-  const chosen = chooseOwner(writing, entry.record);
+  const precedes = (owner: Owner): boolean => assignmentOf(owner)?.policy.precedes === true;
+  const hasAccount = (owner: Owner): boolean => accountOf(context, owner) !== undefined;
+  const { agreeing, deciding } = shareOut(writing, entry.record, { precedes, hasAccount });
+  const [chosen] = agreeing;
   if (!chosen) observer.unwatch(entry);
   if (wanted.length === 0) autoscalers.release(entry.key);
   const { discovery } = types;
   if (!discovery) return requeue;
 
   if (chosen) {
-    const agreeing = [chosen, ...writing.filter((owner) => owner !== chosen && owner.digest === chosen.digest)];
-    for (const owner of writing)
-      if (!agreeing.includes(owner)) setResult(context, entry, owner, conflictResult(owner, chosen));
-    const assignments = agreeing.flatMap((owner) => assignmentOf(owner) ?? []);
+    for (const owner of writing.filter((each) => !agreeing.includes(each)))
+      setResult(context, entry, owner, conflictResult(owner, chosen, precedes(chosen) && !precedes(owner)));
+    const assignments = deciding.flatMap((owner) => assignmentOf(owner) ?? []);
     await settle(agreeing, () => applyFor(context, entry, chosen, assignments, discovery));
     if (REFUSED.includes(chosen.result?.state))
       requeue.push(
@@ -83,7 +86,8 @@ async function attempt(
       if (isStale(error) && tries < STALE_TRIES && owners.every((owner) => entry.owners.includes(owner))) continue;
       if (isApiError(error, 404)) context.types.refresh();
       metrics().applies.inc({ result: 'error' });
-      return { result: explainFailure(entry.key, error), requeue: 'poll' };
+      const account = owners[0] && accountOf(context, owners[0]);
+      return { result: explainFailure(entry.key, error, account), requeue: 'poll' };
     }
   }
 }
@@ -177,6 +181,7 @@ async function applyFor(
   // Wait for the watches of autoscalers and of this type. Each requeues the object once synced. A new object need not
   // wait.
   if (!entry.fresh && (!scalingKnown || (watchState === 'syncing' && entry.record?.uid && !entry.live))) return {};
+  await context.namespaces.follow(accepted, manifest.metadata.namespace);
   const current = inventory.hubSynced || accepted.current === true;
   const request = {
     entry,

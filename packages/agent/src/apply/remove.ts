@@ -4,6 +4,7 @@ import { MARKS } from '../fields/marks.ts';
 import { ranToEnd } from '../fields/run-once.ts';
 import type { Owner, Entry } from '../inventory/model.ts';
 import { metrics } from '../metrics/metrics.ts';
+import { accountOf, asOwner } from './accounts.ts';
 import type { ApplyContext, StepOutcome } from './context.ts';
 import { removalActionFor } from './removal-action.ts';
 import { release } from './handover.ts';
@@ -101,7 +102,9 @@ async function removeObject(
       `it is being deleted${finalizers.length > 0 ? `, and waits for its finalizers: ${listSome(finalizers)}` : ''}`,
     );
   }
-  const gone = await deleteObject(target, live);
+  // Only the deletion is the account's. A release changes nothing but Skein's marks, so `Keep` ends a refused removal.
+  const [deleter] = owners.every((owner) => accountOf(context, owner)) ? owners : [];
+  const gone = await deleteObject({ ...target, client: deleter ? asOwner(context, deleter).client : client }, live);
   log.info('deleted', { object: describeObject(key) });
   return gone ? undefined : { requeue: 100 };
 }

@@ -11,9 +11,37 @@ export function chooseOwner(owners: readonly Owner[], record: ApplyRecord | unde
   return candidates.find(({ placement }) => placement === record?.placement) ?? candidates[0];
 }
 
-/** The result for an owner whose manifest differs from the chosen owner's. */
-export function conflictResult(owner: Owner, chosen: Owner): Result {
+export interface Standing {
+  /** It is a ClusterPlacement that wins over Placements. */
+  precedes: (owner: Owner) => boolean;
+  /** It writes as a service account. */
+  hasAccount: (owner: Owner) => boolean;
+}
+
+/**
+ * The owners that want the manifest to apply, and those of them whose policies count. The first of each is the one that
+ * the write is made for. If one of them writes with the agent's rights, no other's account can have it refused.
+ */
+export function shareOut(
+  owners: readonly Owner[],
+  record: ApplyRecord | undefined,
+  { precedes, hasAccount }: Standing,
+): { agreeing: Owner[]; deciding: Owner[] } {
+  const counts = (owner: Owner): boolean => precedes(owner) || !owners.some(precedes);
+  const chosen = chooseOwner(owners.filter(counts), record);
+  if (!chosen) return { agreeing: [], deciding: [] };
+  const alike = [chosen, ...owners.filter((owner) => owner !== chosen && owner.digest === chosen.digest)];
+  const agreeing = alike.toSorted((a, b) => Number(hasAccount(a)) - Number(hasAccount(b)));
+  return { agreeing, deciding: agreeing.filter(counts) };
+}
+
+/** The result for an owner whose manifest differs from the chosen owner's. `overruled` means that the chosen one precedes it. */
+export function conflictResult(owner: Owner, chosen: Owner, overruled: boolean = false): Result {
   const other = describePlacement(chosen.placement);
+  if (overruled && owner.sourceDigest === chosen.sourceDigest) {
+    const message = `${other} places it, and a Placement cannot change that: keep it out of this one's overrides, or omit it`;
+    return { state: 'Conflict', message };
+  }
   return owner.sourceDigest === chosen.sourceDigest
     ? {
         state: 'Conflict',

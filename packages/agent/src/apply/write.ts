@@ -10,7 +10,6 @@ import {
 } from '@skein/kube';
 import type { KubeClient, KubeObject, ResourceRef } from '@skein/kube';
 import { removeFields } from '../fields/field-set.ts';
-import { MARKS } from '../fields/marks.ts';
 import { ownEntries } from '../fields/owned.ts';
 
 /** The field manager for labels and annotations that are in no manifest, so that they never count as applied fields. */
@@ -57,19 +56,22 @@ export async function createOnly(target: Target, object: KubeObject, dryRun: boo
 
 const creatingNamespaces = new WeakMap<KubeClient, Map<string, Promise<unknown>>>();
 
-/** Like {@link createOnly}, and creates a missing namespace, marked so that a placed Namespace may take it over. */
-export async function createInNamespace(target: Target, object: KubeObject): Promise<KubeObject> {
-  const { client, hub } = target;
+/** Like {@link createOnly}, and creates a missing namespace as `namespaceOf` gives it. */
+export async function createInNamespace(
+  target: Target,
+  object: KubeObject,
+  namespaceOf: (name: string) => KubeObject,
+): Promise<KubeObject> {
+  const { client } = target;
   const name = object.metadata.namespace;
   return createOnly(target, object).catch(async (error: unknown) => {
     if (name === undefined || !isMissingNamespace(error)) throw error;
     const running = creatingNamespaces.get(client) ?? new Map<string, Promise<unknown>>();
     creatingNamespaces.set(client, running);
-    const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name, labels: { [MARKS.releasedBy]: hub } } };
     const creating =
       running.get(name) ??
       client
-        .create(NAMESPACES, namespace, { fieldManager: MARKING_MANAGER })
+        .create(NAMESPACES, namespaceOf(name), { fieldManager: MARKING_MANAGER })
         .catch(ignoreCodes(409))
         .finally(() => running.delete(name));
     running.set(name, creating);

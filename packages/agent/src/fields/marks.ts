@@ -16,6 +16,8 @@ export const MARKS = {
   adopted: `${GROUP}/adopted`,
   /** Annotation on a released Job or Pod: the hub's identifier for its run. */
   run: `${GROUP}/run`,
+  /** Annotation on a namespace that Skein made: the pod security labels that came from the hub. */
+  podSecurity: `${GROUP}/pod-security`,
 } as const;
 
 /** Kubernetes' limit on all of an object's annotations, less room for ours. */

@@ -47,6 +47,7 @@ export function unwanted(owner: Owner, phase: OwnerPhase, policy: AgentPolicy | 
     keep,
     run,
     dryRun: policy?.sync.dryRun ?? owner.dryRun,
+    serviceAccountName: (policy?.sync ?? owner).serviceAccountName,
   };
 }
 

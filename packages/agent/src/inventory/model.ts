@@ -36,6 +36,7 @@ export interface Owner {
   readonly annotated?: string | undefined;
   readonly keep?: boolean | undefined;
   readonly dryRun?: boolean | undefined;
+  readonly serviceAccountName?: string | undefined;
   /** Under `Removing`: the keys of objects that referred to it, and may have been released. */
   readonly usedBy?: string[] | undefined;
   /** For a Job or Pod: the hub's identifier for this run, if the hub sent one. */

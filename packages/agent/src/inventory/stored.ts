@@ -53,8 +53,8 @@ function isStoredOwner(value: unknown): value is StoredOwner {
 
 /** Fills in what a hub of another release leaves out. */
 export function toPolicy(value: unknown): AgentPolicy {
-  const { sync, statusPaths = {} } = (isRecord(value) ? value : {}) as Partial<AgentPolicy>;
-  return { sync: withSyncDefaults(sync), statusPaths };
+  const { sync, statusPaths = {}, precedes, podSecurity } = (isRecord(value) ? value : {}) as Partial<AgentPolicy>;
+  return { sync: withSyncDefaults(sync), statusPaths, precedes, podSecurity };
 }
 
 function restoreObject(inventory: Inventory, key: string, value: unknown): boolean {

@@ -1,5 +1,6 @@
 import { messageOf, type KubeClient, type Log } from '@skein/kube';
 import { Applier } from '../apply/applier.ts';
+import { Namespaces } from '../apply/namespaces.ts';
 import { hubMark } from '../fields/marks.ts';
 import { Assignments } from '../inventory/assignments.ts';
 import { Inventory } from '../inventory/inventory.ts';
@@ -16,6 +17,7 @@ export interface MemberOptions {
   client: KubeClient;
   namespace: string;
   hubId: string;
+  defaultServiceAccount?: string | undefined;
   log: Log;
 }
 
@@ -42,7 +44,8 @@ export class Member {
     return new Member(options, store, inventory);
   }
 
-  private constructor({ client, namespace, hubId, log }: MemberOptions, store: StateStore, inventory: Inventory) {
+  private constructor(options: MemberOptions, store: StateStore, inventory: Inventory) {
+    const { client, hubId, log } = options;
     const hub = hubMark(hubId);
     const types = new ServedTypes(client, log);
     const pods = new PodInspector(client, inventory, log);
@@ -56,7 +59,8 @@ export class Member {
     this.probe = new ClusterProbe(client, log);
     this.superseded = store.superseded;
     this.#store = store;
-    this.#applier = new Applier({ client, inventory, observer, autoscalers, types, hub, namespace, log });
+    const namespaces = new Namespaces(client, inventory, hub);
+    this.#applier = new Applier({ ...options, inventory, observer, autoscalers, types, namespaces, hub });
     this.#readers = [types, pods, volumeClaims, observer, autoscalers, this.probe];
     this.#log = log;
     this.probe.info.follow(({ apiServerError }) => apiServerError || this.#applier.retryNow());

@@ -43,6 +43,7 @@ const spec = options(
 const status = options('What the agent last reported.', {
   conditions: conditions('Joined and Ready.'),
   agentVersion: text("The agent's release."),
+  agentCapabilities: list('The optional features that the agent has.', text('A feature.')),
   kubernetesVersion: text("The version of the member's API server."),
   certificateExpiresAt: time("When the agent's certificate expires unless it is renewed."),
   lastContact: time('When the cluster fell silent. Absent while it is Ready.'),

@@ -38,6 +38,8 @@ export const ANNOTATIONS = {
   mark: `${GROUP}/mark`,
   /** On a member's object: `"true"` makes the agent leave it alone. */
   hold: `${GROUP}/hold`,
+  /** On a Namespace of a dedicated hub: its service accounts that may use the hub, with commas between them. */
+  hubAccounts: `${GROUP}/hub-accounts`,
   /** On a placed object: `Delete` or `Keep`. */
   whenRemoved: `${GROUP}/when-removed`,
   /** On a Job or Pod that was restored from a backup, and so is no new run: its UID, or empty until that is known. */
@@ -63,6 +65,12 @@ export const FINALIZER = `${GROUP}/withdraw`;
 export const TAINTS = { cordoned: `${GROUP}/cordoned`, drained: `${GROUP}/drained` } as const;
 
 export const CLUSTER_NAME_PATTERN = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
+export const SERVICE_ACCOUNT_PATTERN = /^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$/;
+
+/** The name by which Kubernetes knows a service account as a user. */
+export function serviceAccountUser(namespace: string, name: string): string {
+  return `system:serviceaccount:${namespace}:${name}`;
+}
 
 export function shortHash(text: string, length: number = 10): string {
   return hash('sha256', text).slice(0, length);

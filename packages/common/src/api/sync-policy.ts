@@ -1,3 +1,4 @@
+import { SERVICE_ACCOUNT_PATTERN } from './names.ts';
 import { list, oneOf, options, text, toggle, type Static } from './schema.ts';
 import { resourceSelectorFields } from './selectors.ts';
 
@@ -35,6 +36,10 @@ export const syncPolicy = options('How members apply the objects. A change takes
     maxItems: 64,
   }),
   dryRun: toggle('Write nothing on members, and report the differences.', { default: false }),
+  serviceAccountName: text(
+    "In a Placement: write as this service account of its namespace, so that the member's RBAC decides. Default: the agent's --default-service-account, or else the agent's own rights.",
+    { pattern: SERVICE_ACCOUNT_PATTERN.source, maxLength: 253 },
+  ),
 });
 
 export type SyncPolicy = Static<typeof syncPolicy>;

@@ -14,7 +14,11 @@ import { FLOW_CONTROL_WINDOW_BYTES } from './window.ts';
 export const PROTOCOL_VERSION = 1;
 
 /** The optional features of the protocol that this release has, as Hello and Welcome list them. */
-export const CAPABILITIES = { synced: 'synced' } as const;
+export const CAPABILITIES = {
+  synced: 'synced',
+  /** The agent honours `sync.serviceAccountName`, `precedes` and `podSecurity` in a policy. */
+  tenancy: 'tenancy',
+} as const;
 
 /** For both ends: a silent peer is noticed within 20 s. */
 export const LINK_OPTIONS: ChannelOptions = {

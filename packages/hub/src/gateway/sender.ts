@@ -2,7 +2,9 @@ import { Receipt_Outcome, type HeldAssignment, type Receipt } from '@skein/commo
 import { jsonEqual, nameKey } from '@skein/kube';
 import { runToSend } from '../decide/plan/reruns.ts';
 import { admitsNamespace } from '../decide/schedule/eligibility.ts';
+import { wouldIgnoreAccount } from '../decide/tenancy/accounts.ts';
 import type { AgentLink, Member } from '../model/member.ts';
+import { tenantOf } from '../model/tenancy.ts';
 import type { Plans } from '../state/plans.ts';
 import type { Stores } from '../state/stores.ts';
 import { Outbox, type HubMessageInit } from './outbox.ts';
@@ -24,7 +26,8 @@ export interface SenderOptions extends SenderSources {
 export class Sender {
   readonly #options: SenderOptions;
   readonly #outbox: Outbox;
-  readonly #offers = new Set<string>();
+  /** By namespace: the placements whose plan is to be sent. */
+  readonly #offers = new Map<string, Set<string>>();
   #roster: string[] | undefined;
   #rosterDue = true;
   #syncedDue: boolean;
@@ -41,7 +44,7 @@ export class Sender {
 
   /** The placement's plan has changed. */
   offer(placement: string): void {
-    this.#offers.add(placement);
+    this.#addOffer(placement);
     this.wake();
   }
 
@@ -92,13 +95,7 @@ export class Sender {
   *#due(): Generator<HubMessageInit> {
     const { plans, member } = this.#options;
     if (this.#rosterDue) yield* this.#rosterChange();
-    for (const placement of this.#offers) {
-      this.#offers.delete(placement);
-      const plan = plans.get(placement);
-      const target = plan?.targets.get(member.name);
-      if (plan && target?.assignment && this.#admits(placement))
-        yield* this.#outbox.messages(placement, target.assignment, target.works, (key) => runToSend(plan, key));
-    }
+    yield* this.#inTurns();
     for (const [placement, { reports }] of member.placements) {
       if (reports.size > 0 || !member.complete || this.#isRostered(placement)) continue;
       // This also drops the placement's receipt, so its assignment must be sent again if it returns.
@@ -112,10 +109,45 @@ export class Sender {
     yield { body: { case: 'synced', value: {} } };
   }
 
+  #addOffer(placement: string): void {
+    const tenant = tenantOf(placement);
+    this.#offers.set(tenant, (this.#offers.get(tenant) ?? new Set<string>()).add(placement));
+  }
+
+  /** One message of each namespace in turn, so that a small change does not wait for the whole of another's large one. */
+  *#inTurns(): Generator<HubMessageInit> {
+    const begun = new Map<string, Generator<HubMessageInit>>();
+    while (this.#offers.size > 0) {
+      for (const [tenant, placements] of this.#offers) {
+        const messages = begun.get(tenant) ?? this.#messagesFor(placements);
+        begun.set(tenant, messages);
+        const next = messages.next();
+        if (next.done) for (const map of [begun, this.#offers]) map.delete(tenant);
+        else yield next.value;
+      }
+    }
+  }
+
+  *#messagesFor(placements: Set<string>): Generator<HubMessageInit> {
+    const { plans, member } = this.#options;
+    for (const placement of placements) {
+      placements.delete(placement);
+      const plan = plans.get(placement);
+      const target = plan?.targets.get(member.name);
+      if (plan && target?.assignment && this.#admits(placement))
+        yield* this.#outbox.messages(placement, target.assignment, target.works, (key) => runToSend(plan, key));
+    }
+  }
+
   /** Tenancy, checked once more before anything is sent. */
   #admits(placement: string): boolean {
-    const cluster = this.#options.stores.clusters.get({ name: this.#options.member.name });
-    return cluster !== undefined && admitsNamespace(cluster, placement.split('/')[0] || undefined);
+    const { stores, plans, member } = this.#options;
+    const cluster = stores.clusters.get({ name: member.name });
+    if (!cluster || !admitsNamespace(cluster, tenantOf(placement) || undefined)) return false;
+    const plan = plans.get(placement);
+    const known = plan?.placement ?? stores.placement(placement);
+    // A withdrawal has nothing to apply, and the placement could not be deleted without it.
+    return !known || !wouldIgnoreAccount(known, member) || plan?.targets.get(member.name)?.role === 'Removing';
   }
 
   #isRostered(key: string): boolean {
@@ -134,7 +166,7 @@ export class Sender {
     if (jsonEqual(placements, this.#roster)) return;
     const before = new Set(this.#roster);
     this.#roster = placements;
-    for (const placement of placements) if (!before.delete(placement)) this.#offers.add(placement);
+    for (const placement of placements) if (!before.delete(placement)) this.#addOffer(placement);
     for (const placement of before) this.#outbox.forget(placement);
     yield { body: { case: 'roster', value: { placements } } };
   }

@@ -171,6 +171,7 @@ export class Session {
       link,
       complete: false,
       agentVersion: truncate(agentVersion, 64),
+      capabilities: Object.values(CAPABILITIES).filter((each) => capabilities.includes(each)),
       certificateExpiresAt: peer.certificateExpiresAt,
     });
     log.info('agent connected', { cluster: member.name, agentVersion: member.agentVersion });

@@ -40,9 +40,10 @@ export class Sessions {
   }
 
   #planChanged({ key, plan, before }: PlanChange): void {
+    const hasAccount = [plan, before].some((each) => each?.placement.spec.sync?.serviceAccountName);
     for (const cluster of new Set([...(plan?.targets.keys() ?? []), ...(before?.targets.keys() ?? [])])) {
       const sender = this.#sessions.get(cluster)?.sender;
-      if (plan?.targets.has(cluster) !== before?.targets.has(cluster)) sender?.checkRoster(key);
+      if (hasAccount || plan?.targets.has(cluster) !== before?.targets.has(cluster)) sender?.checkRoster(key);
       sender?.offer(key);
     }
     // Before its first plan, a placement is on the rosters of the clusters that it has bindings for.

@@ -11,7 +11,7 @@ it('reads back what was stored, with the signing CA first', () => {
 });
 
 it.each([
-  [{ format: 2 }, /format/],
+  [{ format: 3 }, /format/],
   [{ digestKey: '' }, /missing/],
   [{ nextAuthority: { ...nextAuthority, keyPem: identity.authority.keyPem } }, /does not match/],
 ])('refuses a damaged identity (%#)', (damage, cause) => {

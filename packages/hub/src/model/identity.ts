@@ -10,7 +10,10 @@ export const IDENTITY_SECRET = { namespace: HUB_NAMESPACE, name: HUB_IDENTITY_SE
 
 /** What makes a hub the same hub to its agents, wherever it runs. */
 export interface Identity {
-  format: 1;
+  /** Format 2 adds `tenantRules`. */
+  format: 1 | 2;
+  /** The hub was installed with the tenant rules, so they are on by default. A backup carries that to a new release. */
+  tenantRules?: boolean;
   /** Marks the objects that this hub owns on members. */
   hubId: string;
   /** Base64. Keys every digest that may cover Secret values. */
@@ -27,7 +30,8 @@ export function newAuthority(): Promise<KeyedCertificate> {
 
 export async function newIdentity(): Promise<Identity> {
   return {
-    format: 1,
+    format: 2,
+    tenantRules: true,
     hubId: randomBytes(8).toString('hex'),
     digestKey: randomBytes(32).toString('base64'),
     authority: await newAuthority(),
@@ -65,7 +69,7 @@ export function decodeIdentity(secret: KubeObject): Identity {
   try {
     const identity = parseRecord(secret);
     const { format, hubId, digestKey, authority, nextAuthority } = identity;
-    if (format !== 1) throw new Error('its format is not one that this release reads');
+    if (![1, 2].includes(format)) throw new Error('its format is not one that this release reads');
     if (!hubId || typeof hubId !== 'string' || !digestKey || typeof digestKey !== 'string' || !authority)
       throw new Error('a part is missing');
     for (const { certificatePem, keyPem } of nextAuthority ? [authority, nextAuthority] : [authority]) {

@@ -95,6 +95,8 @@ export class Member {
   /** Every object has been reported on the present stream. */
   complete = false;
   agentVersion: string | undefined;
+  /** Those that both its agent and the hub have. Unset until the agent has said Hello to this leader. */
+  capabilities: readonly string[] | undefined;
   certificateExpiresAt: Date | undefined;
   info: ClusterInfo | undefined;
   types: TypeCatalog | undefined;

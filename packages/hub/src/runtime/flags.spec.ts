@@ -33,6 +33,16 @@ it('reads sizes as Kubernetes writes them', () => {
 });
 
 it.each([
+  ['', ''],
+  ['none', []],
+  ['all', ['precedence', 'pod-security', 'service-accounts', 'limits']],
+  ['limits, precedence', ['precedence', 'limits']],
+])('reads --tenant-rules "%s"', (text, rules) => {
+  expect(parse('--tenant-rules', text).tenantRules).toEqual(rules);
+});
+
+it.each([
+  ['--tenant-rules', 'all,limits', /"all" is not a rule/],
   ['--advertise', ':8443', /give a host/],
   ['--status-kinds', 'apps/v1', /is not a kind/],
   ['--certificate-lifetime', '0s', /between 2s/],

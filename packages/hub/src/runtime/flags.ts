@@ -1,4 +1,12 @@
-import { flag, LOG_LEVELS, parseAddress, parseDurationMs, type Address } from '@skein/common';
+import {
+  flag,
+  LOG_LEVELS,
+  parseAddress,
+  parseDurationMs,
+  TENANT_RULES,
+  type Address,
+  type TenantRule,
+} from '@skein/common';
 import type { Command } from 'commander';
 
 /** Durations are in milliseconds. */
@@ -13,6 +21,10 @@ export interface HubFlags {
   shardGrace: number;
   historyBytes: number;
   historyBytesPerPlacement: number;
+  /** Empty means that they are on only if the hub was installed with them. */
+  tenantRules?: readonly TenantRule[] | '';
+  namespaceBytes: number;
+  namespaceOverrideBytes: number;
   certificateLifetime: number;
   joinFailuresPerMinute: number;
   leaseDuration: number;
@@ -35,6 +47,17 @@ function parseKinds(text: string): string[] {
   const wrong = kinds.find((kind) => !/^[A-Za-z][-A-Za-z0-9]*(\.[a-z0-9][-a-z0-9.]*)?$/.test(kind));
   if (wrong) throw new Error(`${JSON.stringify(wrong)} is not a kind: write Kind or Kind.group, like Deployment.apps`);
   return kinds;
+}
+
+function parseTenantRules(text: string): readonly TenantRule[] | '' {
+  const names = text.split(/[\s,]+/).filter(Boolean);
+  if (names.length === 0) return '';
+  if (names.join() === 'all') return TENANT_RULES;
+  if (names.join() === 'none') return [];
+  const wrong = names.find((name) => !TENANT_RULES.some((rule) => rule === name));
+  if (wrong)
+    throw new Error(`${JSON.stringify(wrong)} is not a rule: write all, none, or some of ${TENANT_RULES.join()}`);
+  return TENANT_RULES.filter((rule) => names.includes(rule));
 }
 
 function parseCount(text: string): number {
@@ -74,6 +97,13 @@ export function addFlags(command: Command): Command {
     flag('--shard-grace <duration>', 'how long stored content outlives its last revision', grace, '1h'),
     flag('--history-bytes <size>', 'the most that is stored beyond the revisions in use', parseBytes, '256Mi'),
     flag('--history-bytes-per-placement <size>', 'the same, for any one placement', parseBytes, '32Mi'),
+    flag(
+      '--tenant-rules <rules>',
+      'all, none or a list; default: all, unless upgraded from a release without them',
+      parseTenantRules,
+    ),
+    flag('--namespace-bytes <size>', "the most that one namespace's Placements may place", parseBytes, '128Mi'),
+    flag('--namespace-override-bytes <size>', 'the most that their overrides may work on', parseBytes, '64Mi'),
     flag('--certificate-lifetime <duration>', "of agents' certificates and the hub's own", lifetime, '90d'),
     flag('--join-failures-per-minute <count>', 'refused joins beyond this are throttled', parseCount, '60'),
     flag('--lease-duration <duration>', 'how long a standby waits for a silent leader', leaseTime, '15s'),

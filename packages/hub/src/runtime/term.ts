@@ -1,4 +1,4 @@
-import { HUB_MANAGER, MEMBER_CLUSTERS, type MemberCluster } from '@skein/common';
+import { HUB_MANAGER, MEMBER_CLUSTERS, TENANT_RULES, type MemberCluster, type TenantRule } from '@skein/common';
 import { Cache, sleep, type Endpoint, type Log } from '@skein/kube';
 import { InfoPublisher } from '../controllers/membership/info-publisher.ts';
 import { Membership } from '../controllers/membership/membership.ts';
@@ -27,6 +27,7 @@ export interface TermContext {
  */
 export class Term {
   readonly #context: TermContext;
+  readonly #tenantRules: readonly TenantRule[];
   readonly #client: FencedClient;
   readonly #clusters: Cache<MemberCluster>;
   readonly #engine: Engine;
@@ -39,6 +40,7 @@ export class Term {
   constructor(context: TermContext) {
     const { flags, log, endpoint, installation, leadership } = context;
     this.#context = context;
+    this.#tenantRules = flags.tenantRules || (installation.identity.tenantRules ? TENANT_RULES : []);
     this.#client = new FencedClient(endpoint, HUB_MANAGER, leadership);
     this.#clusters = new Cache<MemberCluster>(this.#client, MEMBER_CLUSTERS, { log, quickStart: true });
     this.#engine = new Engine({
@@ -52,6 +54,13 @@ export class Term {
       shardGraceMs: flags.shardGrace,
       historyBytes: flags.historyBytes,
       historyBytesPerPlacement: flags.historyBytesPerPlacement,
+      tenancy: {
+        rules: this.#tenantRules,
+        limit: {
+          objectKiB: Math.floor(flags.namespaceBytes / 1024),
+          overrideKiB: Math.floor(flags.namespaceOverrideBytes / 1024),
+        },
+      },
     });
     this.#info = new InfoPublisher(this.#client, log, installation);
     this.#parts.push(this.#engine, this.#clusters, this.#info);
@@ -92,7 +101,7 @@ export class Term {
     await leadership.whenLeading();
     if (this.#ended) return;
 
-    const published = this.#info.lead(flags.advertise || undefined);
+    const published = this.#info.lead(flags.advertise || undefined, this.#tenantRules);
     const membership = new Membership({ client, log, clusters, installation, flags });
     const gateway = new Gateway({ log, clusters, installation, membership, attach: engine.attach.bind(engine), flags });
     this.#parts.push(membership, gateway, new ClusterProfiles(client, log, clusters));

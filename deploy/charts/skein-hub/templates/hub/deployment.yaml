@@ -56,6 +56,15 @@ spec:
             {{- with (.Values.history).bytesPerPlacement }}
             - --history-bytes-per-placement={{ . }}
             {{- end }}
+            {{- with (.Values.tenants).rules }}
+            - {{ printf "--tenant-rules=%s" . | quote }}
+            {{- end }}
+            {{- with (.Values.tenants).namespaceBytes }}
+            - --namespace-bytes={{ . }}
+            {{- end }}
+            {{- with (.Values.tenants).namespaceOverrideBytes }}
+            - --namespace-override-bytes={{ . }}
+            {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}

@@ -10,6 +10,7 @@ import { checkApiServices, checkWebhooks, checkWorkloadControllers } from './con
 import { checkHelmHooks } from './helm-hooks.ts';
 import { checkAgentCertificates, checkAgents, checkAuthority, checkCrds, checkLeader, checkVersions } from './skein.ts';
 import { failure, type Check, type CheckResult } from './result.ts';
+import { checkHubSecrets, checkTenantRules } from './tenants.ts';
 
 const TONES = { pass: 'good', warn: 'busy', fail: 'bad', skip: 'faint' } as const;
 
@@ -24,6 +25,8 @@ function runChecks({ client, namespace }: Hub): Promise<({ check: string } & Che
     'workload-controllers': checkWorkloadControllers,
     webhooks: checkWebhooks,
     'api-services': checkApiServices,
+    'tenant-rules': checkTenantRules,
+    'hub-secrets': checkHubSecrets,
     'helm-hooks': checkHelmHooks(namespace),
   };
   const couldNotLook = (error: unknown): CheckResult =>

@@ -81,7 +81,7 @@ export async function planPlacement(
   placement: Placement,
   members: readonly MemberCluster[] | undefined,
   recorded: Recorded,
-  hub: Pick<PreviewInput, 'discovery' | 'interpreter' | 'list'>,
+  hub: Pick<PreviewInput, 'discovery' | 'interpreter' | 'precedence' | 'list'>,
 ): Promise<Plan> {
   const who = describePlacement(nameKey(placement.metadata));
   const { recordedOverrides, ...input } = members

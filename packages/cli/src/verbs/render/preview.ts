@@ -3,9 +3,11 @@ import {
   describeObject,
   GROUP,
   groupKindOfKey,
+  hasTenantRule,
   listSome,
   objectKey,
   PLACEMENTS,
+  readHubInfo,
   type Placement,
 } from '@skein/common';
 import { reaches, whyNeverPlaced } from '@skein/hub';
@@ -13,6 +15,7 @@ import type { Interpreters } from '@skein/interpreter';
 import { groupKindOf, groupOf, nameKey, type KubeObject } from '@skein/kube';
 import { directReader, type Reader } from '../../fleet/reader.ts';
 import {
+  ifPermitted,
   noSuchCluster,
   readBindings,
   readMembers,
@@ -90,9 +93,10 @@ export async function preview(
   const reader = directReader(client);
   const target = words.length > 0 ? await resolveTarget(hub, words) : undefined;
   if (target?.type === 'cluster') throw invalid(`name a cluster with --cluster-name ${target.name}`);
-  const [{ objects: files, discovery }, members] = await Promise.all([
+  const [{ objects: files, discovery }, members, info] = await Promise.all([
     readOverlay(hub, options.filename ?? []),
     readMembers(reader),
+    readHubInfo(client).catch(ifPermitted),
   ]);
   const { clusterName } = options;
   if (clusterName && members && !members.some(({ metadata }) => metadata.name === clusterName))
@@ -109,6 +113,7 @@ export async function preview(
     planPlacement(placement, members, recorded, {
       discovery,
       interpreter,
+      precedence: hasTenantRule(info, 'precedence'),
       list: (type) => content.list(type, placement.metadata.namespace, laid),
     });
 

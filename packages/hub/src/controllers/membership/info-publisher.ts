@@ -1,4 +1,12 @@
-import { formatAddress, HUB_INFO_CONFIG_MAP, HUB_NAMESPACE, VERSION, type Address, type HubInfo } from '@skein/common';
+import {
+  formatAddress,
+  HUB_INFO_CONFIG_MAP,
+  HUB_NAMESPACE,
+  VERSION,
+  type Address,
+  type HubInfo,
+  type TenantRule,
+} from '@skein/common';
 import { Cache, CONFIG_MAPS, getAt, jsonEqual, type KubeClient, type KubeObject, type Log } from '@skein/kube';
 import type { Identity } from '../../model/identity.ts';
 import { IDENTITY } from '../../model/timing.ts';
@@ -8,14 +16,24 @@ import { Controller, watch } from '../framework/controller.ts';
 
 const INFO_CONFIG_MAP = { namespace: HUB_NAMESPACE, name: HUB_INFO_CONFIG_MAP };
 
-function infoConfigMap({ hubId, authority }: Identity, advertise: Address | undefined): KubeObject {
+function infoConfigMap(
+  { hubId, authority }: Identity,
+  advertise: Address | undefined,
+  rules: readonly TenantRule[],
+): KubeObject {
   const address = advertise ? formatAddress(advertise) : '';
-  const data: HubInfo = { hubId, version: VERSION, address, 'ca.crt': authority.certificatePem };
+  const data: HubInfo = {
+    hubId,
+    version: VERSION,
+    address,
+    'ca.crt': authority.certificatePem,
+    tenantRules: rules.join(),
+  };
   return { apiVersion: 'v1', kind: 'ConfigMap', metadata: INFO_CONFIG_MAP, data };
 }
 
 /**
- * Writes the ConfigMap with the hub's ID, address and CA. Only the leader does, since replicas' flags differ during an
+ * Writes the ConfigMap with the hub's ID, address, CA and tenant rules. Only the leader does, since replicas' flags differ during an
  * upgrade.
  */
 export class InfoPublisher {
@@ -37,11 +55,11 @@ export class InfoPublisher {
   }
 
   /** Keeps the ConfigMap right from now on. Resolves when it first is. */
-  lead(advertise: Address | undefined): Promise<void> {
+  lead(advertise: Address | undefined, rules: readonly TenantRule[]): Promise<void> {
     const cache = this.#cache;
     const { promise, resolve } = Promise.withResolvers<void>();
     const reconcile = async (): Promise<void> => {
-      const [wanted, live] = [infoConfigMap(this.#installation.identity, advertise), cache.get(INFO_CONFIG_MAP)];
+      const [wanted, live] = [infoConfigMap(this.#installation.identity, advertise, rules), cache.get(INFO_CONFIG_MAP)];
       if (!live) await cache.create(wanted);
       else if (!jsonEqual(live['data'], wanted['data'])) await cache.update({ ...live, data: wanted['data'] });
       resolve();

@@ -3,6 +3,7 @@ import { hasReceipt, type Member, type Need, type PlacementReports } from '../..
 import type { Plan, Target } from '../../model/plan.ts';
 import type { ClusterHealth } from '../../model/rollout.ts';
 import { divisionRefused } from '../select/divisible.ts';
+import { wouldIgnoreAccount } from '../tenancy/accounts.ts';
 import { isStalling, worstOf, type Problem } from './problem.ts';
 import { isUnavailable, mergeSummaries, summarizeWork, type HealthSummary, type ManifestHealth } from './summary.ts';
 
@@ -145,6 +146,10 @@ export function assess(plan: Plan, target: Target, member: Member): Assessment {
     );
   const silent = unreachable(member);
   if (silent) return both(silent, 'Unreachable');
+  if (wouldIgnoreAccount(plan.placement, member)) {
+    const message = 'its agent is too old for sync.serviceAccountName, so it is sent nothing; upgrade the agent';
+    return both({ reason: 'Forbidden', cluster, message }, 'Failed');
+  }
   const fault = worstOf(target.faults.map(({ reason, message }): Problem => ({ reason, message, cluster })));
   if (!assignment) {
     const reason = plan.placement.spec.paused ? 'Paused' : plan.rollout ? 'WaitingForStage' : 'Pending';

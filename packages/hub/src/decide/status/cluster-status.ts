@@ -45,6 +45,7 @@ export function clusterStatus(cluster: MemberCluster, member: Member): Status {
   return {
     conditions: stampConditions([joined, ready], stored.conditions),
     agentVersion: member.agentVersion ?? stored.agentVersion,
+    agentCapabilities: member.capabilities ? [...member.capabilities] : stored.agentCapabilities,
     kubernetesVersion: truncate(info?.kubernetesVersion ?? '', 64) || stored.kubernetesVersion,
     certificateExpiresAt: certificateExpiresAt
       ? timestamp(certificateExpiresAt.getTime())

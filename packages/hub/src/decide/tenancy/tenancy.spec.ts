@@ -155,7 +155,7 @@ describe('the policy that an agent is sent', () => {
 describe("a namespace's limits", () => {
   const limit = { objectKiB: 100, overrideKiB: 200 };
 
-  test('refuse exactly the revisions that grow past them, and keep the last one', () => {
+  test('refuse exactly the revisions that grow past them, and keep the last one', async () => {
     const steps = fc.array(fc.record({ kiB: fc.integer({ min: 1, max: 150 }), others: fc.nat(120) }), { maxLength: 6 });
     const property = fc.property(steps, (edits) => {
       let [objectKiB, had] = [0, 0];
@@ -169,7 +169,7 @@ describe("a namespace's limits", () => {
         expect(onEast(made, sized('a', 1))?.data).toEqual(had ? sized('a', had)['data'] : undefined);
       }
     });
-    void fc.assert(property, { seed: 15, numRuns: 40 });
+    await fc.assert(property, { seed: 15, numRuns: 40 });
   });
 
   const label = { patch: { metadata: { labels: { a: 'b' } } } };
