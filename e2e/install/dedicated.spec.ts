@@ -1,4 +1,4 @@
-import { X509Certificate } from 'node:crypto';
+import { sign, X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import { globSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -29,6 +29,7 @@ import {
   prepareNamespace,
 } from './charts.ts';
 import { LocalPods, tokenKubeconfig, untilReady, type LocalPod } from './local-pods.ts';
+import { binding, namespaceNamed, role } from '../tenants/teams.ts';
 import { startOidcProvider } from './oidc-provider.ts';
 
 const host = useControlPlane({ name: 'host' });
@@ -48,6 +49,7 @@ let pods: LocalPods;
 let keeper: LocalPod;
 let etcd: LocalPod;
 let apiServer: LocalPod;
+let hubPod: LocalPod;
 let server: string;
 let hub: { kubeconfig: string; client: KubeClient };
 
@@ -81,7 +83,8 @@ beforeAll(async () => {
   apiServer = await pods.run('Deployment', 'skein-hub-api-server');
   server = `https://127.0.0.1:${apiServer.port(6443)}`;
   await pods.run('Deployment', 'skein-hub-controllers');
-  await untilReady(await pods.run('Deployment', 'skein-hub'));
+  hubPod = await pods.run('Deployment', 'skein-hub');
+  await untilReady(hubPod);
   const path = await kubeconfig('admin');
   hub = { kubeconfig: path, client: await KubeClient.connect({ kubeconfig: path, fieldManager: 'test' }) };
 
@@ -273,6 +276,113 @@ describe('the API server', () => {
       false,
     ]);
     await expectGone(hub, secret('marker', 'brief'));
+  });
+});
+
+describe("an operator's RBAC, which is there to be placed", () => {
+  const namespace = 'operator';
+  const account = { kind: 'ServiceAccount', namespace, name: 'operator' };
+  const user = `system:serviceaccount:${namespace}:operator`;
+  const READ = 'get secrets -n skein-system';
+  const DENIED = 'this account is for members';
+  let editor: string;
+
+  const withToken = async (token: string) => {
+    const path = join(files, `token-${token.slice(-8)}`);
+    writeFileSync(
+      path,
+      tokenKubeconfig(server, atob((await read(host, secret('skein-hub-keys')))['data']['ca.crt']), token),
+    );
+    return path;
+  };
+  const tokenOf = async (name: string) =>
+    withToken((await kubectl(editor, `-n ${namespace} create token ${name}`)).trim());
+  const checked = async () =>
+    JSON.parse((await skein.try(hub, 'check -o json')).stdout).checks.find(({ check }: any) => check === 'hub-secrets');
+
+  beforeAll(async () => {
+    const rules = [{ apiGroups: [''], resources: ['secrets'], verbs: ['get', 'list'] }];
+    await apply(
+      hub,
+      namespaceNamed(namespace),
+      ...['operator', 'ci'].map((name) => ({
+        apiVersion: 'v1',
+        kind: 'ServiceAccount',
+        metadata: { namespace, name },
+      })),
+      { ...role(namespace, 'operator', rules), kind: 'ClusterRole', metadata: { name: 'operator' } },
+      binding(undefined, 'operator', 'ClusterRole/operator', account),
+      binding(namespace, 'ci', 'ClusterRole/view', { ...account, name: 'ci' }),
+      binding(namespace, 'team', 'ClusterRole/edit', { kind: 'User', name: 'eve' }),
+    );
+    editor = await kubeconfig('eve', '--user eve');
+  });
+
+  test('gives nothing to whoever may edit its namespace, by a token request or by impersonation', async () => {
+    const requested = await eventually(() => tokenOf('operator'));
+    await expect(kubectl(requested, 'get --raw /api/v1/namespaces/skein-system/secrets')).rejects.toThrow(DENIED);
+    await expect(kubectl(editor, `--as ${user} get --raw /api/v1/namespaces/skein-system/secrets`)).rejects.toThrow(
+      DENIED,
+    );
+    await expect(kubectl(editor, `annotate namespace ${namespace} skein.dev/hub-accounts=operator`)).rejects.toThrow(
+      'Forbidden',
+    );
+    expect(await checked()).toMatchObject({ message: expect.not.stringContaining('operator/operator') });
+  });
+
+  test('nor by a token Secret, even if a controller were to fill it in', async () => {
+    const { uid } = (
+      await read(hub, { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { namespace, name: 'operator' } })
+    ).metadata;
+    const claims = {
+      namespace,
+      'secret.name': 'token',
+      'service-account.name': 'operator',
+      'service-account.uid': uid,
+    };
+    const named = Object.entries(claims).map(([claim, value]) => [`kubernetes.io/serviceaccount/${claim}`, value]);
+    const signed = [{ alg: 'ES256' }, { iss: 'kubernetes/serviceaccount', sub: user, ...Object.fromEntries(named) }]
+      .map((part) => Buffer.from(JSON.stringify(part)).toString('base64url'))
+      .join('.');
+    const key = atob((await read(host, secret('skein-hub-keys')))['data']['service-account.key']);
+    const token = `${signed}.${sign('sha256', Buffer.from(signed), { key, dsaEncoding: 'ieee-p1363' }).toString('base64url')}`;
+    const metadata = { namespace, name: 'token', annotations: { 'kubernetes.io/service-account.name': 'operator' } };
+    const stored = { ...secret('token'), metadata, type: 'kubernetes.io/service-account-token', stringData: { token } };
+    await kubectl(editor, 'create -f -', { input: JSON.stringify(stored) });
+    const path = await withToken(token);
+    await eventually(() =>
+      expect(kubectl(path, 'get --raw /api/v1/namespaces/skein-system/secrets')).rejects.toThrow(DENIED),
+    );
+  });
+
+  test('while an account that an administrator lists has its roles, and no more', async () => {
+    await kubectl(hub, `annotate namespace ${namespace} skein.dev/hub-accounts=ci`);
+    const ci = await tokenOf('ci');
+    expect(await kubectl(ci, `-n ${namespace} get serviceaccounts`)).toContain('operator');
+    await expect(kubectl(ci, READ)).rejects.toThrow(/cannot list resource "secrets".*"skein-system"\n/);
+    await expect(kubectl(await tokenOf('operator'), 'get --raw /api/v1/secrets')).rejects.toThrow(DENIED);
+  });
+
+  test('and counts as before on a hub without the rule, which check then says', async () => {
+    await hubPod.process.stop();
+    hubPod = await pods.run('Deployment', 'skein-hub', ['--tenant-rules=none']);
+    await untilReady(hubPod);
+    const requested = await tokenOf('operator');
+    expect(await eventually(() => kubectl(requested, READ))).toContain('skein-hub-identity');
+    await eventually(async () =>
+      expect(await checked()).toMatchObject({
+        result: 'warn',
+        message: expect.stringContaining('ServiceAccount operator/operator'),
+      }),
+    );
+  });
+
+  test('is denied while the authorizer is down, and people are not', async () => {
+    await apiServer.sidecars[0]!.kill();
+    await expect(kubectl(await tokenOf('operator'), 'get --raw /api/v1/namespaces/default/secrets')).rejects.toThrow(
+      'connection refused',
+    );
+    expect(await kubectl(hub, READ)).toContain('skein-hub-identity');
   });
 });
 

@@ -10,6 +10,8 @@ const NO_PROXY_SETTINGS = { HTTPS_PROXY: '', https_proxy: '', NO_PROXY: '', no_p
 
 export interface LocalPod {
   process: ManagedProcess;
+  /** Its other containers. */
+  sidecars: ManagedProcess[];
   /** Where a port of the container is on loopback. */
   port(containerPort: number): number;
   /** Brings its volumes up to date, as a kubelet does now and then. */
@@ -28,7 +30,7 @@ export class LocalPods {
     this.#namespace = namespace;
   }
 
-  /** Runs the init containers to their end, and starts the main one. */
+  /** Runs the init containers to their end, and starts the others. */
   async run(kind: 'Deployment' | 'StatefulSet', name: string, extraArgs: string[] = []): Promise<LocalPod> {
     const workload = await read(this.#plane, {
       apiVersion: 'apps/v1',
@@ -38,7 +40,7 @@ export class LocalPods {
     const { initContainers = [], containers, volumes = [], ...spec } = workload['spec'].template.spec;
     const directory = scratchDirectory(name);
     this.#ports.set(8080, await reservePort());
-    for (const { containerPort } of containers[0].ports) {
+    for (const { containerPort } of containers.flatMap(({ ports }: any) => ports)) {
       if (!this.#ports.has(containerPort)) this.#ports.set(containerPort, await reservePort());
     }
     // The API server's Service.
@@ -48,8 +50,16 @@ export class LocalPods {
         .replaceAll(/[\w.-]+\.svc(?=:)|0\.0\.0\.0|(?<==)(?=:\d+$)/g, '127.0.0.1')
         .replaceAll(/(?<=:|port=)\d+\b/g, (port) => String(ports.get(Number(port)) ?? port));
 
+    const withMounts = (text: string, { volumeMounts = [] }: any): string =>
+      volumeMounts.reduce(
+        (local: string, mount: any) => local.replace(mount.mountPath, join(directory, mount.name)),
+        text,
+      );
+    const localiseFile = (file: string, text: string) =>
+      file.endsWith('kubeconfig') ? localise(text) : withMounts(text, containers[0]);
+
     const syncVolumes = async () => {
-      for (const volume of volumes) await this.#writeVolume(volume, join(directory, volume.name), localise);
+      for (const volume of volumes) await this.#writeVolume(volume, join(directory, volume.name), localiseFile);
     };
     await eventually(syncVolumes);
     const KUBECONFIG = join(directory, 'service-account');
@@ -58,10 +68,8 @@ export class LocalPods {
     const start = async (container: any, moreArgs: string[]) => {
       const env = await this.#environment(container, `${name}-0`);
       const [program, ...args] = [...container.command, ...container.args].map((word: string) => {
-        let local = localise(word.replaceAll(/\$\((\w+)\)/g, (_, variable) => env[variable] ?? ''));
-        for (const mount of container.volumeMounts ?? [])
-          local = local.replace(mount.mountPath, join(directory, mount.name));
-        return local.replace('/opt/skein/', ROOT);
+        const local = localise(word.replaceAll(/\$\((\w+)\)/g, (_, variable) => env[variable] ?? ''));
+        return withMounts(local, container).replace('/opt/skein/', ROOT);
       });
       const egress = program === 'kube-apiserver' ? await startLoopbackEgress() : undefined;
       const onLoopback = program?.startsWith('kube-') ? ['--bind-address=127.0.0.1', ...(egress?.args ?? [])] : [];
@@ -82,20 +90,25 @@ export class LocalPods {
     }
     return {
       process: await start(containers[0], extraArgs),
+      sidecars: await Promise.all(containers.slice(1).map((container: any) => start(container, []))),
       port: (containerPort) => ports.get(containerPort)!,
       syncVolumes,
       metrics: async () => (await fetch(`http://127.0.0.1:${ports.get(8080)}/metrics`)).text(),
     };
   }
 
-  async #writeVolume({ secret, configMap }: any, folder: string, localise: (text: string) => string): Promise<void> {
+  async #writeVolume(
+    { secret, configMap }: any,
+    folder: string,
+    localise: (file: string, text: string) => string,
+  ): Promise<void> {
     const at = { namespace: this.#namespace, name: secret?.secretName ?? configMap.name };
     const source = await this.#plane.client.get(secret ? SECRETS : CONFIG_MAPS, at);
     if (!source && !secret?.optional) throw new Error(`the volume ${at.name} is not there`);
     mkdirSync(folder, { recursive: true });
     for (const [file, value] of Object.entries((source?.['data'] ?? {}) as Record<string, string>)) {
       const text = secret ? atob(value) : value;
-      writeFileSync(join(folder, '.new'), file === 'kubeconfig' ? localise(text) : text);
+      writeFileSync(join(folder, '.new'), localise(file, text));
       renameSync(join(folder, '.new'), join(folder, file));
     }
   }

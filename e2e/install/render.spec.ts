@@ -39,6 +39,7 @@ describe('values that cannot work are refused, naming the cause', () => {
     ['skein-hub', 'replica=3', 'replica'],
     ['skein-hub', 'advertise=https://hub.example.com', 'advertise'],
     ['skein-hub', 'history.bytes=64MB', 'bytes'],
+    ['skein-hub', 'tenants.rules=quotas', 'rules'],
     ['skein-hub', 'controlPlane.etcd.members=2', 'members'],
     ['skein-hub', 'controlPlane.mode=external', 'needs controlPlane.external.kubeconfigSecret'],
     ['skein-hub', 'controlPlane.external.kubeconfigSecret=hub', 'set it to external'],
@@ -93,6 +94,13 @@ test('the hub gets its limits on history as flags, and its own defaults where th
     );
   expect(await flags('history.bytes=1Gi')).toEqual(['--history-bytes=1Gi', '--history-bytes-per-placement=32Mi']);
   expect(await flags('history=null')).toEqual([]);
+});
+
+test('an API server with authorization flags of its own goes without the authorizer, which they would contradict', async () => {
+  const objects = await render('skein-hub', 'controlPlane.apiServer.extraArgs={--authorization-mode=Node}');
+  const { containers } = named(objects, 'Deployment', 'skein-hub-api-server').spec.template.spec;
+  expect(containers).toHaveLength(1);
+  expect(containers[0].args.join()).not.toContain('--authorization-config');
 });
 
 test('any release name gives Services and etcd legal names', async () => {

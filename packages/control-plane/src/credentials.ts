@@ -7,6 +7,8 @@ import type { Files, Installation } from './secret.ts';
 /** Always in the API server's certificate, so that a kubeconfig can reach it under any address. */
 export const API_SERVER_NAME = 'skein-api-server';
 const LOOPBACK = ['localhost', '127.0.0.1'];
+/** The API server, from another container of its pod. */
+const SAME_POD = 'https://127.0.0.1:6443';
 
 export interface ControlPlane extends Installation {
   etcdMembers: number;
@@ -33,6 +35,7 @@ export function planCredentials(plane: ControlPlane, keys: Keys): Credential[] {
     clientCredential(plane, keys, 'controllers', { commonName: 'system:kube-controller-manager' }),
     clientCredential(plane, keys, 'hub', { commonName: 'skein:hub' }),
     clientCredential(plane, keys, 'installer', { commonName: 'skein:installer', organization: 'system:masters' }),
+    clientCredential(plane, keys, 'authorizer', { commonName: 'skein:authorizer' }, SAME_POD),
   ];
 }
 
@@ -90,14 +93,13 @@ function clientCredential(
   keys: Keys,
   part: string,
   subject: Pick<CertificateOptions, 'commonName' | 'organization'>,
+  server: string = `https://${serviceHost(plane)}:443`,
 ): Credential {
   // Clients read again a certificate that their kubeconfig names as a file, but not one that it embeds.
   const kubeconfig = {
     apiVersion: 'v1',
     kind: 'Config',
-    clusters: [
-      { name: 'hub', cluster: { server: `https://${serviceHost(plane)}:443`, 'certificate-authority': 'ca.crt' } },
-    ],
+    clusters: [{ name: 'hub', cluster: { server, 'certificate-authority': 'ca.crt' } }],
     users: [{ name: part, user: { 'client-certificate': 'tls.crt', 'client-key': 'tls.key' } }],
     contexts: [{ name: 'hub', context: { cluster: 'hub', user: part } }],
     'current-context': 'hub',

@@ -2,6 +2,7 @@
 import { createLog, flag, LOG_LEVELS, parseAddress, parseDurationMs, runServer, type Address } from '@skein/common';
 import { KubeClient, messageOf, type Log } from '@skein/kube';
 import { Command } from 'commander';
+import { Authorizer } from './authorizer.ts';
 import { installRoles, waitUntilReady } from './install.ts';
 import { CertificateKeeper } from './keeper.ts';
 
@@ -46,6 +47,16 @@ program
     const log = createLog(program.opts<SharedFlags>().logLevel);
     const plane = { ...rest, etcdMembers: Number(etcdMembers), lifetimeMs: lifetime };
     await runServer(httpListen, log, new CertificateKeeper(await connect(), plane, log));
+  });
+
+program
+  .command('authorizer')
+  .description('deny every request of a service account that is not meant for the hub')
+  .addOption(flag('--listen <HOST:PORT>', 'for the API server in the same pod', parseAddress, '127.0.0.1:8081'))
+  .addOption(flag('--http-listen <HOST:PORT>', 'for probes and metrics', parseAddress, ':8080'))
+  .action(async ({ listen, httpListen }: { listen: Address; httpListen: Address }) => {
+    const log = createLog(program.opts<SharedFlags>().logLevel);
+    await runServer(httpListen, log, new Authorizer(await connect(), listen, log));
   });
 
 /** Runs the task of an init container. */

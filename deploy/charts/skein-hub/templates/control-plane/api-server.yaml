@@ -22,6 +22,8 @@ jwt:
 {{- $name := include "skein-hub.name" . }}
 {{- $self := list . "api-server" }}
 {{- $api := .Values.controlPlane.apiServer }}
+{{- /* Flags for authorization contradict a file for it, so whoever gives some goes without the authorizer. */}}
+{{- $authorizer := not (contains "--authorization-" (join " " $api.extraArgs)) }}
 {{- $etcdServers := list }}
 {{- range until (int .Values.controlPlane.etcd.members) }}
 {{- $etcdServers = append $etcdServers (printf "https://%s-etcd-%d.%s-etcd.%s.svc:2379" $name . $name $.Release.Namespace) }}
@@ -34,6 +36,35 @@ data:
   # The API server takes up a change to this without a restart.
   authentication.yaml: |
     {{- include "skein-hub.authentication" $api.oidc | nindent 4 }}
+  {{- if $authorizer }}
+  authorization.yaml: |
+    apiVersion: apiserver.config.k8s.io/v1beta1
+    kind: AuthorizationConfiguration
+    authorizers:
+      - type: Webhook
+        name: service-accounts
+        webhook:
+          connectionInfo: {type: KubeConfigFile, kubeConfigFile: /etc/skein/config/authorizer.kubeconfig}
+          subjectAccessReviewVersion: v1
+          matchConditionSubjectAccessReviewVersion: v1
+          timeout: 5s
+          authorizedTTL: 5s
+          unauthorizedTTL: 5s
+          failurePolicy: Deny
+          # People, the hub and the control plane's own controllers never wait for it.
+          matchConditions:
+            - expression: request.user.startsWith('system:serviceaccount:')
+            {{- range list "namespace-controller" "generic-garbage-collector" "clusterrole-aggregation-controller" }}
+            - expression: request.user != 'system:serviceaccount:kube-system:{{ . }}'
+            {{- end }}
+      - {type: RBAC, name: rbac}
+  authorizer.kubeconfig: |
+    apiVersion: v1
+    kind: Config
+    clusters: [{name: authorizer, cluster: {server: "http://127.0.0.1:8081"}}]
+    contexts: [{name: authorizer, context: {cluster: authorizer}}]
+    current-context: authorizer
+  {{- end }}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -62,7 +93,11 @@ spec:
             - --tls-private-key-file=/etc/skein/pki/tls.key
             - --client-ca-file=/etc/skein/pki/ca.crt
             - --authentication-config=/etc/skein/config/authentication.yaml
+            {{- if $authorizer }}
+            - --authorization-config=/etc/skein/config/authorization.yaml
+            {{- else }}
             - --authorization-mode=RBAC
+            {{- end }}
             - --etcd-servers={{ join "," $etcdServers }}
             - --etcd-cafile=/etc/skein/pki/etcd-ca.crt
             - --etcd-certfile=/etc/skein/pki/etcd-client.crt
@@ -94,7 +129,29 @@ spec:
           volumeMounts:
             - {name: pki, mountPath: /etc/skein/pki, readOnly: true}
             - {name: config, mountPath: /etc/skein/config, readOnly: true}
+        {{- if $authorizer }}
+        - name: authorizer
+          {{- include "skein-hub.image" . | nindent 10 }}
+          command: [node, /opt/skein/bin/skein-control-plane.js]
+          args:
+            - authorizer
+            - --kubeconfig=/etc/skein/client/kubeconfig
+            - --listen=127.0.0.1:8081
+            - --http-listen=:8080
+            - --log-level={{ .Values.logLevel }}
+          ports:
+            - {name: authorizer, containerPort: 8081}
+            - {name: health, containerPort: 8080}
+          {{- include "skein-hub.probes" (dict "port" "health" "live" "/healthz" "ready" "/readyz") | nindent 10 }}
+          resources: {{ toJson .Values.controlPlane.certificates.resources }}
+          {{- include "skein-hub.containerSettings" list | nindent 10 }}
+          volumeMounts:
+            - {name: client, mountPath: /etc/skein/client, readOnly: true}
+        {{- end }}
       volumes:
+        {{- if $authorizer }}
+        - {name: client, secret: {secretName: {{ $name }}-authorizer-client}}
+        {{- end }}
         - {name: pki, secret: {secretName: {{ $name }}-api-server}}
         - {name: config, configMap: {name: {{ $name }}-api-server}}
 ---

@@ -22,7 +22,7 @@ rules:
   - apiGroups: [""]
     resources: [secrets]
     resourceNames:
-      {{- range list (printf "etcd-of-%v" $plane.etcd.members) "api-server" "controllers-client" "hub-client" "installer-client" }}
+      {{- range list (printf "etcd-of-%v" $plane.etcd.members) "api-server" "controllers-client" "hub-client" "installer-client" "authorizer-client" }}
       - {{ $name }}-{{ . }}
       {{- end }}
     verbs: [get, patch]

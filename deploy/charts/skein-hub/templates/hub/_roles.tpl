@@ -52,5 +52,17 @@ In the other modes the hub's init container does. Their names are fixed: an API 
   metadata: {name: skein-admins}
   roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}
   subjects: [{apiGroup: rbac.authorization.k8s.io, kind: Group, name: "skein:admins"}]
+
+# The authorizer reads which service accounts are meant for the hub.
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: ClusterRole
+  metadata: {name: skein-authorizer}
+  rules:
+    - {apiGroups: [""], resources: [namespaces], verbs: [get]}
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: ClusterRoleBinding
+  metadata: {name: skein-authorizer}
+  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: skein-authorizer}
+  subjects: [{apiGroup: rbac.authorization.k8s.io, kind: User, name: "skein:authorizer"}]
 {{- end }}
 {{- end }}

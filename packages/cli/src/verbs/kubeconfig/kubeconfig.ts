@@ -7,7 +7,7 @@ import { CLI_MANAGER, connect, connectionFlags } from '../../shell/connection.ts
 import { invalid } from '../../shell/exit.ts';
 import { formatData, note, printData, type DataFormat } from '../../shell/output.ts';
 import { findDedicatedPlane, type DedicatedPlane } from './dedicated.ts';
-import { parseServiceAccount, requestToken } from './service-account.ts';
+import { admitToHub, parseServiceAccount, requestToken } from './service-account.ts';
 
 /** The chart binds this group to cluster-admin. Unlike system:masters, it loses its rights with that binding. */
 const ADMIN_GROUP = 'skein:admins';
@@ -129,6 +129,7 @@ async function onThisServer(
 async function serviceAccountLogin(hub: KubeClient, text: string, ttlMs: number): Promise<Login> {
   const account = parseServiceAccount(text);
   const { token, expirationTimestamp } = await requestToken(hub, account, ttlMs);
+  await admitToHub(hub, account);
   return { name: text, user: { token }, namespace: account.namespace, expires: expirationTimestamp };
 }
 

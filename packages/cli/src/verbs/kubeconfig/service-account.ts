@@ -1,5 +1,8 @@
-import { isApiError, resourcePath, type KubeClient, type ObjectName } from '@skein/kube';
+import { ANNOTATIONS, serviceAccountUser } from '@skein/common';
+import { hubAccountsOf } from '@skein/control-plane';
+import { ignoreCodes, isApiError, NAMESPACES, resourcePath, type KubeClient, type ObjectName } from '@skein/kube';
 import { invalid } from '../../shell/exit.ts';
+import { note } from '../../shell/output.ts';
 import { shellWord } from '../../shell/terminal.ts';
 
 const SERVICE_ACCOUNTS = { apiVersion: 'v1', kind: 'ServiceAccount', plural: 'serviceaccounts', namespaced: true };
@@ -36,4 +39,26 @@ export async function requestToken(hub: KubeClient, account: Required<ObjectName
         `kubectl -n ${shellWord(namespace)} create serviceaccount ${shellWord(name)}`,
     );
   }
+}
+
+/**
+ * Lists the account as one that is meant for the hub, where a dedicated hub would otherwise deny it everything. That takes
+ * an administrator. Anyone else learns of the annotation from the first request that is denied.
+ */
+export async function admitToHub(hub: KubeClient, { namespace, name }: Required<ObjectName>): Promise<void> {
+  const spec = { user: serviceAccountUser(namespace, name), nonResourceAttributes: { verb: 'get', path: '/api' } };
+  const review = await hub
+    .request<{ status: { reason?: string } }>('POST', '/apis/authorization.k8s.io/v1/subjectaccessreviews', {
+      body: { spec },
+    })
+    .catch(ignoreCodes(403));
+  if (!review?.status.reason?.includes(ANNOTATIONS.hubAccounts)) return;
+  const home = await hub.get(NAMESPACES, { name: namespace });
+  const annotations = { [ANNOTATIONS.hubAccounts]: [...new Set([...hubAccountsOf(home), name])].join() };
+  const metadata = { resourceVersion: home?.metadata.resourceVersion, annotations };
+  await hub.patch(NAMESPACES, { name: namespace }, 'merge', { metadata });
+  note(
+    `Added ${name} to the annotation ${ANNOTATIONS.hubAccounts} of the namespace ${namespace}. Its roles now count on ` +
+      'the hub, also for whoever may edit that namespace.',
+  );
 }
