@@ -380,7 +380,7 @@ describe("an operator's RBAC, which is there to be placed", () => {
   test('is denied while the authorizer is down, and people are not', async () => {
     await apiServer.sidecars[0]!.kill();
     await expect(kubectl(await tokenOf('operator'), 'get --raw /api/v1/namespaces/default/secrets')).rejects.toThrow(
-      'connection refused',
+      'InternalError',
     );
     expect(await kubectl(hub, READ)).toContain('skein-hub-identity');
   });

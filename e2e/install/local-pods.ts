@@ -21,6 +21,8 @@ export interface LocalPod {
 
 /** The pods of one namespace. A port is the same for all of them, so they find each other, except that for metrics. */
 export class LocalPods {
+  /** The folder of the programs that pods run from now on, in place of this checkout's. */
+  programs: string | undefined;
   readonly #plane: ControlPlane;
   readonly #namespace: string;
   readonly #ports = new Map<number, number>();
@@ -69,7 +71,9 @@ export class LocalPods {
       const env = await this.#environment(container, `${name}-0`);
       const [program, ...args] = [...container.command, ...container.args].map((word: string) => {
         const local = localise(word.replaceAll(/\$\((\w+)\)/g, (_, variable) => env[variable] ?? ''));
-        return withMounts(local, container).replace('/opt/skein/', ROOT);
+        return withMounts(local, container)
+          .replace('/opt/skein/bin', this.programs ?? join(ROOT, 'bin'))
+          .replace('/opt/skein/', ROOT);
       });
       const egress = program === 'kube-apiserver' ? await startLoopbackEgress() : undefined;
       const onLoopback = program?.startsWith('kube-') ? ['--bind-address=127.0.0.1', ...(egress?.args ?? [])] : [];

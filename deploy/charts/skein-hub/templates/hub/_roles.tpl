@@ -53,12 +53,13 @@ In the other modes the hub's init container does. Their names are fixed: an API 
   roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}
   subjects: [{apiGroup: rbac.authorization.k8s.io, kind: Group, name: "skein:admins"}]
 
-# The authorizer reads which service accounts are meant for the hub.
+# The authorizer reads whether its rule is on, and which service accounts are meant for the hub.
 - apiVersion: rbac.authorization.k8s.io/v1
   kind: ClusterRole
   metadata: {name: skein-authorizer}
   rules:
     - {apiGroups: [""], resources: [namespaces], verbs: [get]}
+    - {apiGroups: [""], resources: [configmaps], resourceNames: [skein-hub-info], verbs: [get]}
 - apiVersion: rbac.authorization.k8s.io/v1
   kind: ClusterRoleBinding
   metadata: {name: skein-authorizer}
