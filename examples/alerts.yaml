@@ -37,6 +37,13 @@ groups:
         annotations:
           summary: "{{ $value }} rollouts wait for a person: {{ $labels.reason }}."
           description: Run "kubectl skein status -A", then "kubectl skein why" on the Placement that it shows.
+      - alert: SkeinNamespaceOverLimit
+        expr: max(skein_placements_over_limit) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} Placements send no changes, because their namespace is past a limit."
+          description: Run "kubectl skein status -A", then "kubectl skein why" on the Placement that it shows.
       - alert: SkeinReconcileErrors
         expr: sum by (controller) (rate(controller_runtime_reconcile_errors_total{job="skein-hub"}[10m])) > 0
         for: 20m

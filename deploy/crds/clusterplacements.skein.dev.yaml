@@ -800,6 +800,8 @@ spec:
                     size(self.clusters.names) == 1)))"
                   message: "statusReporting.toOriginal Mirror needs exactly one cluster: give one name in clusters.names, or set
                     clusters.count to 1"
+                - rule: "!has(self.sync) || !has(self.sync.serviceAccountName)"
+                  message: sync.serviceAccountName is for a Placement, which has a namespace
             status:
               type: object
               description: What the hub last saw.

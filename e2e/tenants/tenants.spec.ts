@@ -115,6 +115,11 @@ describe("an administrator's objects", () => {
     await apply(ann, app);
     const { metadata } = await expectObject(east(), rules, { data: { colour: 'red' } });
 
+    const hold = { metadata: { annotations: { 'skein.dev/hold': 'true' } } };
+    await patch(ann, app, { spec: { overrides: [{ resources, patch: hold }] } });
+    await stalled(app, 'OverrideFailed', 'cannot set skein.dev/hold');
+    await patch(ann, app, { spec: app['spec'] });
+
     await apply(fleet.hub, guardsOf(namespace));
     await expectCondition(fleet.hub, guardsOf(namespace), 'Ready');
     await stalled(app, 'Conflict', `ClusterPlacement ${namespace} places it, and a Placement cannot change that`);
@@ -317,15 +322,40 @@ describe('limits', () => {
       'LimitExceeded',
       "would store 602 KiB, of which 301 KiB is this one's, and the limit is 512 KiB",
     );
-    expect((await skein.try(ann, 'why placement/second')).stdout).toContain('--namespace-bytes');
+    for (const target of ['placement/second', 'configmap/second'])
+      expect((await skein.try(ann, `why ${target}`)).stdout).toContain('--namespace-bytes');
     expect(await metric(fleet.hubProcess, 'skein_placements_over_limit')).toBe(1);
     expect((await read(ann, second))['status'].revision).toBe(1);
     await apply(bob, sized(bob.namespace, 'first', 300), only(bob.namespace, 'first'));
     await expectCondition(fleet.hub, only(bob.namespace, 'first'), 'Ready');
     expect((await read(east(), sized(namespace, 'second', 0)))['data'].text).toHaveLength(100 * 1024);
 
+    // A tool that waits for a workload learns of the refusal from the workload itself.
+    await apply(ann, deployment(namespace));
+    await patch(ann, second, { spec: { resources: [{ kind: 'ConfigMap', name: 'second' }, { kind: 'Deployment' }] } });
+    await expectCondition(fleet.hub, deployment(namespace), 'Progressing', {
+      status: 'False',
+      message: expect.stringContaining('--namespace-bytes'),
+    });
+
     await apply(ann, sized(namespace, 'first', 1));
-    await expectCondition(fleet.hub, second, 'Ready');
+    await expectCondition(fleet.hub, second, 'Synchronized');
+  });
+
+  test('which counts a revision that the team keeps on members behind a smaller one', async () => {
+    const ann = await team();
+    const { namespace } = ann;
+    const [first, second] = [only(namespace, 'first'), only(namespace, 'second')];
+    await apply(ann, sized(namespace, 'first', 300), first);
+    await expectCondition(fleet.hub, first, 'Ready');
+    await patch(ann, first, { spec: { overrides: [{ jsonPatch: [{ op: 'remove', path: '/absent' }] }] } });
+    await apply(ann, sized(namespace, 'first', 1));
+    await eventually(async () => {
+      const snapshots = JSON.parse(await kubectl(ann, `-n ${namespace} get resourcesnapshots -o json`)).items;
+      expect(snapshots.some(({ spec }: any) => spec.usage.objectKiB < 10)).toBe(true);
+    });
+    await apply(ann, sized(namespace, 'second', 300), second);
+    await stalled(second, 'LimitExceeded', 'would store 602 KiB');
   });
 
   test('and one on the work of their overrides', async () => {

@@ -55,7 +55,9 @@ export class Namespaces {
     if (!latest || !jsonEqual(latest.labels, labels)) {
       // A namespace that is missing may be being created with older labels, so it is looked at again.
       const done = this.#relabel(name).then(
-        (exists) => void (exists || followed.delete(name)),
+        (exists) => {
+          if (!exists) followed.delete(name);
+        },
         (error: unknown) => {
           followed.delete(name);
           throw error;

@@ -34,7 +34,10 @@ const spec = options('What goes where, and how.', placementSpecFields, {
 
 const clusterSpec = options('What goes where, and how.', placementSpecFields, {
   required: ['resources'],
-  ...rules(MIRROR_NEEDS_ONE),
+  ...rules(MIRROR_NEEDS_ONE, [
+    '!has(self.sync) || !has(self.sync.serviceAccountName)',
+    'sync.serviceAccountName is for a Placement, which has a namespace',
+  ]),
 });
 
 const rejection = object('Clusters that were not chosen, for one cause.', {

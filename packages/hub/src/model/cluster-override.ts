@@ -2,7 +2,7 @@ import type { Override } from '@skein/common';
 import type { ObjectMeta } from '@skein/kube';
 
 export interface ScopedOverride extends Override {
-  /** It does not apply to ResourceQuotas and LimitRanges, whatever `resources` says. */
+  /** It does not apply to ResourceQuotas and LimitRanges, whatever `resources` says, and may hold no object. */
   sparesLimits?: boolean;
 }
 

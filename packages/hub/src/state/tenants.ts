@@ -58,7 +58,7 @@ export class Tenants {
   }
 
   /** Must be called before the plan is stored, so that two plans cannot both take the room that is left. */
-  notePlanned(placementKey: string, usage: Usage = NO_USAGE): void {
+  notePlanned(placementKey: string, usage: Usage): void {
     this.#planned.set(placementKey, usage);
   }
 

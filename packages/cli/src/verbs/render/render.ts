@@ -12,7 +12,8 @@ export function render({ placements, covers }: Preview, options: PreviewOptions 
   const cluster = options.clusterName ?? chosen[0] ?? '';
 
   const objects = new Map<string, KubeObject>();
-  for (const { key: placement, plan } of placements) {
+  // A ClusterPlacement's key starts with the slash, which sorts first. Its content is the one that takes precedence.
+  for (const { key: placement, plan } of placements.toSorted((a, b) => compareText(a.key, b.key))) {
     for (const [key, object] of plan.objectsOn(cluster)) {
       if (!covers(key)) continue;
       if (!objects.has(key)) objects.set(key, object);

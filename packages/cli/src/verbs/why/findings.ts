@@ -100,6 +100,7 @@ const PLACEMENT_REASONS = new Set<string>([
   'NoClusterMatches',
   'NotEnoughClusters',
   'DivisionRefused',
+  'LimitExceeded',
   'InterpreterFailed',
   'StatusRejected',
   'StatusOwnedElsewhere',

@@ -16,7 +16,7 @@ export const PREDICATES: Partial<Record<Reason, string>> = {
   AlreadyExists: 'already exists',
   Conflict: 'has another owner',
   ImmutableField: 'cannot be updated',
-  Forbidden: 'may not be written by the agent',
+  Forbidden: 'may not be written',
   ApplyFailed: 'was refused',
   Leftover: 'is no longer placed, and waits for its removal',
   ClusterUnreachable: 'is in an unknown state',

@@ -7,6 +7,7 @@ import { DependencyMemo } from '../../decide/select/dependency-reader.ts';
 import type { Digester } from '../../model/digester.ts';
 import { roleOf, type Plan } from '../../model/plan.ts';
 import type { Shard } from '../../model/shard.ts';
+import { peakUsage } from '../../model/tenancy.ts';
 import type { Fleet } from '../../state/fleet.ts';
 import { HookCaller } from '../../state/hook-caller.ts';
 import type { Kinds } from '../../state/interpreters/kinds.ts';
@@ -150,7 +151,8 @@ export class Planner {
   ): Promise<Plan> {
     const { plans, snapshots, tenants } = this.#options;
     const { clusterEdits } = plans;
-    tenants.notePlanned(this.#key, decided.latest?.spec.usage);
+    const inUse = decided.held.revisions.values().map(({ snapshot }) => snapshot);
+    tenants.notePlanned(this.#key, peakUsage([decided.latest, ...inUse]));
     if (decided.revised && decided.latest) {
       // A write that reports failure may still have been stored. Until this one succeeds, the next revision starts a
       // new timeline.

@@ -1,4 +1,5 @@
 import {
+  ANNOTATIONS,
   describeObject,
   matchesCluster,
   matchesResource,
@@ -143,6 +144,12 @@ function applyOverride(object: KubeObject, override: ClusterOverride, namespaced
     (field) => !['name', 'namespace', 'labels', 'annotations', 'finalizers'].includes(field),
   );
   if (stray) throw new Error(`an override cannot set metadata.${stray}`);
+  const holds = ({ metadata }: KubeObject): boolean =>
+    getAt(metadata, joinPointer(['annotations', ANNOTATIONS.hold])) === 'true';
+  if (override.sparesLimits && holds(result) && !holds(object))
+    throw new Error(
+      `a Placement's override cannot set ${ANNOTATIONS.hold}, which would hold off a ClusterPlacement too`,
+    );
   if (!secret) return result;
   if ('data' in result || 'stringData' in result || result['type'] !== object['type'])
     throw new Error("an override cannot change a Secret's data or type");

@@ -11,7 +11,7 @@ export function objectsOf(plan: Plan | undefined): Set<string> {
 }
 
 /** What bears on the aggregate of every object of a plan. */
-function outline({ placement, schedule, rollout, settling, targets, selection }: Plan): unknown {
+function outline({ placement, schedule, rollout, settling, targets, selection, refusals }: Plan): unknown {
   const clusters = [...targets.values()].map(({ cluster, role, faults, overShare }) => [
     cluster,
     role,
@@ -25,6 +25,7 @@ function outline({ placement, schedule, rollout, settling, targets, selection }:
     rollout?.overdue,
     rollout?.halt?.approval !== undefined && !settling,
     selection.faults,
+    refusals,
     clusters,
   ];
 }

@@ -50,10 +50,10 @@ export function schedulingProblem({ chosen, shortBy, rejected }: Schedule): Prob
 
 /** What holds the latest revision back as a whole. */
 function revisionProblems(
-  { selection, latest, settling, rollout }: Plan,
+  { selection, refusals = [], latest, settling, rollout }: Plan,
   assessed: PlacementStatusInput['assessed'],
 ): Problem[] {
-  const problems: Problem[] = selection.faults.map(({ reason, message }) => ({ reason, message }));
+  const problems: Problem[] = [...selection.faults, ...refusals].map(({ reason, message }) => ({ reason, message }));
   const add = (reason: Reason, message: string): number => problems.push({ reason, message });
   if (selection.manifests.size === 0)
     add('NothingSelected', 'no object on the hub matches spec.resources; apply one, or correct the selectors');

@@ -82,6 +82,8 @@ function failureOf(
       )
     : undefined;
   if (fault) return fault;
+  const overLimit = plan.refusals?.find(({ reason }) => reason === 'LimitExceeded');
+  if (overLimit && !sent && live) return overLimit;
   // The cluster that failed may have left, so the clusters that wait report the halt.
   if (!sent && live && plan.rollout?.halt?.approval && !plan.settling)
     return { reason: 'ProgressDeadlineExceeded', message: "the placement's rollout has halted before this cluster" };

@@ -129,6 +129,13 @@ describe.each(['ResourceQuota', 'LimitRange'])('a %s', (kind) => {
   });
 });
 
+test.each([true, false])("a Placement's override may set a hold only without precedence: %s", (precedence) => {
+  const overrides = [{ patch: { metadata: { annotations: { 'skein.dev/hold': 'true' } } } }];
+  const settings = object('ConfigMap', 'shop/settings');
+  const made = planner(placed('shop', { overrides }), { precedence })([settings]);
+  expect(made.targets.get('east')?.faults.map(({ reason }) => reason)).toEqual(precedence ? ['OverrideFailed'] : []);
+});
+
 describe('the policy that an agent is sent', () => {
   const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
   const podSecurityOf = (name: string) => ({ shop: labels, plain: {}, unused: labels })[name];
