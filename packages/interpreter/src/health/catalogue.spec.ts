@@ -117,6 +117,17 @@ test('a failure of earlier content is not one of the present content', async () 
   });
 });
 
+test('a route waits for each parent that it names, and for none that it has left', async () => {
+  const parent = (name: string, text: string) => ({ parentRef: { kind: 'Gateway', name }, ...conditions(text) });
+  const [old, edge] = [parent('old', 'Accepted=False@1'), parent('edge', 'Accepted=True@2')];
+  const answer = async (parents: object[], ...names: string[]) =>
+    (await judge(`${GATEWAY}/HTTPRoute`, { parents }, { parentRefs: names.map((name) => ({ name })) }))[0];
+  expect(await answer([old, edge], 'edge')).toBe('Healthy');
+  expect(await answer([old, edge], 'old', 'edge')).toBe('Progressing');
+  expect(await answer([parent('old', 'Accepted=True@1')], 'edge')).toBe('Progressing');
+  expect(await answer([old])).toBe('Resting');
+});
+
 test('a ResourceInterpreter wins over the catalogue', async () => {
   const own = new Interpreters();
   const job = sample('kubeflow.org/PyTorchJob', conditions('Running=True'));

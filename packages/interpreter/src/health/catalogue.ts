@@ -17,6 +17,8 @@ export interface Entry {
   awaits?: Test[];
   /** The operator may never write a status. */
   statusOptional?: true;
+  /** Its `status.parents` may still list parents that `spec.parentRefs` no longer names. */
+  keepsFormerParents?: true;
 }
 
 const isTrue = (condition: string, ...reasons: string[]): Test & { condition: string } => ({
@@ -234,6 +236,7 @@ export const CATALOGUE: Readonly<Record<string, Entry[]>> = {
         ['Resting', { field: 'spec.parentRefs', set: false }, { field: 'status.parents', set: false }],
       ],
       awaits: [{ ...isTrue('Accepted'), in: PARENTS }],
+      keepsFormerParents: true,
     },
     {
       // A policy gets a status only once a Gateway uses its target.

@@ -6,6 +6,7 @@ import { fieldAt, fieldsOf, isBlank } from '../model/fields.ts';
 import { HEALTHY, isUnobserved } from '../model/interpretation.ts';
 import { awaitedHealth, catalogueEntry, checkedHealth } from './catalogue-rule.ts';
 import type { Entry } from './catalogue.ts';
+import { withoutFormerParents } from './former-parents.ts';
 import { generalHealth } from './general.ts';
 import type { Part } from './status-parts.ts';
 
@@ -55,7 +56,7 @@ function byRules(
  */
 export function customHealth(groupKind: string, rules: Rules): (object: KubeObject) => HealthResult {
   const { statusPath } = rules;
-  const entry = (statusPath === '/status' && catalogueEntry(groupKind)) || { kinds: [] };
+  const entry: Entry = (statusPath === '/status' && catalogueEntry(groupKind)) || { kinds: [] };
   const field = fieldAt(statusPath);
   const judge = (object: KubeObject): HealthResult => {
     const fields = fieldsOf(getAt(object, statusPath));
@@ -67,5 +68,5 @@ export function customHealth(groupKind: string, rules: Rules): (object: KubeObje
     const passes = found.health === 'Healthy' || found.resting !== undefined;
     return passes && conventional.health !== 'Healthy' ? conventional : found;
   };
-  return (object) => ({ rule: 'general', ...judge(object) });
+  return (object) => ({ rule: 'general', ...judge(entry.keepsFormerParents ? withoutFormerParents(object) : object) });
 }

@@ -58,6 +58,8 @@ test.each<[string, string | undefined, object, object?]>([
   ['Progressing', 'status', { status: 'In progress' }],
   ['Progressing', 'phase', { phase: 'Stopped' }],
   ['Progressing', 'phase', { phase: 'Provisioning', ...conditions('Ready=True') }],
+  ['Healthy', 'state', { state: 'IN_SYNC' }],
+  ['Progressing', 'state', { state: 'NotInSync' }],
   ['Progressing', 'syncStatus', { phase: 'Active', syncStatus: 'OutOfSync' }],
   ['Progressing', 'ready', { ready: false }],
   ['Failed', 'phase', { phase: 'ConfigError' }],

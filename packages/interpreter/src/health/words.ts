@@ -52,8 +52,8 @@ export type Meaning = 'Failed' | 'Busy' | 'Idle' | 'Healthy';
 
 /** What a phase or a state means, by the worst of its words. */
 export function meaningOf(text: string): Meaning | undefined {
-  const words = wordsOf(text);
   if (namesFailure(text)) return 'Failed';
+  const words = wordsOf(text).map((word, i, all) => (word === 'sync' && all[i - 1] === 'in' ? 'synced' : word));
   const isBusy = (word: string): boolean =>
     BUSY.has(word) || (word.endsWith('ing') && !HEALTHY.has(word) && !FAILED.has(word));
   if (words.some(isBusy)) return 'Busy';
