@@ -75,6 +75,18 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all([adminUi?.running.stop(), tenantUi?.running.stop(), ...links.map((link) => link.stop())]));
 
+test('pods that crash after a finished rollout are a problem, with their reason', async () => {
+  const page = await openLive(tenantUi.url);
+  await page.getByText('Problems only').click();
+  const recover = fleet.member('east').node.set('Fail', { namespace: 'shop' });
+  await page.getByLabel('shop/app on east: Unhealthy').click();
+  const panel = page.locator('aside');
+  await panel.getByText(/^Pod web-/).waitFor();
+  expect(await panel.innerText()).toMatch(/its pods fail: CrashLoopBackOff.*Pod web-\S+: CrashLoopBackOff/s);
+  recover();
+  await expectCondition(fleet.hub, placement('shop'), 'Ready');
+});
+
 test.each<[string, () => unknown, () => unknown]>([
   ['stopped', () => fleet.hubProcess.stop(), () => fleet.hubProcess.start()],
   ['killed', () => fleet.hubProcess.kill(), () => fleet.hubProcess.start()],
