@@ -4,7 +4,7 @@ import { MEMBER_CLUSTERS, newToken, readHubInfo, type MemberCluster, type NewTok
 import { findCondition, SECRETS } from '@skein/kube';
 import { startControlPlane, type ControlPlane, type ControlPlaneOptions } from '../plane/control-plane.ts';
 import type { Controllers } from '../plane/flags.ts';
-import { writeKubeconfig } from '../plane/kubeconfig.ts';
+import { writeKubeconfig, type Access } from '../plane/kubeconfig.ts';
 import { allSettledOrThrow } from '../process/wait.ts';
 import { TcpProxy } from './tcp-proxy.ts';
 import { EXAMPLE_LABELS, memberList, type Member, type MemberOptions } from './members.ts';
@@ -21,6 +21,8 @@ export interface FleetOptions {
   hubPlane?: Omit<ControlPlaneOptions, 'signal'>;
   /** Makes every etcd wait for the disk. */
   fsync?: boolean;
+  /** Gives each hub an API proxy. Agents allow it nothing without `--pod-access`. */
+  apiProxy?: boolean;
   hubArgs?: string[];
   hubEnv?: NodeJS.ProcessEnv;
   agentArgs?: string[];
@@ -86,9 +88,9 @@ export class Fleet {
 
   /** Starts one more `skein-hub`, by default the fleet's build on the hub's control plane, and waits until it is ready. */
   async addHub(options: { args?: string[]; plane?: ControlPlane; bundle?: string } = {}): Promise<HubProcess> {
-    const { programs, hubArgs = [], hubEnv: env, signal } = this.#options;
+    const { programs, hubArgs = [], hubEnv: env, apiProxy, signal } = this.#options;
     const { args = [], plane = this.hub, bundle = programs.hub } = options;
-    const hub = await createHubProcess(plane, { bundle, args: [...hubArgs, ...args], env, signal });
+    const hub = await createHubProcess(plane, { bundle, args: [...hubArgs, ...args], env, apiProxy, signal });
     this.hubs.push(hub);
     this.#cleanUps.push(() => hub.dispose());
     await hub.start();
@@ -107,6 +109,16 @@ export class Fleet {
     const { token, secret } = newToken({ ttlMs: 3_600_000, uses: 1, ...options, caPem: info['ca.crt'] });
     await this.hub.client.create(SECRETS, secret);
     return token;
+  }
+
+  /** The same user as `access`, by way of a hub's API proxy. */
+  async throughProxy(
+    access: Access = this.hub.access,
+    { proxyAddress }: HubProcess = this.hubProcess,
+  ): Promise<Access> {
+    const info = await readHubInfo(this.hub.client);
+    if (!info || !proxyAddress) throw new Error('the hub has no API proxy');
+    return { ...access, name: 'proxy', server: `https://${proxyAddress}`, caPem: info['ca.crt'] };
   }
 
   /** Resolves when the member's MemberCluster is Ready. Rejects at once if its agent has exited. */

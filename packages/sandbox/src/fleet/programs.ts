@@ -16,7 +16,7 @@ export interface ProgramOptions {
 
 /** `httpUrl` serves `/healthz`, `/readyz` and `/metrics`. */
 export type AgentProcess = ManagedProcess & { httpUrl: string };
-export type HubProcess = AgentProcess & { grpcAddress: string };
+export type HubProcess = AgentProcess & { grpcAddress: string; proxyAddress: string | undefined };
 
 async function program(
   plane: ControlPlane,
@@ -41,10 +41,15 @@ async function program(
 }
 
 /** A hub for a control plane, not yet started. Its `start` waits until it is ready. */
-export async function createHubProcess(plane: ControlPlane, options: ProgramOptions): Promise<HubProcess> {
+export async function createHubProcess(
+  plane: ControlPlane,
+  options: ProgramOptions & { apiProxy?: boolean | undefined },
+): Promise<HubProcess> {
   const grpcAddress = `${LOOPBACK}:${await reservePort()}`;
   const flags = ['--grpc-listen', grpcAddress, '--advertise', grpcAddress];
-  return Object.assign(await program(plane, 'skein-hub', flags, '/readyz', options), { grpcAddress });
+  const proxyAddress = options.apiProxy ? `${LOOPBACK}:${await reservePort()}` : undefined;
+  if (proxyAddress) flags.push('--proxy-listen', proxyAddress, '--proxy-advertise', proxyAddress);
+  return Object.assign(await program(plane, 'skein-hub', flags, '/readyz', options), { grpcAddress, proxyAddress });
 }
 
 /** An agent for a control plane, not yet started. Its `start` waits only until it is alive: the hub may be away. */

@@ -13,7 +13,9 @@ import {
   type KubeClient,
   type KubeObject,
 } from '@skein/kube';
+import { LOOPBACK } from '../process/ports.ts';
 import { behaviourOf, type Behaviour, type PodFilter, type Rule } from './behaviour.ts';
+import { NODE_ADDRESS_TYPE, SimulatedKubelet } from './kubelet.ts';
 import { nextPodStatus, restartDueMs } from './pod-status.ts';
 import type { Pod } from './pod.ts';
 import { provisionVolumes } from './volumes.ts';
@@ -28,6 +30,7 @@ interface Node extends KubeObject {
 
 /** Stands in for a kubelet: it writes the status of the pods that are scheduled to it, and runs no container. */
 export class SimulatedNode {
+  readonly kubelet = new SimulatedKubelet((at) => this.#pods.get(at));
   readonly #client: KubeClient;
   readonly #nodes: Cache<Node>;
   readonly #pods: Cache<Pod>;
@@ -71,6 +74,7 @@ export class SimulatedNode {
     this.#nodes.stop();
     this.#pods.stop();
     await Promise.all([this.#queue.stop(), this.#stopVolumes()]);
+    await this.kubelet.stop();
   }
 
   #reconsider(): void {
@@ -92,7 +96,13 @@ export class SimulatedNode {
       message: 'this node is simulated: it runs no containers',
       lastTransitionTime: timestamp(),
     };
-    const status = { capacity: CAPACITY, allocatable: CAPACITY, conditions: [ready] };
+    const status = {
+      capacity: CAPACITY,
+      allocatable: CAPACITY,
+      conditions: [ready],
+      addresses: [{ type: NODE_ADDRESS_TYPE, address: LOOPBACK }],
+      daemonEndpoints: { kubeletEndpoint: { Port: await this.kubelet.port() } },
+    };
     await this.#nodes.updateStatus({ ...node, status });
   }
 

@@ -5,6 +5,7 @@ import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { connect, isIPv4, type Socket } from 'node:net';
 import { join } from 'node:path';
+import { NODE_ADDRESS_TYPE } from '../node/kubelet.ts';
 import { scratchDirectory } from '../process/janitor.ts';
 import { LOOPBACK } from '../process/ports.ts';
 
@@ -13,9 +14,6 @@ const EGRESS_TYPES = ['cluster', 'controlplane'];
 
 /** A proxy of the user's may itself be on loopback, and would carry a request onward. */
 export const NO_OTHER_PROXY = { HTTP_PROXY: '', http_proxy: '', HTTPS_PROXY: '', https_proxy: '' };
-
-/** An API server looks a node's name up before it asks the proxy. No kubelet runs here, so it is to use no address. */
-const NO_NODE_ADDRESSES = '--kubelet-preferred-address-types=None';
 
 export interface LoopbackEgress {
   /** The flags and the environment that confine a kube-apiserver. */
@@ -55,7 +53,7 @@ export async function startLoopbackEgress(): Promise<LoopbackEgress> {
   });
   await once(server.listen(udsName).unref(), 'listening');
   return {
-    args: [`--egress-selector-config-file=${configFile}`, NO_NODE_ADDRESSES],
+    args: [`--egress-selector-config-file=${configFile}`, `--kubelet-preferred-address-types=${NODE_ADDRESS_TYPE}`],
     env: NO_OTHER_PROXY,
     requested,
     stop: () => void server.close(),
