@@ -1,4 +1,4 @@
-import { AGENT_MANAGER, VERSION, type Address, type Service } from '@skein/common';
+import { AGENT_MANAGER, VERSION, type Address, type PodAccess, type Service } from '@skein/common';
 import {
   backoffMs,
   ensureNamespace,
@@ -20,6 +20,7 @@ export interface AgentOptions {
   tokenFile?: string;
   namespace: string;
   defaultServiceAccount?: string;
+  podAccess?: PodAccess;
 }
 
 /** The agent process. It joins the hub, loads its stored state, and then works with or without the hub. */
@@ -38,7 +39,7 @@ export class Agent implements Service {
   }
 
   async run(signal: AbortSignal): Promise<void> {
-    const { kubeconfig, namespace, clusterName, defaultServiceAccount } = this.#options;
+    const { kubeconfig, namespace, clusterName, defaultServiceAccount, podAccess: access = 'none' } = this.#options;
     this.#log.info('starting', { version: VERSION, cluster: clusterName });
     const client = await KubeClient.connect({ kubeconfig, inClusterFirst: true, fieldManager: AGENT_MANAGER });
     const enroller = new Enroller(client, this.#options, this.#log);
@@ -51,8 +52,10 @@ export class Agent implements Service {
       });
       if (!member) return;
       this.#notReady = undefined;
+      const { inventory, types } = member;
+      const pods = { client, inventory, types, access, defaultServiceAccount, log: this.#log };
       // The link ends early when the agent has joined another hub, or another process has written the state.
-      const link = new HubLink(this.#options.hub, enroller, member, this.#log);
+      const link = new HubLink(this.#options.hub, enroller, member, pods, this.#log);
       await link.run(AbortSignal.any([signal, member.superseded]));
       await member.stop();
       if (member.superseded.aborted) await sleep(backoffMs(1, 1000, 1000), signal);

@@ -7,6 +7,7 @@ import {
   flag,
   LOG_LEVELS,
   parseAddress,
+  POD_ACCESS,
   runServer,
   SERVICE_ACCOUNT_PATTERN,
   VERSION,
@@ -39,6 +40,9 @@ const flags = new Command(AGENT_MANAGER)
   .addOption(flag('--namespace <name>', 'where the agent keeps its identity and state', dnsLabel, AGENT_NAMESPACE))
   .addOption(
     flag('--default-service-account <name>', 'what a Placement writes as, unless it names another', accountName),
+  )
+  .addOption(
+    flag('--pod-access <level>', "what the hub's users may do with placed pods", undefined, 'none').choices(POD_ACCESS),
   )
   .addOption(flag('--http-listen <host:port>', 'serves /healthz, /readyz and /metrics', parseAddress, ':8080'))
   .addOption(flag('--log-level <level>', 'the least severe level to log', undefined, 'info').choices(LOG_LEVELS))

@@ -16,6 +16,8 @@ export interface HubInfo {
   'ca.crt': string;
   /** The rules that are on, with commas between them. An earlier release leaves it out. */
   tenantRules?: string;
+  /** Where people reach the API proxy, as `HOST:PORT`. Left out until `--proxy-advertise` is set. */
+  proxyAddress?: string;
 }
 
 export function hasTenantRule(info: HubInfo | undefined, rule: TenantRule): boolean {

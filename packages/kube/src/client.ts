@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { toApplyBody } from './apply-body.ts';
-import { loadEndpoint, type Endpoint } from './credentials.ts';
+import { loadEndpoint, type Credentials, type Endpoint } from './credentials.ts';
 import { ApiError, ignoreCodes, type ApiStatus } from './errors.ts';
 import { isRecord, parseJson, stringifyJson } from './json.ts';
 import type { KubeconfigOptions } from './kubeconfig.ts';
@@ -8,7 +8,7 @@ import { ListReader } from './list-reader.ts';
 import { restRequests } from './metrics.ts';
 import type { KubeObject, ObjectName, ResourceRef } from './object.ts';
 import { sleep } from './timing.ts';
-import { Transport } from './transport.ts';
+import { Transport, type HttpRequest } from './transport.ts';
 
 const REQUEST_SILENCE_MS = 35_000;
 const THROTTLE_RETRIES = 5;
@@ -102,6 +102,11 @@ function toApiError(code: number, text: string): ApiError {
   return new ApiError({ code, message: `the API server answered ${code}: ${text.trim().slice(0, 200)}` });
 }
 
+/** The error that an answer other than success stands for. */
+export async function refusalOf(response: IncomingMessage): Promise<ApiError> {
+  return toApiError(response.statusCode ?? 0, await readText(response));
+}
+
 /** Kubernetes over plain JSON: no field is dropped and no integer is rounded. */
 export class KubeClient {
   readonly server: string;
@@ -133,20 +138,34 @@ export class KubeClient {
     return other;
   }
 
+  /** A client with the same credentials for another server, which it trusts by this CA and name. */
+  at(server: string, trust: Pick<Credentials['tls'], 'ca' | 'servername'>): KubeClient {
+    const credentials: Endpoint['credentials'] = async (refused) => {
+      const own = await this.#endpoint.credentials(refused);
+      return { ...own, tls: { cert: own.tls.cert, key: own.tls.key, ...trust } };
+    };
+    return new KubeClient({ ...this.#endpoint, server, credentials }, this.fieldManager);
+  }
+
+  /** Sends a request once, and resolves with the unread answer, whatever its code. */
+  send(request: HttpRequest): Promise<IncomingMessage> {
+    const headers: HttpRequest['headers'] = { 'User-Agent': this.fieldManager, ...request.headers };
+    if (this.#impersonated !== undefined) headers['Impersonate-User'] = this.#impersonated;
+    return this.#transport.send({ ...request, headers });
+  }
+
   /** Starts a request and returns the unread answer. Waits out a 429, and tries fresh credentials after a 401. */
   async open(method: string, path: string, options: RequestOptions = {}): Promise<IncomingMessage> {
     const headers: Record<string, string> = {
       Accept: options.accept ?? 'application/json',
-      'User-Agent': this.fieldManager,
     };
-    if (this.#impersonated !== undefined) headers['Impersonate-User'] = this.#impersonated;
     const body =
       options.body === undefined || typeof options.body === 'string' ? options.body : stringifyJson(options.body);
     if (body !== undefined) headers['Content-Type'] = options.contentType ?? 'application/json';
     const { signal, silenceMs = REQUEST_SILENCE_MS } = options;
     for (let attempt = 0; ; attempt++) {
       await this.mayTry(method);
-      const response = await this.#transport.send({
+      const response = await this.send({
         method,
         path: path + queryString(options.query),
         headers,
@@ -157,7 +176,7 @@ export class KubeClient {
       const code = response.statusCode ?? 0;
       restRequests().inc({ method, code });
       if (code >= 200 && code < 300) return response;
-      const error = toApiError(code, await readText(response));
+      const error = await refusalOf(response);
       if (code === 401 && attempt === 0) continue;
       if (code !== 429 || attempt >= THROTTLE_RETRIES) throw error;
       await sleep(Math.min(Number(response.headers['retry-after']) || 1, 10) * 1000, signal);

@@ -1,6 +1,7 @@
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { connect } from 'node:net';
+import type { Readable } from 'node:stream';
 import { urlToHttpOptions } from 'node:url';
 import type { Credentials, Endpoint } from './credentials.ts';
 import { proxyForApiServer } from './proxy-settings.ts';
@@ -18,8 +19,9 @@ export interface HttpRequest {
   method: string;
   path: string;
   /** With `Impersonate-User`, they replace all that the kubeconfig impersonates. */
-  headers: Record<string, string>;
-  body?: string | undefined;
+  headers: Record<string, string | string[]>;
+  /** For a stream, the headers must give its length or its encoding. */
+  body?: string | Readable | undefined;
   /** The request fails when the connection is silent for this long, before or during the answer. */
   silenceMs: number;
   signal?: AbortSignal | undefined;
@@ -99,6 +101,14 @@ export class Transport {
         }
         resolve((answer = response));
       });
+      outgoing.on('upgrade', (response, socket, head) => {
+        // The connection is now the caller's, as `response.socket`. An error also closes it.
+        socket
+          .setTimeout(0)
+          .on('error', () => {})
+          .unshift(head);
+        resolve(response);
+      });
       outgoing.on('timeout', () => {
         // Whatever silenced this connection has probably silenced the idle ones, and each would cost another wait.
         for (const socket of Object.values(session.agent.freeSockets).flat()) socket?.destroy();
@@ -107,6 +117,7 @@ export class Transport {
       outgoing.on('error', (cause) => {
         reject(new Error(`cannot reach the API server at ${this.#url.origin}: ${connectionFault(cause)}`, { cause }));
       });
+      if (typeof request.body === 'object') return void request.body.pipe(outgoing);
       // Node would encode the headers together with a string, and so change their bytes beyond ASCII.
       const body = request.body === undefined ? undefined : Buffer.from(request.body);
       if (body) outgoing.setHeader('Content-Length', body.length);

@@ -5,6 +5,7 @@ import { expiresAtMs, renewAtMs } from '../identity/certificate.ts';
 import type { Enroller } from '../identity/enroller.ts';
 import type { Member } from '../member/member.ts';
 import { metrics } from '../metrics/metrics.ts';
+import type { PodSources } from '../pods/answer.ts';
 import { Session, type Ending } from './session.ts';
 
 /** A stream that ends sooner than this does not reset the back-off, since two agents may be displacing each other. */
@@ -20,14 +21,16 @@ export class HubLink {
   readonly #hub: Address;
   readonly #enroller: Enroller;
   readonly #member: Member;
+  readonly #pods: PodSources;
   readonly #log: Log;
   /** What has been logged during this outage. */
   readonly #said = new Set<string>();
 
-  constructor(hub: Address, enroller: Enroller, member: Member, log: Log) {
+  constructor(hub: Address, enroller: Enroller, member: Member, pods: PodSources, log: Log) {
     this.#hub = hub;
     this.#enroller = enroller;
     this.#member = member;
+    this.#pods = pods;
     this.#log = log;
   }
 
@@ -37,7 +40,7 @@ export class HubLink {
     while (!signal.aborted && this.#enroller.identity.hubId === this.#member.hubId) {
       const { identity } = this.#enroller;
       metrics().certificateExpiry.set(expiresAtMs(identity) / 1000);
-      const session = new Session(this.#hub, identity, this.#member);
+      const session = new Session(this.#hub, identity, this.#member, this.#pods);
       const close = (): void => session.close();
       signal.addEventListener('abort', close);
       const openedAt = await this.#attend(session);

@@ -22,6 +22,8 @@ import type { Identity } from '../identity/identity-store.ts';
 import { StagedWorks } from '../inventory/staged-works.ts';
 import type { Member } from '../member/member.ts';
 import { dialHub } from '../identity/dial.ts';
+import { answer as answerPods, type PodSources } from '../pods/answer.ts';
+import { PodServer } from '../pods/pod-server.ts';
 import { ReportSender } from './report-sender.ts';
 
 const WELCOME_TIMEOUT_MS = 15_000;
@@ -42,15 +44,22 @@ export class Session {
   readonly #welcomed = Promise.withResolvers<Welcome | undefined>();
   readonly #ended = Promise.withResolvers<Ending>();
   readonly #cleanUps: (() => void)[] = [];
+  readonly #podAccess: string;
+  readonly #pods: PodServer;
   #reports: ReportSender | undefined;
   #timer: NodeJS.Timeout;
   /** The hub will not say when its first sync is complete, and has yet to send its Roster. */
   #mustGuessSync = false;
 
-  constructor(hub: Address, identity: Identity, member: Member) {
+  constructor(hub: Address, identity: Identity, member: Member, pods: PodSources) {
     const { path, requestSerialize, responseDeserialize } = methodDefinition(GatewayService.method.sync);
     this.#member = member;
     this.#client = dialHub(hub, identity);
+    this.#podAccess = pods.access;
+    this.#pods = new PodServer(
+      () => dialHub(hub, identity),
+      (request, signal) => answerPods(pods, request, signal),
+    );
     const stream = this.#client.makeBidiStreamRequest(path, requestSerialize, responseDeserialize);
     this.#stream = stream as unknown as Duplex & { cancel(): void };
     this.#stream.on('error', (error: Error & Partial<Ending>) =>
@@ -112,6 +121,7 @@ export class Session {
     else if (body.case === 'removal') assignments.remove(body.value);
     else if (body.case === 'prune') assignments.prune(body.value.orphansDigest);
     else if (body.case === 'synced') assignments.setHubInStep(true);
+    else if (body.case === 'podCall') void this.#pods.serve(body.value.id);
     else if (body.case === 'roster') {
       assignments.setRoster(body.value.placements);
       if (this.#mustGuessSync) this.#timer = setTimeout(() => assignments.setHubInStep(true), CATCH_UP_MS);
@@ -131,7 +141,7 @@ export class Session {
     this.#reports = reports;
     this.#cleanUps.push(
       () => reports.stop(),
-      probe.info.follow((value) => this.#send({ case: 'cluster', value })),
+      probe.info.follow((value) => this.#send({ case: 'cluster', value: { ...value, podAccess: this.#podAccess } })),
       types.served.follow((value) => this.#send({ case: 'types', value })),
       assignments.orphans.follow((value) => this.#send({ case: 'orphans', value })),
       assignments.released.listen((value) => {

@@ -18,7 +18,7 @@ function sameRoute(a: Route, b: Route): boolean {
   return a && b && 'host' in a && 'host' in b ? formatAddress(a) === formatAddress(b) : a === b;
 }
 
-/** The port that agents connect to. A standby relays the bytes, so TLS runs from the agent to the leader. */
+/** A port for agents, or for the API proxy's users. A standby relays the bytes, so TLS runs all the way to the leader. */
 export class Listener {
   readonly #server = createServer({ ...SOCKET_OPTIONS, pauseOnConnect: true }, (socket) => this.#accept(socket));
   /** Connections not yet served, each with the function that gives up its present try. */
@@ -27,13 +27,13 @@ export class Listener {
   #route: Route;
   #refusing = false;
 
-  static async bind(address: Address): Promise<Listener> {
+  static async bind(address: Address, flag: string = '--grpc-listen'): Promise<Listener> {
     const listener = new Listener();
     try {
       // A whole fleet connects at once after a restart.
       await once(listener.#server.listen({ ...address, backlog: 4096 }), 'listening');
     } catch (cause) {
-      throw new Error(`cannot serve --grpc-listen ${formatAddress(address)}: ${messageOf(cause)}`, { cause });
+      throw new Error(`cannot serve ${flag} ${formatAddress(address)}: ${messageOf(cause)}`, { cause });
     }
     // Running out of file descriptors fails one accept, and must not end the process.
     listener.#server.on('error', () => {});

@@ -4,6 +4,7 @@ import {
   GatewayService,
   LINK_OPTIONS,
   MembershipService,
+  PodService,
   serviceDefinition,
   widenServerWindows,
   type JoinRequest,
@@ -31,6 +32,8 @@ export interface GatewayOptions {
   membership: Membership;
   /** Takes over an authenticated Sync stream. */
   attach: Sessions['attach'];
+  /** The same for a Serve stream. */
+  attachPodCall: (call: SyncCall, cluster: string) => void;
 }
 
 /** The leader's gRPC server. It decides who is calling, and hands the call to membership or to a session. */
@@ -64,6 +67,9 @@ export class Gateway {
     });
     this.#server.addService(serviceDefinition(GatewayService), {
       sync: (call: unknown) => this.#sync(call as SyncCall),
+    });
+    this.#server.addService(serviceDefinition(PodService), {
+      serve: (call: unknown) => this.#servePods(call as SyncCall),
     });
     this.#injector = this.#server.createConnectionInjector(this.#credentials);
     this.#renewals = new WorkQueue({ name: 'server-certificate', reconcile: () => this.#renewCertificate(), log });
@@ -114,6 +120,17 @@ export class Gateway {
         caPems: this.#caPems,
         end: (code, message) => endCall(call, code, message),
       });
+    } catch (error) {
+      const { code, message } = this.#toRefusal(error);
+      endCall(call, code, message);
+    }
+  }
+
+  #servePods(call: SyncCall): void {
+    try {
+      const certificate = this.#authenticate(call);
+      this.#streams.add(call, certificate);
+      this.#options.attachPodCall(call, certificate.clusterName);
     } catch (error) {
       const { code, message } = this.#toRefusal(error);
       endCall(call, code, message);

@@ -70,6 +70,11 @@ export class Engine {
     else peer.end(status.UNAVAILABLE, 'this hub does not lead');
   }
 
+  /** What the API proxy reads. `undefined` unless this hub leads. */
+  get leaderState(): (SharedState & Leader['sessions']['state']) | undefined {
+    return this.#leader && { ...this.#leader.sessions.state, ...this.#state };
+  }
+
   async stop(): Promise<void> {
     const { kinds, objects, stores, shards, tenants } = this.#state;
     const leader = this.#leader;

@@ -16,6 +16,8 @@ export interface HubFlags {
   httpListen: Address;
   advertise?: Address | '';
   peerAddress?: Address | '';
+  proxyListen?: Address | '';
+  proxyAdvertise?: Address | '';
   statusGrace: number;
   statusKinds?: string[];
   shardGrace: number;
@@ -40,6 +42,10 @@ function parseReachable(text: string): Address | '' {
   if (['', '0.0.0.0', '::'].includes(address.host) || address.port === 0)
     throw new Error('others must be able to connect to it: give a host and a port');
   return address;
+}
+
+function parseOptional(text: string): Address | '' {
+  return text === '' ? '' : parseAddress(text);
 }
 
 function parseKinds(text: string): string[] {
@@ -92,6 +98,8 @@ export function addFlags(command: Command): Command {
     flag('--http-listen <host:port>', 'where to serve /healthz, /readyz and /metrics', parseAddress, ':8080'),
     flag('--advertise <host:port>', 'where agents reach the hub; "token create" prints it', parseReachable),
     flag('--peer-address <host:port>', 'where other replicas reach this one; default: --grpc-listen', parseReachable),
+    flag('--proxy-listen <host:port>', "serve the API proxy, which shows members' pods; default: off", parseOptional),
+    flag('--proxy-advertise <host:port>', 'where people reach the API proxy; the plugin uses it', parseReachable),
     flag('--status-grace <duration>', "how long a silent cluster's last status counts", grace, '40s'),
     flag('--status-kinds <kinds>', 'the only kinds that get status, as Kind or Kind.group, with commas', parseKinds),
     flag('--shard-grace <duration>', 'how long stored content outlives its last revision', grace, '1h'),
@@ -116,7 +124,9 @@ export function addFlags(command: Command): Command {
 }
 
 /** What is wrong with the flags taken together, if anything. */
-export function checkFlags({ leaseDuration, leaseRenewDeadline, leaseRenewPeriod }: HubFlags): string | undefined {
+export function checkFlags(flags: HubFlags): string | undefined {
+  const { leaseDuration, leaseRenewDeadline, leaseRenewPeriod } = flags;
+  if (flags.proxyAdvertise && !flags.proxyListen) return '--proxy-advertise needs --proxy-listen';
   if (leaseRenewDeadline >= leaseDuration)
     return '--lease-renew-deadline must be shorter than --lease-duration, or two hubs could lead at once';
   if (leaseRenewPeriod >= leaseRenewDeadline) return '--lease-renew-period must be shorter than --lease-renew-deadline';

@@ -29,14 +29,18 @@ export class Hub implements Service {
     const endpoint = await loadEndpoint({ kubeconfig: flags.kubeconfig, inClusterFirst: true });
     const client = new KubeClient(endpoint, HUB_MANAGER);
     const listener = await Listener.bind(flags.grpcListen);
-    signal.addEventListener('abort', () => listener.refuse());
+    // Over plain HTTP something in between adds the credentials, and would add the hub's to every caller's request.
+    if (flags.proxyListen && !endpoint.server.startsWith('https:'))
+      throw new Error("--proxy-listen needs a kubeconfig that reaches the hub's API server over https");
+    const proxyListener = flags.proxyListen ? await Listener.bind(flags.proxyListen, '--proxy-listen') : undefined;
+    signal.addEventListener('abort', () => [listener, proxyListener].forEach((each) => each?.refuse()));
     log.info('starting', { version: VERSION, apiServer: client.server, grpc: formatAddress(listener.address) });
 
     const identity = await this.#install(client, signal);
     if (!identity) return;
     const installation = new Installation(client, log, identity);
-    const leadership = new Leadership(client, log, flags, listener.address);
-    await this.#runTerms({ flags, log, endpoint, listener, installation, leadership }, signal);
+    const leadership = new Leadership(client, log, flags, listener.address, proxyListener?.address);
+    await this.#runTerms({ flags, log, endpoint, listener, proxyListener, installation, leadership }, signal);
     installation.stop();
     await leadership.resign();
   }

@@ -4,6 +4,8 @@ import { InfoPublisher } from '../controllers/membership/info-publisher.ts';
 import { Membership } from '../controllers/membership/membership.ts';
 import { ClusterProfiles } from '../controllers/profiles/cluster-profiles.ts';
 import type { Listener } from '../gateway/listener.ts';
+import { PodCalls } from '../gateway/proxy/calls.ts';
+import { ApiProxy } from '../gateway/proxy/server.ts';
 import { Gateway } from '../gateway/server.ts';
 import { LIFECYCLE } from '../model/timing.ts';
 import type { Installation } from '../state/installation/installation.ts';
@@ -17,6 +19,7 @@ export interface TermContext {
   log: Log;
   endpoint: Endpoint;
   listener: Listener;
+  proxyListener: Listener | undefined;
   installation: Installation;
   leadership: Leadership;
 }
@@ -34,6 +37,7 @@ export class Term {
   readonly #info: InfoPublisher;
   readonly #parts: { stop(): Promise<void> | void }[] = [];
   #gateway: Gateway | undefined;
+  #proxy: ApiProxy | undefined;
   #warm = false;
   #ended = false;
 
@@ -76,7 +80,7 @@ export class Term {
 
   /** Resolves after the signal has aborted and all has stopped. Rejects at once when the lease is lost. */
   async run(signal: AbortSignal): Promise<void> {
-    const { leadership, listener } = this.#context;
+    const { leadership, listener, proxyListener } = this.#context;
     const unsubscribe = leadership.onChange(() => this.#route());
     const aborted = new Promise((resolve) => (signal.aborted ? resolve(0) : signal.addEventListener('abort', resolve)));
     // Forbid writes first and at once, so that no controller reports the closing streams as the clusters' fault.
@@ -88,6 +92,7 @@ export class Term {
     unsubscribe();
     const stopped = Promise.all(this.#parts.map(async (part) => part.stop()));
     listener.route(undefined);
+    proxyListener?.route(undefined);
     await Promise.race([stopped, sleep(LIFECYCLE.windDownMs)]);
     this.#client.close();
   }
@@ -101,19 +106,48 @@ export class Term {
     await leadership.whenLeading();
     if (this.#ended) return;
 
-    const published = this.#info.lead(flags.advertise || undefined, this.#tenantRules);
+    const published = this.#info.lead(
+      flags.advertise || undefined,
+      this.#tenantRules,
+      flags.proxyAdvertise || undefined,
+    );
+    const calls = new PodCalls({ get: (name) => engine.leaderState?.fleet.get(name) });
     const membership = new Membership({ client, log, clusters, installation, flags });
-    const gateway = new Gateway({ log, clusters, installation, membership, attach: engine.attach.bind(engine), flags });
+    const gateway = new Gateway({
+      log,
+      clusters,
+      installation,
+      membership,
+      attach: engine.attach.bind(engine),
+      attachPodCall: calls.attach.bind(calls),
+      flags,
+    });
     this.#parts.push(membership, gateway, new ClusterProfiles(client, log, clusters));
     await Promise.all([published, membership.whenSynced(), gateway.whenCertified()]);
     if (this.#ended) return;
     await engine.lead();
     this.#gateway = gateway;
     this.#route();
+    await this.#serveProxy(calls);
+  }
+
+  async #serveProxy(calls: PodCalls): Promise<void> {
+    const { flags, endpoint, installation, proxyListener } = this.#context;
+    const state = this.#engine.leaderState;
+    if (!proxyListener || !state || this.#ended) return;
+    const [advertise, certificateLifetimeMs] = [flags.proxyAdvertise || undefined, flags.certificateLifetime];
+    const proxy = new ApiProxy({ ...state, calls, endpoint, installation, advertise, certificateLifetimeMs });
+    this.#parts.push(proxy);
+    await proxy.whenReady();
+    this.#proxy = proxy;
+    this.#route();
   }
 
   #route(): void {
-    const { leadership, listener } = this.#context;
-    if (!this.#ended) listener.route(leadership.role === 'leading' ? this.#gateway : leadership.leaderAddress);
+    const { leadership, listener, proxyListener } = this.#context;
+    if (this.#ended) return;
+    const leads = leadership.role === 'leading';
+    listener.route(leads ? this.#gateway : leadership.leaderAddress);
+    proxyListener?.route(leads ? this.#proxy : leadership.leaderProxyAddress);
   }
 }

@@ -20,6 +20,7 @@ function infoConfigMap(
   { hubId, authority }: Identity,
   advertise: Address | undefined,
   rules: readonly TenantRule[],
+  proxy: Address | undefined,
 ): KubeObject {
   const address = advertise ? formatAddress(advertise) : '';
   const data: HubInfo = {
@@ -28,6 +29,7 @@ function infoConfigMap(
     address,
     'ca.crt': authority.certificatePem,
     tenantRules: rules.join(),
+    ...(proxy && { proxyAddress: formatAddress(proxy) }),
   };
   return { apiVersion: 'v1', kind: 'ConfigMap', metadata: INFO_CONFIG_MAP, data };
 }
@@ -55,11 +57,14 @@ export class InfoPublisher {
   }
 
   /** Keeps the ConfigMap right from now on. Resolves when it first is. */
-  lead(advertise: Address | undefined, rules: readonly TenantRule[]): Promise<void> {
+  lead(advertise: Address | undefined, rules: readonly TenantRule[], proxy: Address | undefined): Promise<void> {
     const cache = this.#cache;
     const { promise, resolve } = Promise.withResolvers<void>();
     const reconcile = async (): Promise<void> => {
-      const [wanted, live] = [infoConfigMap(this.#installation.identity, advertise, rules), cache.get(INFO_CONFIG_MAP)];
+      const [wanted, live] = [
+        infoConfigMap(this.#installation.identity, advertise, rules, proxy),
+        cache.get(INFO_CONFIG_MAP),
+      ];
       if (!live) await cache.create(wanted);
       else if (!jsonEqual(live['data'], wanted['data'])) await cache.update({ ...live, data: wanted['data'] });
       resolve();

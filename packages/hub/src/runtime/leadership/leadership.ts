@@ -8,6 +8,8 @@ import type { Fence } from './fenced-client.ts';
 import { reachableAddress, socketIdOf } from './socket-id.ts';
 
 const ADDRESS = `${GROUP}/peer-address`;
+/** Where other replicas reach the leader's API proxy. Empty when it has none. */
+const PROXY_ADDRESS = `${GROUP}/peer-proxy-address`;
 /** Holds the leader's {@link socketIdOf}. */
 const SOCKET_ID = `${GROUP}/seat`;
 
@@ -35,15 +37,19 @@ export class Leadership implements Fence {
   #rollback = new AbortController();
   #campaign: Promise<void> | undefined;
 
-  constructor(client: KubeClient, log: Log, flags: LeaseFlags, listening: Address) {
+  constructor(client: KubeClient, log: Log, flags: LeaseFlags, listening: Address, proxyListening?: Address) {
     const socketId = socketIdOf(listening);
     this.#log = log;
     this.#address = formatAddress(flags.peerAddress || reachableAddress(listening));
+    const proxy = proxyListening && reachableAddress(proxyListening);
+    // A socket on every interface is reached at the host that the replica gives for itself.
+    if (proxy && proxy.host !== proxyListening.host && flags.peerAddress) proxy.host = flags.peerAddress.host;
     this.#election = new LeaderElection(client, {
       lease: { namespace: HUB_NAMESPACE, name: HUB_LEASE },
       identity: `${hostname()}_${randomBytes(6).toString('hex')}`,
       annotations: {
         [ADDRESS]: this.#address,
+        [PROXY_ADDRESS]: proxy ? formatAddress(proxy) : '',
         [SOCKET_ID]: socketId,
         [ANNOTATIONS.renewPeriodMs]: String(flags.leaseRenewPeriod),
       },
@@ -73,9 +79,19 @@ export class Leadership implements Fence {
 
   /** The address of the leader, if that is another replica. */
   get leaderAddress(): Address | undefined {
-    const address = this.#election.held?.metadata.annotations?.[ADDRESS];
+    return this.#addressOfLeader(ADDRESS);
+  }
+
+  /** The same for its API proxy. */
+  get leaderProxyAddress(): Address | undefined {
+    return this.#addressOfLeader(PROXY_ADDRESS);
+  }
+
+  #addressOfLeader(annotation: string): Address | undefined {
+    const annotations = this.#election.held?.metadata.annotations;
+    const address = annotations?.[annotation];
     try {
-      return address && address !== this.#address ? parseAddress(address) : undefined;
+      return address && annotations[ADDRESS] !== this.#address ? parseAddress(address) : undefined;
     } catch {
       // Someone edited the lease. Its next renewal puts the address right.
       return undefined;

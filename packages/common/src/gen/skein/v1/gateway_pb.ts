@@ -10,7 +10,7 @@ import type { Message, UnknownEnum } from "@bufbuild/protobuf";
  * Describes the file skein/v1/gateway.proto.
  */
 export const file_skein_v1_gateway: GenFile = /*@__PURE__*/
-  fileDesc("ChZza2Vpbi92MS9nYXRld2F5LnByb3RvEghza2Vpbi52MSIqCgtTeW5jUmVxdWVzdBINCgVjaHVuaxgBIAEoDBIMCgRtb3JlGAIgASgIIisKDFN5bmNSZXNwb25zZRINCgVjaHVuaxgBIAEoDBIMCgRtb3JlGAIgASgIIvwBCgxBZ2VudE1lc3NhZ2USIAoFaGVsbG8YASABKAsyDy5za2Vpbi52MS5IZWxsb0gAEigKB2NsdXN0ZXIYAiABKAsyFS5za2Vpbi52MS5DbHVzdGVySW5mb0gAEiYKBXR5cGVzGAMgASgLMhUuc2tlaW4udjEuU2VydmVkVHlwZXNIABIkCgdyZWNlaXB0GAQgASgLMhEuc2tlaW4udjEuUmVjZWlwdEgAEiQKB3JlcG9ydHMYBSABKAsyES5za2Vpbi52MS5SZXBvcnRzSAASJAoHb3JwaGFucxgGIAEoCzIRLnNrZWluLnYxLk9ycGhhbnNIAEIGCgRib2R5Ip0CCgpIdWJNZXNzYWdlEiQKB3dlbGNvbWUYASABKAsyES5za2Vpbi52MS5XZWxjb21lSAASJQoEd29yaxgCIAEoCzIVLnNrZWluLnYxLldvcmtDb250ZW50SAASKgoKYXNzaWdubWVudBgDIAEoCzIULnNrZWluLnYxLkFzc2lnbm1lbnRIABIkCgdyZW1vdmFsGAQgASgLMhEuc2tlaW4udjEuUmVtb3ZhbEgAEiIKBnJvc3RlchgFIAEoCzIQLnNrZWluLnYxLlJvc3RlckgAEiAKBXBydW5lGAYgASgLMg8uc2tlaW4udjEuUHJ1bmVIABIiCgZzeW5jZWQYByABKAsyEC5za2Vpbi52MS5TeW5jZWRIAEIGCgRib2R5InYKBUhlbGxvEhgKEHByb3RvY29sX3ZlcnNpb24YASABKA0SFQoNYWdlbnRfdmVyc2lvbhgCIAEoCRImCgRoZWxkGAMgAygLMhguc2tlaW4udjEuSGVsZEFzc2lnbm1lbnQSFAoMY2FwYWJpbGl0aWVzGAQgAygJIkkKDkhlbGRBc3NpZ25tZW50EhEKCXBsYWNlbWVudBgBIAEoCRIOCgZkaWdlc3QYAiABKAkSFAoMd29ya19kaWdlc3RzGAMgAygJIloKB1dlbGNvbWUSGAoQcHJvdG9jb2xfdmVyc2lvbhgBIAEoDRIOCgZodWJfaWQYAiABKAkSDwoHY2FfcGVtcxgDIAMoCRIUCgxjYXBhYmlsaXRpZXMYBCADKAkiCAoGU3luY2VkIlcKC1dvcmtDb250ZW50EhEKCXBsYWNlbWVudBgBIAEoCRIOCgZkaWdlc3QYAiABKAkSJQoJbWFuaWZlc3RzGAMgAygLMhIuc2tlaW4udjEuTWFuaWZlc3QibgoITWFuaWZlc3QSCwoDa2V5GAEgASgJEg4KBmRpZ2VzdBgCIAEoCRIVCg1zb3VyY2VfZGlnZXN0GAMgASgJEgwKBGpzb24YBCABKAwSEwoLZmlsbGVkX2pzb24YBSABKAkSCwoDcnVuGAYgASgJIkMKCFJldmlzaW9uEhUKDXBsYWNlbWVudF91aWQYASABKAkSEAoIdGltZWxpbmUYAiABKAkSDgoGbnVtYmVyGAMgASgNIt0BCgpBc3NpZ25tZW50EhEKCXBsYWNlbWVudBgBIAEoCRIOCgZkaWdlc3QYAiABKAkSJAoIcmV2aXNpb24YAyABKAsyEi5za2Vpbi52MS5SZXZpc2lvbhIkCghhbmNlc3RyeRgEIAMoCzISLnNrZWluLnYxLlJldmlzaW9uEhQKDHdvcmtfZGlnZXN0cxgFIAMoCRITCgtwb2xpY3lfanNvbhgGIAEoDBIRCgl3aXRoZHJhd24YByABKAgSDQoFZmluYWwYCCABKAgSEwoLcmV3aW5kX2Zyb20YCSABKAkihgIKB1JlY2VpcHQSEQoJcGxhY2VtZW50GAEgASgJEhkKEWFzc2lnbm1lbnRfZGlnZXN0GAIgASgJEioKB291dGNvbWUYAyABKA4yGS5za2Vpbi52MS5SZWNlaXB0Lk91dGNvbWUSFQoNaGVsZF9yZXZpc2lvbhgEIAEoCRIPCgdtZXNzYWdlGAUgASgJInkKB091dGNvbWUSFwoTT1VUQ09NRV9VTlNQRUNJRklFRBAAEhQKEE9VVENPTUVfQUNDRVBURUQQARIRCg1PVVRDT01FX0FIRUFEEAISFgoST1VUQ09NRV9JTkNPTVBMRVRFEAMSFAoQT1VUQ09NRV9SRUxFQVNFRBAEIpUBCgdSZW1vdmFsEhEKCXBsYWNlbWVudBgBIAEoCRIZChFhc3NpZ25tZW50X2RpZ2VzdBgCIAEoCRIMCgRrZXlzGAMgAygJEjEKCHBvbGljaWVzGAQgAygLMhcuc2tlaW4udjEuUmVtb3ZhbFBvbGljeVIGd2lzaGVzEhsKBHVzZXMYBSADKAsyDS5za2Vpbi52MS5Vc2UiIQoDVXNlEgsKA2tleRgBIAEoCRINCgV1c2VycxgCIAMoCSJJCg1SZW1vdmFsUG9saWN5EgsKA2tleRgBIAEoCRIVCg1zb3VyY2VfZGlnZXN0GAIgASgJEhQKDHdoZW5fcmVtb3ZlZBgDIAEoCSIcCgZSb3N0ZXISEgoKcGxhY2VtZW50cxgBIAMoCSJLCgdPcnBoYW5zEg4KBmRpZ2VzdBgBIAEoCRINCgV0b3RhbBgCIAEoDRIhCgdvYmplY3RzGAMgAygLMhAuc2tlaW4udjEuT3JwaGFuIigKBk9ycGhhbhILCgNrZXkYASABKAkSEQoJcGxhY2VtZW50GAIgASgJIh8KBVBydW5lEhYKDm9ycGhhbnNfZGlnZXN0GAEgASgJIkQKB1JlcG9ydHMSJwoHb2JqZWN0cxgBIAMoCzIWLnNrZWluLnYxLk9iamVjdFJlcG9ydBIQCghjb21wbGV0ZRgCIAEoCCKUAgoMT2JqZWN0UmVwb3J0EhEKCXBsYWNlbWVudBgBIAEoCRILCgNrZXkYAiABKAkSDAoEZ29uZRgDIAEoCBIOCgZkaWdlc3QYBCABKAkSDQoFc3RhdGUYBSABKAkSDwoHbWVzc2FnZRgGIAEoCRIVCg1vYnNlcnZlZF9qc29uGAcgASgMEhIKCmF1dG9zY2FsZWQYCCABKAgSJQoFZHJpZnQYCSADKAsyFi5za2Vpbi52MS5EcmlmdGVkRmllbGQSFwoPZHJpZnRfdHJ1bmNhdGVkGAogASgIEiIKBHBvZHMYCyADKAsyFC5za2Vpbi52MS5Qb2RQcm9ibGVtEhcKD2F3YWl0c19jb25zdW1lchgMIAEoCCJgCgxEcmlmdGVkRmllbGQSDAoEcGF0aBgBIAEoCRIOCgZ3YW50ZWQYAiABKAkSDQoFZm91bmQYAyABKAkSDwoHbWFuYWdlchgEIAEoCRISCgpmaXJzdF9zZWVuGAUgASgJIpcBCgpQb2RQcm9ibGVtEgwKBG5hbWUYASABKAkSEQoJY29udGFpbmVyGAIgASgJEg4KBnJlYXNvbhgDIAEoCRIWCglleGl0X2NvZGUYBCABKAVIAIgBARIQCghyZXN0YXJ0cxgFIAEoDRIPCgdtaXNzaW5nGAYgASgJEg8KB2ZhaWxpbmcYByABKAhCDAoKX2V4aXRfY29kZSJpCgtDbHVzdGVySW5mbxIYChBhcGlfc2VydmVyX2Vycm9yGAEgASgJEhoKEmt1YmVybmV0ZXNfdmVyc2lvbhgCIAEoCRIkCghjYXBhY2l0eRgDIAEoCzISLnNrZWluLnYxLkNhcGFjaXR5IlAKCENhcGFjaXR5Eg0KBW5vZGVzGAEgASgNEhEKCWNwdV9jb3JlcxgCIAEoARIUCgxtZW1vcnlfYnl0ZXMYAyABKAESDAoEcG9kcxgEIAEoDSJZCgtTZXJ2ZWRUeXBlcxIjCgV0eXBlcxgBIAMoCzIULnNrZWluLnYxLlNlcnZlZFR5cGUSFQoNZmFpbGVkX2dyb3VwcxgCIAMoCRIOCgZmYWlsZWQYAyABKAgiMgoKU2VydmVkVHlwZRISCgpncm91cF9raW5kGAEgASgJEhAKCHZlcnNpb25zGAIgAygJMksKDkdhdGV3YXlTZXJ2aWNlEjkKBFN5bmMSFS5za2Vpbi52MS5TeW5jUmVxdWVzdBoWLnNrZWluLnYxLlN5bmNSZXNwb25zZSgBMAFiBnByb3RvMw");
+  fileDesc("ChZza2Vpbi92MS9nYXRld2F5LnByb3RvEghza2Vpbi52MSIqCgtTeW5jUmVxdWVzdBINCgVjaHVuaxgBIAEoDBIMCgRtb3JlGAIgASgIIisKDFN5bmNSZXNwb25zZRINCgVjaHVuaxgBIAEoDBIMCgRtb3JlGAIgASgIIvwBCgxBZ2VudE1lc3NhZ2USIAoFaGVsbG8YASABKAsyDy5za2Vpbi52MS5IZWxsb0gAEigKB2NsdXN0ZXIYAiABKAsyFS5za2Vpbi52MS5DbHVzdGVySW5mb0gAEiYKBXR5cGVzGAMgASgLMhUuc2tlaW4udjEuU2VydmVkVHlwZXNIABIkCgdyZWNlaXB0GAQgASgLMhEuc2tlaW4udjEuUmVjZWlwdEgAEiQKB3JlcG9ydHMYBSABKAsyES5za2Vpbi52MS5SZXBvcnRzSAASJAoHb3JwaGFucxgGIAEoCzIRLnNrZWluLnYxLk9ycGhhbnNIAEIGCgRib2R5IsQCCgpIdWJNZXNzYWdlEiQKB3dlbGNvbWUYASABKAsyES5za2Vpbi52MS5XZWxjb21lSAASJQoEd29yaxgCIAEoCzIVLnNrZWluLnYxLldvcmtDb250ZW50SAASKgoKYXNzaWdubWVudBgDIAEoCzIULnNrZWluLnYxLkFzc2lnbm1lbnRIABIkCgdyZW1vdmFsGAQgASgLMhEuc2tlaW4udjEuUmVtb3ZhbEgAEiIKBnJvc3RlchgFIAEoCzIQLnNrZWluLnYxLlJvc3RlckgAEiAKBXBydW5lGAYgASgLMg8uc2tlaW4udjEuUHJ1bmVIABIiCgZzeW5jZWQYByABKAsyEC5za2Vpbi52MS5TeW5jZWRIABIlCghwb2RfY2FsbBgIIAEoCzIRLnNrZWluLnYxLlBvZENhbGxIAEIGCgRib2R5InYKBUhlbGxvEhgKEHByb3RvY29sX3ZlcnNpb24YASABKA0SFQoNYWdlbnRfdmVyc2lvbhgCIAEoCRImCgRoZWxkGAMgAygLMhguc2tlaW4udjEuSGVsZEFzc2lnbm1lbnQSFAoMY2FwYWJpbGl0aWVzGAQgAygJIkkKDkhlbGRBc3NpZ25tZW50EhEKCXBsYWNlbWVudBgBIAEoCRIOCgZkaWdlc3QYAiABKAkSFAoMd29ya19kaWdlc3RzGAMgAygJIloKB1dlbGNvbWUSGAoQcHJvdG9jb2xfdmVyc2lvbhgBIAEoDRIOCgZodWJfaWQYAiABKAkSDwoHY2FfcGVtcxgDIAMoCRIUCgxjYXBhYmlsaXRpZXMYBCADKAkiCAoGU3luY2VkIhUKB1BvZENhbGwSCgoCaWQYASABKAkiVwoLV29ya0NvbnRlbnQSEQoJcGxhY2VtZW50GAEgASgJEg4KBmRpZ2VzdBgCIAEoCRIlCgltYW5pZmVzdHMYAyADKAsyEi5za2Vpbi52MS5NYW5pZmVzdCJuCghNYW5pZmVzdBILCgNrZXkYASABKAkSDgoGZGlnZXN0GAIgASgJEhUKDXNvdXJjZV9kaWdlc3QYAyABKAkSDAoEanNvbhgEIAEoDBITCgtmaWxsZWRfanNvbhgFIAEoCRILCgNydW4YBiABKAkiQwoIUmV2aXNpb24SFQoNcGxhY2VtZW50X3VpZBgBIAEoCRIQCgh0aW1lbGluZRgCIAEoCRIOCgZudW1iZXIYAyABKA0i3QEKCkFzc2lnbm1lbnQSEQoJcGxhY2VtZW50GAEgASgJEg4KBmRpZ2VzdBgCIAEoCRIkCghyZXZpc2lvbhgDIAEoCzISLnNrZWluLnYxLlJldmlzaW9uEiQKCGFuY2VzdHJ5GAQgAygLMhIuc2tlaW4udjEuUmV2aXNpb24SFAoMd29ya19kaWdlc3RzGAUgAygJEhMKC3BvbGljeV9qc29uGAYgASgMEhEKCXdpdGhkcmF3bhgHIAEoCBINCgVmaW5hbBgIIAEoCBITCgtyZXdpbmRfZnJvbRgJIAEoCSKGAgoHUmVjZWlwdBIRCglwbGFjZW1lbnQYASABKAkSGQoRYXNzaWdubWVudF9kaWdlc3QYAiABKAkSKgoHb3V0Y29tZRgDIAEoDjIZLnNrZWluLnYxLlJlY2VpcHQuT3V0Y29tZRIVCg1oZWxkX3JldmlzaW9uGAQgASgJEg8KB21lc3NhZ2UYBSABKAkieQoHT3V0Y29tZRIXChNPVVRDT01FX1VOU1BFQ0lGSUVEEAASFAoQT1VUQ09NRV9BQ0NFUFRFRBABEhEKDU9VVENPTUVfQUhFQUQQAhIWChJPVVRDT01FX0lOQ09NUExFVEUQAxIUChBPVVRDT01FX1JFTEVBU0VEEAQilQEKB1JlbW92YWwSEQoJcGxhY2VtZW50GAEgASgJEhkKEWFzc2lnbm1lbnRfZGlnZXN0GAIgASgJEgwKBGtleXMYAyADKAkSMQoIcG9saWNpZXMYBCADKAsyFy5za2Vpbi52MS5SZW1vdmFsUG9saWN5UgZ3aXNoZXMSGwoEdXNlcxgFIAMoCzINLnNrZWluLnYxLlVzZSIhCgNVc2USCwoDa2V5GAEgASgJEg0KBXVzZXJzGAIgAygJIkkKDVJlbW92YWxQb2xpY3kSCwoDa2V5GAEgASgJEhUKDXNvdXJjZV9kaWdlc3QYAiABKAkSFAoMd2hlbl9yZW1vdmVkGAMgASgJIhwKBlJvc3RlchISCgpwbGFjZW1lbnRzGAEgAygJIksKB09ycGhhbnMSDgoGZGlnZXN0GAEgASgJEg0KBXRvdGFsGAIgASgNEiEKB29iamVjdHMYAyADKAsyEC5za2Vpbi52MS5PcnBoYW4iKAoGT3JwaGFuEgsKA2tleRgBIAEoCRIRCglwbGFjZW1lbnQYAiABKAkiHwoFUHJ1bmUSFgoOb3JwaGFuc19kaWdlc3QYASABKAkiRAoHUmVwb3J0cxInCgdvYmplY3RzGAEgAygLMhYuc2tlaW4udjEuT2JqZWN0UmVwb3J0EhAKCGNvbXBsZXRlGAIgASgIIpQCCgxPYmplY3RSZXBvcnQSEQoJcGxhY2VtZW50GAEgASgJEgsKA2tleRgCIAEoCRIMCgRnb25lGAMgASgIEg4KBmRpZ2VzdBgEIAEoCRINCgVzdGF0ZRgFIAEoCRIPCgdtZXNzYWdlGAYgASgJEhUKDW9ic2VydmVkX2pzb24YByABKAwSEgoKYXV0b3NjYWxlZBgIIAEoCBIlCgVkcmlmdBgJIAMoCzIWLnNrZWluLnYxLkRyaWZ0ZWRGaWVsZBIXCg9kcmlmdF90cnVuY2F0ZWQYCiABKAgSIgoEcG9kcxgLIAMoCzIULnNrZWluLnYxLlBvZFByb2JsZW0SFwoPYXdhaXRzX2NvbnN1bWVyGAwgASgIImAKDERyaWZ0ZWRGaWVsZBIMCgRwYXRoGAEgASgJEg4KBndhbnRlZBgCIAEoCRINCgVmb3VuZBgDIAEoCRIPCgdtYW5hZ2VyGAQgASgJEhIKCmZpcnN0X3NlZW4YBSABKAkilwEKClBvZFByb2JsZW0SDAoEbmFtZRgBIAEoCRIRCgljb250YWluZXIYAiABKAkSDgoGcmVhc29uGAMgASgJEhYKCWV4aXRfY29kZRgEIAEoBUgAiAEBEhAKCHJlc3RhcnRzGAUgASgNEg8KB21pc3NpbmcYBiABKAkSDwoHZmFpbGluZxgHIAEoCEIMCgpfZXhpdF9jb2RlIn0KC0NsdXN0ZXJJbmZvEhgKEGFwaV9zZXJ2ZXJfZXJyb3IYASABKAkSGgoSa3ViZXJuZXRlc192ZXJzaW9uGAIgASgJEiQKCGNhcGFjaXR5GAMgASgLMhIuc2tlaW4udjEuQ2FwYWNpdHkSEgoKcG9kX2FjY2VzcxgEIAEoCSJQCghDYXBhY2l0eRINCgVub2RlcxgBIAEoDRIRCgljcHVfY29yZXMYAiABKAESFAoMbWVtb3J5X2J5dGVzGAMgASgBEgwKBHBvZHMYBCABKA0iWQoLU2VydmVkVHlwZXMSIwoFdHlwZXMYASADKAsyFC5za2Vpbi52MS5TZXJ2ZWRUeXBlEhUKDWZhaWxlZF9ncm91cHMYAiADKAkSDgoGZmFpbGVkGAMgASgIIjIKClNlcnZlZFR5cGUSEgoKZ3JvdXBfa2luZBgBIAEoCRIQCgh2ZXJzaW9ucxgCIAMoCTJLCg5HYXRld2F5U2VydmljZRI5CgRTeW5jEhUuc2tlaW4udjEuU3luY1JlcXVlc3QaFi5za2Vpbi52MS5TeW5jUmVzcG9uc2UoATABYgZwcm90bzM");
 
 /**
  * A piece of an encoded AgentMessage.
@@ -168,6 +168,14 @@ export type HubMessage = Message<"skein.v1.HubMessage"> & {
      */
     value: Synced;
     case: "synced";
+  } | {
+    /**
+     * Only for an agent whose ClusterInfo allows pod access.
+     *
+     * @generated from field: skein.v1.PodCall pod_call = 8;
+     */
+    value: PodCall;
+    case: "podCall";
   } | { case: undefined; value?: undefined };
 };
 
@@ -296,6 +304,25 @@ export const SyncedSchema: GenMessage<Synced> = /*@__PURE__*/
   messageDesc(file_skein_v1_gateway, 7);
 
 /**
+ * Someone asks about a pod. The agent calls PodService.Serve with this ID, and is told there what is asked.
+ *
+ * @generated from message skein.v1.PodCall
+ */
+export type PodCall = Message<"skein.v1.PodCall"> & {
+  /**
+   * @generated from field: string id = 1;
+   */
+  id: string;
+};
+
+/**
+ * Describes the message skein.v1.PodCall.
+ * Use `create(PodCallSchema)` to create a new message.
+ */
+export const PodCallSchema: GenMessage<PodCall> = /*@__PURE__*/
+  messageDesc(file_skein_v1_gateway, 8);
+
+/**
  * Content for the Assignment that follows it on this stream. Alone it changes nothing.
  *
  * @generated from message skein.v1.WorkContent
@@ -322,7 +349,7 @@ export type WorkContent = Message<"skein.v1.WorkContent"> & {
  * Use `create(WorkContentSchema)` to create a new message.
  */
 export const WorkContentSchema: GenMessage<WorkContent> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 8);
+  messageDesc(file_skein_v1_gateway, 9);
 
 /**
  * @generated from message skein.v1.Manifest
@@ -377,7 +404,7 @@ export type Manifest = Message<"skein.v1.Manifest"> & {
  * Use `create(ManifestSchema)` to create a new message.
  */
 export const ManifestSchema: GenMessage<Manifest> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 9);
+  messageDesc(file_skein_v1_gateway, 10);
 
 /**
  * @generated from message skein.v1.Revision
@@ -406,7 +433,7 @@ export type Revision = Message<"skein.v1.Revision"> & {
  * Use `create(RevisionSchema)` to create a new message.
  */
 export const RevisionSchema: GenMessage<Revision> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 10);
+  messageDesc(file_skein_v1_gateway, 11);
 
 /**
  * All that one placement wants on this cluster. It takes effect whole or not at all, and deletes nothing: objects that
@@ -487,7 +514,7 @@ export type Assignment = Message<"skein.v1.Assignment"> & {
  * Use `create(AssignmentSchema)` to create a new message.
  */
 export const AssignmentSchema: GenMessage<Assignment> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 11);
+  messageDesc(file_skein_v1_gateway, 12);
 
 /**
  * The answer to each Assignment, and a later one when a withdrawal is finished.
@@ -528,7 +555,7 @@ export type Receipt = Message<"skein.v1.Receipt"> & {
  * Use `create(ReceiptSchema)` to create a new message.
  */
 export const ReceiptSchema: GenMessage<Receipt> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 12);
+  messageDesc(file_skein_v1_gateway, 13);
 
 /**
  * @generated from enum skein.v1.Receipt.Outcome
@@ -575,7 +602,7 @@ export type Receipt_Outcome = (typeof Receipt_Outcome)[keyof typeof Receipt_Outc
  * Describes the enum skein.v1.Receipt.Outcome.
  */
 export const Receipt_OutcomeSchema: GenEnum<Receipt_Outcome> = /*@__PURE__*/
-  enumDesc(file_skein_v1_gateway, 12, 0);
+  enumDesc(file_skein_v1_gateway, 13, 0);
 
 /**
  * The only message, with Prune, that can delete. The placement lets go of these leftovers, under the `whenRemoved` of
@@ -619,7 +646,7 @@ export type Removal = Message<"skein.v1.Removal"> & {
  * Use `create(RemovalSchema)` to create a new message.
  */
 export const RemovalSchema: GenMessage<Removal> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 13);
+  messageDesc(file_skein_v1_gateway, 14);
 
 /**
  * The objects that referred to a removed one, and have left the cluster's placements. If the agent released one of them
@@ -644,7 +671,7 @@ export type Use = Message<"skein.v1.Use"> & {
  * Use `create(UseSchema)` to create a new message.
  */
 export const UseSchema: GenMessage<Use> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 14);
+  messageDesc(file_skein_v1_gateway, 15);
 
 /**
  * What a hub object last said about its removal. Where the agent holds another version, the one that keeps more wins.
@@ -675,7 +702,7 @@ export type RemovalPolicy = Message<"skein.v1.RemovalPolicy"> & {
  * Use `create(RemovalPolicySchema)` to create a new message.
  */
 export const RemovalPolicySchema: GenMessage<RemovalPolicy> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 15);
+  messageDesc(file_skein_v1_gateway, 16);
 
 /**
  * Every placement that the hub has for this cluster. What the agent holds for others is orphaned: kept, and listed.
@@ -694,7 +721,7 @@ export type Roster = Message<"skein.v1.Roster"> & {
  * Use `create(RosterSchema)` to create a new message.
  */
 export const RosterSchema: GenMessage<Roster> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 16);
+  messageDesc(file_skein_v1_gateway, 17);
 
 /**
  * @generated from message skein.v1.Orphans
@@ -725,7 +752,7 @@ export type Orphans = Message<"skein.v1.Orphans"> & {
  * Use `create(OrphansSchema)` to create a new message.
  */
 export const OrphansSchema: GenMessage<Orphans> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 17);
+  messageDesc(file_skein_v1_gateway, 18);
 
 /**
  * @generated from message skein.v1.Orphan
@@ -747,7 +774,7 @@ export type Orphan = Message<"skein.v1.Orphan"> & {
  * Use `create(OrphanSchema)` to create a new message.
  */
 export const OrphanSchema: GenMessage<Orphan> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 18);
+  messageDesc(file_skein_v1_gateway, 19);
 
 /**
  * Remove the orphans, if they are still the set with this digest.
@@ -766,7 +793,7 @@ export type Prune = Message<"skein.v1.Prune"> & {
  * Use `create(PruneSchema)` to create a new message.
  */
 export const PruneSchema: GenMessage<Prune> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 19);
+  messageDesc(file_skein_v1_gateway, 20);
 
 /**
  * @generated from message skein.v1.Reports
@@ -790,7 +817,7 @@ export type Reports = Message<"skein.v1.Reports"> & {
  * Use `create(ReportsSchema)` to create a new message.
  */
 export const ReportsSchema: GenMessage<Reports> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 20);
+  messageDesc(file_skein_v1_gateway, 21);
 
 /**
  * Replaces the last report for this placement and key.
@@ -883,7 +910,7 @@ export type ObjectReport = Message<"skein.v1.ObjectReport"> & {
  * Use `create(ObjectReportSchema)` to create a new message.
  */
 export const ObjectReportSchema: GenMessage<ObjectReport> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 21);
+  messageDesc(file_skein_v1_gateway, 22);
 
 /**
  * @generated from message skein.v1.DriftedField
@@ -926,7 +953,7 @@ export type DriftedField = Message<"skein.v1.DriftedField"> & {
  * Use `create(DriftedFieldSchema)` to create a new message.
  */
 export const DriftedFieldSchema: GenMessage<DriftedField> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 22);
+  messageDesc(file_skein_v1_gateway, 23);
 
 /**
  * @generated from message skein.v1.PodProblem
@@ -978,7 +1005,7 @@ export type PodProblem = Message<"skein.v1.PodProblem"> & {
  * Use `create(PodProblemSchema)` to create a new message.
  */
 export const PodProblemSchema: GenMessage<PodProblem> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 23);
+  messageDesc(file_skein_v1_gateway, 24);
 
 /**
  * @generated from message skein.v1.ClusterInfo
@@ -1002,6 +1029,13 @@ export type ClusterInfo = Message<"skein.v1.ClusterInfo"> & {
    * @generated from field: skein.v1.Capacity capacity = 3;
    */
   capacity?: Capacity | undefined;
+
+  /**
+   * What the hub's users may do with placed pods: `logs` or `exec`. Anything else means nothing.
+   *
+   * @generated from field: string pod_access = 4;
+   */
+  podAccess: string;
 };
 
 /**
@@ -1009,7 +1043,7 @@ export type ClusterInfo = Message<"skein.v1.ClusterInfo"> & {
  * Use `create(ClusterInfoSchema)` to create a new message.
  */
 export const ClusterInfoSchema: GenMessage<ClusterInfo> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 24);
+  messageDesc(file_skein_v1_gateway, 25);
 
 /**
  * What the member's nodes can allocate, in total.
@@ -1043,7 +1077,7 @@ export type Capacity = Message<"skein.v1.Capacity"> & {
  * Use `create(CapacitySchema)` to create a new message.
  */
 export const CapacitySchema: GenMessage<Capacity> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 25);
+  messageDesc(file_skein_v1_gateway, 26);
 
 /**
  * @generated from message skein.v1.ServedTypes
@@ -1074,7 +1108,7 @@ export type ServedTypes = Message<"skein.v1.ServedTypes"> & {
  * Use `create(ServedTypesSchema)` to create a new message.
  */
 export const ServedTypesSchema: GenMessage<ServedTypes> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 26);
+  messageDesc(file_skein_v1_gateway, 27);
 
 /**
  * @generated from message skein.v1.ServedType
@@ -1098,7 +1132,7 @@ export type ServedType = Message<"skein.v1.ServedType"> & {
  * Use `create(ServedTypeSchema)` to create a new message.
  */
 export const ServedTypeSchema: GenMessage<ServedType> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 27);
+  messageDesc(file_skein_v1_gateway, 28);
 
 /**
  * The one stream between an agent and its hub. It needs a client certificate, which names the cluster.
