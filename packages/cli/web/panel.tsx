@@ -51,12 +51,17 @@ function Command({ text }: { text: string }): JSX.Element {
 function Pods({ pods }: { pods: PodView[] }): JSX.Element {
   return (
     <>
-      {pods.map(({ name, reason, exitCode, restarts, logs }) => (
+      {pods.map(({ name, reason, exitCode, restarts, logs, lastLines }) => (
         <div key={logs} class="evidence">
           <span>
             Pod {name}: {reason}
             {exitCode !== undefined && `, exit code ${exitCode}`}, {counted(restarts, 'restart')}
           </span>
+          {lastLines && lastLines.length > 0 && (
+            <pre class="log" aria-label="The last lines of its log">
+              {lastLines.join('\n')}
+            </pre>
+          )}
           <Command text={logs} />
         </div>
       ))}

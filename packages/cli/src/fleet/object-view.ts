@@ -6,13 +6,22 @@ import type { BindingView, ObjectView, PodView, StatusView } from './views.ts';
 
 type Pod = NonNullable<ManifestStatus['pods']>[number];
 
-/** The hub knows no member's kubeconfig, so the line assumes a context named as the cluster is. */
-function podView(pod: Pod, namespace: string | undefined, cluster: string): PodView {
+/** The hub knows no member's kubeconfig, so the line for a member assumes a context named as the cluster is. */
+export function logsCommand(pod: Omit<PodView, 'logs'>, from: 'member' | 'hub'): string {
+  const { name, namespace, cluster } = pod;
   // These names come from the member. `--flag=value` and `pod/NAME` keep one that begins with a dash from being a flag.
-  const words = ['kubectl', '--context', cluster, '-n', namespace ?? 'default', 'logs', `pod/${pod.name}`];
+  const words =
+    from === 'hub'
+      ? ['kubectl', 'skein', 'logs', '-n', namespace, `pod/${name}.${cluster}`]
+      : ['kubectl', '--context', cluster, '-n', namespace, 'logs', `pod/${name}`];
   if (pod.container) words.push(`--container=${pod.container}`);
   if (pod.restarts > 0) words.push('--previous');
-  return { ...pod, logs: words.map(shellWord).join(' ') };
+  return words.map(shellWord).join(' ');
+}
+
+function podView(pod: Pod, namespace: string | undefined, cluster: string): PodView {
+  const view = { ...pod, namespace: namespace ?? 'default', cluster };
+  return { ...view, logs: logsCommand(view, 'member') };
 }
 
 /** While a binding has one of these reasons, the status of its Works is out of date. */

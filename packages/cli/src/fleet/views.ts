@@ -91,6 +91,8 @@ export interface DriftView {
 
 export interface PodView {
   name: string;
+  namespace: string;
+  cluster: string;
   container?: string;
   reason: string;
   exitCode?: number;
@@ -99,6 +101,8 @@ export interface PodView {
   missing?: string;
   /** The command that reads its logs. */
   logs: string;
+  /** The end of its log, from the API proxy. */
+  lastLines?: string[];
 }
 
 /** One object on one cluster, through one placement. */

@@ -9,7 +9,17 @@ export function registerKubeconfig(program: Command): void {
     .description(
       'Print a kubeconfig for the hub. Run it against the cluster where the skein-hub chart is installed, with -n if ' +
         'that is not in skein-system. Without --user or --service-account it makes you an administrator of the hub. ' +
-        "With --service-account it also runs against the hub's own API server, in any mode.",
+        "With --service-account it also runs against the hub's own API server, in any mode. " +
+        "With --proxy it runs against the hub, and prints your own context with the API proxy's address.",
+    )
+    .addOption(
+      new Option('--proxy', "your own credentials, for the API proxy, which also shows members' pods").conflicts([
+        'user',
+        'group',
+        'serviceAccount',
+        'ttl',
+        'release',
+      ]),
     )
     .option('--user <NAME>', 'for this person, who has the rights that you bind to the name')
     .addOption(
@@ -21,7 +31,7 @@ export function registerKubeconfig(program: Command): void {
     .addOption(durationFlag('--ttl <DURATION>', 'how long it works', '24h'))
     .option(
       '--server <URL>',
-      "where the hub's API server is reached (default: as the chart exposes it)",
+      "where the hub's API server or proxy is reached (default: as the chart exposes it)",
       parsedBy(parseServer),
     )
     .option('--release <NAME>', 'the Helm release, if the namespace has several')
@@ -31,6 +41,7 @@ export function registerKubeconfig(program: Command): void {
       'after',
       examples({
         'Get in as an administrator': 'kubeconfig --output-file hub.kubeconfig',
+        'See pods and logs with kubectl, stern or k9s': 'kubeconfig --proxy --output-file proxy.kubeconfig',
         'For a colleague, for a week': 'kubeconfig --user alice --group shop-team --ttl 7d',
         'For a pipeline; deleting the account revokes it': 'kubeconfig --service-account shop/deployer --ttl 90d',
       }),

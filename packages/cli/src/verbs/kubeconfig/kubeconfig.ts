@@ -7,6 +7,7 @@ import { CLI_MANAGER, connect, connectionFlags } from '../../shell/connection.ts
 import { invalid } from '../../shell/exit.ts';
 import { formatData, note, printData, type DataFormat } from '../../shell/output.ts';
 import { findDedicatedPlane, type DedicatedPlane } from './dedicated.ts';
+import { proxyKubeconfig } from './proxy.ts';
 import { admitToHub, parseServiceAccount, requestToken } from './service-account.ts';
 
 /** The chart binds this group to cluster-admin. Unlike system:masters, it loses its rights with that binding. */
@@ -15,6 +16,7 @@ const ADMIN_GROUP = 'skein:admins';
 const MAX_CERTIFICATE_TTL_MS = 365 * 86_400_000;
 
 export interface KubeconfigFlags {
+  proxy?: boolean;
   user?: string;
   group?: string;
   serviceAccount?: string;
@@ -40,6 +42,7 @@ interface Login {
 
 export async function writeKubeconfig(flags: KubeconfigFlags, command: Command): Promise<void> {
   const { client } = await connect(command);
+  if (flags.proxy) return output(await proxyKubeconfig(client, connectionFlags(command), flags.server), flags);
   const namespace = connectionFlags(command).namespace ?? HUB_NAMESPACE;
   const plane = await findDedicatedPlane(client, namespace, flags);
   if (plane?.portForward) {
@@ -60,9 +63,13 @@ export async function writeKubeconfig(flags: KubeconfigFlags, command: Command):
     contexts: [{ name, context: { cluster: name, user: `${login.name}@${name}`, namespace: login.namespace } }],
     'current-context': name,
   };
+  await output(kubeconfig, flags);
+  note(`This kubeconfig signs in as ${login.name} until ${login.expires}.`);
+}
+
+async function output(kubeconfig: object, flags: KubeconfigFlags): Promise<void> {
   if (flags.outputFile) await writePrivately(flags.outputFile, formatData(kubeconfig, flags.output ?? 'yaml'));
   else printData(kubeconfig, flags.output ?? 'yaml');
-  note(`This kubeconfig signs in as ${login.name} until ${login.expires}.`);
 }
 
 async function onDedicated(plane: DedicatedPlane, host: KubeClient, flags: KubeconfigFlags): Promise<[Cluster, Login]> {

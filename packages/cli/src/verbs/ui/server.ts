@@ -6,8 +6,10 @@ import { isApiError, messageOf, type KubeClient } from '@skein/kube';
 import Fastify, { type FastifyInstance } from 'fastify';
 import { directReader } from '../../fleet/reader.ts';
 import { placementResource, type Scope } from '../../fleet/records.ts';
+import type { Detail } from '../../fleet/views.ts';
 import { invalid } from '../../shell/exit.ts';
 import { readDetail } from '../why/explain.ts';
+import { LastLines } from '../why/last-lines.ts';
 import { Feed } from './feed.ts';
 import { hasToken, isLocal, SECURITY_HEADERS } from './guard.ts';
 
@@ -53,11 +55,17 @@ function addApi(api: FastifyInstance, client: KubeClient, feed: Feed, token: str
     feed.stream(lines);
     return reply.type('application/x-ndjson').send(lines);
   });
+  const lastLines = new LastLines(client);
+  api.addHook('onClose', () => lastLines.close());
+  const withLines = async (detail: Detail): Promise<Detail> => {
+    await lastLines.addTo(detail.objects.length > 0 ? detail.objects : detail.findings);
+    return detail;
+  };
   api.get<{ Querystring: { placement: string; cluster?: string } }>(
     '/api/detail',
     { schema: { querystring: DETAIL_QUERY } },
     ({ query: { placement, cluster } }, reply) =>
-      readDetail(directReader(client), placement, cluster).catch(async (error: unknown) => {
+      readDetail(directReader(client), placement, cluster).then(withLines, async (error: unknown) => {
         const [code, message] = await detailFailure(client, placement, error);
         return reply.code(code).send({ message });
       }),

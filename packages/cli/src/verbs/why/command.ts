@@ -10,6 +10,7 @@ import { connect } from '../../shell/connection.ts';
 import { clusterFlag, examples, outputFlag } from '../../shell/flags.ts';
 import { print, printData, printLines, warn, type DataFormat } from '../../shell/output.ts';
 import { explain } from './explain.ts';
+import { LastLines } from './last-lines.ts';
 import { findingLines } from './lines.ts';
 
 const MOST_FINDINGS = 12;
@@ -42,6 +43,9 @@ export function registerWhy(program: Command): void {
           explain(reader, target, clusterName),
           readFreshness(hub.client),
         ]);
+        const lastLines = new LastLines(hub.client);
+        await lastLines.addTo(findings);
+        lastLines.close();
         const warning = freshnessWarning(freshness);
         if (warning) warn(warning);
         if (output) return printData({ findings, freshness }, output);

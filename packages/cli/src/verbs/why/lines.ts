@@ -4,10 +4,11 @@ import type { DriftView, Finding, PodView } from '../../fleet/views.ts';
 import type { Line } from '../../shell/table.ts';
 import { oneLine, paint } from '../../shell/terminal.ts';
 
-function podLines({ name, container, reason, exitCode, restarts, logs }: PodView): Line[] {
+function podLines({ name, container, reason, exitCode, restarts, logs, lastLines = [] }: PodView): Line[] {
   const facts = [reason, ...(exitCode === undefined ? [] : [`exit code ${exitCode}`]), counted(restarts, 'restart')];
   return [
     ['  ', oneLine(`Pod ${name}${container ? `, container ${container}` : ''}: ${facts.join(', ')}`)],
+    ...lastLines.map((line): Line => ['    ', paint('faint', '| '), line]),
     ['    ', paint('strong', oneLine(logs))],
   ];
 }
