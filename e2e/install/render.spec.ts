@@ -26,6 +26,7 @@ test.each<[Chart, string]>([
   ['skein-hub', `controlPlane.etcd.members=3,${OPTIONAL}`],
   ['skein-hub', `controlPlane.mode=host,${OPTIONAL}`],
   ['skein-hub', 'controlPlane.mode=external,controlPlane.external.kubeconfigSecret=hub'],
+  ['skein-hub', `apiProxy.enabled=true,apiProxy.advertise=hub.example.com:443,${OPTIONAL}`],
   ['skein-agent', JOIN],
   ['skein-agent', `${JOIN},rbac.namespaces={shop},proxy.url=http://proxy.example.com:3128,${OPTIONAL}`],
 ])('%s passes strict lint with %s', async (chart, set) => {
@@ -48,6 +49,8 @@ describe('values that cannot work are refused, naming the cause', () => {
     ['skein-hub', 'service.nodePort=30443', 'NodePort or LoadBalancer'],
     ['skein-hub', 'service.loadBalancerSourceRanges={192.0.2.0/24}', 'must be LoadBalancer'],
     ['skein-hub', 'networkPolicy.agentsFrom[0].ipBlock.cidr=192.0.2.0/24', 'set networkPolicy.enabled'],
+    ['skein-hub', 'apiProxy.advertise=hub.example.com:443', 'set apiProxy.enabled'],
+    ['skein-agent', `${JOIN},podAccess=all`, 'podAccess'],
     ['skein-agent', 'clusterName=east,token=t', 'hub.address is required'],
     ['skein-agent', 'hub.address=hub:1,token=t', 'clusterName is required'],
     ['skein-agent', 'hub.address=hub:1,clusterName=east', 'token or existingTokenSecret is required'],
@@ -133,4 +136,22 @@ test('only parts with several pods get a disruption budget, so that none blocks 
       .map(({ metadata }) => metadata.name);
   expect(await budgets('')).toEqual(['skein-hub']);
   expect(await budgets('replicas=1,controlPlane.etcd.members=3')).toEqual(['skein-hub-etcd']);
+});
+
+test('the hub may impersonate only when its proxy takes certificates', async () => {
+  const impersonates = async (set: string) => (await template('skein-hub', set)).stdout.includes('impersonate');
+  const values = ['', 'apiProxy.enabled=true', 'apiProxy.enabled=true,apiProxy.clientCertificates=false'];
+  expect(await Promise.all(values.map(impersonates))).toEqual([false, true, false]);
+});
+
+test.each([
+  ['none', []],
+  ['logs', ['pods/log']],
+  ['exec', ['pods/log', 'pods/exec', 'pods/attach', 'pods/portforward']],
+])('with podAccess %s, a narrowed agent may use %j', async (level, subresources) => {
+  const narrow = 'rbac.kinds[0].apiGroups={apps},rbac.kinds[0].resources={deployments}';
+  const objects = await render('skein-agent', `${JOIN},${narrow},podAccess=${level}`);
+  const { rules } = objects.find(({ kind }) => kind === 'ClusterRole');
+  const resources: string[] = rules.flatMap((rule: any) => rule.resources);
+  expect(resources.filter((each) => each.startsWith('pods/'))).toEqual(subresources);
 });

@@ -51,6 +51,11 @@ proxy:
   # Hosts to reach directly, separated by commas. The cluster's own API server always is.
   noProxy: ""
 
+# What the hub's users may do with placed pods here, if the hub's RBAC lets them. logs: see the pods, their logs and
+# their Events. exec: also use exec, attach, cp and port-forward, and delete them.
+# @schema {enum: [none, logs, exec]}
+podAccess: none
+
 # What the agent may do on this cluster. By default that is everything. What it may not do shows on the hub as Forbidden.
 rbac:
   # The only namespaces that it may write to, which must exist. Empty means all.

@@ -83,6 +83,30 @@ service:
   # @schema {items: {type: string}}
   loadBalancerSourceRanges: []
 
+# A Kubernetes endpoint that passes requests to the hub's API server, and adds members' pods, logs and Events.
+apiProxy:
+  # Whether to serve it. A member shows nothing until its own chart sets podAccess.
+  enabled: false
+  # Where people reach it, as HOST:PORT. The plugin's logs, events, why and "kubeconfig --proxy" use it.
+  # @schema {pattern: "^((\\[[0-9a-fA-F:.]+\\]|[A-Za-z0-9.-]+):[0-9]{1,5})?$"}
+  advertise: ""
+  # Lets the hub impersonate any user, which it needs for callers who have a client certificate. Tokens work without.
+  clientCertificates: true
+  # Its Service: TLS on port 443, which nothing in between may terminate.
+  service:
+    # How it is exposed.
+    # @schema {enum: [ClusterIP, NodePort, LoadBalancer]}
+    type: ClusterIP
+    # For a NodePort or LoadBalancer. 0 lets the cluster choose.
+    # @schema {minimum: 0, maximum: 65535}
+    nodePort: 0
+    # For your load balancer's controller.
+    # @schema {additionalProperties: {type: string}}
+    annotations: {}
+    # CIDRs that a LoadBalancer admits. Empty admits all.
+    # @schema {items: {type: string}}
+    loadBalancerSourceRanges: []
+
 # The API server that holds the hub's objects.
 controlPlane:
   # dedicated: the chart runs etcd, an API server and a few controllers. external: one that you run elsewhere.
@@ -240,6 +264,8 @@ networkPolicy:
   agentsFrom: []
   # Who may reach the dedicated API server, besides the release's own pods. Empty admits all.
   apiServerFrom: []
+  # Who may reach the API proxy. Empty admits all.
+  apiProxyFrom: []
   # Who may read metrics. Empty admits all.
   metricsFrom: []
 

@@ -50,6 +50,9 @@ spec:
             - --token-file=/etc/skein/join/token
             - --http-listen=:8080
             - --log-level={{ .Values.logLevel }}
+            {{- if has .Values.podAccess (list "logs" "exec") }}
+            - --pod-access={{ .Values.podAccess }}
+            {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}

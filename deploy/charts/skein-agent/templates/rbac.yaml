@@ -14,6 +14,18 @@ beside:
   - {apiGroups: [""], resources: [pods], verbs: [list]}
   - {apiGroups: [apps], resources: [replicasets], verbs: [list]}
   - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list, watch]}
+  {{- if has .Values.podAccess (list "logs" "exec") }}
+  # For the hub's users. The agent reads a pod's owners to learn whether it descends from something placed.
+  - {apiGroups: [""], resources: [pods], verbs: [get, watch]}
+  - {apiGroups: [""], resources: [pods/log], verbs: [get]}
+  - {apiGroups: ["", events.k8s.io], resources: [events], verbs: [list, watch]}
+  - {apiGroups: [apps], resources: [deployments, replicasets, statefulsets, daemonsets], verbs: [get, list]}
+  - {apiGroups: [batch], resources: [jobs, cronjobs], verbs: [get, list]}
+  {{- end }}
+  {{- if eq (toString .Values.podAccess) "exec" }}
+  - {apiGroups: [""], resources: [pods], verbs: [delete]}
+  - {apiGroups: [""], resources: [pods/exec, pods/attach, pods/portforward], verbs: [get, create]}
+  {{- end }}
 {{- end }}
 {{- $rules := include "skein-agent.rules" . | fromYaml }}
 {{- $rbac := .Values.rbac }}

@@ -110,7 +110,8 @@ spec:
   loadBalancerSourceRanges: {{ toJson . }}
   {{- end }}
   selector:
-    {{- include "skein-hub.selector" $owner | nindent 4 }}
+    {{- /* The proxy's Service leads to the hub's pods. */}}
+    {{- include "skein-hub.selector" (list (first .) (last $owner | replace "proxy" "hub")) | nindent 4 }}
   ports:
     - name: {{ index . 3 }}
       port: {{ index . 4 }}

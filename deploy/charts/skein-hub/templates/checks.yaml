@@ -13,8 +13,11 @@
 {{- if ne (empty $api.oidc.issuerURL) (empty $api.oidc.clientID) }}
 {{- fail "controlPlane.apiServer.oidc needs both issuerURL and clientID" }}
 {{- end }}
+{{- if and (.Values.apiProxy).advertise (not (.Values.apiProxy).enabled) }}
+{{- fail "apiProxy.advertise is set, but nothing would answer there: set apiProxy.enabled" }}
+{{- end }}
 {{- with .Values.networkPolicy }}
-{{- if and (not .enabled) (or .agentsFrom .apiServerFrom .metricsFrom) }}
+{{- if and (not .enabled) (or .agentsFrom .apiProxyFrom .apiServerFrom .metricsFrom) }}
 {{- fail "networkPolicy lists peers, but would admit everyone: set networkPolicy.enabled" }}
 {{- end }}
 {{- end }}

@@ -6,6 +6,9 @@
 {{- end }}
 {{- /* For each component, who may reach each port. An empty list admits all. */}}
 {{- $admitted := dict "hub" (dict "metrics" .metricsFrom "grpc" (and .agentsFrom (append .agentsFrom $pods.hub))) }}
+{{- if ($.Values.apiProxy).enabled }}
+{{- $_ := set $admitted.hub "proxy" (and .apiProxyFrom (append .apiProxyFrom $pods.hub)) }}
+{{- end }}
 {{- if eq $.Values.controlPlane.mode "dedicated" }}
 {{- $_ := set $admitted "etcd" (dict "client" (list (get $pods "api-server")) "peer" (list $pods.etcd)) }}
 {{- $_ = set $admitted "api-server" (dict "https" (and .apiServerFrom (concat .apiServerFrom (list $pods.hub $pods.controllers)))) }}

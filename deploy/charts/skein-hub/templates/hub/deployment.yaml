@@ -2,6 +2,7 @@
 {{- $self := list . "hub" }}
 {{- $plane := .Values.controlPlane }}
 {{- $remote := ne $plane.mode "host" }}
+{{- $proxy := .Values.apiProxy | default dict }}
 {{- $hubSecret := $plane.external.kubeconfigSecret | default (printf "%s-hub-client" $name) }}
 {{- $installerSecret := coalesce $plane.external.adminKubeconfigSecret $plane.external.kubeconfigSecret (printf "%s-installer-client" $name) }}
 apiVersion: apps/v1
@@ -49,6 +50,12 @@ spec:
             {{- with .Values.advertise }}
             - {{ printf "--advertise=%s" . | quote }}
             {{- end }}
+            {{- if $proxy.enabled }}
+            - --proxy-listen=:6443
+            {{- with $proxy.advertise }}
+            - {{ printf "--proxy-advertise=%s" . | quote }}
+            {{- end }}
+            {{- end }}
             {{- /* Missing after an upgrade with --reuse-values from a release that lacked it. */}}
             {{- with (.Values.history).bytes }}
             - --history-bytes={{ . }}
@@ -76,6 +83,9 @@ spec:
           ports:
             - {name: grpc, containerPort: 8443}
             - {name: metrics, containerPort: 8080}
+            {{- if $proxy.enabled }}
+            - {name: proxy, containerPort: 6443}
+            {{- end }}
           {{- include "skein-hub.probes" (dict "port" "metrics" "live" "/healthz" "ready" "/readyz") | nindent 10 }}
           resources: {{ toJson .Values.resources }}
           {{- include "skein-hub.containerSettings" list | nindent 10 }}
@@ -89,3 +99,7 @@ spec:
       {{- end }}
 ---
 {{ include "skein-hub.exposedService" (list . "hub" .Values.service "grpc" 8443) }}
+{{- if $proxy.enabled }}
+---
+{{ include "skein-hub.exposedService" (list . "proxy" (merge dict ($proxy.service | default dict) (dict "type" "ClusterIP")) "proxy" 443) }}
+{{- end }}
