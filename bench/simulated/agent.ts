@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
 import type { Duplex } from 'node:stream';
 import type { MessageInitShape } from '@bufbuild/protobuf';
-import { dialHub, reconnectDelayMs, type Trust } from '@skein/agent';
+import { dialHub, PodServer, reconnectDelayMs, type Answerer, type Trust } from '@skein/agent';
 import {
   AgentMessageSchema,
   Channel,
@@ -34,6 +34,7 @@ export class SimulatedAgent extends EventEmitter<{ assigned: [string]; error: [u
   /** Streams on which the hub has said which placements it has for this cluster. */
   rosteredStreams = 0;
   readonly #types: ServedType[];
+  readonly #pods: PodServer | undefined;
   readonly #stopping = new AbortController();
   readonly #running: Promise<void>;
   /** The latest stream has had its roster. */
@@ -41,10 +42,11 @@ export class SimulatedAgent extends EventEmitter<{ assigned: [string]; error: [u
   #stream: (Duplex & { cancel(): void }) | undefined;
   #channel: Channel<typeof HubMessageSchema, typeof AgentMessageSchema> | undefined;
 
-  constructor(name: string, hub: Address, trust: Trust, types: ServedType[]) {
+  constructor(name: string, hub: Address, trust: Trust, types: ServedType[], answerPods?: Answerer) {
     super();
     this.name = name;
     this.#types = types;
+    this.#pods = answerPods && new PodServer(() => dialHub(hub, trust), answerPods);
     this.#running = this.#run(hub, trust);
   }
 
@@ -102,11 +104,13 @@ export class SimulatedAgent extends EventEmitter<{ assigned: [string]; error: [u
   #receive({ body }: HubMessage): void {
     const { member } = this;
     if (body.case === 'welcome') {
-      this.#send({ case: 'cluster', value: { kubernetesVersion: SIMULATED } });
+      this.#send({ case: 'cluster', value: { kubernetesVersion: SIMULATED, podAccess: this.#pods && 'logs' } });
       this.#send({ case: 'types', value: { types: this.#types } });
       this.#send({ case: 'orphans', value: {} });
       this.#report(member.reports());
       this.#send({ case: 'reports', value: { complete: true } });
+    } else if (body.case === 'podCall') {
+      void this.#pods?.serve(body.value.id);
     } else if (body.case === 'work') {
       member.stage(body.value);
     } else if (body.case === 'assignment') {

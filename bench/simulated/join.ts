@@ -1,4 +1,4 @@
-import { join } from '@skein/agent';
+import { join, type Answerer } from '@skein/agent';
 import { parseAddress, parseToken } from '@skein/common';
 import { generateKeyPem } from '@skein/common/pki';
 import { discover, groupKindOf, versionOf } from '@skein/kube';
@@ -17,7 +17,11 @@ export interface SimulatedCluster {
  * Joins clusters as real agents do, each with a token and a certificate of its own, and connects their agents. The
  * clusters are labelled `simulated=true`, and claim to serve the types that the hub serves. The caller stops the agents.
  */
-export async function joinSimulated(fleet: Fleet, clusters: readonly SimulatedCluster[]): Promise<SimulatedAgent[]> {
+export async function joinSimulated(
+  fleet: Fleet,
+  clusters: readonly SimulatedCluster[],
+  answerPods?: Answerer,
+): Promise<SimulatedAgent[]> {
   const hub = parseAddress(fleet.hubProcess.grpcAddress);
   const served = (await discover(fleet.hub.client)).preferred();
   const types = served.map((type) => ({ groupKind: groupKindOf(type), versions: [versionOf(type.apiVersion)] }));
@@ -27,5 +31,5 @@ export async function joinSimulated(fleet: Fleet, clusters: readonly SimulatedCl
     const { certificatePem, caPems } = await join(hub, parseToken(token), name, keyPem);
     return { name, trust: { keyPem, certificatePem, caPems } };
   });
-  return enrolled.map(({ name, trust }) => new SimulatedAgent(name, hub, trust, types));
+  return enrolled.map(({ name, trust }) => new SimulatedAgent(name, hub, trust, types, answerPods));
 }
