@@ -79,6 +79,7 @@ function Why({ finding, named }: { finding: Finding; named: boolean }): JSX.Elem
         <span class="note">{clusters.slice(0, MOST_NAMED_CLUSTERS).join(', ') + more}</span>
       )}
       <p>{finding.message}</p>
+      {finding.judgedBy && <p class="note">{finding.judgedBy}</p>}
       {finding.advice && <p class="note">{finding.advice}</p>}
       {named && <Pods pods={finding.pods ?? []} />}
       {named && <Drift fields={finding.drift ?? []} />}
