@@ -368,6 +368,12 @@ describe('limits', () => {
     await patch(ann, app, { spec: { overrides: overrides(100) } });
     await stalled(app, 'LimitExceeded', '--namespace-override-bytes');
     expect(Object.keys((await read(east(), settings))['data'])).toHaveLength(3);
+
+    await patch(ann, app, { spec: { overrides: overrides(2) } });
+    await expectCondition(fleet.hub, app, 'Ready');
+    const jsonPatch = Array.from({ length: 6 }, (_, i) => ({ op: 'copy', from: '/data', path: `/data/copy-${i}` }));
+    await patch(ann, app, { spec: { overrides: [{ jsonPatch }] } });
+    await stalled(app, 'LimitExceeded', '--namespace-override-bytes');
   });
 });
 

@@ -13,6 +13,7 @@ import { NO_USAGE, type Usage } from '../../model/tenancy.ts';
 import { appliesTo } from '../overrides/overrides.ts';
 import { controllerOf } from '../select/placeable.ts';
 import { selectableTypes, selects } from '../select/scope.ts';
+import { afterCopies, copiesOf } from './copies.ts';
 
 /** The limits that one Placement is planned under. */
 export interface Limits {
@@ -36,17 +37,31 @@ const jsonBytes = memoize((value: object): number => Buffer.byteLength(stringify
 const manifestBytes = memoize(({ json }: Manifest): number => Buffer.byteLength(json));
 const shardBytes = memoize(({ manifests }: Shard): number => sum(manifests.map(manifestBytes)));
 
-/** Applying an override reads it and copies the object. That happens once for each cluster that the override matches. */
+/**
+ * Applying an override reads it and copies the object, as large as the earlier ones may have made it. That happens once
+ * for each cluster that the override matches.
+ */
 function overrideKiB({ placement, objects, clusters }: UsageInput, selected: readonly KubeObject[]): number {
   const { overrides = [], clusters: wanted } = placement.spec;
-  const costs = overrides.map((override) => {
-    const manifests = selected.flatMap((object) => (appliesTo(override, object) && objects.manifest(object)) || []);
+  const copies = copiesOf(overrides);
+  const shares = overrides.map((override) => {
     const matched = clusters.filter((each) => matchesCluster(wanted, each) && matchesCluster(override.clusters, each));
     // One that matches no cluster is still applied once, to find the dependencies that it would bring.
-    const share = Math.max(matched.length, 1) / Math.max(clusters.length, 1);
-    return share * sum(manifests.map((manifest) => manifestBytes(manifest) + jsonBytes(override)));
+    return Math.max(matched.length, 1) / Math.max(clusters.length, 1);
   });
-  return toKiB(sum(costs));
+  let work = 0;
+  for (const object of selected) {
+    const manifest = objects.manifest(object);
+    if (!manifest) continue;
+    let [bytes, copiedBytes] = [manifestBytes(manifest), 0];
+    for (const [index, override] of overrides.entries()) {
+      if (!appliesTo(override, object)) continue;
+      bytes += jsonBytes(override);
+      copiedBytes = afterCopies(copies[index] ?? [], bytes, copiedBytes);
+      work += (shares[index] ?? 1) * (bytes + copiedBytes);
+    }
+  }
+  return toKiB(work);
 }
 
 export function usageOf(input: UsageInput, { selection, shards, refusedOverrideKiB }: Omit<Draft, 'content'>): Usage {

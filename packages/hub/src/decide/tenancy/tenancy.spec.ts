@@ -193,6 +193,23 @@ describe("a namespace's limits", () => {
     expect([reasons(made), made.revised]).toEqual([refused ? ['LimitExceeded'] : [], !refused]);
   });
 
+  const copy = (from: string, path: string) => ({ op: 'copy', from, path });
+  const times = (length: number, steps: (i: number) => object[]) => Array.from({ length }, (_, i) => steps(i));
+  test.each([
+    ['of one field', times(12, (i) => [copy('/data/a', `/data/b${i}`)]), false],
+    ['of copies', times(12, (i) => [copy('/data', `/data/b${i}`)]), true],
+    [
+      'of copies that were moved',
+      times(12, (i) => [copy('/data', '/b'), { op: 'move', from: '/b', path: `/data/b${i}` }]),
+      true,
+    ],
+  ])('count the copies %s by what they can come to, in one override or in many', (_, steps, refused) => {
+    for (const overrides of [[{ jsonPatch: steps.flat() }], steps.map((jsonPatch) => ({ jsonPatch }))]) {
+      const made = planner(placed('shop', { overrides }), { limits: { limit, others: () => [] } })([sized('a', 1)]);
+      expect(reasons(made)).toEqual(refused ? ['LimitExceeded'] : []);
+    }
+  });
+
   test('refuse overrides without applying one', () => {
     const overrides = [{ patch: using('theirs') }, ...Array.from({ length: 9 }, () => label)];
     const objects = [
