@@ -1,4 +1,5 @@
 // Whatever a team does here, it does with its own credential. Only what an administrator would do uses the hub's.
+import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { HUB_IDENTITY_SECRET, HUB_NAMESPACE, objectKey } from '@skein/common';
 import { CONFIG_MAPS, parseJson, PODS } from '@skein/kube';
@@ -21,6 +22,7 @@ import {
   placement,
   read,
   remove,
+  ROOT,
   skein,
   useFleet,
   type AnyObject,
@@ -263,6 +265,38 @@ describe('a service account', () => {
     await apply(fleet.hub, admins);
     await expectCondition(fleet.hub, app, 'Synchronized');
     await remove(fleet.hub, admins);
+  });
+
+  test("gets its rights from the manual's ClusterPlacement, and loses them although the team has paused a copy", async () => {
+    const ann = await team();
+    const { namespace } = ann;
+    // No controller aggregates roles on this member.
+    const { rules } = JSON.parse(await kubectl(west(), 'get clusterrole system:aggregate-to-edit -o json'));
+    const { rules: reading } = JSON.parse(await kubectl(west(), 'get clusterrole system:aggregate-to-view -o json'));
+    await patch(
+      west(),
+      { ...role('', 'edit', []), kind: 'ClusterRole', metadata: { name: 'edit' } },
+      { rules: [...rules, ...reading] },
+    );
+    const [, example = ''] = /```yaml\n([^`]*)/.exec(readFileSync(`${ROOT}docs/tasks/share.md`, 'utf8')) ?? [];
+    await kubectl(fleet.hub, 'apply -f -', { input: example.replaceAll('shop', namespace) });
+    const rights = binding(namespace, 'deployer', 'ClusterRole/edit', {});
+    const app = placement(namespace, 'app', {
+      ...WEST,
+      resources: [{ kind: 'ConfigMap' }, named('RoleBinding', 'deployer')],
+    });
+    await apply(ann, configMap(namespace), app);
+    await expectCondition(fleet.hub, app, 'Ready');
+    await expectObject(west(), quota(namespace));
+
+    await patch(ann, app, { spec: { paused: true } });
+    await patch(fleet.hub, rights, { subjects: null });
+    await eventually(async () => expect((await read(west(), rights))['subjects']).toBeUndefined());
+    const guards = clusterPlacement('team-guards', { resources: [] });
+    await remove(fleet.hub, guards);
+    await expectGone(fleet.hub, guards);
+    await stalled(app, 'Forbidden', 'rolebindings');
+    expect((await read(west(), rights))['subjects']).toBeUndefined();
   });
 });
 
