@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { HUB_IDENTITY_SECRET, HUB_NAMESPACE, objectKey } from '@skein/common';
 import { CONFIG_MAPS, parseJson, PODS } from '@skein/kube';
+import { install } from '../install/charts.ts';
 import { closeCallers, enrol, metric } from '../operate/caller.ts';
 import {
   apply,
@@ -265,6 +266,21 @@ describe('a service account', () => {
     await apply(fleet.hub, admins);
     await expectCondition(fleet.hub, app, 'Synchronized');
     await remove(fleet.hub, admins);
+  });
+
+  test("is named in the agent's chart, which lets a narrowed agent impersonate those named and no other", async () => {
+    await apply(east(), namespaceNamed('charted'), namespaceNamed('allowed'));
+    const rbac = { namespaces: ['allowed'], serviceAccounts: ['second'] };
+    const joining = { hub: { address: '127.0.0.1:1' }, clusterName: 'charted', existingTokenSecret: 'none' };
+    await install(east(), 'skein-agent', { ...joining, defaultServiceAccount: 'deployer', rbac }, 'charted');
+    expect(await kubectl(east(), '-n charted get deployments -o yaml')).toContain('--default-service-account=deployer');
+    const may = async (account: string) => {
+      const [namespace, name] = account.split('/');
+      const question = `-n ${namespace} auth can-i impersonate serviceaccounts/${name}`;
+      return (await kubectl.try(east(), `${question} --as system:serviceaccount:charted:skein-agent`)).stdout.trim();
+    };
+    const accounts = ['allowed/deployer', 'allowed/second', 'allowed/third', 'default/deployer'];
+    await eventually(async () => expect(await Promise.all(accounts.map(may))).toEqual(['yes', 'yes', 'no', 'no']));
   });
 
   test("gets its rights from the manual's ClusterPlacement, and loses them although the team has paused a copy", async () => {

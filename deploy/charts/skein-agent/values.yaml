@@ -56,6 +56,10 @@ proxy:
 # @schema {enum: [none, logs, exec]}
 podAccess: none
 
+# Every Placement writes as this service account of its own namespace, unless it names another. Empty means as the agent.
+# @schema {pattern: "^([a-z0-9]([-.a-z0-9]*[a-z0-9])?)?$"}
+defaultServiceAccount: ""
+
 # What the agent may do on this cluster. By default that is everything. What it may not do shows on the hub as Forbidden.
 rbac:
   # The only namespaces that it may write to, which must exist. Empty means all.
@@ -67,6 +71,9 @@ rbac:
   # With namespaces: the cluster-scoped kinds that it may write as well, in the same form. Empty means none.
   # @schema {items: {type: object, required: [apiGroups, resources], properties: {apiGroups: {type: array}, resources: {type: array}}, additionalProperties: false}}
   clusterKinds: []
+  # With namespaces or kinds: the service accounts that Placements may name, besides defaultServiceAccount.
+  # @schema {uniqueItems: true, items: {type: string, minLength: 1}}
+  serviceAccounts: []
 
 # As in a container.
 # @schema {open: true}

@@ -53,6 +53,9 @@ spec:
             {{- if has .Values.podAccess (list "logs" "exec") }}
             - --pod-access={{ .Values.podAccess }}
             {{- end }}
+            {{- with .Values.defaultServiceAccount }}
+            - --default-service-account={{ . }}
+            {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}

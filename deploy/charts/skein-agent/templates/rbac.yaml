@@ -34,6 +34,9 @@ beside:
 {{- $everything := dict "apiGroups" (list "*") "resources" (list "*") }}
 {{- $placing := $rules.beside }}
 {{- range $rbac.kinds | default (list $everything) }}{{ $placing = append $placing (merge dict . $write) }}{{ end }}
+{{- with concat ($rbac.serviceAccounts | default list) (list .Values.defaultServiceAccount) | compact }}
+{{- $placing = append $placing (dict "apiGroups" (list "") "resources" (list "serviceaccounts") "resourceNames" . "verbs" (list "impersonate")) }}
+{{- end }}
 {{- $cluster := $rules.cluster }}
 {{- range $rbac.clusterKinds }}{{ $cluster = append $cluster (merge dict . $write) }}{{ end }}
 apiVersion: v1
