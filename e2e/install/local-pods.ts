@@ -69,6 +69,7 @@ export class LocalPods {
 
     const start = async (container: any, moreArgs: string[]) => {
       const env = await this.#environment(container, `${name}-0`);
+      for (const [variable, value] of Object.entries(env)) env[variable] = withMounts(value, container);
       const [program, ...args] = [...container.command, ...container.args].map((word: string) => {
         const local = localise(word.replaceAll(/\$\((\w+)\)/g, (_, variable) => env[variable] ?? ''));
         return withMounts(local, container)

@@ -1,8 +1,6 @@
 // The real programs, with no more rights than the charts give them.
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import { connect } from 'node:net';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { startProxy, stopStandIns } from '../connect/stand-ins.ts';
 import {
   apply,
   configMap,
@@ -20,7 +18,6 @@ import {
   placement,
   read,
   remove,
-  reservePort,
   skein,
   useControlPlane,
 } from '../support/index.ts';
@@ -69,18 +66,9 @@ test('external mode installs the roles in that API server, and the hub runs ther
 
 describe('a hub in host mode, and an agent', () => {
   const AGENT = 'system:serviceaccount:skein-agent:skein-agent';
-  const tunnels: string[] = [];
   let hubPod: LocalPod;
   let agent: LocalPod;
   let join: object;
-
-  const proxy = createServer().on('connect', (request, client) => {
-    tunnels.push(request.url!);
-    const target = connect(hubPod.port(8443), '127.0.0.1', () => client.write('HTTP/1.1 200 OK\r\n\r\n'));
-    for (const socket of [client, target])
-      socket.on('error', () => {}).on('close', () => [client, target].map((each) => each.destroy()));
-    client.pipe(target).pipe(client);
-  });
 
   async function runAgent(values: object): Promise<void> {
     await agent?.process.stop();
@@ -100,7 +88,7 @@ describe('a hub in host mode, and an agent', () => {
     await runAgent({ ...OPTIONAL_PARTS, token: await skein(hub, 'token create -o token') });
   });
 
-  afterAll(() => void proxy.close());
+  afterAll(stopStandIns);
 
   test('have pods that meet the restricted standard', async () => {
     await expectRestrictedPods(hub, 'fleet', ['skein-hub']);
@@ -183,14 +171,12 @@ describe('a hub in host mode, and an agent', () => {
     const { metadata } = await read(member, configMap('allowed'));
     await agent.process.stop();
     await helm(member, 'uninstall skein-agent -n skein-agent');
-    const port = await reservePort();
-    await once(proxy.listen(port, '127.0.0.1'), 'listening');
-    const address = `127.0.0.1:${await reservePort()}`;
-    // Nothing listens at this address: only the proxy leads to the hub.
+    const { url, caPem, tunnels } = await startProxy('https');
+    const address = `127.0.0.1:${hubPod.port(8443)}`;
     await runAgent({
       hub: { address },
       existingTokenSecret: 'long-deleted',
-      proxy: { url: `http://127.0.0.1:${port}` },
+      proxy: { url, certificateAuthority: caPem },
     });
     await expectObject(member, deployment('allowed'));
     await patch(hub, configMap('allowed'), { data: { colour: 'green' } });

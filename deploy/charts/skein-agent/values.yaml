@@ -41,13 +41,15 @@ fullnameOverride: ""
 # @schema {enum: [error, warn, info, debug]}
 logLevel: info
 
-# An HTTP proxy between the agent and the hub.
+# A proxy between the agent and the hub.
 proxy:
-  # Its URL.
-  # @schema {pattern: "^(https?://.+)?$"}
+  # Its URL, which starts with http://, https:// or socks5://.
+  # @schema {pattern: "^((https?|socks5)://.+)?$"}
   url: ""
   # In place of url, for one with a password: a Secret in this namespace that has it under the key "url".
   existingSecret: ""
+  # The CA of an https:// proxy, as PEM, if it is not a public one.
+  certificateAuthority: ""
   # Hosts to reach directly, separated by commas. The cluster's own API server always is.
   noProxy: ""
 

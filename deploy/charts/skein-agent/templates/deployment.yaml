@@ -4,6 +4,7 @@
 {{- $given := dict }}
 {{- with .Values.token }}{{ $_ := set $given "token" (trim . | b64enc) }}{{ end }}
 {{- with $proxy.url }}{{ $_ := set $given "url" (b64enc .) }}{{ end }}
+{{- with $proxy.certificateAuthority }}{{ $_ := set $given "proxy-ca.crt" (b64enc .) }}{{ end }}
 {{- with $given }}
 apiVersion: v1
 kind: Secret
@@ -59,12 +60,15 @@ spec:
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}
-          {{- if or $proxy.url $proxy.existingSecret $proxy.noProxy .Values.extraEnv }}
+          {{- if or $proxy.url $proxy.existingSecret $proxy.certificateAuthority $proxy.noProxy .Values.extraEnv }}
           env:
             {{- if or $proxy.url $proxy.existingSecret }}
             - name: HTTPS_PROXY
               valueFrom:
                 secretKeyRef: {name: {{ $proxy.existingSecret | default (printf "%s-values" $name) | quote }}, key: url}
+            {{- end }}
+            {{- if $proxy.certificateAuthority }}
+            - {name: NODE_EXTRA_CA_CERTS, value: /etc/skein/proxy/proxy-ca.crt}
             {{- end }}
             {{- with $proxy.noProxy }}
             - {name: NO_PROXY, value: {{ quote . }}}
@@ -86,7 +90,14 @@ spec:
             capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: join, mountPath: /etc/skein/join, readOnly: true}
+            {{- if $proxy.certificateAuthority }}
+            - {name: proxy, mountPath: /etc/skein/proxy, readOnly: true}
+            {{- end }}
       volumes:
+        {{- if $proxy.certificateAuthority }}
+        - name: proxy
+          secret: {secretName: {{ $name }}-values, items: [{key: proxy-ca.crt, path: proxy-ca.crt}]}
+        {{- end }}
         - name: join
           secret:
             secretName: {{ .Values.existingTokenSecret | default (printf "%s-values" $name) | quote }}
