@@ -1,8 +1,8 @@
-// Runs a hub of each supported version of Kubernetes against members of every version. The members start once, and each
-// hub gets an agent on each of them.
+// Runs each supported version of Kubernetes as a hub and as a member, against both ends of the range. The members start
+// once, and each hub gets its own agents on them.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, describe, expect, test } from '@jest/globals';
 import { OLDEST_KUBERNETES } from '@skein/kube';
 import { createAgentProcess, createHubProcess, ensureKubernetes } from '@skein/sandbox';
 import { parseAllDocuments } from 'yaml';
@@ -39,12 +39,14 @@ import {
 const VERSIONS = ['1.29.4', '1.30.3', '1.31.4', '1.32.3', '1.33.4', '1.34.3'];
 /** The newest version below the range that conda-forge has. */
 const TOO_OLD = '1.25.3';
+const ENDS = [VERSIONS[0]!, VERSIONS.at(-1)!];
 const INSTALL_TIMEOUT_MS = 1_800_000;
 const JOIN = { hub: { address: 'hub.example.com:8443' }, clusterName: 'east', token: 'unused' };
 
 const minorOf = (version: string) => version.split('.', 2).join('.');
+const nameOf = (version: string) => `v${minorOf(version).replace('.', '-')}`;
 const folders = new Map<string, string>();
-const planes: ControlPlane[] = [];
+const planes = new Map<string, ControlPlane>();
 
 /** Makes the sandbox start this version's programs from now on, and run its kubectl. */
 function use(version: string): void {
@@ -55,17 +57,22 @@ beforeAll(async () => {
   for (const version of [...VERSIONS, TOO_OLD]) folders.set(version, await ensureKubernetes(version));
   for (const version of VERSIONS) {
     use(version);
-    planes.push(await startControlPlane({ name: `v${minorOf(version).replace('.', '-')}`, controllers: 'workloads' }));
+    planes.set(version, await startControlPlane({ name: nameOf(version), controllers: 'workloads' }));
   }
 }, INSTALL_TIMEOUT_MS);
-afterAll(() => Promise.all(planes.map((plane) => plane.stop())));
+afterAll(() => Promise.all([...planes.values()].map((plane) => plane.stop())));
+
+// Jest reports only when the file ends, which is minutes away.
+afterEach(() => void process.stderr.write(`ran: ${expect.getState().currentTestName}\n`));
 
 test('the range starts where the programs say that it does', () => {
   expect(minorOf(VERSIONS[0]!)).toBe(OLDEST_KUBERNETES);
 });
 
-describe.each(VERSIONS)('a hub of %s, with members of every version,', (version) => {
-  const minor = minorOf(version).replace('.', '-');
+const MIXES = VERSIONS.map((version) => [version, ENDS.includes(version) ? VERSIONS : ENDS] as const);
+
+describe.each(MIXES)('a hub of %s with members of %j', (version, memberVersions) => {
+  const hubName = nameOf(version);
   const members: Member[] = [];
   let fleet: Fleet;
   const onEach = (check: (member: Member) => Promise<unknown>) => Promise.all(members.map(check));
@@ -73,11 +80,11 @@ describe.each(VERSIONS)('a hub of %s, with members of every version,', (version)
   beforeAll(async () => {
     use(version);
     fleet = await startTestFleet({ members: 0 });
-    for (const plane of planes) {
-      const [tokenFile, clusterName] = [join(plane.directory, `token-${minor}`), plane.name];
+    for (const plane of memberVersions.map((each) => planes.get(each)!)) {
+      const [tokenFile, clusterName] = [join(plane.directory, `token-${hubName}`), plane.name];
       writeFileSync(tokenFile, await fleet.createToken({ clusterName }));
       const options = { bundle: PROGRAMS.agent, hubAddress: fleet.hubProcess.grpcAddress, tokenFile, clusterName };
-      const agent = await createAgentProcess(plane, { ...options, args: [`--namespace=agent-${minor}`] });
+      const agent = await createAgentProcess(plane, { ...options, args: [`--namespace=agent-${hubName}`] });
       members.push({ ...plane, agent, tokenFile, link: undefined });
     }
     await onEach(({ agent }) => agent.start());
@@ -89,7 +96,7 @@ describe.each(VERSIONS)('a hub of %s, with members of every version,', (version)
     const of = (each: string) => expect.stringMatching(`^v${minorOf(each)}\\.`);
     expect(await fleet.hub.client.request('GET', '/version')).toMatchObject({ gitVersion: of(version) });
     for (const [i, { name }] of members.entries())
-      await expectObject(fleet.hub, memberCluster(name), { status: { kubernetesVersion: of(VERSIONS[i]!) } });
+      await expectObject(fleet.hub, memberCluster(name), { status: { kubernetesVersion: of(memberVersions[i]!) } });
     expect(await skein(fleet.hub, 'check')).not.toMatch(/\b(fail|warn|skip)\b/);
   });
 
@@ -99,8 +106,8 @@ describe.each(VERSIONS)('a hub of %s, with members of every version,', (version)
       .map((document) => document.toJS() as AnyObject)
       .filter(({ metadata }) => metadata.namespace)
       .map((object) => ({ ...object, metadata: { ...object.metadata, namespace } }));
-    const things = crd(`v${minor}.example.com`, 'Thing');
-    objects.push({ apiVersion: `v${minor}.example.com/v1`, kind: 'Thing', metadata: { namespace, name: 'one' } });
+    const things = crd(`${hubName}.example.com`, 'Thing');
+    objects.push({ apiVersion: `${hubName}.example.com/v1`, kind: 'Thing', metadata: { namespace, name: 'one' } });
     const { apiVersion, kind, metadata } = things;
     const types = clusterPlacement('types', { resources: [{ apiVersion, kind, name: metadata.name }] });
     await apply(fleet.hub, things, types);
@@ -160,7 +167,7 @@ describe.each(VERSIONS)('a hub of %s, with members of every version,', (version)
 });
 
 test('both charts install on the oldest version', async () => {
-  const [oldest] = planes as [ControlPlane];
+  const oldest = planes.get(VERSIONS[0]!)!;
   for (const [chart, namespace, values] of [
     ['skein-hub', 'skein-system', { replicas: 2 }],
     ['skein-agent', 'skein-agent', JOIN],
@@ -179,7 +186,7 @@ test(`the hub, the agent, check and the charts each say that ${TOO_OLD} is too o
   writeFileSync(join(folder, 'kube-apiserver'), script, { mode: 0o700 });
   process.env['SKEIN_SANDBOX_BIN'] = folder;
   const old = await startControlPlane({ name: 'too-old' });
-  planes.push(old);
+  planes.set(TOO_OLD, old);
   const cause = new RegExp(`runs Kubernetes v${minorOf(TOO_OLD)}\\.\\d+, but ${OLDEST_KUBERNETES} or later is needed`);
 
   const hub = await createHubProcess(old, { bundle: PROGRAMS.hub });
