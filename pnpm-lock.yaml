@@ -259,6 +259,9 @@ importers:
       rfc6902:
         specifier: ^5.4.0
         version: 5.4.0
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
     devDependencies:
       '@skein/sandbox':
         specifier: workspace:*

@@ -68,6 +68,13 @@ spec:
                   description: When that revision was bound, in a rollout. The progress deadline counts from here.
                   format: date-time
                   type: string
+                waiting:
+                  type: object
+                  description: Set until the cluster has that revision's dependencies, and has run the hooks before its objects.
+                  properties:
+                    snapshotName:
+                      description: The revision that it keeps meanwhile. Absent if it has none.
+                      type: string
                 withdrawn:
                   description: Set it to remove the placement's objects from this cluster, under sync.whenRemoved.
                   type: boolean

@@ -57,6 +57,9 @@ spec:
                   description: "What to place. Default, in a Placement: the whole namespace."
                   minItems: 1
                   maxItems: 500
+                  x-kubernetes-validations:
+                    - rule: self.filter(r, has(r.helmRelease)).size() <= 1
+                      message: a placement names at most one helmRelease
                   type: array
                   items:
                     type: object
@@ -125,6 +128,26 @@ spec:
                       namespaceOnly:
                         description: "In a ClusterPlacement: place a selected Namespace without its contents."
                         type: boolean
+                      helmRelease:
+                        description: "A Helm release on the hub: its objects, its CRDs and its hooks. It takes no other part."
+                        type: object
+                        required:
+                          - name
+                        properties:
+                          name:
+                            description: The release's name.
+                            minLength: 1
+                            maxLength: 53
+                            type: string
+                          namespace:
+                            description: "In a ClusterPlacement: the release's namespace."
+                            minLength: 1
+                            maxLength: 63
+                            type: string
+                    x-kubernetes-validations:
+                      - rule: "!has(self.helmRelease) || !(has(self.apiVersion) || has(self.kind) || has(self.name) || has(self.labelSelector)
+                          || has(self.namespaceOnly))"
+                        message: helmRelease needs an entry of its own
                 includeDependencies:
                   description: Also place the ConfigMaps, Secrets, claims and accounts that these objects refer to.
                   default: true
@@ -508,6 +531,113 @@ spec:
                     x-kubernetes-validations:
                       - rule: "(has(self.patch) ? 1 : 0) + (has(self.jsonPatch) ? 1 : 0) + (has(self.omit) && self.omit ? 1 : 0) == 1"
                         message: an override needs exactly one of patch, jsonPatch and omit
+                hooks:
+                  description: "The first rule that matches a hook holds. Default: each cluster runs every hook."
+                  maxItems: 32
+                  type: array
+                  items:
+                    description: How often some hooks run.
+                    type: object
+                    required:
+                      - run
+                    properties:
+                      resources:
+                        description: "Default: all hooks."
+                        minItems: 1
+                        maxItems: 32
+                        type: array
+                        items:
+                          type: object
+                          description: Objects that match every part given.
+                          properties:
+                            apiVersion:
+                              description: Such as apps/v1. It selects the whole group, and is the version that members are sent.
+                              pattern: ^([a-z0-9.-]+/)?[a-z][a-z0-9-]*$
+                              maxLength: 317
+                              type: string
+                            kind:
+                              description: Such as Deployment.
+                              minLength: 1
+                              maxLength: 63
+                              type: string
+                            name:
+                              description: The object's name.
+                              minLength: 1
+                              type: string
+                            labelSelector:
+                              type: object
+                              description: Labels that must all match.
+                              properties:
+                                matchLabels:
+                                  type: object
+                                  description: Exact values.
+                                  additionalProperties:
+                                    type: string
+                                    maxLength: 253
+                                  maxProperties: 64
+                                matchExpressions:
+                                  description: Other tests.
+                                  maxItems: 16
+                                  type: array
+                                  items:
+                                    description: A test of one label.
+                                    x-kubernetes-validations:
+                                      - rule: (self.operator == 'In' || self.operator == 'NotIn') == (has(self.values) && size(self.values) > 0)
+                                        message: In and NotIn need values; Exists and DoesNotExist take none
+                                    type: object
+                                    required:
+                                      - key
+                                      - operator
+                                    properties:
+                                      key:
+                                        description: The label.
+                                        minLength: 1
+                                        maxLength: 317
+                                        type: string
+                                      operator:
+                                        type: string
+                                        description: The test.
+                                        enum:
+                                          - In
+                                          - NotIn
+                                          - Exists
+                                          - DoesNotExist
+                                      values:
+                                        description: For In and NotIn.
+                                        maxItems: 1000
+                                        type: array
+                                        items:
+                                          description: A value.
+                                          maxLength: 63
+                                          type: string
+                      run:
+                        type: string
+                        description: Once runs them on the first cluster to reach them, as a shared database needs.
+                        enum:
+                          - EachCluster
+                          - Once
+                          - Never
+                dependsOn:
+                  description: On each cluster, these are available before this one changes, and are removed after it.
+                  maxItems: 32
+                  type: array
+                  items:
+                    description: Another placement.
+                    type: object
+                    required:
+                      - name
+                    properties:
+                      kind:
+                        type: string
+                        description: "Default: the kind of this placement. A Placement is one of the same namespace."
+                        enum:
+                          - Placement
+                          - ClusterPlacement
+                      name:
+                        description: Its name.
+                        pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                        maxLength: 253
+                        type: string
                 sync:
                   type: object
                   description: How members apply the objects. A change takes effect at once, without a revision.
@@ -801,6 +931,8 @@ spec:
                     clusters.count to 1"
                 - rule: "!has(self.resources) || self.resources.all(r, !has(r.namespaceOnly))"
                   message: namespaceOnly is for a ClusterPlacement
+                - rule: "!has(self.resources) || self.resources.all(r, !has(r.helmRelease) || !has(r.helmRelease.__namespace__))"
+                  message: helmRelease.namespace is for a ClusterPlacement
             status:
               type: object
               description: What the hub last saw.

@@ -85,7 +85,7 @@ spec:
                         minimum: 0
                         type: integer
                 digest:
-                  description: Of the shards and overrides.
+                  description: Of the shards, overrides and steps.
                   maxLength: 64
                   type: string
                 objects:
@@ -100,6 +100,36 @@ spec:
                 overrides:
                   description: The placement's overrides, as JSON.
                   type: string
+                steps:
+                  description: The content address of its hooks, and of what it knows of its Helm release.
+                  maxLength: 64
+                  type: string
+                release:
+                  description: The Helm revision that it holds.
+                  type: object
+                  required:
+                    - name
+                    - version
+                    - content
+                  properties:
+                    name:
+                      description: The release's name.
+                      type: string
+                    version:
+                      description: Helm's number for the revision.
+                      minimum: 0
+                      type: integer
+                    content:
+                      description: A digest of the rendered chart.
+                      maxLength: 64
+                      type: string
+                    rollbackTo:
+                      description: The Helm revision that it restores, or 0 if Helm no longer says which.
+                      minimum: 0
+                      type: integer
+                    uninstalled:
+                      description: It takes the release off the clusters.
+                      type: boolean
                 clusterDependencies:
                   description: Dependencies that a cluster is sent only if its objects, after overrides, refer to them.
                   type: array

@@ -1,5 +1,7 @@
 // The hub's pure stages, for tools that explain or preview what it does.
 export { hasUnwrittenFields } from './decide/defaults/find-filled.ts';
+export { isRecordOf, readRecord, recordSecrets } from './decide/helm/record.ts';
+export { KUBECTL_SCALARS } from './decide/helm/scalars.ts';
 export { overridesFor, overridesOf } from './decide/overrides/overrides.ts';
 export { preview, type Preview, type PreviewInput } from './runtime/preview.ts';
 export { admitsNamespace, whyIneligible } from './decide/schedule/eligibility.ts';
@@ -11,10 +13,12 @@ export {
   whyNeverSent,
 } from './decide/select/placeable.ts';
 export { prepareManifest } from './decide/select/prepare.ts';
+export { needsServiceAccount } from './decide/select/release.ts';
 export { bringsContentsOf, reaches, selectableTypes, selects } from './decide/select/scope.ts';
 export { decodeShard } from './state/revisions/shard-codec.ts';
 export { readShardBytes } from './state/revisions/shard-secrets.ts';
 export { applyChanges, type Change } from './model/json-diff.ts';
+export { sentSnapshot } from './model/plan.ts';
 export { bindingName } from './model/records.ts';
 
 // What the hub stores of itself, for tools that back it up, restore it and rotate its CA.

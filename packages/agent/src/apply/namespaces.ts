@@ -1,10 +1,12 @@
-import type { PodSecurityLabels } from '@skein/common';
+import type { AgentPolicy, PodSecurityLabels } from '@skein/common';
 import { ignoreCodes, jsonEqual, NAMESPACES, ownField, type KubeClient, type KubeObject } from '@skein/kube';
 import { MARKS } from '../fields/marks.ts';
 import { followLabels, strictest } from '../fields/pod-security.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import type { AcceptedAssignment } from '../inventory/model.ts';
 import { MARKING_MANAGER } from './write.ts';
+
+type HasPolicy = Pick<AcceptedAssignment, 'policy'>;
 
 interface Followed {
   labels: PodSecurityLabels;
@@ -28,7 +30,9 @@ export class Namespaces {
   readonly #inventory: Inventory;
   readonly #hub: string;
   /** By namespace: the labels that were last followed for an assignment. */
-  readonly #followed = new WeakMap<AcceptedAssignment, Map<string, Followed>>();
+  readonly #followed = new WeakMap<HasPolicy, Map<string, Followed>>();
+  /** The policies of the hooks that are running, which may come before any assignment. */
+  readonly #hookPolicies = new Set<AgentPolicy>();
 
   constructor(client: KubeClient, inventory: Inventory, hub: string) {
     this.#client = client;
@@ -46,7 +50,7 @@ export class Namespaces {
   }
 
   /** Resolves when the namespace has followed this assignment's labels. Nothing of it may be written there before. */
-  async follow(accepted: AcceptedAssignment, name: string | undefined): Promise<void> {
+  async follow(accepted: HasPolicy, name: string | undefined): Promise<void> {
     const labels = name === undefined ? undefined : ownField(accepted.policy.podSecurity, name);
     if (name === undefined || !labels) return;
     const followed = this.#followed.get(accepted) ?? new Map<string, Followed>();
@@ -68,11 +72,18 @@ export class Namespaces {
     await latest.done;
   }
 
+  /** Counts this policy among those of the assignments while `work` runs. */
+  async withPolicy(policy: AgentPolicy, work: () => Promise<void>): Promise<void> {
+    this.#hookPolicies.add(policy);
+    await work().finally(() => this.#hookPolicies.delete(policy));
+  }
+
   #wanted(name: string): PodSecurityLabels {
     const writing = this.#inventory.assignments
       .values()
       .filter(({ rostered, policy }) => rostered && !policy.sync.dryRun);
-    return strictest([...writing].map(({ policy }) => ownField(policy.podSecurity, name)).filter((each) => !!each));
+    const policies = [...writing.map(({ policy }) => policy), ...this.#hookPolicies];
+    return strictest(policies.map((policy) => ownField(policy.podSecurity, name)).filter((each) => !!each));
   }
 
   /** Returns false if the namespace is missing. An agent that may not read it cannot tell that it made it. */

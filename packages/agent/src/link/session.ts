@@ -118,6 +118,7 @@ export class Session {
     if (!this.#reports) return body.case === 'welcome' ? this.#begin(body.value) : undefined;
     if (body.case === 'work') this.#staged.add(body.value);
     else if (body.case === 'assignment') this.#answer(body.value, this.#reports);
+    else if (body.case === 'hooks') this.#member.hooks.receive(body.value);
     else if (body.case === 'removal') assignments.remove(body.value);
     else if (body.case === 'prune') assignments.prune(body.value.orphansDigest);
     else if (body.case === 'synced') assignments.setHubInStep(true);
@@ -130,10 +131,11 @@ export class Session {
   }
 
   #begin(welcome: Welcome): void {
-    const { hubId, inventory, assignments, probe, types } = this.#member;
+    const { hubId, inventory, assignments, hooks, probe, types } = this.#member;
     if (welcome.hubId !== hubId) return this.close(`it is hub ${welcome.hubId}, not ${hubId}`, status.UNAUTHENTICATED);
     clearTimeout(this.#timer);
     this.#mustGuessSync = !welcome.capabilities.includes(CAPABILITIES.synced);
+    for (const value of hooks.reports()) this.#send({ case: 'hooks', value });
     const reports = new ReportSender(inventory, {
       send: (value) => this.#send({ case: 'reports', value }),
       congested: () => this.#channel.congested,
@@ -141,6 +143,7 @@ export class Session {
     this.#reports = reports;
     this.#cleanUps.push(
       () => reports.stop(),
+      hooks.reported.listen((value) => this.#send({ case: 'hooks', value })),
       probe.info.follow((value) => this.#send({ case: 'cluster', value: { ...value, podAccess: this.#podAccess } })),
       types.served.follow((value) => this.#send({ case: 'types', value })),
       assignments.orphans.follow((value) => this.#send({ case: 'orphans', value })),

@@ -2,6 +2,8 @@ import { messageOf, type KubeClient, type Log } from '@skein/kube';
 import { Applier } from '../apply/applier.ts';
 import { Namespaces } from '../apply/namespaces.ts';
 import { hubMark } from '../fields/marks.ts';
+import type { Progress } from '../hooks/progress.ts';
+import { HookRunner, storedProgress } from '../hooks/runner.ts';
 import { Assignments } from '../inventory/assignments.ts';
 import { Inventory } from '../inventory/inventory.ts';
 import { restoreItems, storedItem } from '../inventory/stored.ts';
@@ -26,6 +28,7 @@ export class Member {
   readonly hubId: string;
   readonly inventory: Inventory;
   readonly assignments: Assignments;
+  readonly hooks: HookRunner;
   readonly types: ServedTypes;
   readonly probe: ClusterProbe;
   /** Aborts when another process has written the stored state. What this one knows is then out of date. */
@@ -38,13 +41,21 @@ export class Member {
   static async load(options: MemberOptions): Promise<Member> {
     const store = new StateStore({ ...options, hub: hubMark(options.hubId) });
     const inventory = new Inventory(store);
-    const damaged = restoreItems(inventory, await store.load((key) => storedItem(inventory, key)));
+    const progress = new Map<string, Progress>();
+    const items = await store.load((key) => progress.get(key) ?? storedItem(inventory, key));
+    for (const entry of storedProgress(items)) progress.set(...entry);
+    const damaged = restoreItems(inventory, items);
     if (damaged > 0) options.log.error('some stored records are damaged; the hub will send them again', { damaged });
     options.log.info('loaded the stored state', { objects: inventory.entries.size });
-    return new Member(options, store, inventory);
+    return new Member(options, store, inventory, progress);
   }
 
-  private constructor(options: MemberOptions, store: StateStore, inventory: Inventory) {
+  private constructor(
+    options: MemberOptions,
+    store: StateStore,
+    inventory: Inventory,
+    progress: Map<string, Progress>,
+  ) {
     const { client, hubId, log } = options;
     const hub = hubMark(hubId);
     const types = new ServedTypes(client, log);
@@ -61,6 +72,7 @@ export class Member {
     this.#store = store;
     const namespaces = new Namespaces(client, inventory, hub);
     this.#applier = new Applier({ ...options, inventory, observer, autoscalers, types, namespaces, hub });
+    this.hooks = new HookRunner({ ...options, inventory, types, namespaces, hub, store, stored: progress });
     this.#readers = [types, pods, volumeClaims, observer, autoscalers, this.probe];
     this.#log = log;
     this.probe.info.follow(({ apiServerError }) => apiServerError || this.#applier.retryNow());
@@ -68,7 +80,7 @@ export class Member {
 
   async stop(): Promise<void> {
     for (const reader of this.#readers) reader.stop();
-    await this.#applier.stop();
+    await Promise.all([this.#applier.stop(), this.hooks.stop()]);
     await this.#store.close().catch((error: unknown) => this.#log.warn(messageOf(error)));
   }
 }

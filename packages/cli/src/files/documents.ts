@@ -1,7 +1,7 @@
+import { KUBECTL_SCALARS } from '@skein/hub';
 import { messageOf, nestsDeeperThan, parseJson } from '@skein/kube';
 import { LineCounter, parseAllDocuments } from 'yaml';
 import { invalid } from '../shell/exit.ts';
-import { KUBECTL_SCALARS } from './scalars.ts';
 
 /** A value from a user's file. */
 export interface Located<T> {

@@ -74,7 +74,7 @@ export async function readOwners(reader: Reader, { key, resource, at }: ObjectTa
     readPlacements(reader, { namespace: at.namespace }, resource.namespaced),
     readMembers(reader),
   ]);
-  const placements = all.filter((placement) => reaches(placement, stub));
+  const placements = all.filter((placement) => reaches(placement, object ?? stub));
   const selecting = object && !whyNeverPlaced(object) ? await placementsSelecting(reader, placements, object) : [];
   const found: ObjectOwners = { object, owners: [], others: [] };
   for (const placement of placements) {

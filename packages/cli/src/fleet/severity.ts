@@ -10,6 +10,9 @@ const SEVERITIES: Record<Reason, Severity> = {
   Scheduled: 'good',
   Available: 'good',
   Ready: 'good',
+  Uninstalled: 'good',
+  RunningHooks: 'busy',
+  WaitingForDependency: 'busy',
   Pending: 'busy',
   Progressing: 'busy',
   Leftover: 'busy',
@@ -41,6 +44,11 @@ const SEVERITIES: Record<Reason, Severity> = {
   InterpreterFailed: 'bad',
   StatusRejected: 'bad',
   HubBehind: 'bad',
+  HookFailed: 'bad',
+  AgentTooOld: 'bad',
+  ReleaseIncomplete: 'bad',
+  DependencyMissing: 'bad',
+  DependencyCycle: 'bad',
   ProgressDeadlineExceeded: 'bad',
 };
 

@@ -6,6 +6,7 @@ import { registerCompletion } from './completion/command.ts';
 import { registerDemo } from './demo/command.ts';
 import { registerInterpret } from './interpret/command.ts';
 import { registerKubeconfig } from './kubeconfig/command.ts';
+import { registerPlace } from './place/command.ts';
 import { registerPods } from './pods/command.ts';
 import { registerRecovery } from './recovery/command.ts';
 import { registerRender } from './render/command.ts';
@@ -19,7 +20,7 @@ import { registerWhy } from './why/command.ts';
 /** Each family of verbs has a folder, whose `command.ts` adds them to the program. The keys are headings in `--help`. */
 export const VERBS: Record<string, ((program: Command) => void)[]> = {
   Look: [registerStatus, registerWhy, registerPods, registerRender, registerUi],
-  'Roll out': [registerRollout],
+  'Roll out': [registerPlace, registerRollout],
   Clusters: [registerClusters],
   'Run the hub': [registerCheck, registerKubeconfig, registerToken, registerCa, registerRecovery],
   'Without a hub': [registerDemo, registerInterpret],

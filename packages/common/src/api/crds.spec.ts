@@ -82,6 +82,9 @@ describe('a Placement', () => {
     ['spec.clusters.names', { clusters: { names: [] } }],
     ['spec.clusters.count', { clusters: { count: 0 } }],
     ['namespaceOnly is for a ClusterPlacement', { resources: [{ namespaceOnly: true }] }],
+    ['helmRelease.namespace is for', { resources: [{ helmRelease: { name: 'a', namespace: 'other' } }] }],
+    ['an entry of its own', { resources: [{ kind: 'Job', helmRelease: { name: 'a' } }] }],
+    ['at most one helmRelease', { resources: [{ helmRelease: { name: 'a' } }, { helmRelease: { name: 'b' } }] }],
     ['Mirror', { statusReporting: mirror }],
     ['Mirror', { statusReporting: mirror, clusters: { names: ['east', 'west'] } }],
     ['Mirror', { statusReporting: mirror, clusters: { count: 2 } }],
@@ -110,6 +113,9 @@ describe('a Placement', () => {
 test('a ClusterPlacement must list its resources', async () => {
   await expect(apply(CLUSTER_PLACEMENTS, undefined)).rejects.toThrow('spec: Required');
   await expect(apply(CLUSTER_PLACEMENTS, {})).rejects.toThrow('spec.resources: Required');
+  await expect(apply(CLUSTER_PLACEMENTS, { resources: [{ helmRelease: { name: 'a' } }] })).rejects.toThrow(
+    'needs a namespace',
+  );
   await apply(CLUSTER_PLACEMENTS, { resources: [{ kind: 'Namespace', name: 'shop', namespaceOnly: true }] });
 });
 

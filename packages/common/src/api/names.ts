@@ -48,6 +48,12 @@ export const ANNOTATIONS = {
   approved: `${GROUP}/approved`,
   /** On a Placement: `FROM/TO`. While FROM is the latest revision, the hub makes a new one with the content of TO. */
   undo: `${GROUP}/undo`,
+  /** On a Placement: any new value runs its failed hooks again. */
+  retry: `${GROUP}/retry`,
+  /** On a Job: `Before` or `After` makes it a hook. */
+  hook: `${GROUP}/hook`,
+  /** On the hub's copy of a release's APIService: the fields that name its Service, which members get back. */
+  backend: `${GROUP}/backend`,
   /** On a MemberCluster: the `status.orphans.digest` of the orphans to remove. */
   prune: `${GROUP}/prune`,
   /** On a MemberCluster: only certificates of this enrolment are accepted. */
@@ -61,6 +67,8 @@ export const ANNOTATIONS = {
 } as const;
 
 export const FINALIZER = `${GROUP}/withdraw`;
+/** On one object of a Helm release: `helm uninstall --wait` waits for it until members are clean. */
+export const UNINSTALL_FINALIZER = `${GROUP}/uninstall`;
 
 export const TAINTS = { cordoned: `${GROUP}/cordoned`, drained: `${GROUP}/drained` } as const;
 

@@ -24,6 +24,11 @@ const spec = object('What the placement wants on this cluster.', {
   }),
   snapshotName: optional(text('The revision for this cluster. Absent while it waits for its first.')),
   boundAt: optional(time('When that revision was bound, in a rollout. The progress deadline counts from here.')),
+  waiting: optional(
+    options("Set until the cluster has that revision's dependencies, and has run the hooks before its objects.", {
+      snapshotName: text('The revision that it keeps meanwhile. Absent if it has none.'),
+    }),
+  ),
   withdrawn: optional(toggle("Set it to remove the placement's objects from this cluster, under sync.whenRemoved.")),
   rewindFrom: optional(
     text('Set it to status.memberRevision to replace what the member holds. "kubectl skein rewind" does.'),

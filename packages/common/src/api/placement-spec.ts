@@ -16,9 +16,41 @@ import {
 import { clusterSelector, clusterSelectorFields, resourceSelector, resourceSelectorFields } from './selectors.ts';
 import { syncPolicy } from './sync-policy.ts';
 
-const placedResource = options('Objects that match every part given.', {
-  ...resourceSelectorFields,
-  namespaceOnly: toggle('In a ClusterPlacement: place a selected Namespace without its contents.'),
+const helmRelease = object('A Helm release on the hub: its objects, its CRDs and its hooks. It takes no other part.', {
+  name: text("The release's name.", { minLength: 1, maxLength: 53 }),
+  namespace: optional(text("In a ClusterPlacement: the release's namespace.", { minLength: 1, maxLength: 63 })),
+});
+
+const placedResource = options(
+  'Objects that match every part given.',
+  {
+    ...resourceSelectorFields,
+    namespaceOnly: toggle('In a ClusterPlacement: place a selected Namespace without its contents.'),
+    helmRelease,
+  },
+  rules([
+    '!has(self.helmRelease) || !(has(self.apiVersion) || has(self.kind) || has(self.name) || has(self.labelSelector) || has(self.namespaceOnly))',
+    'helmRelease needs an entry of its own',
+  ]),
+);
+
+const hookRule = object('How often some hooks run.', {
+  resources: optional(list('Default: all hooks.', resourceSelector, { minItems: 1, maxItems: 32 })),
+  run: oneOf('Once runs them on the first cluster to reach them, as a shared database needs.', [
+    'EachCluster',
+    'Once',
+    'Never',
+  ]),
+});
+
+const dependency = object('Another placement.', {
+  kind: optional(
+    oneOf('Default: the kind of this placement. A Placement is one of the same namespace.', [
+      'Placement',
+      'ClusterPlacement',
+    ]),
+  ),
+  name: text('Its name.', { pattern: '^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$', maxLength: 253 }),
 });
 
 const toleration = options(
@@ -141,6 +173,7 @@ export const placementSpecFields = {
   resources: list('What to place. Default, in a Placement: the whole namespace.', placedResource, {
     minItems: 1,
     maxItems: 500,
+    ...rules(['self.filter(r, has(r.helmRelease)).size() <= 1', 'a placement names at most one helmRelease']),
   }),
   includeDependencies: toggle('Also place the ConfigMaps, Secrets, claims and accounts that these objects refer to.', {
     default: true,
@@ -148,6 +181,14 @@ export const placementSpecFields = {
   clusters,
   replicas,
   overrides: list('Applied in order.', override, { maxItems: 100 }),
+  hooks: list('The first rule that matches a hook holds. Default: each cluster runs every hook.', hookRule, {
+    maxItems: 32,
+  }),
+  dependsOn: list(
+    'On each cluster, these are available before this one changes, and are removed after it.',
+    dependency,
+    { maxItems: 32 },
+  ),
   sync: syncPolicy,
   statusReporting,
   rollout,

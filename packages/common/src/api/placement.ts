@@ -26,18 +26,33 @@ const MIRROR_NEEDS_ONE: [string, string] = [
 
 const spec = options('What goes where, and how.', placementSpecFields, {
   default: {},
-  ...rules(MIRROR_NEEDS_ONE, [
-    '!has(self.resources) || self.resources.all(r, !has(r.namespaceOnly))',
-    'namespaceOnly is for a ClusterPlacement',
-  ]),
+  ...rules(
+    MIRROR_NEEDS_ONE,
+    ['!has(self.resources) || self.resources.all(r, !has(r.namespaceOnly))', 'namespaceOnly is for a ClusterPlacement'],
+    [
+      '!has(self.resources) || self.resources.all(r, !has(r.helmRelease) || !has(r.helmRelease.__namespace__))',
+      'helmRelease.namespace is for a ClusterPlacement',
+    ],
+  ),
 });
 
 const clusterSpec = options('What goes where, and how.', placementSpecFields, {
   required: ['resources'],
-  ...rules(MIRROR_NEEDS_ONE, [
-    '!has(self.sync) || !has(self.sync.serviceAccountName)',
-    'sync.serviceAccountName is for a Placement, which has a namespace',
-  ]),
+  ...rules(
+    MIRROR_NEEDS_ONE,
+    [
+      '!has(self.sync) || !has(self.sync.serviceAccountName)',
+      'sync.serviceAccountName is for a Placement, which has a namespace',
+    ],
+    [
+      '!has(self.resources) || self.resources.all(r, !has(r.helmRelease) || has(r.helmRelease.__namespace__))',
+      'helmRelease needs a namespace in a ClusterPlacement',
+    ],
+    [
+      "!has(self.dependsOn) || self.dependsOn.all(d, !has(d.kind) || d.kind == 'ClusterPlacement')",
+      'a ClusterPlacement can depend only on ClusterPlacements',
+    ],
+  ),
 });
 
 const rejection = object('Clusters that were not chosen, for one cause.', {

@@ -1,5 +1,5 @@
 import type { KubeObject } from '@skein/kube';
-import { count, list, object, optional, rules, text, type KindDefinition, type Static } from './schema.ts';
+import { count, list, object, optional, rules, text, toggle, type KindDefinition, type Static } from './schema.ts';
 
 const ancestor = object('The last revision of a timeline.', {
   timeline: text('The timeline.', { maxLength: 32 }),
@@ -24,7 +24,7 @@ const spec = object(
       ancestor,
       { maxItems: 100 },
     ),
-    digest: text('Of the shards and overrides.', { maxLength: 64 }),
+    digest: text('Of the shards, overrides and steps.', { maxLength: 64 }),
     objects: count('How many objects.'),
     // This is one string. As a list, it would be most of the API server's cost for each change to a large placement.
     shards: text(
@@ -32,6 +32,18 @@ const spec = object(
       { maxLength: 512 * 1024 },
     ),
     overrides: optional(text("The placement's overrides, as JSON.")),
+    steps: optional(
+      text('The content address of its hooks, and of what it knows of its Helm release.', { maxLength: 64 }),
+    ),
+    release: optional(
+      object('The Helm revision that it holds.', {
+        name: text("The release's name."),
+        version: count("Helm's number for the revision."),
+        content: text('A digest of the rendered chart.', { maxLength: 64 }),
+        rollbackTo: optional(count('The Helm revision that it restores, or 0 if Helm no longer says which.')),
+        uninstalled: optional(toggle('It takes the release off the clusters.')),
+      }),
+    ),
     clusterDependencies: optional(
       list(
         'Dependencies that a cluster is sent only if its objects, after overrides, refer to them.',

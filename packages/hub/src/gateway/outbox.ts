@@ -1,6 +1,7 @@
 import type { MessageInitShape } from '@bufbuild/protobuf';
 import type { HeldAssignment, HubMessageSchema, ManifestSchema } from '@skein/common';
 import type { WantedAssignment } from '../model/plan.ts';
+import type { TargetSteps } from '../model/steps.ts';
 import { findRendered, type WorkContent, type Works } from '../model/works.ts';
 
 export type HubMessageInit = MessageInitShape<typeof HubMessageSchema>;
@@ -20,6 +21,8 @@ const NO_BYTES = new Uint8Array();
 /** Remembers what one agent holds, so that it is sent only what it lacks. */
 export class Outbox {
   readonly #sent: Map<string, Sent>;
+  /** By placement: the digests of the hooks that this stream has carried last. */
+  readonly #sentHooks = new Map<string, string[]>();
 
   constructor(held: readonly HeldAssignment[]) {
     this.#sent = new Map(
@@ -36,6 +39,19 @@ export class Outbox {
 
   forget(placement: string): void {
     this.#sent.delete(placement);
+    this.#sentHooks.delete(placement);
+  }
+
+  *hooks(placement: string, steps: TargetSteps | undefined): Generator<HubMessageInit> {
+    const wanted = [steps?.message, steps?.test].filter((each) => each !== undefined);
+    const sent = this.#sentHooks.get(placement);
+    if (wanted.length === 0) this.#sentHooks.delete(placement);
+    else
+      this.#sentHooks.set(
+        placement,
+        wanted.map(({ digest }) => digest),
+      );
+    for (const value of wanted) if (!sent?.includes(value.digest)) yield { body: { case: 'hooks', value } };
   }
 
   lastSent(placement: string): string | undefined {

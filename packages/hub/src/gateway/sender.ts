@@ -1,5 +1,6 @@
 import { Receipt_Outcome, type HeldAssignment, type Receipt } from '@skein/common';
 import { jsonEqual, nameKey } from '@skein/kube';
+import { mayRunHooks } from '../decide/health/hook-health.ts';
 import { runToSend } from '../decide/plan/reruns.ts';
 import { admitsNamespace } from '../decide/schedule/eligibility.ts';
 import { wouldIgnoreAccount } from '../decide/tenancy/accounts.ts';
@@ -99,7 +100,7 @@ export class Sender {
     for (const [placement, { reports }] of member.placements) {
       if (reports.size > 0 || !member.complete || this.#isRostered(placement)) continue;
       // This also drops the placement's receipt, so its assignment must be sent again if it returns.
-      member.placements.delete(placement);
+      member.forgetPlacement(placement);
       this.#outbox.forget(placement);
     }
     // A placement that cannot be planned has nothing to send, and must not hold up the others.
@@ -134,7 +135,9 @@ export class Sender {
       placements.delete(placement);
       const plan = plans.get(placement);
       const target = plan?.targets.get(member.name);
-      if (plan && target?.assignment && this.#admits(placement))
+      if (!plan || !target || !this.#admits(placement)) continue;
+      if (mayRunHooks(member)) yield* this.#outbox.hooks(placement, target.steps);
+      if (target.assignment)
         yield* this.#outbox.messages(placement, target.assignment, target.works, (key) => runToSend(plan, key));
     }
   }

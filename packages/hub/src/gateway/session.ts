@@ -16,7 +16,7 @@ import {
 import { lazily, messageOf, type Log } from '@skein/kube';
 import { Counter } from 'prom-client';
 import type { AgentLink, Member } from '../model/member.ts';
-import type { Report } from '../model/report.ts';
+import { readHookReport, type HookProgress, type Report } from '../model/report.ts';
 import { TypeCatalog } from '../model/type-catalog.ts';
 import type { Fleet } from '../state/fleet.ts';
 import { Sender, type SenderSources } from './sender.ts';
@@ -56,7 +56,7 @@ export class Session {
   readonly #options: SessionOptions;
   readonly #channel: Channel<typeof AgentMessageSchema, typeof HubMessageSchema>;
   /** Reports from earlier streams. Those that this one does not repeat are dropped. */
-  readonly #inherited = new Set<Report>();
+  readonly #inherited = new Set<Report | HookProgress | undefined>();
   #closed = false;
 
   constructor(stream: Duplex, options: SessionOptions) {
@@ -124,6 +124,12 @@ export class Session {
         fleet.placementReported.emit({ member, placement });
         break;
       }
+      case 'hooks': {
+        const { placement, test, run } = body.value;
+        member.setHookProgress(placement, test, run === '' ? undefined : readHookReport(body.value));
+        fleet.placementReported.emit({ member, placement });
+        break;
+      }
       case 'types':
         member.types = new TypeCatalog(body.value);
         return fleet.typesReported.emit(member);
@@ -158,7 +164,8 @@ export class Session {
     for (const placement of receipts.keys()) member.reportsOf(placement);
     for (const [placement, reported] of member.placements) {
       reported.receipt = receipts.get(placement);
-      for (const report of reported.reports.values()) this.#inherited.add(report);
+      for (const report of [...reported.reports.values(), reported.hooks, reported.testHooks])
+        this.#inherited.add(report);
     }
     const channel = this.#channel;
     const link: AgentLink = {
@@ -201,8 +208,10 @@ export class Session {
       placements.add(placement);
     }
     if (complete && !member.complete) {
-      for (const [placement, { reports }] of member.placements) {
+      for (const [placement, { reports, hooks, testHooks }] of member.placements) {
         placements.add(placement);
+        if (this.#inherited.has(hooks)) member.setHookProgress(placement, false, undefined);
+        if (this.#inherited.has(testHooks)) member.setHookProgress(placement, true, undefined);
         for (const [key, report] of reports) {
           if (!this.#inherited.has(report)) continue;
           member.forget(placement, key);

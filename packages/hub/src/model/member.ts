@@ -7,7 +7,7 @@ import {
   type Orphans,
   type Receipt,
 } from '@skein/common';
-import { readReport, type HealthCheck, type Report } from './report.ts';
+import { readReport, type HealthCheck, type HookProgress, type Report } from './report.ts';
 import type { TypeCatalog } from './type-catalog.ts';
 
 /** The most that the hub holds of one agent's reports. */
@@ -61,6 +61,9 @@ export class PlacementReports {
   /** Why the hub cannot check that the other leftovers may go. */
   unconfirmed: string | undefined;
   receipt: Pick<Receipt, 'assignmentDigest' | 'outcome' | 'heldRevision' | 'message'> | undefined;
+  /** The progress with the revision's hooks, and with those of `helm test`. */
+  hooks: HookProgress | undefined;
+  testHooks: HookProgress | undefined;
   #changes = 0;
   readonly #recent: string[] = [];
 
@@ -146,16 +149,32 @@ export class Member {
     const reported = this.reportsOf(placement);
     const previous = reported.reports.get(key);
     const report = readReport(message, previous);
-    const bytes = this.#bytes + report.bytes - (previous?.bytes ?? 0);
-    if (bytes > MAX_REPORT_BYTES)
-      throw new Error(`the agent's reports are over the limit of ${MAX_REPORT_BYTES} bytes`);
-    this.#bytes = bytes;
+    this.#count(report.bytes - (previous?.bytes ?? 0));
     reported.reports.set(key, report);
     reported.noteChange(key);
     this.#leftovers += Number(report.state === 'Leftover') - Number(reported.leftovers.has(key));
     if (report.state === 'Leftover') reported.leftovers.add(key);
     else for (const each of [reported.leftovers, reported.nextOwners, reported.needed]) each.delete(key);
     return report;
+  }
+
+  /** Throws past the limit. */
+  setHookProgress(placement: string, test: boolean, progress: HookProgress | undefined): void {
+    const [reported, field] = [this.reportsOf(placement), test ? 'testHooks' : 'hooks'] as const;
+    this.#count((progress?.bytes ?? 0) - (reported[field]?.bytes ?? 0));
+    reported[field] = progress;
+  }
+
+  #count(moreBytes: number): void {
+    if (this.#bytes + moreBytes > MAX_REPORT_BYTES)
+      throw new Error(`the agent's reports are over the limit of ${MAX_REPORT_BYTES} bytes`);
+    this.#bytes += moreBytes;
+  }
+
+  /** For a placement that has no object on the cluster any more. */
+  forgetPlacement(placement: string): void {
+    for (const test of [false, true]) this.setHookProgress(placement, test, undefined);
+    this.placements.delete(placement);
   }
 
   forget(placement: string, key: string): void {

@@ -7,6 +7,7 @@ import type { HeldRevisions, Revision } from './revision.ts';
 import type { RolloutStep } from './rollout.ts';
 import type { Schedule } from './schedule.ts';
 import type { Selection } from './selection.ts';
+import type { PlanSteps, TargetSteps } from './steps.ts';
 import type { Works } from './works.ts';
 
 export type WantedAssignment = MessageInitShape<typeof AssignmentSchema> & { digest: string };
@@ -17,6 +18,11 @@ export type Role = 'Chosen' | 'Replaced' | 'Removing';
 export function roleOf(spec: BindingSpec): Role {
   if (spec.removal) return 'Removing';
   return spec.replacedBy ? 'Replaced' : 'Chosen';
+}
+
+/** The name of the revision whose objects the cluster is sent. It may be bound to a later one already. */
+export function sentSnapshot(spec: BindingSpec): string | undefined {
+  return (spec.waiting ?? spec).snapshotName;
 }
 
 /** What a placement wants on one cluster. */
@@ -36,6 +42,8 @@ export interface Target {
   overShare: ReadonlySet<string>;
   /** The agent has yet to accept its divided counts. If it refuses, it may hold whole ones. */
   countsUnaccepted?: boolean;
+  /** Only for a placement that has hooks, a Helm release or `dependsOn`. */
+  steps?: TargetSteps | undefined;
 }
 
 /** All that the hub has decided for one placement. Never changed once published. */
@@ -55,6 +63,9 @@ export interface Plan {
   schedule: Schedule;
   rollout: RolloutStep | undefined;
   targets: ReadonlyMap<string, Target>;
+  steps?: PlanSteps | undefined;
+  /** By cluster that it would leave: the placement that depends on this one, and must leave first. */
+  keptFor?: ReadonlyMap<string, string>;
   /** By key: the hub's UID of each Job and Pod that clusters may have. */
   runs: ReadonlyMap<string, string>;
   references: References;
@@ -70,8 +81,8 @@ export const awaitsMembers = memoize(({ targets, rollout, latest }: Plan): boole
   return targets
     .values()
     .some(
-      ({ role, overShare, spec, countsUnaccepted }) =>
-        role !== 'Chosen' || countsUnaccepted || overShare.size > 0 || spec.earlierRuns !== undefined,
+      ({ role, overShare, spec, countsUnaccepted, steps }) =>
+        role !== 'Chosen' || steps?.open || countsUnaccepted || overShare.size > 0 || spec.earlierRuns !== undefined,
     );
 });
 

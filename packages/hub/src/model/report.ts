@@ -1,4 +1,11 @@
-import { MANIFEST_STATES, truncate, type ManifestState, type ManifestStatus, type ObjectReport } from '@skein/common';
+import {
+  MANIFEST_STATES,
+  truncate,
+  type HookReport,
+  type ManifestState,
+  type ManifestStatus,
+  type ObjectReport,
+} from '@skein/common';
 import type { HealthResult, MemberHints } from '@skein/interpreter';
 import { getAt, isRecord, nestsDeeperThan, ownField, parseJson, setOwnField, type KubeObject } from '@skein/kube';
 
@@ -122,4 +129,21 @@ export function observedOf(base: KubeObject | undefined, report: Report | undefi
     kind,
     metadata: typeof generation === 'number' ? { ...metadata, generation } : metadata,
   };
+}
+
+/** How far an agent has come with one placement's hooks. */
+export type HookProgress = Omit<HookReport, '$typeName' | '$unknown' | 'placement' | 'test'> & { bytes: number };
+
+/** Bounds all that an agent sent. */
+export function readHookReport(report: HookReport): HookProgress {
+  const texts = {
+    run: truncate(report.run, 256),
+    finishedRun: truncate(report.finishedRun, 256),
+    digest: truncate(report.digest, 64),
+    key: truncate(report.key, 1024),
+    message: truncate(report.message, 1024),
+  };
+  const { step, state, succeeded } = report;
+  const bytes = [...Object.values(texts), ...succeeded].reduce((all, text) => all + 32 + text.length, 0);
+  return { ...texts, step, state, succeeded, bytes };
 }

@@ -1,12 +1,21 @@
 import type { Override, ResourceSnapshot } from '@skein/common';
 import type { Manifest } from './manifest.ts';
 import type { Shard } from './shard.ts';
+import type { ReleaseRevision, Steps } from './steps.ts';
 
 /** A snapshot with all of its content. */
 export interface Revision {
   snapshot: ResourceSnapshot;
   shards: readonly Shard[];
   overrides: readonly Override[];
+  /** Only with hooks or a Helm release. */
+  steps?: Steps | undefined;
+  stepsShard?: Shard | undefined;
+}
+
+/** Every shard that must be stored for a revision. */
+export function storedShards({ shards, stepsShard }: Revision): readonly Shard[] {
+  return stepsShard ? [...shards, stepsShard] : shards;
 }
 
 /** What a revision is made of. */
@@ -16,6 +25,8 @@ export type Content = Pick<
   | 'objects'
   | 'shards'
   | 'overrides'
+  | 'steps'
+  | 'release'
   | 'clusterDependencies'
   | 'lastCounts'
   | 'undoneTo'
@@ -29,6 +40,8 @@ export interface LastRevision {
   /** Some of its shards cannot be read. */
   partial: boolean;
   clusterDependencies?: readonly string[] | undefined;
+  /** In the revision that the hub's objects last made. */
+  release?: ReleaseRevision | undefined;
 }
 
 /** What one plan leaves in memory for the next. It also serves to store again whatever someone deletes. */

@@ -3,6 +3,7 @@ import type { Dependency } from '@skein/interpreter';
 import type { ClusterOverride } from './cluster-override.ts';
 import type { Fault } from './fault.ts';
 import type { Manifest } from './manifest.ts';
+import type { SelectedRelease } from './release.ts';
 import type { Content } from './revision.ts';
 import type { Shard } from './shard.ts';
 
@@ -22,6 +23,9 @@ export interface Selection {
   manifests: ReadonlyMap<string, Manifest>;
   /** The selected objects that are on the hub now. */
   objects: ReadonlyMap<string, Selected>;
+  /** The selected Jobs that have `skein.dev/hook`. They are in neither map above. */
+  hooks: Map<string, Manifest>;
+  release?: SelectedRelease | undefined;
   /** Objects whose shares follow the hub's count. */
   divided: Map<string, Divisible>;
   /** By `group/Kind`: the API version of each type in `manifests`. */

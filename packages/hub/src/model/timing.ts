@@ -10,10 +10,14 @@ export const MAX_RETRY_MS = 5 * SECOND;
 export const BACKOFF = { firstMs: 100, maxMs: 2 * SECOND } as const;
 
 export const PLANNING = {
-  /** Under a rollout, a revision waits for this much quiet, so that one `kubectl apply` makes one revision. */
+  /** Under a rollout or with hooks, a revision waits for this much quiet, so that one `kubectl apply` makes one revision. */
   settleMs: 2 * SECOND,
   /** Objects that never stop changing still get a revision this often. */
   maxSettleMs: 30 * SECOND,
+  /** Where the hub cannot tell that Helm has applied its last object, it takes this much quiet to mean so. */
+  helmQuietMs: 10 * SECOND,
+  /** Once Helm has finished, a release's After hooks wait this long for healthy objects, which may need those hooks. */
+  afterHooksPatienceMs: 2 * MINUTE,
   /** During a burst of edits a placement rests between plans, for at least and at most this long, to batch them. */
   minBurstRestMs: 250,
   maxBurstRestMs: 3 * SECOND,
@@ -120,6 +124,9 @@ export const PRUNING = {
   /** How often stored `when-removed` annotations are checked for objects that no member has any more. */
   collectPoliciesMs: HOUR,
 } as const;
+
+/** An APIService that the hub replaces stays away this long, so that every API server sees it gone and forgets its Service. */
+export const API_SERVICE_GAP_MS = SECOND;
 
 export const STREAMS = {
   /** How often open streams are checked for certificates that have expired. */

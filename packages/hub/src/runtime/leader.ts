@@ -5,6 +5,9 @@ import { interpreterStatusController } from '../controllers/interpreters/interpr
 import { PlacementController } from '../controllers/placement/placement.ts';
 import { PruneController } from '../controllers/prune/prune.ts';
 import { storePoliciesController } from '../controllers/prune/store-policies.ts';
+import { apiServicesController } from '../controllers/release/api-services.ts';
+import { hookCopiesController } from '../controllers/release/hook-copies.ts';
+import { UninstallFinalizerController } from '../controllers/release/uninstall-finalizer.ts';
 import { clusterStatusController } from '../controllers/status/cluster-status.ts';
 import { ObjectStatusController } from '../controllers/status/object-status.ts';
 import { RecordsController } from '../controllers/status/records.ts';
@@ -78,6 +81,9 @@ export function startLeader(shared: SharedState, options: LeaderOptions): Leader
     new PlacementController({ ...state, flushStatus }),
     new PruneController(state),
     storePoliciesController(state),
+    apiServicesController(state),
+    hookCopiesController(state),
+    new UninstallFinalizerController(state),
     objectStatus,
     records,
     clusterStatusController(status),

@@ -10,9 +10,9 @@ const ENTRIES_PER_PAGE = 500;
 const TABLE = `${GROUP}/table`;
 const DATA_KEY = 'entries.json';
 
-/** These have a table for each placement key, and `when-removed` has one for each namespace. */
-export const PLACEMENT_TABLES = ['references', 'runs', 'shares'] as const;
-export type TableKind = (typeof PLACEMENT_TABLES)[number] | 'when-removed';
+/** These have a table for each placement key, `when-removed` has one for each namespace, and `api-services` just one. */
+export const PLACEMENT_TABLES = ['once', 'references', 'runs', 'shares'] as const;
+export type TableKind = (typeof PLACEMENT_TABLES)[number] | 'when-removed' | 'api-services';
 
 function tableOf({ metadata }: KubeObject): string | undefined {
   return metadata.annotations?.[TABLE];

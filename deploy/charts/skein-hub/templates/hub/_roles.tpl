@@ -23,6 +23,8 @@ In the other modes the hub's init container does. Their names are fixed: an API 
     {{- end }}
     - {apiGroups: [skein.dev], resources: ["*"], verbs: [create, update, patch, delete]}
     - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [create, update, patch]}
+    # A Helm release's APIService would break the hub's discovery, so the hub replaces it with one that has no Service.
+    - {apiGroups: [apiregistration.k8s.io], resources: [apiservices], verbs: [create, patch, delete]}
     - {apiGroups: [multicluster.x-k8s.io], resources: [clusterprofiles], verbs: [create, update, patch, delete]}
     - {apiGroups: [""], resources: [events], verbs: [create, update, patch]}
     - {apiGroups: [""], resources: [namespaces], verbs: [create]}

@@ -7,7 +7,7 @@ import { examples, outputFlag } from '../../shell/flags.ts';
 import { printData, printTable, type DataFormat } from '../../shell/output.ts';
 import { paint } from '../../shell/terminal.ts';
 import { checkApiServices, checkWebhooks, checkWorkloadControllers } from './control-plane.ts';
-import { checkHelmHooks } from './helm-hooks.ts';
+import { checkHelmHooks, checkHelmReleases } from './helm-hooks.ts';
 import { checkAgentCertificates, checkAgents, checkAuthority, checkCrds, checkLeader, checkVersions } from './skein.ts';
 import { failure, type Check, type CheckResult } from './result.ts';
 import { checkHubSecrets, checkTenantRules } from './tenants.ts';
@@ -28,6 +28,7 @@ function runChecks({ client, namespace }: Hub): Promise<({ check: string } & Che
     'tenant-rules': checkTenantRules,
     'hub-secrets': checkHubSecrets,
     'helm-hooks': checkHelmHooks(namespace),
+    'helm-releases': checkHelmReleases(namespace),
   };
   const couldNotLook = (error: unknown): CheckResult =>
     isApiError(error, 403)

@@ -13,6 +13,7 @@ import {
   type ResourceSnapshot,
   type Work,
 } from '@skein/common';
+import { sentSnapshot } from '@skein/hub';
 import { editMember } from '../../fleet/edit.ts';
 import { memberStatus } from '../../fleet/fleet-view.ts';
 import { directReader } from '../../fleet/reader.ts';
@@ -40,7 +41,7 @@ async function objectKeys(
   works: readonly Work[],
 ): Promise<string[]> {
   const reported = works.flatMap(({ status }) => status?.manifests?.map(keyOfId) ?? []);
-  const name = binding.spec.snapshotName;
+  const name = sentSnapshot(binding.spec);
   if (reported.length > 0 || !name) return reported;
   const snapshot = await client.get<ResourceSnapshot>(RESOURCE_SNAPSHOTS, {
     namespace: binding.metadata.namespace,

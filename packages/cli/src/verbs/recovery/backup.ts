@@ -1,19 +1,23 @@
 import {
   CLUSTER_PLACEMENTS,
   counted,
+  isSameRelease,
   listSome,
   MEMBER_CLUSTERS,
   objectKey,
+  owningRelease,
   parseShards,
   PLACEMENT_BINDINGS,
   PLACEMENTS,
+  releaseOf,
   RESOURCE_INTERPRETERS,
   RESOURCE_SNAPSHOTS,
   SkeinError,
+  type Placement,
   type PlacementBinding,
   type ResourceSnapshot,
 } from '@skein/common';
-import { controllerOf, identitySecret, isPlaceableType } from '@skein/hub';
+import { controllerOf, identitySecret, isPlaceableType, isRecordOf } from '@skein/hub';
 import { discover, ignoreCodes, messageOf, type KubeClient, type KubeObject, type ResourceRef } from '@skein/kube';
 import { Shards } from '../../fleet/shards.ts';
 import { invalid } from '../../shell/exit.ts';
@@ -64,9 +68,18 @@ async function collect(client: KubeClient): Promise<KubeObject[]> {
   if (discovery.failed.length > 0)
     warn(`the hub cannot serve ${listSome(discovery.failed)}, so the backup has no objects of that API`);
   const withPlacements = new Set(records.map(({ metadata }) => metadata.namespace));
+  // A ClusterPlacement reaches kube-* for a release, so that release's objects and records there are saved too.
+  const releases = records.flatMap(
+    (record) => (record.kind === CLUSTER_PLACEMENTS.kind && releaseOf(record as Placement)) || [],
+  );
+  const isOfRelease = (object: KubeObject): boolean =>
+    !object.metadata.deletionTimestamp &&
+    releases.some((release) => isSameRelease(release, owningRelease(object)) || isRecordOf(object, release));
   let placed: Set<string> | undefined;
   for (const type of discovery.preferred().filter(isPlaceableType)) {
-    const objects = (await listAll(client, type)).filter((object) => isUsersObject(object, withPlacements));
+    const objects = (await listAll(client, type)).filter(
+      (object) => isUsersObject(object, withPlacements) || isOfRelease(object),
+    );
     // Objects that a controller owns are saved only if placed. The controller would recreate them, but a restored
     // placement must not lack one meanwhile.
     if (objects.some(controllerOf)) placed ??= await placedKeys(client);

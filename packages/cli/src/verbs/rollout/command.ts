@@ -9,6 +9,7 @@ import { examples, outputFlag, parsedBy, timeoutFlag, yesFlag } from '../../shel
 import { approve } from './approve.ts';
 import { history } from './history.ts';
 import { setPaused } from './pause.ts';
+import { retry } from './retry.ts';
 import { rolloutStatus } from './status.ts';
 import { undo } from './undo.ts';
 
@@ -85,6 +86,10 @@ export function registerRollout(program: Command): void {
         'Approve only the revision that you tested': 'rollout approve placement/web --stage canary --revision 7',
       }),
     );
+
+  verb('retry', true, retry)
+    .description('run the hooks that have failed again')
+    .addHelpText('after', examples({ 'Once the database is back': 'rollout retry placement/shop' }));
 
   verb('undo', true, undo)
     .description("bring back an earlier revision, until the hub's objects next change")

@@ -1,4 +1,6 @@
 import { describeObject, describePlacement, listSome, SkeinError, type ResourceSnapshot } from '@skein/common';
+import { sentSnapshot } from '@skein/hub';
+import { jsonEqual } from '@skein/kube';
 import { directReader } from '../../fleet/reader.ts';
 import { ifPermitted, readBindings, readPlacement, readSnapshots } from '../../fleet/records.ts';
 import { Shards } from '../../fleet/shards.ts';
@@ -6,19 +8,30 @@ import type { Hub } from '../../shell/connection.ts';
 import { note, printData, printTable } from '../../shell/output.ts';
 import { age } from '../../shell/table.ts';
 
+function describeRelease({
+  version,
+  rollbackTo,
+  uninstalled,
+}: NonNullable<ResourceSnapshot['spec']['release']>): string {
+  if (uninstalled) return 'Helm uninstall';
+  return `Helm revision ${version}${rollbackTo ? ` (back to ${rollbackTo})` : ''}`;
+}
+
 /** What a revision changed, as far as the user may read it and it is still stored. */
 async function changesOf(
   shards: Shards,
   snapshot: ResourceSnapshot,
   previous: ResourceSnapshot | undefined,
 ): Promise<string[]> {
-  const { undoneTo, revision, overrides } = snapshot.spec;
+  const { undoneTo, revision, overrides, release } = snapshot.spec;
   if (undoneTo) return [`back to revision ${undoneTo}`];
-  if (previous?.spec.revision !== revision - 1) return [];
+  const helm = release && !jsonEqual(release, previous?.spec.release) ? [describeRelease(release)] : [];
+  if (previous?.spec.revision !== revision - 1) return helm;
   const objects = await shards
     .changes(previous, snapshot)
     .catch((error: unknown) => (error instanceof SkeinError ? undefined : ifPermitted(error)));
   return [
+    ...helm,
     ...Object.entries(objects ?? {}).flatMap(([how, keys]) => keys.map((key) => `${how} ${describeObject(key)}`)),
     ...(overrides === previous.spec.overrides ? [] : ['changed overrides']),
   ];
@@ -40,7 +53,7 @@ export async function history(
       createdAt: snapshot.metadata.creationTimestamp,
       objects: snapshot.spec.objects,
       clusters: bindings
-        .filter(({ spec }) => spec.snapshotName === snapshot.metadata.name)
+        .filter(({ spec }) => sentSnapshot(spec) === snapshot.metadata.name)
         .map(({ spec }) => spec.clusterName)
         .sort(),
       changes: await changesOf(shards, snapshot, snapshots[i - 1]),

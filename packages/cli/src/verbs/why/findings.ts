@@ -97,6 +97,8 @@ function rejectionFindings({ key: placementKey, placement }: Placed, { key, clus
 /** The reasons that only a placement has. Any other reason on it repeats that of one of its clusters or objects. */
 const PLACEMENT_REASONS = new Set<string>([
   'NothingSelected',
+  'ReleaseIncomplete',
+  'HookFailed',
   'NoClusterMatches',
   'NotEnoughClusters',
   'DivisionRefused',

@@ -17,7 +17,19 @@ export interface Link extends StatusView {
 }
 
 /** The reasons that concern a whole binding. They take precedence over the status of its objects. */
-const BINDING_REASONS = new Set(['ClusterUnreachable', 'HubBehind', 'OverrideFailed', 'Withdrawing', 'Withdrawn']);
+const BINDING_REASONS = new Set([
+  'ClusterUnreachable',
+  'HubBehind',
+  'OverrideFailed',
+  'HookFailed',
+  'AgentTooOld',
+  'RunningHooks',
+  'WaitingForDependency',
+  'DependencyMissing',
+  'DependencyCycle',
+  'Withdrawing',
+  'Withdrawn',
+]);
 const OF_WORKS = new Set<string>([...MANIFEST_STATES, 'Unhealthy', 'HealthUnknown', 'Progressing']);
 
 const STAGE_STATES: Record<string, string> = {

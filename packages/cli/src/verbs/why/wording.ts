@@ -24,6 +24,10 @@ export const PREDICATES: Partial<Record<Reason, string>> = {
   OverrideFailed: 'cannot have the latest revision',
   WaitingForStage: 'waits for the latest revision',
   Paused: 'is kept from the latest revision',
+  RunningHooks: 'runs its hooks',
+  HookFailed: 'has a failed hook',
+  AgentTooOld: 'cannot run its hooks',
+  WaitingForDependency: 'waits for another placement',
   Withdrawing: 'is being withdrawn',
   Withdrawn: 'is withdrawn',
 };

@@ -1,6 +1,6 @@
 // Whatever a new leader could not work out again is stored before it is sent to an agent. The order matters: a crash
 // between any two writes must leave a state from which the next plan can continue.
-import { FINALIZER, PLACEMENT_BINDINGS, type BindingSpec, type PlacementBinding } from '@skein/common';
+import { FINALIZER, PLACEMENT_BINDINGS, type PlacementBinding } from '@skein/common';
 import { jsonEqual } from '@skein/kube';
 import { runEntries } from '../../decide/plan/reruns.ts';
 import { shareEntries } from '../../decide/plan/sent-shares.ts';
@@ -12,9 +12,9 @@ import type { SnapshotStore } from '../../state/revisions/snapshot-store.ts';
 import type { Stores } from '../../state/stores.ts';
 import { deleteRecord } from './finalizer.ts';
 
-/** A move to the latest revision, outside a rollout, follows from the stored snapshot and so can be recorded later. */
-function mustStoreFirst(stored: PlacementBinding | undefined, spec: BindingSpec): boolean {
-  if (!stored || stored.spec.snapshotName === undefined || spec.boundAt) return !jsonEqual(stored?.spec, spec);
+/** A move to the latest revision, without a rollout or steps, follows from the stored snapshot and so can be recorded later. */
+function mustStoreFirst(stored: PlacementBinding | undefined, { spec, steps }: Target): boolean {
+  if (!stored || stored.spec.snapshotName === undefined || spec.boundAt || steps) return !jsonEqual(stored?.spec, spec);
   return !jsonEqual({ ...stored.spec, snapshotName: spec.snapshotName }, spec);
 }
 
@@ -25,10 +25,11 @@ async function storeBindings(
   targets: ReadonlyMap<string, Target>,
   read: ReadonlyMap<string, PlacementBinding>,
 ): Promise<void> {
-  const write = async ({ cluster, spec }: Target): Promise<void> => {
+  const write = async (target: Target): Promise<void> => {
+    const { cluster, spec } = target;
     const stored = stores.binding(key, cluster);
     if (
-      !mustStoreFirst(stored, spec) &&
+      !mustStoreFirst(stored, target) &&
       (stored?.metadata.finalizers?.includes(FINALIZER) || stored?.metadata.deletionTimestamp)
     )
       return;
@@ -90,6 +91,7 @@ export async function storePlan(
   await storeBindings(stores, key, plan.targets, bindings.read);
   // The bindings say that a cluster is to drop an earlier run of a Job. Only after that may the run be forgotten.
   await stores.intents.write('runs', key, runEntries(placement, plan.runs));
+  await stores.intents.write('once', key, plan.steps?.once ?? new Map());
   await stores.intents.write('shares', key, shareEntries(plan));
   await stores.intents.write('references', key, plan.references.entries);
 }

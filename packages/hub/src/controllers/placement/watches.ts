@@ -1,5 +1,5 @@
 import { jsonEqual, nameKey, type KubeObject } from '@skein/kube';
-import { awaitsMembers, type Plan } from '../../model/plan.ts';
+import { awaitsMembers, sentSnapshot, type Plan } from '../../model/plan.ts';
 import { placementOfRecord } from '../../model/records.ts';
 import { changesOf, placementsOfChange, type ObjectChange } from '../../state/cache/change.ts';
 import type { Fleet } from '../../state/fleet.ts';
@@ -9,6 +9,7 @@ import type { ShardStore } from '../../state/revisions/shard-store.ts';
 import type { Stores } from '../../state/stores.ts';
 import type { Tenants } from '../../state/tenants.ts';
 import { watch, type Watch } from '../framework/controller.ts';
+import { dependsOnWatches } from './depends-on-watches.ts';
 
 /** The hub's own status writes come back as events too, and need no new plan. */
 function isEdit({ current, previous }: ObjectChange): boolean {
@@ -20,7 +21,10 @@ function isEdit({ current, previous }: ObjectChange): boolean {
 }
 
 function usesSnapshot(plan: Plan, name: string | undefined): boolean {
-  return plan.latest?.metadata.name === name || plan.targets.values().some(({ spec }) => spec.snapshotName === name);
+  return (
+    plan.latest?.metadata.name === name ||
+    plan.targets.values().some(({ spec }) => [spec.snapshotName, sentSnapshot(spec)].includes(name))
+  );
 }
 
 /** Every placement, and every key that records are stored under. */
@@ -93,6 +97,8 @@ export function placementWatches(sources: {
     watch(fleet.typesReported, () =>
       keysWhere(({ placement }) => placement.spec.sync?.whenTypeMissing === 'SkipCluster'),
     ),
+
+    ...dependsOnWatches(sources),
 
     // The rollout waits for a sharer, which has reported on one of its clusters, or has gained or lost a rollout of its
     // own.

@@ -1,5 +1,6 @@
-import { ANNOTATIONS } from '@skein/common';
+import { ANNOTATIONS, parseObjectKey } from '@skein/common';
 import { jsonEqual, type Log } from '@skein/kube';
+import { keptByHelm } from '../../decide/helm/uninstall.ts';
 import type { PruneInputs } from '../../decide/prune/inputs.ts';
 import { decideRemovals, toRemoval } from '../../decide/prune/prune.ts';
 import type { AgentLink, Member, PlacementReports } from '../../model/member.ts';
@@ -88,7 +89,10 @@ export class PruneController {
       plans,
       placementsReaching: (namespace) => stores.placementsReaching(namespace),
       storedReferences: (placement) => stores.intents.read('references', placement),
-      policyOf: (key) => policies.get(key),
+      policyOf: (key) =>
+        keptByHelm(this.#options.objects.find(key)?.object, () =>
+          stores.placementsReaching(parseObjectKey(key).namespace),
+        ) ?? policies.get(key),
     };
     for (const [placement, removals] of stream.removals) {
       if (!member.placements.get(placement)?.leftovers.size) stream.removals.delete(placement);

@@ -4,6 +4,7 @@ import type { Plan, Target } from '../../model/plan.ts';
 import type { ClusterHealth } from '../../model/rollout.ts';
 import { divisionRefused } from '../select/divisible.ts';
 import { wouldIgnoreAccount } from '../tenancy/accounts.ts';
+import { hookProblems } from './hook-health.ts';
 import { isStalling, worstOf, type Problem } from './problem.ts';
 import { isUnavailable, mergeSummaries, summarizeWork, type HealthSummary, type ManifestHealth } from './summary.ts';
 
@@ -151,7 +152,12 @@ export function assess(plan: Plan, target: Target, member: Member): Assessment {
     return both({ reason: 'Forbidden', cluster, message }, 'Failed');
   }
   const fault = worstOf(target.faults.map(({ reason, message }): Problem => ({ reason, message, cluster })));
+  const { unfinished, early } = hookProblems(plan, target, member);
+  const ofSteps = (problem: Problem): Assessment =>
+    both(problem, isStalling(problem.reason) ? 'Failed' : 'Progressing');
   if (!assignment) {
+    const step = worstOf([early, unfinished]);
+    if (step && !fault) return ofSteps(step);
     const reason = plan.placement.spec.paused ? 'Paused' : plan.rollout ? 'WaitingForStage' : 'Pending';
     return both(fault ?? { reason, cluster, message: 'waiting for its first revision' }, 'Progressing');
   }
@@ -160,6 +166,9 @@ export function assess(plan: Plan, target: Target, member: Member): Assessment {
     const message = `it holds a revision that the hub has no record of, and keeps it (${receipt.message}); bring the hub's objects up to date, or run "kubectl skein rewind"`;
     return { ...both({ reason: 'HubBehind', cluster, message }, 'Progressing'), aheadAt: receipt.heldRevision };
   }
+
+  // Its objects are those of an earlier revision, and say nothing of the one that it is bound to.
+  if (unfinished && target.spec.waiting) return ofSteps(worstOf([early, unfinished]) ?? unfinished);
 
   const [unapplied, unhealthy] = openProblems(summary, cluster);
   const unconfirmed: Problem | undefined =
@@ -170,7 +179,10 @@ export function assess(plan: Plan, target: Target, member: Member): Assessment {
   const rerun: Problem | undefined = object
     ? { reason: 'Pending', cluster, object, message: 'created anew, and waiting to replace its earlier run' }
     : undefined;
-  const unavailable = worstOf([unhealthy, unconfirmed, rerun]);
+  // Hooks that only wait for the objects are not the cause of the wait.
+  const ofObjects = worstOf([unhealthy, unconfirmed, rerun]);
+  const isIdle = unfinished?.reason === 'RunningHooks' && unfinished.object === undefined;
+  const unavailable = ofObjects && isIdle ? ofObjects : worstOf([ofObjects, unfinished]);
   const broken = unavailable !== undefined && (isStalling(unavailable.reason) || unavailable.reason === 'TypeMissing');
   // Just after a restart, reports are in before their health is checked.
   const unknown = unheard || (member.justHeard && summary.unchecked > 0);
@@ -178,6 +190,7 @@ export function assess(plan: Plan, target: Target, member: Member): Assessment {
     summary,
     unsynchronized: worstOf([
       fault,
+      early,
       autoscaledProblem(plan, reported, cluster),
       unapplied,
       unconfirmed,
@@ -190,8 +203,15 @@ export function assess(plan: Plan, target: Target, member: Member): Assessment {
   };
 }
 
-export function replacedProblem({ schedule }: Plan, { role, cluster, spec }: Target): Problem | undefined {
+export function replacedProblem({ schedule, keptFor }: Plan, { role, cluster, spec }: Target): Problem | undefined {
   if (role !== 'Replaced') return undefined;
+  const dependent = keptFor?.get(cluster);
+  if (dependent)
+    return {
+      reason: 'Withdrawing',
+      cluster,
+      message: `its objects stay until ${describePlacement(dependent)}, which depends on it, has left`,
+    };
   const until = spec.replacedBy?.length
     ? `they are available on ${listSome(spec.replacedBy)}`
     : 'another cluster has taken them over';

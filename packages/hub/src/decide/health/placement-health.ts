@@ -2,12 +2,13 @@ import { Receipt_Outcome, type PlacementBinding } from '@skein/common';
 import { findCondition, hasFinished, type Condition } from '@skein/kube';
 import { hasReceipt, type Member, type Members, type PlacementReports } from '../../model/member.ts';
 import type { ObjectSource } from '../../model/object-source.ts';
-import type { Plan, Target } from '../../model/plan.ts';
+import { sentSnapshot, type Plan, type Target } from '../../model/plan.ts';
 import { isWritten, type Report } from '../../model/report.ts';
 import type { ClusterHealth } from '../../model/rollout.ts';
 import { inBucket, keyBits } from '../../model/shard.ts';
 import { findRendered } from '../../model/works.ts';
 import { assess, type Assessment } from './assess.ts';
+import { hasFailedHook } from './hook-health.ts';
 import { hasRun, healthOf, isServing } from './object-health.ts';
 import { isUnavailable } from './summary.ts';
 
@@ -23,7 +24,7 @@ export function mayHold(
   members: Members,
   key: string,
 ): boolean {
-  if (spec.snapshotName === undefined) return false;
+  if (sentSnapshot(spec) === undefined) return false;
   const member = members.get(cluster);
   const reported = member?.placements.get(plan.key);
   const inStep = member?.liveness === 'Live' && hasReceipt(reported, 'ACCEPTED', assignment?.digest);
@@ -70,8 +71,11 @@ export class PlacementHealth {
     return this.#reported(cluster)?.reports.entries().some(lacksPods) ? 'Progressing' : health;
   }
 
-  /** Whether an object that the cluster was last sent has failed there. */
+  /** Whether an object or a hook of the revision that the cluster is bound to has failed there. */
   hasUnhealthyObject(cluster: string): boolean {
+    const target = this.#input.plan?.targets.get(cluster);
+    if (hasFailedHook(target, this.#reported(cluster)?.hooks)) return true;
+    if (target?.spec.waiting) return false;
     return this.#assess(cluster)?.summary.open.some(({ reason }) => reason === 'Unhealthy') ?? false;
   }
 

@@ -4,6 +4,7 @@ import type { Selection } from '../../model/selection.ts';
 import { wantedBindings } from '../schedule/bind.ts';
 import { candidatesFor } from '../schedule/candidates.ts';
 import { schedule } from '../schedule/schedule.ts';
+import { dependentOn } from '../steps/depends-on.ts';
 import type { PlanPass } from './inputs.ts';
 
 const NOWHERE: Schedule = { chosen: [], rejected: new Map(), shortBy: 0 };
@@ -13,6 +14,8 @@ export interface ChosenClusters {
   /** By cluster: the bindings as they were, and as the schedule calls for. */
   bound: ReadonlyMap<string, BindingSpec>;
   wanted: ReadonlyMap<string, BindingSpec>;
+  /** By cluster that it would leave: the placement that depends on this one, and must leave first. */
+  keptFor: ReadonlyMap<string, string>;
   /** When the next failover clock runs out. */
   wakeAtMs: number;
 }
@@ -24,7 +27,12 @@ function boundSpecs({ stored, last }: PlanPass): Map<string, BindingSpec> {
   for (const [cluster, { spec }] of stored.bindings) {
     // Take the revision from the last plan, since the stored binding may not have caught up with it.
     const planned = last?.targets.get(cluster)?.spec;
-    specs.set(cluster, planned ? { ...spec, snapshotName: planned.snapshotName, boundAt: planned.boundAt } : spec);
+    specs.set(
+      cluster,
+      planned
+        ? { ...spec, snapshotName: planned.snapshotName, boundAt: planned.boundAt, waiting: planned.waiting }
+        : spec,
+    );
   }
   return specs;
 }
@@ -43,6 +51,7 @@ export function chooseClusters(pass: PlanPass, selection: Selection): ChosenClus
     nowMs,
   });
   const scheduled = placement.metadata.deletionTimestamp ? NOWHERE : schedule(placement, candidates);
+  const keptFor = new Map<string, string>();
   const wanted = wantedBindings({
     placement,
     schedule: scheduled,
@@ -52,6 +61,11 @@ export function chooseClusters(pass: PlanPass, selection: Selection): ChosenClus
     health: (name) => placementHealth.healthAsSuccessor(name),
     isReleased: (name) => placementHealth.isReleased(name),
     finishedJobs: (name) => placementHealth.finishedJobs(name, selection.manifests.keys()),
+    hasDependent: (name) => {
+      const dependent = pass.others && dependentOn(members.get(name), placement, pass.others);
+      if (dependent) keptFor.set(name, dependent);
+      return dependent !== undefined;
+    },
     mayHoldShares: (name) => {
       const target = last?.targets.get(name);
       if (selection.divided.size === 0) return false;
@@ -62,5 +76,5 @@ export function chooseClusters(pass: PlanPass, selection: Selection): ChosenClus
         : scheduled.chosen.some((other) => placementHealth.health(other) !== 'Available');
     },
   });
-  return { schedule: scheduled, bound, wanted, wakeAtMs };
+  return { schedule: scheduled, bound, wanted, keptFor, wakeAtMs };
 }

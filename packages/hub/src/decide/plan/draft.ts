@@ -1,12 +1,14 @@
 import { formatShards, groupKindOfKey } from '@skein/common';
 import { canonicalJson, groupKindOf } from '@skein/kube';
 import type { Caches } from '../../model/caches.ts';
+import type { Plan } from '../../model/plan.ts';
 import type { Draft, Selected, Selection } from '../../model/selection.ts';
 import { groupIntoShards, replaceInShards, type Shard } from '../../model/shard.ts';
 import { amend } from '../select/amend.ts';
 import { isSameVariants, overrideVariants } from '../select/cluster-dependencies.ts';
 import { selectableTypes } from '../select/scope.ts';
 import { select } from '../select/select.ts';
+import { progressOf } from '../steps/draft-steps.ts';
 import { overrideKiBIfRefused, usageOf, type UsageInput } from '../tenancy/limits.ts';
 import { namespacesToRead } from '../tenancy/rules.ts';
 import type { PlanPass, PlanResult } from './inputs.ts';
@@ -51,7 +53,7 @@ function toDraft(pass: PlanPass, selection: Selection, shards: readonly Shard[],
   const names = formatShards(shards);
   const overrides = placement.spec.overrides?.length ? canonicalJson(placement.spec.overrides) : undefined;
   const content = {
-    digest: digester.digest(`${names}\n${overrides}`),
+    digest: digester.digest(`${names}\n${overrides}${progressOf(selection)}`),
     objects: selection.manifests.size,
     shards: names,
     overrides,
@@ -85,7 +87,11 @@ export function updateDraft(pass: PlanPass): Pick<PlanResult, 'draft' | 'typesRe
   if (revisions.unloaded.size > 0) return {};
   const known = last && stillKnown(last.selection, sameOverrides, changes?.reinterpreted);
   const input = { placement, source: objects, hooks, dependencies, variants, digester, known, lastRevision };
-  const { selection, typesRead } = select({ ...input, before: last?.selection });
+  const { selection, typesRead } = select({
+    ...input,
+    replacements: pass.stored.replacements,
+    before: last?.selection,
+  });
   if (!selection || hooks.missing.size > 0) return { typesRead };
   const shards = groupIntoShards(key, selection.manifests, digester, last?.shards ?? []);
   return { draft: toDraft(pass, selection, shards, refused), typesRead };
@@ -109,4 +115,15 @@ export function cachesForDraft(pass: PlanPass, { selection, shards }: Draft): Ca
   const caches = cachesForNewGeneration(pass, selection);
   const namespaces = namespacesToRead(pass, shards, caches !== undefined);
   return namespaces.length > 0 ? { ...caches, namespaces } : caches;
+}
+
+/** A revision with hooks must not mix two changes, as it would if Helm's record or a hook's Job were seen late. */
+export function cachesForSteps({ placement, selection, latest, revised }: Plan): Caches | undefined {
+  const { namespace = selection.release?.namespace } = placement.metadata;
+  if (!revised || !latest?.spec.steps || latest.spec.undoneTo !== undefined) return undefined;
+  return {
+    namespace,
+    types: ['batch/Job', ...selection.types.keys()],
+    requiredTypes: selection.release ? ['/Secret'] : [],
+  };
 }

@@ -14,6 +14,7 @@ import type { PlacementHealth } from '../health/placement-health.ts';
 import type { Hooks, KindRules } from '../hooks/hooks.ts';
 import type { DependencyMemo, DependencyReader } from '../select/dependency-reader.ts';
 import type { Revisions } from '../snapshot/revisions.ts';
+import type { OtherPlacements } from '../steps/depends-on.ts';
 import type { TenantInputs } from '../tenancy/rules.ts';
 
 /** What the hub's API server holds under one placement's name. */
@@ -33,6 +34,10 @@ export interface StoredRecords {
   runs: Entries;
   shares: Entries;
   references: Entries;
+  /** Which cluster runs the hooks that run once. */
+  once?: Entries;
+  /** By key: the APIServices that the hub is replacing, and that count as there meanwhile. */
+  replacements?: Entries;
 }
 
 /** Everything that decides a placement. `plan` changes none of it but `memo`, which only saves work. */
@@ -48,6 +53,8 @@ export interface PlanInputs {
   clusters: ReadonlyMap<string, MemberCluster>;
   stored: StoredRecords;
   hasRollout: (placementKey: string) => boolean;
+  /** Unset for a preview, which takes no steps: it runs no hook, and waits neither for Helm nor for another placement. */
+  others?: OtherPlacements | undefined;
   /** What agents have reported. */
   members: Members;
   tenancy?: TenantInputs | undefined;

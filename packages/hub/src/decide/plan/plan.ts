@@ -1,6 +1,6 @@
 import { nameKey } from '@skein/kube';
 import type { Caches } from '../../model/caches.ts';
-import { roleOf, type Plan } from '../../model/plan.ts';
+import { roleOf, sentSnapshot, type Plan } from '../../model/plan.ts';
 import type { Draft } from '../../model/selection.ts';
 import { MAX_RETRY_MS } from '../../model/timing.ts';
 import { hasShare, PlacementHealth } from '../health/placement-health.ts';
@@ -11,10 +11,12 @@ import { StageEvidence } from '../rollout/stage-evidence.ts';
 import { DependencyReader } from '../select/dependency-reader.ts';
 import { revise, type Revised } from '../snapshot/revise.ts';
 import { Revisions } from '../snapshot/revisions.ts';
+import { draftSteps } from '../steps/draft-steps.ts';
+import { startSequence } from '../steps/sequence.ts';
 import { limitFault } from '../tenancy/limits.ts';
 import { sparedLimitFaults, sparesLimits } from '../tenancy/rules.ts';
 import { chooseClusters } from './choose-clusters.ts';
-import { cachesForDraft, updateDraft } from './draft.ts';
+import { cachesForDraft, cachesForSteps, updateDraft } from './draft.ts';
 import type { Needs, PlanInputs, PlanPass, PlanResult } from './inputs.ts';
 import { trackRuns } from './reruns.ts';
 import { buildTargets, previousWorks } from './targets.ts';
@@ -53,7 +55,12 @@ function decide(pass: PlanPass, draft: Draft): Plan | undefined {
   // Snapshot.
   revisions.useDraft(draft.shards);
   const sent = [...(last?.targets.values() ?? [])].map(({ works }) => works);
-  const due = deleting ? {} : revise({ ...stored, placement, draft, revisions, sent, newTimeline: pass.nonce, nowMs });
+  const drafted = pass.others && draftSteps(pass, draft);
+  const next = drafted ? drafted.draft : draft;
+  const due =
+    deleting || !next
+      ? {}
+      : revise({ ...stored, placement, draft: next, revisions, sent, newTimeline: pass.nonce, nowMs });
   const limits = pass.tenancy?.limits;
   const overLimit = due.snapshot && limits && limitFault(limits, due.snapshot, revisions.snapshots[0]);
   // A refused revision stays due, so nothing that it would take over is removed meanwhile.
@@ -62,11 +69,11 @@ function decide(pass: PlanPass, draft: Draft): Plan | undefined {
   const [latest] = revisions.snapshots;
 
   // Schedule.
-  const { schedule, bound, wanted, wakeAtMs: failoverAtMs } = chooseClusters(pass, selection);
+  const { schedule, bound, wanted, keptFor, wakeAtMs: failoverAtMs } = chooseClusters(pass, selection);
   // Rendering costs the most, so the revisions that it is sure to read are asked for before it.
   for (const name of [
     latest?.metadata.name,
-    ...wanted.values().map((spec) => (spec.removal ? undefined : spec.snapshotName)),
+    ...wanted.values().flatMap((spec) => (spec.removal ? [] : [spec.snapshotName, sentSnapshot(spec)])),
   ])
     revisions.get(name);
   const previous = previousWorks(pass);
@@ -87,16 +94,21 @@ function decide(pass: PlanPass, draft: Draft): Plan | undefined {
     nowMs,
   });
 
-  // Render.
+  // Render what each cluster may have by now, and add its hooks.
+  const sequence = startSequence({ ...pass, selection, drafted }, wanted);
+  const moves = { specs: wanted, bind, continuing };
   const runs = trackRuns({ placement, selection, before: last, stored: stored.runs, placementHealth });
-  const targets = buildTargets(pass, { selection, specs: wanted, bind, continuing, previous, runs });
+  const rendered = buildTargets(pass, { ...(sequence?.holdBack(moves) ?? moves), selection, previous, runs });
+  const stepped = sequence?.conclude(rendered);
+  const targets = stepped?.targets ?? rendered;
   const rollout = conclude?.((name, object) => hasShare(targets.get(name), object));
 
   // Note what pruning will need to know.
   const revised = snapshot !== undefined;
   const { discovery } = pass.objects;
   const references = updateReferences({ ...pass, targets, plan: last, stored: stored.references, revised, discovery });
-  const inUse = [...targets.values()].map(({ spec }) => spec.snapshotName);
+  const inUse = [...targets.values()].flatMap(({ spec }) => [spec.snapshotName, sentSnapshot(spec)]);
+  if (drafted) inUse.push(revisions.ofHubObjects()?.metadata.name);
   return {
     key,
     placement,
@@ -104,15 +116,22 @@ function decide(pass: PlanPass, draft: Draft): Plan | undefined {
     latest,
     revised,
     held: revisions.retain(new Set([latest?.metadata.name, rollout?.status.stableSnapshotName, ...inUse])),
-    settling: settlesAtMs !== undefined,
+    settling: settlesAtMs !== undefined || drafted?.hold !== undefined,
     refusals: [...(overLimit ? [overLimit] : []), ...sparedLimitFaults(pass, selection)],
     schedule,
     rollout,
     targets,
+    steps: stepped?.steps,
+    keptFor,
     runs: runs.known,
     references,
     changedAtMs: revised ? (draft.unrevised?.firstAtMs ?? nowMs) : last?.changedAtMs,
-    wakeAtMs: Math.min(settlesAtMs ?? Infinity, failoverAtMs, rollout?.wakeAtMs ?? Infinity),
+    wakeAtMs: Math.min(
+      settlesAtMs ?? Infinity,
+      failoverAtMs,
+      rollout?.wakeAtMs ?? Infinity,
+      stepped?.wakeAtMs ?? Infinity,
+    ),
   };
 }
 
@@ -127,7 +146,7 @@ export function plan(inputs: PlanInputs): PlanResult {
   if (!draft) return { ...result, needs: needsOf(pass) };
   const caches = inputs.caughtUp ? undefined : cachesForDraft(pass, draft);
   const decided = caches ? undefined : decide(pass, draft);
-  const needs = needsOf(pass, caches);
+  const needs = needsOf(pass, decided && !inputs.caughtUp ? cachesForSteps(decided) : caches);
   if (needs || !decided) return { ...result, needs };
   return { ...result, plan: decided, draft: decided.settling ? draft : { ...draft, unrevised: undefined } };
 }

@@ -76,6 +76,8 @@ export function previousWorks({ last, stored, revisions, digester }: PlanPass): 
 function unrecordedMoves({ placement, stored, last }: PlanPass, specs: TargetsInput['specs']): [string, string][] {
   const { inheritedSnapshot } = stored;
   if (last || placement.spec.rollout || placement.spec.paused || inheritedSnapshot === undefined) return [];
+  // A move that has steps is stored before it is sent.
+  if (placement.spec.dependsOn || stored.snapshots.some(({ spec }) => spec.steps)) return [];
   return [...specs].flatMap(([name, wanted]): [string, string][] => {
     const spec = stored.bindings.get(name)?.spec;
     const wasFollowing = spec && roleOf(spec) === 'Chosen' && !spec.boundAt;

@@ -1,7 +1,7 @@
 import { matchesCluster, parseObjectKey, type Placement } from '@skein/common';
 import { nameKey } from '@skein/kube';
 import { hasReceipt, type Member, type NextOwner } from '../../model/member.ts';
-import type { Plan } from '../../model/plan.ts';
+import { sentSnapshot, type Plan } from '../../model/plan.ts';
 import { findRendered } from '../../model/works.ts';
 import type { PruneInputs } from './inputs.ts';
 
@@ -15,7 +15,7 @@ function willOwn({ plans, member }: PruneInputs, plan: Plan, key: string): WillO
   const target = plan.targets.get(member.name);
   if (target?.role !== 'Chosen' || !plans.maySelect(plan.key, key)) return 'no';
   if (!plan.selection.manifests.has(key)) return 'maybe';
-  const upToDate = !plan.settling && target.revision && target.spec.snapshotName === plan.latest?.metadata.name;
+  const upToDate = !plan.settling && target.revision && sentSnapshot(target.spec) === plan.latest?.metadata.name;
   if (!upToDate || findRendered(target.works, key) || target.faults.some((fault) => fault.key === key)) return 'yes';
   // The cluster has the latest revision, and the object is left out of it on purpose, as by an override.
   return plans.isStale(plan.key) ? 'maybe' : 'no';

@@ -61,6 +61,13 @@ export interface Advance {
 
 const overridesOf = memoize(({ spec }: ResourceSnapshot) => parseJson<Override[]>(spec.overrides ?? '[]'));
 
+/** Whether a cluster that has this revision would get nothing new from the latest, and would run no hook for it. */
+function hasSameContent(snapshot: ResourceSnapshot | undefined, { spec: latest }: ResourceSnapshot): boolean {
+  const { digest, shards, overrides, release } = snapshot?.spec ?? {};
+  const isRestored = latest.release?.rollbackTo !== undefined && latest.release.content === release?.content;
+  return digest === latest.digest || (isRestored && shards === latest.shards && overrides === latest.overrides);
+}
+
 /** The approvals of the latest change, each without its revision. */
 function approvalsOf({ metadata }: Placement, latest: ResourceSnapshot): Set<string> {
   const entries = (metadata.annotations?.[ANNOTATIONS.approved] ?? '').split(',');
@@ -151,7 +158,8 @@ export function advance(input: AdvanceInput): Advance {
   const repeats =
     passed &&
     ((passed === snapshots[1] && passed.spec.digest === latest.spec.digest) || hasChange(passed.metadata.name));
-  const stable = (repeats ? latest : passed)?.metadata.name;
+  // Helm waits for an uninstallation, which therefore has no stages.
+  const stable = (repeats || latest.spec.release?.uninstalled ? latest : passed)?.metadata.name;
   const underWay = recorded && hasChange(recorded.snapshotName) ? recorded : undefined;
   const stages = underWay?.stages ?? [];
   const awaitingFix = underWay && new Set(underWay.awaitingFix);
@@ -168,7 +176,7 @@ export function advance(input: AdvanceInput): Advance {
       labels: input.cluster(name)?.metadata.labels,
       snapshotName: hasChange(snapshotName) ? latestName : snapshot?.metadata.name,
       boundAt,
-      sameContent: snapshot?.spec.digest === latest.spec.digest,
+      sameContent: hasSameContent(snapshot, latest),
       health: placementHealth.health(name),
       wasAvailable: awaitingFix?.has(name) === false,
     };
@@ -192,7 +200,9 @@ export function advance(input: AdvanceInput): Advance {
         );
   const abandoned = failures.clusters.filter(({ left }) => left);
   // No evidence is needed for a first revision, which puts nothing at risk, or for an undo, which a user asked for.
-  const isUndo = snapshots.some(({ metadata, spec }) => hasChange(metadata.name) && spec.undoneTo !== undefined);
+  const isUndo = snapshots.some(
+    ({ metadata, spec }) => hasChange(metadata.name) && (spec.undoneTo ?? spec.release?.rollbackTo) !== undefined,
+  );
   const good = isUndo
     ? undefined
     : (stable ?? running.findLast(({ metadata }) => !hasChange(metadata.name))?.metadata.name);

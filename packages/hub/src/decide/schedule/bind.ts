@@ -1,5 +1,5 @@
 import type { BindingSpec, MemberCluster, Placement } from '@skein/common';
-import { roleOf } from '../../model/plan.ts';
+import { roleOf, sentSnapshot } from '../../model/plan.ts';
 import type { ClusterHealth } from '../../model/rollout.ts';
 import type { Schedule } from '../../model/schedule.ts';
 import { admitsNamespace } from './eligibility.ts';
@@ -13,6 +13,8 @@ export interface BindInput {
   health: (cluster: string) => ClusterHealth;
   /** Whether it may still run divided replicas that run nowhere else. */
   mayHoldShares: (cluster: string) => boolean;
+  /** Whether a placement that depends on this one still has objects there. */
+  hasDependent?: (cluster: string) => boolean;
   /** Whether its agent has let go of everything. */
   isReleased: (cluster: string) => boolean;
   finishedJobs: (cluster: string) => string[];
@@ -65,12 +67,12 @@ export function wantedBindings(input: BindInput): Map<string, BindingSpec> {
     const replacedBy = [...new Set([...(spec.replacedBy ?? []), ...arriving])]
       .filter((other) => chosen.has(other))
       .sort();
+    const removal = cluster.spec.leaving ?? placement.spec.sync?.whenRemoved ?? 'Delete';
     const stays =
       !spec.removal &&
       cluster.spec.leaving !== 'Keep' &&
-      spec.snapshotName !== undefined &&
-      mustStay(input, name, replacedBy);
-    const removal = cluster.spec.leaving ?? placement.spec.sync?.whenRemoved ?? 'Delete';
+      sentSnapshot(spec) !== undefined &&
+      (mustStay(input, name, replacedBy) || (removal === 'Delete' && input.hasDependent?.(name)));
     wanted.set(name, { ...spec, replacedBy: stays ? replacedBy : undefined, removal: stays ? undefined : removal });
   }
 

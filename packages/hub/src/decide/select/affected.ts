@@ -4,6 +4,7 @@ import { isSameSource, isTooDeep, type Manifest } from '../../model/manifest.ts'
 import type { Selection } from '../../model/selection.ts';
 import { matchesDependency } from './dependency-reader.ts';
 import { controllerOf } from './placeable.ts';
+import { concernsRelease } from './release.ts';
 import { reaches, selects, takesContents } from './scope.ts';
 
 /** Whether only a fault, or a hook's delay, may be keeping this object out of `manifests`. */
@@ -39,9 +40,10 @@ export function isAffected(
   object: KubeObject,
   manifest: () => Manifest | undefined,
 ): boolean {
-  if (!reaches(placement, object)) return false;
   const key = objectKey(object);
-  const known = selection.objects.get(key)?.source;
+  const known = selection.objects.get(key)?.source ?? selection.hooks.get(key);
+  if (!known && selection.release && concernsRelease(selection.release, object)) return true;
+  if (!known && !reaches(placement, object)) return false;
   if (known) return known.apiVersion === object.apiVersion && !isSameSource(known, manifest());
   if (selection.manifests.has(key)) return true;
   const wanted =

@@ -5,6 +5,7 @@ import type { ObjectSource } from '../../model/object-source.ts';
 import type { Selected, Selection } from '../../model/selection.ts';
 import { readDependencies } from './cluster-dependencies.ts';
 import type { DependencyReader } from './dependency-reader.ts';
+import { isHookJob } from './placeable.ts';
 import { selects } from './scope.ts';
 import { withValues } from './with-values.ts';
 
@@ -30,6 +31,7 @@ function reselectOne(input: AmendInput, key: string): Selected | undefined {
   // A Namespace's labels decide whether its contents come too.
   if (groupKindOfKey(key) === '/Namespace' || !selects(placement, object, selection.wholeNamespaces)) return undefined;
   if (isSameSource(source, known.source)) return known;
+  if (isHookJob(object)) return undefined;
   // The edit may have made `resources` select it, and every cluster then gets it.
   if (selection.clusterDependencies.includes(key)) return undefined;
   if (placement.spec.includeDependencies === false) return { source };
@@ -45,7 +47,7 @@ export function amend(input: AmendInput): Selection | undefined {
   const { placement, selection, edited } = input;
   const { manifests, objects, faults, incomplete } = selection;
   if (faults.length > 0 || incomplete || manifests.size !== objects.size) return undefined;
-  if (placement.spec.replicas?.mode === 'Divide') return undefined;
+  if (placement.spec.replicas?.mode === 'Divide' || selection.release) return undefined;
   const changed: [string, Selected][] = [];
   for (const key of edited) {
     const selected = reselectOne(input, key);

@@ -1,4 +1,4 @@
-import { matchesType, parseObjectKey, type PlacedResource, type Placement } from '@skein/common';
+import { matchesType, parseObjectKey, releaseOf, type PlacedResource, type Placement } from '@skein/common';
 import { groupKindOf, type KubeObject, type ServedResource } from '@skein/kube';
 import type { ObjectSource } from '../../model/object-source.ts';
 import { bringsContentsOf, selectableTypes, selectorsOf, selects } from './scope.ts';
@@ -35,6 +35,7 @@ export function couldHold(input: CouldHoldInput, key: string): boolean {
   const isSelected = (object: KubeObject): boolean => selects(placement, object, new Set());
   const object = objects.find(key);
   if (object ? isSelected(object) : selectors.some((selector) => mayMatch(selector, key))) return true;
+  if (namespace !== undefined && namespace === releaseOf(placement)?.namespace) return true;
   if (namespace !== undefined && mayBringContents(input, namespace)) return true;
   if (placement.spec.includeDependencies === false) return false;
 

@@ -1,4 +1,4 @@
-import { GROUP, HUB_NAMESPACE } from '@skein/common';
+import { ANNOTATIONS, GROUP, HUB_NAMESPACE } from '@skein/common';
 import { groupKindOf, groupOf, type KubeObject, type OwnerReference, type ServedResource } from '@skein/kube';
 
 /** Types that describe one cluster's own state. */
@@ -63,6 +63,11 @@ export function homeNamespace(object: KubeObject): string | undefined {
 /** An object that has a controller is placed only as a dependency, or if it was placed before it had one. */
 export function controllerOf({ metadata }: KubeObject): OwnerReference | undefined {
   return metadata.ownerReferences?.find(({ controller }) => controller);
+}
+
+/** Such a Job runs in a step of its own, before or after the other objects. */
+export function isHookJob(object: KubeObject): boolean {
+  return groupKindOf(object) === 'batch/Job' && object.metadata.annotations?.[ANNOTATIONS.hook] !== undefined;
 }
 
 /** Why no placement can newly select this object, or `undefined` when one can. */

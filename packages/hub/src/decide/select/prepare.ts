@@ -9,6 +9,7 @@ import {
   setAt,
   type KubeObject,
 } from '@skein/kube';
+import { API_SERVICE, reattach } from '../helm/api-service.ts';
 
 const HUB_ANNOTATIONS = new Set([
   LAST_APPLIED,
@@ -24,6 +25,7 @@ const HUB_ANNOTATIONS = new Set([
   'volume.kubernetes.io/storage-provisioner',
   'volume.beta.kubernetes.io/storage-provisioner',
   ANNOTATIONS.restored,
+  ANNOTATIONS.backend,
   // These come with an object that is copied from a member. If `hold` were sent back, it would hold the object on every
   // cluster.
   ANNOTATIONS.hold,
@@ -91,6 +93,7 @@ const STRIPS: Record<string, Strip> = {
   '/Service': stripService,
   'batch/Job': stripJob,
   '/Pod': stripPod,
+  [API_SERVICE]: reattach,
   '/Namespace': (manifest) => remove(manifest, '/spec', '/metadata/labels/kubernetes.io~1metadata.name'),
   '/PersistentVolumeClaim': (manifest, { metadata }) => {
     if (metadata.annotations?.['pv.kubernetes.io/bound-by-controller']) remove(manifest, '/spec/volumeName');

@@ -1,17 +1,20 @@
 import { matchesResource, matchesType, type PlacedResource, type Placement } from '@skein/common';
 import { groupKindOf, type Discovery, type KubeObject, type ServedResource } from '@skein/kube';
 import { homeNamespace, isPlaceableType } from './placeable.ts';
+import { isOfRelease } from './release.ts';
 
 const NAMESPACE = { apiVersion: 'v1', kind: 'Namespace' };
 
+/** The entries of `resources`, apart from a Helm release. */
 export function selectorsOf(placement: Placement): PlacedResource[] {
-  return placement.spec.resources ?? [{}];
+  return placement.spec.resources?.filter(({ helmRelease }) => !helmRelease) ?? [{}];
 }
 
-/** Tenancy: a Placement reaches its own namespace, and a ClusterPlacement all but `kube-*`. */
+/** Tenancy: a Placement reaches its own namespace, and a ClusterPlacement all but `kube-*`, and its release's objects there. */
 export function reaches(placement: Placement, object: KubeObject): boolean {
   const { namespace } = placement.metadata;
-  return namespace ? object.metadata.namespace === namespace : !homeNamespace(object)?.startsWith('kube-');
+  if (namespace) return object.metadata.namespace === namespace;
+  return !homeNamespace(object)?.startsWith('kube-') || isOfRelease(placement, object);
 }
 
 /** Whether the placement can bring whole namespaces. */
@@ -29,8 +32,17 @@ export function bringsContentsOf(placement: Placement, namespace: KubeObject): b
   );
 }
 
-/** Whether `resources` selects the object, itself or through `wholeNamespaces`. Dependencies come on top. */
+/** Whether `resources` selects the object, also as a part of a release. Dependencies come on top. */
 export function selects(placement: Placement, object: KubeObject, wholeNamespaces: ReadonlySet<string>): boolean {
+  return matchesSelectors(placement, object, wholeNamespaces) || isOfRelease(placement, object);
+}
+
+/** Whether a selector takes the object, itself or through `wholeNamespaces`. */
+export function matchesSelectors(
+  placement: Placement,
+  object: KubeObject,
+  wholeNamespaces: ReadonlySet<string>,
+): boolean {
   if (!reaches(placement, object)) return false;
   return (
     wholeNamespaces.has(object.metadata.namespace ?? '') ||

@@ -3,8 +3,9 @@ import type { Dependency } from '@skein/interpreter';
 import { canonicalJson, groupKindOf, groupOf, parseJson, type KubeObject, type ServedResource } from '@skein/kube';
 import type { Digester } from '../../model/digester.ts';
 import type { Answer } from '../../model/hooks.ts';
-import { isSameSource, isTooDeep, MAX_NESTING, type Manifest } from '../../model/manifest.ts';
+import { isSameSource, isTooDeep, MAX_NESTING, toManifest, type Manifest } from '../../model/manifest.ts';
 import type { ObjectSource } from '../../model/object-source.ts';
+import type { Entries } from '../../model/records.ts';
 import type { LastRevision } from '../../model/revision.ts';
 import type { OverrideVariants, Selected, Selection } from '../../model/selection.ts';
 import type { Hooks } from '../hooks/hooks.ts';
@@ -12,12 +13,13 @@ import { mayStillBeNeeded } from './affected.ts';
 import { readDependencies, unreferenced } from './cluster-dependencies.ts';
 import { matchesDependency, type DependencyReader } from './dependency-reader.ts';
 import { askDivisible, autoscalerTarget, refuseDivision } from './divisible.ts';
-import { controllerOf } from './placeable.ts';
+import { controllerOf, isHookJob } from './placeable.ts';
+import { isHelmsCopy, selectRelease, type ReleaseSelection } from './release.ts';
 import {
   bringsContentsOf,
   reaches,
   selectableTypes,
-  selects,
+  matchesSelectors,
   takesContents,
   typeToSend,
   unservedSelectors,
@@ -36,6 +38,7 @@ export interface SelectInput {
   before?: Selection | undefined;
   /** The content of the latest revision. What cannot be seen keeps it. */
   lastRevision: LastRevision;
+  replacements?: Entries | undefined;
 }
 
 export interface SelectResult {
@@ -60,6 +63,7 @@ class SelectionPass {
   readonly #selection: Selection & { manifests: Map<string, Manifest>; objects: Map<string, Selected> } = {
     manifests: new Map(),
     objects: new Map(),
+    hooks: new Map(),
     divided: new Map(),
     types: new Map(),
     wholeNamespaces: new Set(),
@@ -92,15 +96,19 @@ class SelectionPass {
     const { placement, source } = this.#input;
     const selection = this.#selection;
     const types = selectableTypes(placement, source.discovery).filter((type) => this.#canSee(type));
+    const canSee = (type: ServedResource): boolean => this.#canSee(type);
+    const helm = selectRelease({ ...this.#input, canSee, last: this.#input.lastRevision.release });
     if (this.#pending) return undefined;
     this.#findWholeNamespaces(types);
+    if (helm) this.#addRelease(helm);
     const { manifests: last, partial, clusterDependencies } = this.#input.lastRevision;
     const lastForSome = new Set(clusterDependencies);
     // Gaining a controller is no request to remove an object from members.
     const wasPlaced = (key: string): boolean => last.has(key) && !lastForSome.has(key);
     for (const type of types) {
       for (const object of source.list(type, placement.metadata.namespace)) {
-        if (!selects(placement, object, selection.wholeNamespaces)) continue;
+        if (!matchesSelectors(placement, object, selection.wholeNamespaces)) continue;
+        if (isHelmsCopy(selection.release, object)) continue;
         if (!controllerOf(object) || wasPlaced(objectKey(object))) this.#add(object);
       }
     }
@@ -108,7 +116,7 @@ class SelectionPass {
       last,
       (manifest) =>
         !this.#seenTypes.has(groupKindOfKey(manifest.key)) &&
-        selects(placement, parseJson(manifest.json), selection.wholeNamespaces),
+        matchesSelectors(placement, parseJson(manifest.json), selection.wholeNamespaces),
     );
     if (placement.spec.includeDependencies !== false) this.#followDependencies(last);
     // The caller makes the calls that are missing, and selects again.
@@ -153,6 +161,17 @@ class SelectionPass {
     }
   }
 
+  #addRelease({ release, objects, faults }: ReleaseSelection): void {
+    const { lastRevision, digester } = this.#input;
+    this.#selection.release = release;
+    this.#selection.faults.push(...faults);
+    for (const object of objects) this.#add(object);
+    this.#carry(lastRevision.manifests, ({ key }) => release.unseen.includes(key));
+    // What hooks refer to is placed too, for as long as the release is.
+    for (const { object } of release.record?.operation === 'delete' ? [] : (release.record?.hooks ?? []))
+      this.#found.push({ object, selected: { source: toManifest(object, digester) } });
+  }
+
   /** Returns whether the object is newly selected. */
   #add(object: KubeObject): boolean {
     const source = this.#input.source.manifest(object);
@@ -161,7 +180,12 @@ class SelectionPass {
       // What a refused object refers to is unknown too.
       this.#selection.unsureIn.add(object.metadata.namespace);
     }
-    if (!source || this.#selection.manifests.has(source.key)) return false;
+    if (!source || this.#selection.manifests.has(source.key) || this.#selection.hooks.has(source.key)) return false;
+    if (isHookJob(object)) {
+      this.#selection.hooks.set(source.key, source);
+      this.#found.push({ object, selected: { source } });
+      return false;
+    }
     const known = this.#input.known?.get(source.key);
     const selected = known && isSameSource(source, known.source) ? known : { source };
     this.#selection.objects.set(source.key, selected);
@@ -227,7 +251,10 @@ class SelectionPass {
       objects = [source.get(type, namespace, dependency.name)];
     }
     for (const object of objects) {
-      if (!object || !reaches(placement, object) || !this.#add(object)) continue;
+      if (!object || !reaches(placement, object)) continue;
+      // A hook makes this on each cluster. One that was placed before the release was named stays so.
+      const isHook = isHelmsCopy(this.#selection.release, object);
+      if ((isHook && !this.#input.lastRevision.manifests.has(objectKey(object))) || !this.#add(object)) continue;
       this.#referredTo.add(objectKey(object));
       if (controllerOf(object)) this.#selection.ownedDependencies.add(objectKey(object));
     }
@@ -239,7 +266,11 @@ class SelectionPass {
     const { manifests, objects } = this.#selection;
     const carried = [...lastForSome].filter((key) => manifests.has(key) && !objects.has(key));
     const found = new Map(this.#found.map(({ selected }) => [selected.source.key, selected.dependencies?.every]));
-    const forSome = unreferenced(manifests, [...this.#referredTo, ...carried], ({ key }) => found.get(key) ?? []);
+    const withHooks = new Map([
+      ...this.#found.map(({ selected: { source } }) => [source.key, source] as const),
+      ...manifests,
+    ]);
+    const forSome = unreferenced(withHooks, [...this.#referredTo, ...carried], ({ key }) => found.get(key) ?? []);
     this.#selection.clusterDependencies = [...forSome].sort();
   }
 

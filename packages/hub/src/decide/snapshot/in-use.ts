@@ -1,6 +1,6 @@
 import { ANNOTATIONS, type Placement, type PlacementBinding, type ResourceSnapshot } from '@skein/common';
 import type { Digester } from '../../model/digester.ts';
-import type { Plan } from '../../model/plan.ts';
+import { sentSnapshot, type Plan } from '../../model/plan.ts';
 import { undoTarget } from './next-revision.ts';
 
 export interface InUseInput {
@@ -38,6 +38,6 @@ export function snapshotsInUse({
     ...[...latest, plan?.latest, askedFor, undone, continuedUndo].map((snapshot) => snapshot?.metadata.name),
     placement.status?.rollout?.stableSnapshotName,
     plan?.rollout?.status.stableSnapshotName,
-    ...[...(plan?.targets.values() ?? []), ...bindings].map(({ spec }) => spec.snapshotName),
+    ...[...(plan?.targets.values() ?? []), ...bindings].flatMap(({ spec }) => [spec.snapshotName, sentSnapshot(spec)]),
   ]);
 }

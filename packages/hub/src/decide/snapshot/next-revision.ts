@@ -39,8 +39,17 @@ export function undoTarget(
   return due ? snapshots.find(({ spec }) => spec.revision === to) : undefined;
 }
 
-function contentOf({ digest, objects, shards, overrides, clusterDependencies, usage }: Content): Content {
-  return { digest, objects, shards, overrides, clusterDependencies, usage };
+export function contentOf({
+  digest,
+  objects,
+  shards,
+  overrides,
+  steps,
+  release,
+  clusterDependencies,
+  usage,
+}: Content): Content {
+  return { digest, objects, shards, overrides, steps, release, clusterDependencies, usage };
 }
 
 /** The snapshots to delete: all but the latest, `limit` earlier ones, and those in use. */

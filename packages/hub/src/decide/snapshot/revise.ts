@@ -96,7 +96,7 @@ export function revise(input: ReviseInput): Revised {
   const { placement, draft, sent, nowMs } = input;
   const content = dueContent(input);
   if (!content) return {};
-  if (draft.unrevised && placement.spec.rollout && content.undoneTo === undefined) {
+  if (draft.unrevised && (placement.spec.rollout ?? content.steps) && content.undoneTo === undefined) {
     const { firstAtMs, lastAtMs } = draft.unrevised;
     const settlesAtMs = Math.min(lastAtMs + PLANNING.settleMs, firstAtMs + PLANNING.maxSettleMs);
     if (settlesAtMs > nowMs) return { settlesAtMs };

@@ -1,8 +1,15 @@
 import { parseShards, type Override, type ResourceSnapshot, type ShardReference } from '@skein/common';
 import { parseJson } from '@skein/kube';
 import type { Manifest } from '../../model/manifest.ts';
-import { newestFirst, type HeldRevisions, type LastRevision, type Revision } from '../../model/revision.ts';
+import {
+  newestFirst,
+  storedShards,
+  type HeldRevisions,
+  type LastRevision,
+  type Revision,
+} from '../../model/revision.ts';
 import type { Shard } from '../../model/shard.ts';
+import { stepsIn, type Steps } from '../../model/steps.ts';
 import { sparingLimits } from '../overrides/overrides.ts';
 
 export const SNAPSHOT_FORMAT = 2;
@@ -52,9 +59,16 @@ export class Revisions {
     if (!snapshot || !READABLE_FORMATS.includes(snapshot.spec.format)) return undefined;
     const found = this.#shardsOf(snapshot);
     const shards = found.filter((shard) => shard !== undefined);
-    if (shards.length < found.length) return undefined;
+    const stepsShard = this.#stepsShardOf(snapshot);
+    if (shards.length < found.length || (snapshot.spec.steps && !stepsShard)) return undefined;
     const overrides = parseJson<Override[]>(snapshot.spec.overrides ?? '[]');
-    const revision = { snapshot, shards, overrides: this.#sparesLimits ? sparingLimits(overrides) : overrides };
+    const revision = {
+      snapshot,
+      shards,
+      overrides: this.#sparesLimits ? sparingLimits(overrides) : overrides,
+      steps: stepsShard && stepsIn(stepsShard),
+      stepsShard,
+    };
     this.#revisions.set(snapshotName, revision);
     return revision;
   }
@@ -65,6 +79,23 @@ export class Revisions {
     if (shard) this.#shards.set(name, shard);
     else if (!this.#loaded.has(name)) this.unloaded.set(name, reference);
     return shard;
+  }
+
+  /** The revision that the hub's objects last made. That is the latest, unless an undo has gone back from it. */
+  ofHubObjects(): ResourceSnapshot | undefined {
+    const [latest] = this.snapshots;
+    const undone = latest?.spec.pinnedOver;
+    return (undone === undefined ? undefined : this.snapshots.find(({ spec }) => spec.digest === undone)) ?? latest;
+  }
+
+  stepsOf(snapshot: ResourceSnapshot | undefined): Steps | undefined {
+    const shard = this.#stepsShardOf(snapshot);
+    return shard && stepsIn(shard);
+  }
+
+  /** Makes the draft's steps available. */
+  useSteps(shard: Shard): void {
+    if (!this.#shards.has(shard.name)) this.#shards.set(shard.name, shard);
   }
 
   /** The count that an object had when it was last divided, if a later revision recorded that. */
@@ -78,7 +109,13 @@ export class Revisions {
     const [latest] = this.snapshots;
     const shards = this.#shardsOf(latest);
     for (const shard of shards) for (const manifest of shard?.manifests ?? []) manifests.set(manifest.key, manifest);
-    return { manifests, partial: shards.includes(undefined), clusterDependencies: latest?.spec.clusterDependencies };
+    const release = this.stepsOf(this.ofHubObjects())?.release;
+    return {
+      manifests,
+      partial: shards.includes(undefined),
+      clusterDependencies: latest?.spec.clusterDependencies,
+      release,
+    };
   }
 
   /**
@@ -104,9 +141,14 @@ export class Revisions {
   /** What the next plan needs, given the snapshots that are in use. */
   retain(snapshotNames: ReadonlySet<string | undefined>): HeldRevisions {
     const revisions = new Map(this.#revisions.entries().filter(([name]) => snapshotNames.has(name)));
-    const used = [...this.#drafted, ...revisions.values().flatMap(({ shards }) => shards)];
+    const used = [...this.#drafted, ...revisions.values().flatMap(storedShards)];
     const shards = new Map(used.map((shard) => [shard.name, this.#shards.get(shard.name) ?? shard]));
     return { revisions, shards, drafted: this.#drafted };
+  }
+
+  #stepsShardOf(snapshot: ResourceSnapshot | undefined): Shard | undefined {
+    const name = snapshot?.spec.steps;
+    return name === undefined ? undefined : this.shard({ bucket: '', name });
   }
 
   #shardsOf(snapshot: ResourceSnapshot | undefined): (Shard | undefined)[] {

@@ -19,7 +19,7 @@ function mayComeAfter({ spec }: ResourceSnapshot, draft: Content, { ownedDepende
 
 /** False when {@link isSameChange} would be, for which the revision's shards need not be read. */
 export function maybeSameChange(snapshot: ResourceSnapshot, draft: Content, drafted: Drafted): boolean {
-  if (snapshot.spec.overrides !== draft.overrides) return false;
+  if (snapshot.spec.overrides !== draft.overrides || snapshot.spec.steps !== draft.steps) return false;
   return draft.clusterDependencies !== undefined || mayComeAfter(snapshot, draft, drafted).size > 0;
 }
 

@@ -11,7 +11,7 @@ export function objectsOf(plan: Plan | undefined): Set<string> {
 }
 
 /** What bears on the aggregate of every object of a plan. */
-function outline({ placement, schedule, rollout, settling, targets, selection, refusals }: Plan): unknown {
+function outline({ placement, schedule, rollout, settling, targets, selection, refusals, steps }: Plan): unknown {
   const clusters = [...targets.values()].map(({ cluster, role, faults, overShare }) => [
     cluster,
     role,
@@ -24,6 +24,7 @@ function outline({ placement, schedule, rollout, settling, targets, selection, r
     schedule.shortBy,
     rollout?.overdue,
     rollout?.halt?.approval !== undefined && !settling,
+    !settling && steps?.failure,
     selection.faults,
     refusals,
     clusters,

@@ -50,14 +50,17 @@ export function schedulingProblem({ chosen, shortBy, rejected }: Schedule): Prob
 
 /** What holds the latest revision back as a whole. */
 function revisionProblems(
-  { selection, refusals = [], latest, settling, rollout }: Plan,
+  { selection, refusals = [], latest, settling, rollout, steps }: Plan,
   assessed: PlacementStatusInput['assessed'],
 ): Problem[] {
-  const problems: Problem[] = [...selection.faults, ...refusals].map(({ reason, message }) => ({ reason, message }));
+  const problems: Problem[] = [...selection.faults, ...refusals, ...(steps?.faults ?? [])].map(
+    ({ reason, message }) => ({ reason, message }),
+  );
   const add = (reason: Reason, message: string): number => problems.push({ reason, message });
-  if (selection.manifests.size === 0)
+  if (selection.manifests.size + selection.hooks.size === 0 && !selection.release)
     add('NothingSelected', 'no object on the hub matches spec.resources; apply one, or correct the selectors');
-  if (settling || !latest) add('Progressing', 'waiting for changes to settle before making a revision');
+  if (steps?.hold) add(steps.hold.reason, steps.hold.message);
+  else if (settling || !latest) add('Progressing', 'waiting for changes to settle before making a revision');
   if (selection.incomplete) add('Progressing', 'waiting for an interpreter hook');
   const { name, phase, reason, message } = rollout?.status.stages.find((stage) => stage.phase !== 'Complete') ?? {};
   const revision = `revision ${latest?.spec.revision}`;
@@ -72,14 +75,17 @@ function revisionProblems(
     const undo = 'run "kubectl skein rollout undo"';
     const waysOn = rollout?.halt?.approval ? `publish a fix, ${undo}, or ${approve}` : `publish a fix, or ${undo}`;
     const failed = assessed.flatMap(([{ spec }, { unavailable }]) =>
-      reason === 'Unhealthy' && unavailable?.reason === reason && spec.snapshotName === latest?.metadata.name
+      reason === 'Unhealthy' &&
+      (unavailable?.reason === reason || unavailable?.reason === 'HookFailed') &&
+      spec.snapshotName === latest?.metadata.name
         ? unavailable
         : [],
     );
-    const cause = describeWorst(failed)?.message ?? message;
+    const worst = describeWorst(failed);
+    const cause = worst?.message ?? message;
     add(
-      reason === 'Unhealthy' ? reason : 'ProgressDeadlineExceeded',
-      `${revision} is halted in stage ${name}${cause ? `: ${cause}` : ''}; ${waysOn}`,
+      reason === 'Unhealthy' ? (worst?.reason ?? reason) : 'ProgressDeadlineExceeded',
+      `${revision} is halted in stage ${name}${cause ? `: ${cause}` : ''}${worst?.reason === 'HookFailed' ? '' : `; ${waysOn}`}`,
     );
   }
   return problems;
@@ -101,8 +107,12 @@ function behindProblem({ placement, latest }: Plan, { cluster, spec }: Target): 
 }
 
 /** Ready, and the two conditions by which kstatus tells waiting from failure. */
-export function readiness(problems: readonly (Problem | undefined)[], message: string): Condition[] {
-  const ready = conditionOf('Ready', problems, { reason: 'Ready', message });
+export function readiness(
+  problems: readonly (Problem | undefined)[],
+  message: string,
+  reason: Reason = 'Ready',
+): Condition[] {
+  const ready = conditionOf('Ready', problems, { reason, message });
   const stalled = isStalling(ready.reason as Reason);
   const flag = (type: string, set: boolean): Condition =>
     set ? { ...ready, type, status: 'True' } : { type, status: 'False', reason: ready.reason };
@@ -152,6 +162,7 @@ export function placementStatus({
 
   const clusters = counted(chosen.length, 'cluster');
   const revision = `revision ${latest?.spec.revision}`;
+  const release = latest?.spec.release;
   const conditions = [
     conditionOf('Scheduled', [unscheduled], { reason: 'Scheduled', message: `chose ${listSome(schedule.chosen)}` }),
     conditionOf('Synchronized', [...general, ...unsynchronized.flat()], {
@@ -168,7 +179,10 @@ export function placementStatus({
     }),
     ...readiness(
       [...general, ...unsynchronized.flat(), ...unavailable.flat(), ...leaving],
-      `${revision} is applied and healthy on ${clusters}`,
+      release?.uninstalled
+        ? `the Helm release ${release.name} is uninstalled from ${clusters}`
+        : `${revision} is applied and healthy on ${clusters}`,
+      release?.uninstalled ? 'Uninstalled' : 'Ready',
     ),
   ];
   return {

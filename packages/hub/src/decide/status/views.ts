@@ -87,6 +87,7 @@ function failureOf(
   // The cluster that failed may have left, so the clusters that wait report the halt.
   if (!sent && live && plan.rollout?.halt?.approval && !plan.settling)
     return { reason: 'ProgressDeadlineExceeded', message: "the placement's rollout has halted before this cluster" };
+  if (!sent && live && plan.steps?.failure && !plan.settling) return plan.steps.failure;
   if (!sent) return undefined;
   if (report?.digest === rendered?.digest && report && isStalling(report.state))
     return { reason: report.state, message: report.message };

@@ -3,7 +3,7 @@ import type { Cache } from '@skein/kube';
 import pLimit from 'p-limit';
 import type { Digester } from '../../model/digester.ts';
 import { newRecord } from '../../model/records.ts';
-import { newestFirst, type HeldRevisions } from '../../model/revision.ts';
+import { newestFirst, storedShards, type HeldRevisions } from '../../model/revision.ts';
 import type { Shard } from '../../model/shard.ts';
 import { writeAll } from '../cache/write-all.ts';
 import type { ShardStore } from './shard-store.ts';
@@ -43,9 +43,12 @@ export class SnapshotStore {
   /** Stores a new revision: shards first, then the snapshot that names them. */
   create(placementKey: string, snapshot: ResourceSnapshot, held: HeldRevisions): Promise<void> {
     return this.#options.shards.exclusively(placementKey, () => {
-      const shards = held.revisions.get(snapshot.metadata.name)?.shards;
+      const revision = held.revisions.get(snapshot.metadata.name);
+      const shards = revision && storedShards(revision);
+      const hasContent = ({ spec }: ResourceSnapshot): boolean =>
+        spec.shards === snapshot.spec.shards && spec.steps === snapshot.spec.steps;
       // An undo counts on the stored content of an earlier revision, which may have been dropped while it waited.
-      if (!shards && !this.sealed(placementKey).some(({ spec }) => spec.shards === snapshot.spec.shards))
+      if (!shards && !this.sealed(placementKey).some(hasContent))
         throw new Error('the revision to go back to is no longer kept');
       return this.#store(placementKey, snapshot, shards ?? []);
     });
@@ -54,7 +57,8 @@ export class SnapshotStore {
   /** Stores again whatever was deleted of the revisions in use. */
   async repair(placementKey: string, held: HeldRevisions): Promise<void> {
     const { snapshots, shards: store, digester } = this.#options;
-    for (const { snapshot, shards } of held.revisions.values()) {
+    for (const revision of held.revisions.values()) {
+      const [{ snapshot }, shards] = [revision, storedShards(revision)];
       const stored = snapshots.get(snapshot.metadata);
       if (stored && digester.isSealed(stored) && shards.every(({ name }) => store.has(name))) continue;
       await store.exclusively(placementKey, () => this.#store(placementKey, snapshot, shards));

@@ -10,7 +10,7 @@ import type { Message, UnknownEnum } from "@bufbuild/protobuf";
  * Describes the file skein/v1/gateway.proto.
  */
 export const file_skein_v1_gateway: GenFile = /*@__PURE__*/
-  fileDesc("ChZza2Vpbi92MS9nYXRld2F5LnByb3RvEghza2Vpbi52MSIqCgtTeW5jUmVxdWVzdBINCgVjaHVuaxgBIAEoDBIMCgRtb3JlGAIgASgIIisKDFN5bmNSZXNwb25zZRINCgVjaHVuaxgBIAEoDBIMCgRtb3JlGAIgASgIIvwBCgxBZ2VudE1lc3NhZ2USIAoFaGVsbG8YASABKAsyDy5za2Vpbi52MS5IZWxsb0gAEigKB2NsdXN0ZXIYAiABKAsyFS5za2Vpbi52MS5DbHVzdGVySW5mb0gAEiYKBXR5cGVzGAMgASgLMhUuc2tlaW4udjEuU2VydmVkVHlwZXNIABIkCgdyZWNlaXB0GAQgASgLMhEuc2tlaW4udjEuUmVjZWlwdEgAEiQKB3JlcG9ydHMYBSABKAsyES5za2Vpbi52MS5SZXBvcnRzSAASJAoHb3JwaGFucxgGIAEoCzIRLnNrZWluLnYxLk9ycGhhbnNIAEIGCgRib2R5IsQCCgpIdWJNZXNzYWdlEiQKB3dlbGNvbWUYASABKAsyES5za2Vpbi52MS5XZWxjb21lSAASJQoEd29yaxgCIAEoCzIVLnNrZWluLnYxLldvcmtDb250ZW50SAASKgoKYXNzaWdubWVudBgDIAEoCzIULnNrZWluLnYxLkFzc2lnbm1lbnRIABIkCgdyZW1vdmFsGAQgASgLMhEuc2tlaW4udjEuUmVtb3ZhbEgAEiIKBnJvc3RlchgFIAEoCzIQLnNrZWluLnYxLlJvc3RlckgAEiAKBXBydW5lGAYgASgLMg8uc2tlaW4udjEuUHJ1bmVIABIiCgZzeW5jZWQYByABKAsyEC5za2Vpbi52MS5TeW5jZWRIABIlCghwb2RfY2FsbBgIIAEoCzIRLnNrZWluLnYxLlBvZENhbGxIAEIGCgRib2R5InYKBUhlbGxvEhgKEHByb3RvY29sX3ZlcnNpb24YASABKA0SFQoNYWdlbnRfdmVyc2lvbhgCIAEoCRImCgRoZWxkGAMgAygLMhguc2tlaW4udjEuSGVsZEFzc2lnbm1lbnQSFAoMY2FwYWJpbGl0aWVzGAQgAygJIkkKDkhlbGRBc3NpZ25tZW50EhEKCXBsYWNlbWVudBgBIAEoCRIOCgZkaWdlc3QYAiABKAkSFAoMd29ya19kaWdlc3RzGAMgAygJIloKB1dlbGNvbWUSGAoQcHJvdG9jb2xfdmVyc2lvbhgBIAEoDRIOCgZodWJfaWQYAiABKAkSDwoHY2FfcGVtcxgDIAMoCRIUCgxjYXBhYmlsaXRpZXMYBCADKAkiCAoGU3luY2VkIhUKB1BvZENhbGwSCgoCaWQYASABKAkiVwoLV29ya0NvbnRlbnQSEQoJcGxhY2VtZW50GAEgASgJEg4KBmRpZ2VzdBgCIAEoCRIlCgltYW5pZmVzdHMYAyADKAsyEi5za2Vpbi52MS5NYW5pZmVzdCJuCghNYW5pZmVzdBILCgNrZXkYASABKAkSDgoGZGlnZXN0GAIgASgJEhUKDXNvdXJjZV9kaWdlc3QYAyABKAkSDAoEanNvbhgEIAEoDBITCgtmaWxsZWRfanNvbhgFIAEoCRILCgNydW4YBiABKAkiQwoIUmV2aXNpb24SFQoNcGxhY2VtZW50X3VpZBgBIAEoCRIQCgh0aW1lbGluZRgCIAEoCRIOCgZudW1iZXIYAyABKA0i3QEKCkFzc2lnbm1lbnQSEQoJcGxhY2VtZW50GAEgASgJEg4KBmRpZ2VzdBgCIAEoCRIkCghyZXZpc2lvbhgDIAEoCzISLnNrZWluLnYxLlJldmlzaW9uEiQKCGFuY2VzdHJ5GAQgAygLMhIuc2tlaW4udjEuUmV2aXNpb24SFAoMd29ya19kaWdlc3RzGAUgAygJEhMKC3BvbGljeV9qc29uGAYgASgMEhEKCXdpdGhkcmF3bhgHIAEoCBINCgVmaW5hbBgIIAEoCBITCgtyZXdpbmRfZnJvbRgJIAEoCSKGAgoHUmVjZWlwdBIRCglwbGFjZW1lbnQYASABKAkSGQoRYXNzaWdubWVudF9kaWdlc3QYAiABKAkSKgoHb3V0Y29tZRgDIAEoDjIZLnNrZWluLnYxLlJlY2VpcHQuT3V0Y29tZRIVCg1oZWxkX3JldmlzaW9uGAQgASgJEg8KB21lc3NhZ2UYBSABKAkieQoHT3V0Y29tZRIXChNPVVRDT01FX1VOU1BFQ0lGSUVEEAASFAoQT1VUQ09NRV9BQ0NFUFRFRBABEhEKDU9VVENPTUVfQUhFQUQQAhIWChJPVVRDT01FX0lOQ09NUExFVEUQAxIUChBPVVRDT01FX1JFTEVBU0VEEAQilQEKB1JlbW92YWwSEQoJcGxhY2VtZW50GAEgASgJEhkKEWFzc2lnbm1lbnRfZGlnZXN0GAIgASgJEgwKBGtleXMYAyADKAkSMQoIcG9saWNpZXMYBCADKAsyFy5za2Vpbi52MS5SZW1vdmFsUG9saWN5UgZ3aXNoZXMSGwoEdXNlcxgFIAMoCzINLnNrZWluLnYxLlVzZSIhCgNVc2USCwoDa2V5GAEgASgJEg0KBXVzZXJzGAIgAygJIkkKDVJlbW92YWxQb2xpY3kSCwoDa2V5GAEgASgJEhUKDXNvdXJjZV9kaWdlc3QYAiABKAkSFAoMd2hlbl9yZW1vdmVkGAMgASgJIhwKBlJvc3RlchISCgpwbGFjZW1lbnRzGAEgAygJIksKB09ycGhhbnMSDgoGZGlnZXN0GAEgASgJEg0KBXRvdGFsGAIgASgNEiEKB29iamVjdHMYAyADKAsyEC5za2Vpbi52MS5PcnBoYW4iKAoGT3JwaGFuEgsKA2tleRgBIAEoCRIRCglwbGFjZW1lbnQYAiABKAkiHwoFUHJ1bmUSFgoOb3JwaGFuc19kaWdlc3QYASABKAkiRAoHUmVwb3J0cxInCgdvYmplY3RzGAEgAygLMhYuc2tlaW4udjEuT2JqZWN0UmVwb3J0EhAKCGNvbXBsZXRlGAIgASgIIpQCCgxPYmplY3RSZXBvcnQSEQoJcGxhY2VtZW50GAEgASgJEgsKA2tleRgCIAEoCRIMCgRnb25lGAMgASgIEg4KBmRpZ2VzdBgEIAEoCRINCgVzdGF0ZRgFIAEoCRIPCgdtZXNzYWdlGAYgASgJEhUKDW9ic2VydmVkX2pzb24YByABKAwSEgoKYXV0b3NjYWxlZBgIIAEoCBIlCgVkcmlmdBgJIAMoCzIWLnNrZWluLnYxLkRyaWZ0ZWRGaWVsZBIXCg9kcmlmdF90cnVuY2F0ZWQYCiABKAgSIgoEcG9kcxgLIAMoCzIULnNrZWluLnYxLlBvZFByb2JsZW0SFwoPYXdhaXRzX2NvbnN1bWVyGAwgASgIImAKDERyaWZ0ZWRGaWVsZBIMCgRwYXRoGAEgASgJEg4KBndhbnRlZBgCIAEoCRINCgVmb3VuZBgDIAEoCRIPCgdtYW5hZ2VyGAQgASgJEhIKCmZpcnN0X3NlZW4YBSABKAkilwEKClBvZFByb2JsZW0SDAoEbmFtZRgBIAEoCRIRCgljb250YWluZXIYAiABKAkSDgoGcmVhc29uGAMgASgJEhYKCWV4aXRfY29kZRgEIAEoBUgAiAEBEhAKCHJlc3RhcnRzGAUgASgNEg8KB21pc3NpbmcYBiABKAkSDwoHZmFpbGluZxgHIAEoCEIMCgpfZXhpdF9jb2RlIn0KC0NsdXN0ZXJJbmZvEhgKEGFwaV9zZXJ2ZXJfZXJyb3IYASABKAkSGgoSa3ViZXJuZXRlc192ZXJzaW9uGAIgASgJEiQKCGNhcGFjaXR5GAMgASgLMhIuc2tlaW4udjEuQ2FwYWNpdHkSEgoKcG9kX2FjY2VzcxgEIAEoCSJQCghDYXBhY2l0eRINCgVub2RlcxgBIAEoDRIRCgljcHVfY29yZXMYAiABKAESFAoMbWVtb3J5X2J5dGVzGAMgASgBEgwKBHBvZHMYBCABKA0iWQoLU2VydmVkVHlwZXMSIwoFdHlwZXMYASADKAsyFC5za2Vpbi52MS5TZXJ2ZWRUeXBlEhUKDWZhaWxlZF9ncm91cHMYAiADKAkSDgoGZmFpbGVkGAMgASgIIjIKClNlcnZlZFR5cGUSEgoKZ3JvdXBfa2luZBgBIAEoCRIQCgh2ZXJzaW9ucxgCIAMoCTJLCg5HYXRld2F5U2VydmljZRI5CgRTeW5jEhUuc2tlaW4udjEuU3luY1JlcXVlc3QaFi5za2Vpbi52MS5TeW5jUmVzcG9uc2UoATABYgZwcm90bzM");
+  fileDesc("ChZza2Vpbi92MS9nYXRld2F5LnByb3RvEghza2Vpbi52MSIqCgtTeW5jUmVxdWVzdBINCgVjaHVuaxgBIAEoDBIMCgRtb3JlGAIgASgIIisKDFN5bmNSZXNwb25zZRINCgVjaHVuaxgBIAEoDBIMCgRtb3JlGAIgASgIIqMCCgxBZ2VudE1lc3NhZ2USIAoFaGVsbG8YASABKAsyDy5za2Vpbi52MS5IZWxsb0gAEigKB2NsdXN0ZXIYAiABKAsyFS5za2Vpbi52MS5DbHVzdGVySW5mb0gAEiYKBXR5cGVzGAMgASgLMhUuc2tlaW4udjEuU2VydmVkVHlwZXNIABIkCgdyZWNlaXB0GAQgASgLMhEuc2tlaW4udjEuUmVjZWlwdEgAEiQKB3JlcG9ydHMYBSABKAsyES5za2Vpbi52MS5SZXBvcnRzSAASJAoHb3JwaGFucxgGIAEoCzIRLnNrZWluLnYxLk9ycGhhbnNIABIlCgVob29rcxgHIAEoCzIULnNrZWluLnYxLkhvb2tSZXBvcnRIAEIGCgRib2R5IuYCCgpIdWJNZXNzYWdlEiQKB3dlbGNvbWUYASABKAsyES5za2Vpbi52MS5XZWxjb21lSAASJQoEd29yaxgCIAEoCzIVLnNrZWluLnYxLldvcmtDb250ZW50SAASKgoKYXNzaWdubWVudBgDIAEoCzIULnNrZWluLnYxLkFzc2lnbm1lbnRIABIkCgdyZW1vdmFsGAQgASgLMhEuc2tlaW4udjEuUmVtb3ZhbEgAEiIKBnJvc3RlchgFIAEoCzIQLnNrZWluLnYxLlJvc3RlckgAEiAKBXBydW5lGAYgASgLMg8uc2tlaW4udjEuUHJ1bmVIABIiCgZzeW5jZWQYByABKAsyEC5za2Vpbi52MS5TeW5jZWRIABIlCghwb2RfY2FsbBgIIAEoCzIRLnNrZWluLnYxLlBvZENhbGxIABIgCgVob29rcxgJIAEoCzIPLnNrZWluLnYxLkhvb2tzSABCBgoEYm9keSJ2CgVIZWxsbxIYChBwcm90b2NvbF92ZXJzaW9uGAEgASgNEhUKDWFnZW50X3ZlcnNpb24YAiABKAkSJgoEaGVsZBgDIAMoCzIYLnNrZWluLnYxLkhlbGRBc3NpZ25tZW50EhQKDGNhcGFiaWxpdGllcxgEIAMoCSJJCg5IZWxkQXNzaWdubWVudBIRCglwbGFjZW1lbnQYASABKAkSDgoGZGlnZXN0GAIgASgJEhQKDHdvcmtfZGlnZXN0cxgDIAMoCSJaCgdXZWxjb21lEhgKEHByb3RvY29sX3ZlcnNpb24YASABKA0SDgoGaHViX2lkGAIgASgJEg8KB2NhX3BlbXMYAyADKAkSFAoMY2FwYWJpbGl0aWVzGAQgAygJIggKBlN5bmNlZCIVCgdQb2RDYWxsEgoKAmlkGAEgASgJIlcKC1dvcmtDb250ZW50EhEKCXBsYWNlbWVudBgBIAEoCRIOCgZkaWdlc3QYAiABKAkSJQoJbWFuaWZlc3RzGAMgAygLMhIuc2tlaW4udjEuTWFuaWZlc3QibgoITWFuaWZlc3QSCwoDa2V5GAEgASgJEg4KBmRpZ2VzdBgCIAEoCRIVCg1zb3VyY2VfZGlnZXN0GAMgASgJEgwKBGpzb24YBCABKAwSEwoLZmlsbGVkX2pzb24YBSABKAkSCwoDcnVuGAYgASgJIkMKCFJldmlzaW9uEhUKDXBsYWNlbWVudF91aWQYASABKAkSEAoIdGltZWxpbmUYAiABKAkSDgoGbnVtYmVyGAMgASgNIt0BCgpBc3NpZ25tZW50EhEKCXBsYWNlbWVudBgBIAEoCRIOCgZkaWdlc3QYAiABKAkSJAoIcmV2aXNpb24YAyABKAsyEi5za2Vpbi52MS5SZXZpc2lvbhIkCghhbmNlc3RyeRgEIAMoCzISLnNrZWluLnYxLlJldmlzaW9uEhQKDHdvcmtfZGlnZXN0cxgFIAMoCRITCgtwb2xpY3lfanNvbhgGIAEoDBIRCgl3aXRoZHJhd24YByABKAgSDQoFZmluYWwYCCABKAgSEwoLcmV3aW5kX2Zyb20YCSABKAkihgIKB1JlY2VpcHQSEQoJcGxhY2VtZW50GAEgASgJEhkKEWFzc2lnbm1lbnRfZGlnZXN0GAIgASgJEioKB291dGNvbWUYAyABKA4yGS5za2Vpbi52MS5SZWNlaXB0Lk91dGNvbWUSFQoNaGVsZF9yZXZpc2lvbhgEIAEoCRIPCgdtZXNzYWdlGAUgASgJInkKB091dGNvbWUSFwoTT1VUQ09NRV9VTlNQRUNJRklFRBAAEhQKEE9VVENPTUVfQUNDRVBURUQQARIRCg1PVVRDT01FX0FIRUFEEAISFgoST1VUQ09NRV9JTkNPTVBMRVRFEAMSFAoQT1VUQ09NRV9SRUxFQVNFRBAEIpUBCgdSZW1vdmFsEhEKCXBsYWNlbWVudBgBIAEoCRIZChFhc3NpZ25tZW50X2RpZ2VzdBgCIAEoCRIMCgRrZXlzGAMgAygJEjEKCHBvbGljaWVzGAQgAygLMhcuc2tlaW4udjEuUmVtb3ZhbFBvbGljeVIGd2lzaGVzEhsKBHVzZXMYBSADKAsyDS5za2Vpbi52MS5Vc2UiIQoDVXNlEgsKA2tleRgBIAEoCRINCgV1c2VycxgCIAMoCSJJCg1SZW1vdmFsUG9saWN5EgsKA2tleRgBIAEoCRIVCg1zb3VyY2VfZGlnZXN0GAIgASgJEhQKDHdoZW5fcmVtb3ZlZBgDIAEoCSLwAgoFSG9va3MSEQoJcGxhY2VtZW50GAEgASgJEg4KBmRpZ2VzdBgCIAEoCRILCgNydW4YAyABKAkSIgoEc3RlcBgEIAEoDjIULnNrZWluLnYxLkhvb2tzLlN0ZXASDwoHYXR0ZW1wdBgFIAEoCRIMCgR0ZXN0GAYgASgIEhMKC3BvbGljeV9qc29uGAcgASgMEiQKCGFuY2VzdHJ5GAggAygLMhIuc2tlaW4udjEuUmV2aXNpb24SIgoHcmVsZWFzZRgJIAEoCzIRLnNrZWluLnYxLlJlbGVhc2USJQoNcHJlcmVxdWlzaXRlcxgKIAMoCzIOLnNrZWluLnYxLkhvb2sSHQoFaG9va3MYCyADKAsyDi5za2Vpbi52MS5Ib29rIk8KBFN0ZXASFAoQU1RFUF9VTlNQRUNJRklFRBAAEg8KC1NURVBfQkVGT1JFEAESEAoMU1RFUF9PQkpFQ1RTEAISDgoKU1RFUF9BRlRFUhADIl8KBEhvb2sSCwoDa2V5GAEgASgJEgwKBGpzb24YAiABKAkSEwoLZmlsbGVkX2pzb24YAyABKAkSDgoGZXZlbnRzGAQgAygJEhcKD2RlbGV0ZV9wb2xpY2llcxgFIAMoCSKIAQoHUmVsZWFzZRIMCgRuYW1lGAEgASgJEhEKCW5hbWVzcGFjZRgCIAEoCRIUCgxpbnN0YWxsYXRpb24YAyABKAkSDgoGb3JpZ2luGAQgASgNEhAKCHJvbGxiYWNrGAUgASgIEg8KB2NvbnRlbnQYBiABKAkSEwoLdW5pbnN0YWxsZWQYByABKAgitQIKCkhvb2tSZXBvcnQSEQoJcGxhY2VtZW50GAEgASgJEgwKBHRlc3QYAiABKAgSCwoDcnVuGAMgASgJEg4KBmRpZ2VzdBgEIAEoCRIiCgRzdGVwGAUgASgOMhQuc2tlaW4udjEuSG9va3MuU3RlcBIpCgVzdGF0ZRgGIAEoDjIaLnNrZWluLnYxLkhvb2tSZXBvcnQuU3RhdGUSCwoDa2V5GAcgASgJEg8KB21lc3NhZ2UYCCABKAkSEQoJc3VjY2VlZGVkGAkgAygJEhQKDGZpbmlzaGVkX3J1bhgKIAEoCSJTCgVTdGF0ZRIVChFTVEFURV9VTlNQRUNJRklFRBAAEhEKDVNUQVRFX1JVTk5JTkcQARIOCgpTVEFURV9ET05FEAISEAoMU1RBVEVfRkFJTEVEEAMiHAoGUm9zdGVyEhIKCnBsYWNlbWVudHMYASADKAkiSwoHT3JwaGFucxIOCgZkaWdlc3QYASABKAkSDQoFdG90YWwYAiABKA0SIQoHb2JqZWN0cxgDIAMoCzIQLnNrZWluLnYxLk9ycGhhbiIoCgZPcnBoYW4SCwoDa2V5GAEgASgJEhEKCXBsYWNlbWVudBgCIAEoCSIfCgVQcnVuZRIWCg5vcnBoYW5zX2RpZ2VzdBgBIAEoCSJECgdSZXBvcnRzEicKB29iamVjdHMYASADKAsyFi5za2Vpbi52MS5PYmplY3RSZXBvcnQSEAoIY29tcGxldGUYAiABKAgilAIKDE9iamVjdFJlcG9ydBIRCglwbGFjZW1lbnQYASABKAkSCwoDa2V5GAIgASgJEgwKBGdvbmUYAyABKAgSDgoGZGlnZXN0GAQgASgJEg0KBXN0YXRlGAUgASgJEg8KB21lc3NhZ2UYBiABKAkSFQoNb2JzZXJ2ZWRfanNvbhgHIAEoDBISCgphdXRvc2NhbGVkGAggASgIEiUKBWRyaWZ0GAkgAygLMhYuc2tlaW4udjEuRHJpZnRlZEZpZWxkEhcKD2RyaWZ0X3RydW5jYXRlZBgKIAEoCBIiCgRwb2RzGAsgAygLMhQuc2tlaW4udjEuUG9kUHJvYmxlbRIXCg9hd2FpdHNfY29uc3VtZXIYDCABKAgiYAoMRHJpZnRlZEZpZWxkEgwKBHBhdGgYASABKAkSDgoGd2FudGVkGAIgASgJEg0KBWZvdW5kGAMgASgJEg8KB21hbmFnZXIYBCABKAkSEgoKZmlyc3Rfc2VlbhgFIAEoCSKXAQoKUG9kUHJvYmxlbRIMCgRuYW1lGAEgASgJEhEKCWNvbnRhaW5lchgCIAEoCRIOCgZyZWFzb24YAyABKAkSFgoJZXhpdF9jb2RlGAQgASgFSACIAQESEAoIcmVzdGFydHMYBSABKA0SDwoHbWlzc2luZxgGIAEoCRIPCgdmYWlsaW5nGAcgASgIQgwKCl9leGl0X2NvZGUifQoLQ2x1c3RlckluZm8SGAoQYXBpX3NlcnZlcl9lcnJvchgBIAEoCRIaChJrdWJlcm5ldGVzX3ZlcnNpb24YAiABKAkSJAoIY2FwYWNpdHkYAyABKAsyEi5za2Vpbi52MS5DYXBhY2l0eRISCgpwb2RfYWNjZXNzGAQgASgJIlAKCENhcGFjaXR5Eg0KBW5vZGVzGAEgASgNEhEKCWNwdV9jb3JlcxgCIAEoARIUCgxtZW1vcnlfYnl0ZXMYAyABKAESDAoEcG9kcxgEIAEoDSJZCgtTZXJ2ZWRUeXBlcxIjCgV0eXBlcxgBIAMoCzIULnNrZWluLnYxLlNlcnZlZFR5cGUSFQoNZmFpbGVkX2dyb3VwcxgCIAMoCRIOCgZmYWlsZWQYAyABKAgiMgoKU2VydmVkVHlwZRISCgpncm91cF9raW5kGAEgASgJEhAKCHZlcnNpb25zGAIgAygJMksKDkdhdGV3YXlTZXJ2aWNlEjkKBFN5bmMSFS5za2Vpbi52MS5TeW5jUmVxdWVzdBoWLnNrZWluLnYxLlN5bmNSZXNwb25zZSgBMAFiBnByb3RvMw");
 
 /**
  * A piece of an encoded AgentMessage.
@@ -107,6 +107,12 @@ export type AgentMessage = Message<"skein.v1.AgentMessage"> & {
      */
     value: Orphans;
     case: "orphans";
+  } | {
+    /**
+     * @generated from field: skein.v1.HookReport hooks = 7;
+     */
+    value: HookReport;
+    case: "hooks";
   } | { case: undefined; value?: undefined };
 };
 
@@ -176,6 +182,14 @@ export type HubMessage = Message<"skein.v1.HubMessage"> & {
      */
     value: PodCall;
     case: "podCall";
+  } | {
+    /**
+     * Only for an agent with the capability `hooks`.
+     *
+     * @generated from field: skein.v1.Hooks hooks = 9;
+     */
+    value: Hooks;
+    case: "hooks";
   } | { case: undefined; value?: undefined };
 };
 
@@ -605,7 +619,7 @@ export const Receipt_OutcomeSchema: GenEnum<Receipt_Outcome> = /*@__PURE__*/
   enumDesc(file_skein_v1_gateway, 13, 0);
 
 /**
- * The only message, with Prune, that can delete. The placement lets go of these leftovers, under the `whenRemoved` of
+ * The only message, with Prune, that can delete a placed object. The placement lets go of these leftovers, under the `whenRemoved` of
  * its assignment. An object that another placement holds stays.
  *
  * @generated from message skein.v1.Removal
@@ -705,6 +719,337 @@ export const RemovalPolicySchema: GenMessage<RemovalPolicy> = /*@__PURE__*/
   messageDesc(file_skein_v1_gateway, 16);
 
 /**
+ * One step of a run: a cluster's pass through a revision's hooks and objects. It replaces the placement's last Hooks with
+ * the same `test`, and comes before the Assignment that belongs to it. The hub sends a run's objects only once BEFORE is
+ * reported as DONE, so an agent that cannot run hooks never gets them.
+ *
+ * @generated from message skein.v1.Hooks
+ */
+export type Hooks = Message<"skein.v1.Hooks"> & {
+  /**
+   * @generated from field: string placement = 1;
+   */
+  placement: string;
+
+  /**
+   * Differs whenever the agent has something else to do.
+   *
+   * @generated from field: string digest = 2;
+   */
+  digest: string;
+
+  /**
+   * Empty when the placement has no hooks on this cluster any more. The agent then forgets its progress.
+   *
+   * @generated from field: string run = 3;
+   */
+  run: string;
+
+  /**
+   * @generated from field: skein.v1.Hooks.Step step = 4;
+   */
+  step: Hooks_Step;
+
+  /**
+   * When this changes, the hooks that have failed run again.
+   *
+   * @generated from field: string attempt = 5;
+   */
+  attempt: string;
+
+  /**
+   * The hooks are those of `helm test`, which have a progress of their own and only the step BEFORE.
+   *
+   * @generated from field: bool test = 6;
+   */
+  test: boolean;
+
+  /**
+   * As in Assignment. An agent that holds a revision outside `ancestry` runs nothing, and answers DONE.
+   *
+   * @generated from field: bytes policy_json = 7;
+   */
+  policyJson: Uint8Array;
+
+  /**
+   * @generated from field: repeated skein.v1.Revision ancestry = 8;
+   */
+  ancestry: Revision[];
+
+  /**
+   * Unset for a placement that names no Helm release.
+   *
+   * @generated from field: skein.v1.Release release = 9;
+   */
+  release?: Release | undefined;
+
+  /**
+   * What the hooks refer to. Each is created first if the cluster lacks it.
+   *
+   * @generated from field: repeated skein.v1.Hook prerequisites = 10;
+   */
+  prerequisites: Hook[];
+
+  /**
+   * In order. The agent runs those whose events fit the release that the cluster has.
+   *
+   * @generated from field: repeated skein.v1.Hook hooks = 11;
+   */
+  hooks: Hook[];
+};
+
+/**
+ * Describes the message skein.v1.Hooks.
+ * Use `create(HooksSchema)` to create a new message.
+ */
+export const HooksSchema: GenMessage<Hooks> = /*@__PURE__*/
+  messageDesc(file_skein_v1_gateway, 17);
+
+/**
+ * @generated from enum skein.v1.Hooks.Step
+ */
+export const Hooks_Step = {
+  /**
+   * @generated from enum value: STEP_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED: 0,
+
+  /**
+   * @generated from enum value: STEP_BEFORE = 1;
+   */
+  BEFORE: 1,
+
+  /**
+   * The objects are sent, and the hooks after them must wait.
+   *
+   * @generated from enum value: STEP_OBJECTS = 2;
+   */
+  OBJECTS: 2,
+
+  /**
+   * @generated from enum value: STEP_AFTER = 3;
+   */
+  AFTER: 3,
+} as const;
+
+/**
+ * @generated from enum skein.v1.Hooks.Step
+ */
+export type Hooks_Step = (typeof Hooks_Step)[keyof typeof Hooks_Step] | UnknownEnum;
+
+/**
+ * Describes the enum skein.v1.Hooks.Step.
+ */
+export const Hooks_StepSchema: GenEnum<Hooks_Step> = /*@__PURE__*/
+  enumDesc(file_skein_v1_gateway, 17, 0);
+
+/**
+ * @generated from message skein.v1.Hook
+ */
+export type Hook = Message<"skein.v1.Hook"> & {
+  /**
+   * @generated from field: string key = 1;
+   */
+  key: string;
+
+  /**
+   * @generated from field: string json = 2;
+   */
+  json: string;
+
+  /**
+   * As in Manifest.
+   *
+   * @generated from field: string filled_json = 3;
+   */
+  filledJson: string;
+
+  /**
+   * Helm's names, such as `pre-upgrade`, or `Before` or `After`.
+   *
+   * @generated from field: repeated string events = 4;
+   */
+  events: string[];
+
+  /**
+   * Helm's names, such as `hook-succeeded`.
+   *
+   * @generated from field: repeated string delete_policies = 5;
+   */
+  deletePolicies: string[];
+};
+
+/**
+ * Describes the message skein.v1.Hook.
+ * Use `create(HookSchema)` to create a new message.
+ */
+export const HookSchema: GenMessage<Hook> = /*@__PURE__*/
+  messageDesc(file_skein_v1_gateway, 18);
+
+/**
+ * One revision of a Helm release.
+ *
+ * @generated from message skein.v1.Release
+ */
+export type Release = Message<"skein.v1.Release"> & {
+  /**
+   * @generated from field: string name = 1;
+   */
+  name: string;
+
+  /**
+   * @generated from field: string namespace = 2;
+   */
+  namespace: string;
+
+  /**
+   * Differs each time that the release is installed anew.
+   *
+   * @generated from field: string installation = 3;
+   */
+  installation: string;
+
+  /**
+   * Helm's number for the revision or, after a rollback, for the one that it restores. 0 when that is not known.
+   *
+   * @generated from field: uint32 origin = 4;
+   */
+  origin: number;
+
+  /**
+   * @generated from field: bool rollback = 5;
+   */
+  rollback: boolean;
+
+  /**
+   * A digest of the rendered chart.
+   *
+   * @generated from field: string content = 6;
+   */
+  content: string;
+
+  /**
+   * @generated from field: bool uninstalled = 7;
+   */
+  uninstalled: boolean;
+};
+
+/**
+ * Describes the message skein.v1.Release.
+ * Use `create(ReleaseSchema)` to create a new message.
+ */
+export const ReleaseSchema: GenMessage<Release> = /*@__PURE__*/
+  messageDesc(file_skein_v1_gateway, 19);
+
+/**
+ * The agent's stored progress with a placement's Hooks. On a new stream, all come before Reports are complete.
+ *
+ * @generated from message skein.v1.HookReport
+ */
+export type HookReport = Message<"skein.v1.HookReport"> & {
+  /**
+   * @generated from field: string placement = 1;
+   */
+  placement: string;
+
+  /**
+   * @generated from field: bool test = 2;
+   */
+  test: boolean;
+
+  /**
+   * These three are those of the Hooks that `state` answers. `run` is empty when the agent has forgotten its progress.
+   *
+   * @generated from field: string run = 3;
+   */
+  run: string;
+
+  /**
+   * @generated from field: string digest = 4;
+   */
+  digest: string;
+
+  /**
+   * @generated from field: skein.v1.Hooks.Step step = 5;
+   */
+  step: Hooks_Step;
+
+  /**
+   * @generated from field: skein.v1.HookReport.State state = 6;
+   */
+  state: HookReport_State;
+
+  /**
+   * The hook that runs or has failed, and how it does.
+   *
+   * @generated from field: string key = 7;
+   */
+  key: string;
+
+  /**
+   * @generated from field: string message = 8;
+   */
+  message: string;
+
+  /**
+   * The keys of this step's hooks that have succeeded.
+   *
+   * @generated from field: repeated string succeeded = 9;
+   */
+  succeeded: string[];
+
+  /**
+   * The last run whose AFTER step is done.
+   *
+   * @generated from field: string finished_run = 10;
+   */
+  finishedRun: string;
+};
+
+/**
+ * Describes the message skein.v1.HookReport.
+ * Use `create(HookReportSchema)` to create a new message.
+ */
+export const HookReportSchema: GenMessage<HookReport> = /*@__PURE__*/
+  messageDesc(file_skein_v1_gateway, 20);
+
+/**
+ * @generated from enum skein.v1.HookReport.State
+ */
+export const HookReport_State = {
+  /**
+   * @generated from enum value: STATE_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED: 0,
+
+  /**
+   * @generated from enum value: STATE_RUNNING = 1;
+   */
+  RUNNING: 1,
+
+  /**
+   * @generated from enum value: STATE_DONE = 2;
+   */
+  DONE: 2,
+
+  /**
+   * @generated from enum value: STATE_FAILED = 3;
+   */
+  FAILED: 3,
+} as const;
+
+/**
+ * @generated from enum skein.v1.HookReport.State
+ */
+export type HookReport_State = (typeof HookReport_State)[keyof typeof HookReport_State] | UnknownEnum;
+
+/**
+ * Describes the enum skein.v1.HookReport.State.
+ */
+export const HookReport_StateSchema: GenEnum<HookReport_State> = /*@__PURE__*/
+  enumDesc(file_skein_v1_gateway, 20, 0);
+
+/**
  * Every placement that the hub has for this cluster. What the agent holds for others is orphaned: kept, and listed.
  *
  * @generated from message skein.v1.Roster
@@ -721,7 +1066,7 @@ export type Roster = Message<"skein.v1.Roster"> & {
  * Use `create(RosterSchema)` to create a new message.
  */
 export const RosterSchema: GenMessage<Roster> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 17);
+  messageDesc(file_skein_v1_gateway, 21);
 
 /**
  * @generated from message skein.v1.Orphans
@@ -752,7 +1097,7 @@ export type Orphans = Message<"skein.v1.Orphans"> & {
  * Use `create(OrphansSchema)` to create a new message.
  */
 export const OrphansSchema: GenMessage<Orphans> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 18);
+  messageDesc(file_skein_v1_gateway, 22);
 
 /**
  * @generated from message skein.v1.Orphan
@@ -774,7 +1119,7 @@ export type Orphan = Message<"skein.v1.Orphan"> & {
  * Use `create(OrphanSchema)` to create a new message.
  */
 export const OrphanSchema: GenMessage<Orphan> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 19);
+  messageDesc(file_skein_v1_gateway, 23);
 
 /**
  * Remove the orphans, if they are still the set with this digest.
@@ -793,7 +1138,7 @@ export type Prune = Message<"skein.v1.Prune"> & {
  * Use `create(PruneSchema)` to create a new message.
  */
 export const PruneSchema: GenMessage<Prune> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 20);
+  messageDesc(file_skein_v1_gateway, 24);
 
 /**
  * @generated from message skein.v1.Reports
@@ -817,7 +1162,7 @@ export type Reports = Message<"skein.v1.Reports"> & {
  * Use `create(ReportsSchema)` to create a new message.
  */
 export const ReportsSchema: GenMessage<Reports> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 21);
+  messageDesc(file_skein_v1_gateway, 25);
 
 /**
  * Replaces the last report for this placement and key.
@@ -910,7 +1255,7 @@ export type ObjectReport = Message<"skein.v1.ObjectReport"> & {
  * Use `create(ObjectReportSchema)` to create a new message.
  */
 export const ObjectReportSchema: GenMessage<ObjectReport> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 22);
+  messageDesc(file_skein_v1_gateway, 26);
 
 /**
  * @generated from message skein.v1.DriftedField
@@ -953,7 +1298,7 @@ export type DriftedField = Message<"skein.v1.DriftedField"> & {
  * Use `create(DriftedFieldSchema)` to create a new message.
  */
 export const DriftedFieldSchema: GenMessage<DriftedField> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 23);
+  messageDesc(file_skein_v1_gateway, 27);
 
 /**
  * @generated from message skein.v1.PodProblem
@@ -1005,7 +1350,7 @@ export type PodProblem = Message<"skein.v1.PodProblem"> & {
  * Use `create(PodProblemSchema)` to create a new message.
  */
 export const PodProblemSchema: GenMessage<PodProblem> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 24);
+  messageDesc(file_skein_v1_gateway, 28);
 
 /**
  * @generated from message skein.v1.ClusterInfo
@@ -1043,7 +1388,7 @@ export type ClusterInfo = Message<"skein.v1.ClusterInfo"> & {
  * Use `create(ClusterInfoSchema)` to create a new message.
  */
 export const ClusterInfoSchema: GenMessage<ClusterInfo> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 25);
+  messageDesc(file_skein_v1_gateway, 29);
 
 /**
  * What the member's nodes can allocate, in total.
@@ -1077,7 +1422,7 @@ export type Capacity = Message<"skein.v1.Capacity"> & {
  * Use `create(CapacitySchema)` to create a new message.
  */
 export const CapacitySchema: GenMessage<Capacity> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 26);
+  messageDesc(file_skein_v1_gateway, 30);
 
 /**
  * @generated from message skein.v1.ServedTypes
@@ -1108,7 +1453,7 @@ export type ServedTypes = Message<"skein.v1.ServedTypes"> & {
  * Use `create(ServedTypesSchema)` to create a new message.
  */
 export const ServedTypesSchema: GenMessage<ServedTypes> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 27);
+  messageDesc(file_skein_v1_gateway, 31);
 
 /**
  * @generated from message skein.v1.ServedType
@@ -1132,7 +1477,7 @@ export type ServedType = Message<"skein.v1.ServedType"> & {
  * Use `create(ServedTypeSchema)` to create a new message.
  */
 export const ServedTypeSchema: GenMessage<ServedType> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 28);
+  messageDesc(file_skein_v1_gateway, 32);
 
 /**
  * The one stream between an agent and its hub. It needs a client certificate, which names the cluster.
