@@ -11,7 +11,7 @@ const SEED = 1;
 const FAULTS = 30;
 const FAULTS_IN_RESTORE = 3;
 /** Each has a relative here that feeds the same checks. */
-const LONG_RUN_ONLY = ['shares', 'failover-divided', 'halt-relabelled', 'halt-dropped', 'churn'];
+const LONG_RUN_ONLY = ['hooks', 'shares', 'failover-divided', 'halt-relabelled', 'halt-dropped', 'churn'];
 
 let fleet: Fleet;
 let run: FaultRun;

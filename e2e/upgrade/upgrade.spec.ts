@@ -10,12 +10,13 @@ import {
   expectGone,
   expectObject,
   expectQuiet,
+  job,
   kubectl,
   newNamespace,
+  patch,
   placement,
   pluginAt,
   PROGRAMS,
-  patch,
   remove,
   scratchDirectory,
   skein,
@@ -49,6 +50,11 @@ const [OLD, NEW] = ['example.com/app:1', 'example.com/app:2'];
 const onAll = <T>(value: T) => ({ east: value, west: value, north: value });
 const backup = join(scratchDirectory('backup'), 'hub.backup');
 const witness = new Witness(NAMESPACE);
+const HOOKED = 'hooked';
+const hook = {
+  ...job(HOOKED, 'migrate'),
+  metadata: { namespace: HOOKED, name: 'migrate', annotations: { 'skein.dev/hook': 'Before' } },
+};
 
 let fleet: Fleet;
 let released: Runner;
@@ -133,8 +139,18 @@ test('upgrading the hub under the released agents disturbs nothing, and adds the
   );
 });
 
-test('upgrading the agents disturbs nothing', async () => {
+test('a released agent is sent no revision that has a hook, and says so', async () => {
+  await apply(hub, { apiVersion: 'v1', kind: 'Namespace', metadata: { name: HOOKED } });
+  await apply(hub, hook, deployment(HOOKED), placement(HOOKED));
+  await expectCondition(hub, placement(HOOKED), 'Ready', { status: 'False', reason: 'AgentTooOld' });
+  await settle();
+  for (const each of [hook, deployment(HOOKED)]) expect(await across(fleet, each, () => true)).toEqual({});
+});
+
+test('upgrading the agents disturbs nothing, and runs the hook that waited', async () => {
   for (const { agent } of fleet.members) await replaceProgram(agent, PROGRAMS.agent);
+  await expectCondition(hub, placement(HOOKED), 'Ready');
+  expect(await across(fleet, hook, ({ status }) => status.succeeded)).toEqual(onAll(1));
   await expectUndisturbed();
 });
 
