@@ -1,5 +1,5 @@
 // Reads the YAML in Helm's records as Helm itself does.
-import { isRecord, nestsDeeperThan, type KubeObject } from '@skein/kube';
+import { isRecord, nestsDeeperThan, setOwnField, type KubeObject } from '@skein/kube';
 import { parseDocument } from 'yaml';
 import { KUBECTL_SCALARS } from './scalars.ts';
 
@@ -7,6 +7,7 @@ import { KUBECTL_SCALARS } from './scalars.ts';
 const MAX_PARSED_LENGTH = 4 * 1024 * 1024;
 const DOCUMENT_COST = 256;
 const MAX_NESTING = 200;
+const TEXT_MAPS = ['labels', 'annotations', 'data', 'stringData'];
 
 /** The documents of a text that hold more than comments. */
 export function splitDocuments(text: string): string[] {
@@ -22,6 +23,17 @@ function isObject(value: unknown): value is KubeObject {
   );
 }
 
+/** A template leaves `annotations:` and the like empty. Kubernetes reads that as no field, or in a map of text as no text. */
+function dropNulls(value: unknown, isTextMap: boolean = false): void {
+  if (Array.isArray(value)) for (const item of value) dropNulls(item);
+  if (!isRecord(value)) return;
+  for (const [field, inner] of Object.entries(value)) {
+    if (inner !== null) dropNulls(inner, TEXT_MAPS.includes(field));
+    else if (isTextMap) setOwnField(value, field, '');
+    else delete value[field];
+  }
+}
+
 /** Parses the documents of one record. It throws with a cause that never quotes the text, which may hold a Secret. */
 export class DocumentReader {
   #left = MAX_PARSED_LENGTH;
@@ -31,6 +43,7 @@ export class DocumentReader {
     const value = this.#parse(document);
     const isList = isRecord(value) && String(value['kind']).endsWith('List') && 'items' in value;
     const values: unknown[] = isList ? [value['items'] ?? []].flat() : [value ?? []].flat();
+    dropNulls(values);
     if (!values.every(isObject)) throw new Error('one of its objects lacks an apiVersion, a kind or a name');
     return values;
   }

@@ -61,3 +61,10 @@ test.each<[string, boolean, RecordOptions]>([
   const record = recordWith({ version: 2, ...options });
   expect([record.operation, failedEarly(record)]).toEqual([operation, early]);
 });
+
+test('reads a field that a template left empty as Kubernetes does', () => {
+  const text = 'apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\n  namespace:\n  annotations:\ndata:\n  key:\n';
+  expect(new DocumentReader().objects(text)).toEqual([
+    { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'a' }, data: { key: '' } },
+  ]);
+});
