@@ -1,6 +1,7 @@
 import type { Placement } from '@skein/common';
 import { isApiError, jsonEqual, messageOf, nameKey, type KubeObject, type Log, type Outcome } from '@skein/kube';
 import { awaitsMembers, type Plan } from '../../model/plan.ts';
+import type { Selection } from '../../model/selection.ts';
 import { tenantOf } from '../../model/tenancy.ts';
 import { HOOKS, PLANNING } from '../../model/timing.ts';
 import { Bursts } from '../../state/burst.ts';
@@ -8,7 +9,7 @@ import type { ShardStore } from '../../state/revisions/shard-store.ts';
 import { Controller } from '../framework/controller.ts';
 import { deleteRecords, hasFinalizer, isDeletedWithItsKind, setFinalizer } from './finalizer.ts';
 import { Planner, type PlannerOptions } from './planner.ts';
-import { TimeShare } from './time-share.ts';
+import { rewriteMs, TimeShare } from './time-share.ts';
 import { allPlacementKeys, placementWatches } from './watches.ts';
 
 export interface PlacementControllerOptions extends PlannerOptions {
@@ -26,8 +27,8 @@ export class PlacementController {
   readonly #planners = new Map<string, Planner>();
   /** By placement key: since when records have existed without their placement. */
   readonly #straySince = new Map<string, number>();
-  /** The keys of the placements whose pass under way has planned a user's edit. */
-  readonly #edited = new Set<string>();
+  /** By placement key, where the pass under way has planned a user's edit: the selections before and after it. */
+  readonly #edited = new Map<string, [Selection, Selection]>();
   readonly #timeShare = new TimeShare();
   readonly #controller: Controller;
 
@@ -93,7 +94,7 @@ export class PlacementController {
     const before = this.#options.plans.get(key);
     const plan = await planner.run(placement);
     if (!plan) return undefined;
-    if (before && plan.selection !== before.selection) this.#edited.add(key);
+    if (before && plan.selection !== before.selection) this.#edited.set(key, [before.selection, plan.selection]);
     if (placement.metadata.deletionTimestamp && plan.targets.size === 0) {
       await this.#options.flushStatus(plan);
       return this.#finish(key);
@@ -116,9 +117,12 @@ export class PlacementController {
   /** Only edits count against a tenant's share, and only on a hub that has another tenant or a ClusterPlacement. */
   #restForOthers(key: string, tookMs: number): number {
     const tenant = tenantOf(key);
-    if (!this.#edited.delete(key) || tenant === '') return 0;
+    const [before, after] = this.#edited.get(key) ?? [];
+    this.#edited.delete(key);
+    if (!before || !after || tenant === '') return 0;
     const shared = this.#planners.keys().some((other) => tenantOf(other) !== tenant);
-    return shared ? this.#timeShare.charge(tenant, tookMs, performance.now()) : 0;
+    if (!shared) return 0;
+    return this.#timeShare.charge(tenant, tookMs + rewriteMs(before.manifests, after.manifests), performance.now());
   }
 
   #plannerOf(placement: Placement): Planner {

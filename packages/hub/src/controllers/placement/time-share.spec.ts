@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { TENANT_SHARE } from '../../model/timing.ts';
-import { TimeShare } from './time-share.ts';
+import { rewriteMs, TimeShare } from './time-share.ts';
 
 test.each([20, 200, 1000])(
   'a tenant whose plans of %d ms never end comes down to its share, and no other rests',
@@ -21,4 +21,14 @@ test('a release is free, no rest is longer than the limit, and a flood is soon f
   expect(share.charge('shop', TENANT_SHARE.freeWorkMs, 0)).toBe(0);
   expect(share.charge('shop', 3_600_000, 0)).toBe(TENANT_SHARE.maxRestMs);
   expect(share.charge('shop', 100, TENANT_SHARE.maxRestMs + 1000)).toBe(0);
+});
+
+test('members are charged for by the edited object and its size, and not for new, unchanged or removed objects', () => {
+  const manifest = (digest: string, kib = 2) => ({ digest, json: 'x'.repeat(kib * 1024) });
+  const before = new Map(Object.entries({ web: manifest('a'), db: manifest('b'), gone: manifest('c') }));
+  const after = (web: ReturnType<typeof manifest>) =>
+    new Map(Object.entries({ web, db: manifest('b'), added: manifest('d') }));
+  expect(rewriteMs(before, after(manifest('a')))).toBe(0);
+  expect(rewriteMs(before, after(manifest('e')))).toBe(11);
+  expect(rewriteMs(before, after(manifest('e', 512)))).toBe(266);
 });

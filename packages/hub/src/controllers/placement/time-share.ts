@@ -1,8 +1,26 @@
+import type { Manifest } from '../../model/manifest.ts';
 import { TENANT_SHARE } from '../../model/timing.ts';
 
+/** Roughly what a member's agent and API server spend on one write, and on each KiB of it. */
+const WRITE_MS = 10;
+const WRITE_MS_PER_KIB = 0.5;
+
+type Manifests = ReadonlyMap<string, Pick<Manifest, 'digest' | 'json'>>;
+
+/** The time that each member needs to rewrite the edited objects. New objects are free, so that no install is slowed. */
+export function rewriteMs(before: Manifests, after: Manifests): number {
+  let sum = 0;
+  for (const [key, { digest, json }] of after) {
+    const earlier = before.get(key);
+    if (earlier && earlier.digest !== digest) sum += WRITE_MS + (WRITE_MS_PER_KIB * json.length) / 1024;
+  }
+  return sum;
+}
+
 /**
- * Keeps a tenant that edits without pause to a share of the planner's time. Its Placements rest after each plan, and
- * their next plan covers all that was edited meanwhile. So nothing is lost, and a lone change never waits.
+ * Keeps a tenant that edits without pause to a share of the planner's and the members' time. Its Placements rest after
+ * each plan, and their next plan covers all that was edited meanwhile. So nothing is lost, and a lone change never
+ * waits.
  */
 export class TimeShare {
   /** By namespace: when its work so far would end, if it had only its share. */
