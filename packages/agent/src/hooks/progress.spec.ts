@@ -54,6 +54,13 @@ test('runs nothing for a revision that the cluster had before the agent heard of
   expect(takeUp(undefined, message('2', AFTER), () => true).operation).toBeUndefined();
 });
 
+test('upgrades to other content under the number of a revision that Helm has lost', () => {
+  const again = message('2', BEFORE);
+  Object.assign(again, { run: 'again', release: { ...again.release, content: 'other' } });
+  const had = takeUp(undefined, message('2', AFTER), () => true);
+  expect(takeUp(had, again, () => true).operation).toBe('upgrade');
+});
+
 test('a retry forgets only the failures', () => {
   const record = { digest: '', token: '' };
   const hooks = { a: { ...record, state: 'Succeeded' as const }, b: { ...record, state: 'Failed' as const } };

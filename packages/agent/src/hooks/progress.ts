@@ -47,7 +47,9 @@ export function operationFor(
   if (release.uninstalled) return 'delete';
   if (!had || !isSameInstallation) return 'upgrade';
   const restoresSame = release.content === had.content && (release.rollback || had.rollback);
-  if (release.origin === had.origin || (restoresSame && (release.rollback || release.origin < had.origin))) {
+  // Helm gives a number out again once its record is deleted.
+  const isSame = release.origin === had.origin && (release.rollback || release.content === had.content);
+  if (isSame || (restoresSame && (release.rollback || release.origin < had.origin))) {
     // A cluster that the later revision never reached has nothing to roll back.
     return before?.run !== before?.applied?.run && before?.operation ? 'rollback' : undefined;
   }

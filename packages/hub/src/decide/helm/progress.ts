@@ -114,6 +114,12 @@ function withoutRecord({ release, last }: ProgressInput): ReleaseProgress {
   };
 }
 
+/** Whether a later record has existed. The hub's objects are then that one's, and this record does not list them all. */
+function isOutdated({ status, operation, installation, version }: HelmRecord, last: Steps | undefined): boolean {
+  const isEarlier = last?.release?.installation === installation && version < last.release.version;
+  return status === 'superseded' || (isEarlier && operation !== 'delete');
+}
+
 export function releaseProgress(input: ProgressInput): ReleaseProgress {
   const { release, last, anyChanged, quiet } = input;
   const { name, record, unreadable, awaited, present, unseen } = release;
@@ -126,6 +132,10 @@ export function releaseProgress(input: ProgressInput): ReleaseProgress {
   if (record.id === last?.release?.id) return { steps: last };
 
   const { status, version, operation } = record;
+  if (isOutdated(record, last))
+    return incomplete(
+      `Helm's record of what followed revision ${version} of ${name} is missing; restore it, or upgrade the release or roll it back`,
+    );
   const steps = stepsOf(input, record);
   const what = operation === 'delete' ? `uninstall ${name}` : `apply revision ${version} of ${name}`;
   if (status === 'failed') {
@@ -151,6 +161,7 @@ export function releaseProgress(input: ProgressInput): ReleaseProgress {
   }
   if (awaited || !anyChanged || (started > 0 && started < pre.length)) return { hold, early };
   if (started === pre.length && hasApplied(input, record)) return { steps };
+  if (release.absent.length > 0) return { hold, early };
   // Helm may have skipped its hooks, or an object may be the same although its text is not.
   return quiet ? { steps } : { hold, early, untilQuiet: true };
 }

@@ -13,11 +13,13 @@ export interface RecordOptions {
   /** Of every hook. Default: Job. */
   hookType?: { apiVersion: string; kind: string };
   chart?: object;
+  /** The day on which Helm began it. Default: its version. */
+  begun?: number;
 }
 
 /** The Secret in which Helm keeps one revision of the release `shop`. */
 export function recordSecret(options: RecordOptions = {}): KubeObject {
-  const { version = 1, status = 'deployed', description, manifest, chart } = options;
+  const { version = 1, status = 'deployed', description, manifest, chart, begun = version } = options;
   const { apiVersion = 'batch/v1', kind = 'Job' } = options.hookType ?? {};
   const day = (number: number): string => `2020-01-0${number}T00:00:00.5+01:00`;
   const hooks = Object.entries(options.hooks ?? {}).map(([name, [events, phase, weight]]) => ({
@@ -29,7 +31,7 @@ export function recordSecret(options: RecordOptions = {}): KubeObject {
     last_run: phase ? { started_at: day(9), phase } : { started_at: '2019-01-01T00:00:00Z', phase: 'Succeeded' },
   }));
   const deleted = status.startsWith('uninstall') ? day(8) : '';
-  const info = { status, description, first_deployed: day(1), last_deployed: day(version), deleted };
+  const info = { status, description, first_deployed: day(1), last_deployed: day(begun), deleted };
   const stored = JSON.stringify({ name: 'shop', namespace: 'shop', version, info, manifest, hooks, chart });
   return {
     apiVersion: 'v1',

@@ -110,11 +110,13 @@ function parseRecord(secret: KubeObject): HelmRecord {
   const heads = documents.map(({ head }) => head);
   // Each machine writes times in its own zone.
   const installation = String(Date.parse(info.first_deployed));
+  // Helm gives a number out again once its record is deleted, so the ID also says when the revision began.
+  const revision = `${name}/${installation}/${version}/${Date.parse(info.last_deployed)}`;
   const rollbackTo = /^Rollback to (\d+)/.exec(info.description ?? '')?.[1];
   return {
     name,
     namespace,
-    id: `${name}/${installation}/${version}${operation === 'delete' ? `/uninstall/${Date.parse(since)}` : ''}`,
+    id: operation === 'delete' ? `${revision}/uninstall/${Date.parse(since)}` : revision,
     installation,
     version,
     status: info.status,

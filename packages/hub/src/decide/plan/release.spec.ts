@@ -2,13 +2,14 @@ import { expect, test } from '@jest/globals';
 import { HELM, objectKey } from '@skein/common';
 import type { KubeObject } from '@skein/kube';
 import { recordSecret, type RecordOptions } from '../helm/record.fixture.ts';
-import { sent, web, WEB, World } from './world.fixture.ts';
+import { NAMES, sent, web, WEB, World } from './world.fixture.ts';
 
 const annotations = { [HELM.releaseName]: 'shop', [HELM.releaseNamespace]: 'shop' };
 const owned = (object: KubeObject) => ({ ...object, metadata: { ...object.metadata, annotations } });
 const app = (image: string) => owned(web(image, 1, 'none'));
-const settings = (tag: string) =>
-  owned({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { namespace: 'shop', name: 'settings' }, data: { tag } });
+const settings = (tag: string, name = 'settings') =>
+  owned({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { namespace: 'shop', name }, data: { tag } });
+const [SETTINGS, EXTRA] = ['/ConfigMap/shop/settings', '/ConfigMap/shop/extra'];
 
 function record(version: number, objects: KubeObject[], more: RecordOptions = {}) {
   return recordSecret({ version, manifest: objects.map((each) => JSON.stringify(each)).join('\n---\n'), ...more });
@@ -58,4 +59,68 @@ test("a Placement runs a hook that grants rights only under a service account, s
     { reason: 'ReleaseIncomplete', message: expect.stringContaining('RoleBinding shop/grant') },
   ]);
   expect([refused, allowed].map(({ targets }) => targets.get('east')?.steps?.message?.hooks?.length)).toEqual([0, 1]);
+});
+
+/** Revision 2 has added an object, and then its record is deleted. */
+function withoutLatestRecord(earlierStatus: string) {
+  const world = installed();
+  const objects = [app('v2'), settings('1'), settings('1', 'extra')];
+  world.objects = [...objects, record(1, [app('v1'), settings('1')], { status: earlierStatus }), record(2, objects)];
+  world.newLeader();
+  world.settle();
+  world.objects.pop();
+  world.newLeader();
+  return world;
+}
+
+test.each(['deployed', 'superseded'])('a lost record does not bring back the %s one before it', (status) => {
+  const made = withoutLatestRecord(status).settle();
+  expect(Object.keys(sent(made).east)).toContain(EXTRA);
+  expect(made.steps?.hold?.reason).toBe('ReleaseIncomplete');
+});
+
+test('a revision that takes the number of a deleted one has its own hooks', () => {
+  const world = withoutLatestRecord('deployed');
+  const hooks: RecordOptions['hooks'] = { migrate: ['pre-upgrade', 'Succeeded'] };
+  write(world, record(2, [app('v3'), settings('1')], { begun: 3, hooks }));
+  write(world, app('v3'));
+  const made = world.settle();
+  expect(made.targets.get('east')?.steps?.message?.hooks).toHaveLength(1);
+  expect(sent(made).east[WEB].spec.template.spec.containers[0].image).toBe('v2');
+});
+
+test('a failed upgrade removes nothing that Helm has not deleted', () => {
+  const world = installed();
+  write(world, record(2, [app('v1')], { status: 'failed' }));
+  const made = world.settle();
+  expect(Object.keys(sent(made).east)).toContain(SETTINGS);
+  expect(made.steps?.hold?.reason).toBe('ReleaseIncomplete');
+});
+
+test('an upgrade that stops before it has created an object is not sent, however long it is quiet', () => {
+  const world = installed();
+  write(world, record(2, [app('v2'), settings('1', 'extra')], { status: 'pending-upgrade' }));
+  write(world, app('v2'));
+  world.settle();
+  world.newLeader();
+  const made = world.settle();
+  expect(Object.keys(sent(made).east)).toContain(SETTINGS);
+  expect([made.latest?.spec.revision, made.steps?.hold?.reason]).toEqual([1, 'Progressing']);
+});
+
+test('an uninstallation has no stages, but later changes to the other objects do', () => {
+  const world = installed({
+    resources: [{ helmRelease: { name: 'shop' } }, { kind: 'Deployment' }],
+    rollout: { stages: [{ name: 'canary', clusters: { names: ['east'] } }] },
+  });
+  world.objects = [web('v1', 1, 'none')];
+  world.newLeader();
+  expect(Object.values(sent(world.settle())).map(Object.keys)).toEqual([[WEB], [WEB], [WEB]]);
+  write(world, web('broken', 1, 'none'));
+  const clusters = sent(world.settle());
+  expect(NAMES.map((name) => clusters[name][WEB].spec.template.spec.containers[0].image)).toEqual([
+    'broken',
+    'v1',
+    'v1',
+  ]);
 });

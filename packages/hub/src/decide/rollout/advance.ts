@@ -158,8 +158,10 @@ export function advance(input: AdvanceInput): Advance {
   const repeats =
     passed &&
     ((passed === snapshots[1] && passed.spec.digest === latest.spec.digest) || hasChange(passed.metadata.name));
-  // Helm waits for an uninstallation, which therefore has no stages.
-  const stable = (repeats || latest.spec.release?.uninstalled ? latest : passed)?.metadata.name;
+  // Helm waits for an uninstallation, which therefore has no stages. Later changes to other objects have them again.
+  const uninstalls =
+    latest.spec.release?.uninstalled && (latest.spec.objects === 0 || !snapshots[1]?.spec.release?.uninstalled);
+  const stable = (repeats || uninstalls ? latest : passed)?.metadata.name;
   const underWay = recorded && hasChange(recorded.snapshotName) ? recorded : undefined;
   const stages = underWay?.stages ?? [];
   const awaitingFix = underWay && new Set(underWay.awaitingFix);

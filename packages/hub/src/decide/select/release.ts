@@ -121,7 +121,7 @@ class ReleasePass {
       this.#findAwaited(release.record);
     }
     // Until Helm has deleted what the release has dropped, it is still a part of it.
-    if (!record || record.status.startsWith('pending'))
+    if (!record || record.status.startsWith('pending') || record.status === 'failed')
       for (const key of Object.keys(last?.documents ?? {})) if (!(key in release.documents)) this.#addFormer(key);
     if (record ? record.operation !== 'delete' : release.present.length > 0) this.#addCrds(record, secrets?.at(-1));
     const faults = Array.from(this.#refused, ([cause, keys]): Fault => {
