@@ -1,17 +1,24 @@
 // Reads the YAML in Helm's records as Helm itself does.
 import { isRecord, nestsDeeperThan, setOwnField, type KubeObject } from '@skein/kube';
-import { parseDocument } from 'yaml';
+import { Lexer, parseDocument } from 'yaml';
 import { KUBECTL_SCALARS } from './scalars.ts';
 
 /** Parsing holds up the whole hub, so this much of one record is parsed at most. Each document counts for a little more. */
 const MAX_PARSED_LENGTH = 4 * 1024 * 1024;
 const DOCUMENT_COST = 256;
+/** Time and memory go by tokens, of which a short text can hold very many. */
+const MAX_TOKENS = 400_000;
+const MAX_DOCUMENTS = 50_000;
+/** An object's type and metadata are looked for in this many of its top-level fields. */
+const MAX_BLOCKS = 100;
 const MAX_NESTING = 200;
 const TEXT_MAPS = ['labels', 'annotations', 'data', 'stringData'];
 
 /** The documents of a text that hold more than comments. */
 export function splitDocuments(text: string): string[] {
-  return text.split(/^---(?=\s|$)/m).filter((document) => /^[ \t]*[^\s#]/m.test(document));
+  const documents = text.split(/^---(?=\s|$)/m, MAX_DOCUMENTS + 1);
+  if (documents.length > MAX_DOCUMENTS) throw new Error(`it has more than ${MAX_DOCUMENTS} documents; split the chart`);
+  return documents.filter((document) => /^[ \t]*[^\s#]/m.test(document));
 }
 
 function isObject(value: unknown): value is KubeObject {
@@ -37,6 +44,7 @@ function dropNulls(value: unknown, isTextMap: boolean = false): void {
 /** Parses the documents of one record. It throws with a cause that never quotes the text, which may hold a Secret. */
 export class DocumentReader {
   #left = MAX_PARSED_LENGTH;
+  #tokens = 0;
 
   /** The objects of one document. A List gives its items. */
   objects(document: string): KubeObject[] {
@@ -50,7 +58,7 @@ export class DocumentReader {
 
   /** Like {@link objects}, but they may lack all but their type and metadata. A whole CRD can take a second to parse. */
   heads(document: string): KubeObject[] {
-    const blocks = document.split(/^(?=[A-Za-z"'])/m);
+    const blocks = document.split(/^(?=[A-Za-z"'])/m, MAX_BLOCKS);
     const head = blocks.filter((block) => /^(apiVersion|kind|metadata):/.test(block)).join('');
     try {
       const [object] = this.objects(head);
@@ -64,6 +72,12 @@ export class DocumentReader {
   #parse(text: string): unknown {
     this.#left -= text.length + DOCUMENT_COST;
     if (this.#left < 0) throw new Error("its hooks and its objects' metadata come to more than 4 MiB; split the chart");
+    for (const _token of new Lexer().lex(text)) {
+      if (++this.#tokens > MAX_TOKENS)
+        throw new Error(
+          `its hooks and its objects' metadata have more than ${MAX_TOKENS} YAML tokens; split the chart`,
+        );
+    }
     const document = parseDocument(text, {
       schema: 'failsafe',
       customTags: KUBECTL_SCALARS,

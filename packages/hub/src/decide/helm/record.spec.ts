@@ -31,6 +31,8 @@ test.each<[string, RecordOptions]>([
   ['lacks an apiVersion, a kind or a name', { manifest: 'password: s3cret' }],
   ['lacks an apiVersion, a kind or a name', { manifest: HEAD.replace('a\n', '../s3cret\n') }],
   ['more than 4 MiB', { manifest: `${HEAD}  labels: {s3cret: ${'x'.repeat(5 << 20)}}` }],
+  ['more than 400000 YAML tokens', { manifest: `${HEAD}  s3cret: [${'a,'.repeat(200_000)}]` }],
+  ['more than 50000 documents', { manifest: '---\n'.repeat(50_001) }],
 ])('refuses a record that is %s, without quoting it', (cause, options) => {
   expect(() => recordWith(options)).toThrow(new RegExp(`^(?!.*s3cret).*${cause}`));
 });
