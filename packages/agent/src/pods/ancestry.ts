@@ -4,8 +4,8 @@ import type { Discovery, KubeClient, KubeObject, ObjectMeta, OwnerReference, Res
 import type { Inventory } from '../inventory/inventory.ts';
 import type { Entry } from '../inventory/model.ts';
 
-/** The longest chain of owners that is followed. It also ends a cycle. */
-const MAX_DEPTH = 8;
+/** The most owners, and owners of owners, that are looked at for one object. */
+const MAX_OWNERS = 16;
 const METADATA = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json';
 /** Once this many objects of one type and namespace have been asked for, the rest come from one list. */
 const READS_BEFORE_LIST = 5;
@@ -42,18 +42,15 @@ export class Ancestry {
     return uid && entry?.record?.uid === uid ? entry : undefined;
   }
 
-  /** `owners` spares a read where the object is at hand. */
-  async rootOf(
-    reference: Reference,
-    namespace: string | undefined,
-    owners?: Owners,
-    depth: number = 0,
-  ): Promise<Entry | undefined> {
-    const placed = this.placed(reference, namespace);
-    if (placed || depth >= MAX_DEPTH || !reference.uid) return placed;
-    for (const owner of owners ?? (await this.#ownersOf(reference, namespace))) {
-      const root = await this.rootOf(owner, namespace, undefined, depth + 1);
-      if (root) return root;
+  /** The nearest placed object, which may be this one. `owners` spares a read where the object is at hand. */
+  async rootOf(reference: Reference, namespace: string | undefined, owners?: Owners): Promise<Entry | undefined> {
+    // A map's loop takes in what is added during it, and each UID once, so a cycle of owners ends.
+    const found = new Map([[reference.uid, reference]]);
+    for (const each of found.values()) {
+      const placed = this.placed(each, namespace);
+      if (placed || !each.uid) return placed;
+      for (const owner of (each === reference && owners) || (await this.#ownersOf(each, namespace)))
+        if (found.size <= MAX_OWNERS && !found.has(owner.uid)) found.set(owner.uid, owner);
     }
     return undefined;
   }

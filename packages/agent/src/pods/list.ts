@@ -100,9 +100,10 @@ export class Lister {
   }
 
   #options(query: Query): RequestOptions {
-    const { labelSelector, fieldSelector, cells } = this.#request;
+    const { labelSelector, fieldSelector, cells, metadataOnly } = this.#request;
+    const included = metadataOnly && !this.#resource.event ? 'Metadata' : 'Object';
     return {
-      query: { labelSelector, fieldSelector, includeObject: cells ? 'Object' : undefined, ...query },
+      query: { labelSelector, fieldSelector, includeObject: cells ? included : undefined, ...query },
       accept: cells ? TABLE : 'application/json',
       signal: this.#signal,
     };

@@ -24,11 +24,6 @@ export class Sessions {
     );
   }
 
-  /** The leader's state that the sessions read and write. */
-  get state(): Pick<SessionsOptions, 'fleet' | 'plans'> {
-    return this.#options;
-  }
-
   /** Takes over an authenticated Sync stream, in place of the cluster's last. */
   attach(stream: Duplex, peer: AgentPeer): void {
     const member = this.#options.fleet.get(peer.clusterName);

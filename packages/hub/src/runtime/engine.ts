@@ -71,8 +71,8 @@ export class Engine {
   }
 
   /** What the API proxy reads. `undefined` unless this hub leads. */
-  get leaderState(): (SharedState & Leader['sessions']['state']) | undefined {
-    return this.#leader && { ...this.#leader.sessions.state, ...this.#state };
+  get leaderState(): (SharedState & Pick<Leader, 'fleet' | 'plans'>) | undefined {
+    return this.#leader && { ...this.#state, fleet: this.#leader.fleet, plans: this.#leader.plans };
   }
 
   async stop(): Promise<void> {

@@ -53,6 +53,8 @@ export interface LeaderOptions extends HistoryLimits {
 
 export interface Leader {
   sessions: Sessions;
+  fleet: Fleet;
+  plans: Plans;
   stop(): Promise<void>;
 }
 
@@ -95,6 +97,8 @@ export function startLeader(shared: SharedState, options: LeaderOptions): Leader
 
   return {
     sessions,
+    fleet,
+    plans,
     async stop() {
       // Controllers stop first, so that none reports the end of the streams as the clusters' fault.
       const stopped = controllers.map((controller) => controller.stop());

@@ -5,7 +5,7 @@ import { json } from 'node:stream/consumers';
 import type { TLSSocket } from 'node:tls';
 import { HUB_MANAGER } from '@skein/common';
 import { ApiError, KubeClient, refusalOf, stringifyJson, type Endpoint, type HttpRequest } from '@skein/kube';
-import { PROXY } from './timing.ts';
+import { PROXY } from '../../model/timing.ts';
 
 type Headers = Record<string, string[]>;
 const EXTRA = 'impersonate-extra-';

@@ -6,7 +6,7 @@ import { accessFor, allows, truncate, type AnswerHead, type PodRequestSchema, ty
 import { ApiError, lazily } from '@skein/kube';
 import { Gauge } from 'prom-client';
 import type { Members } from '../../model/member.ts';
-import { PROXY } from './timing.ts';
+import { PROXY } from '../../model/timing.ts';
 import { endCall, type SyncCall } from '../streams.ts';
 
 /** The most calls that are open to one cluster. One namespace gets a share, so that it cannot shut the others out. */

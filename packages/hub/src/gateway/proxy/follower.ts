@@ -1,5 +1,5 @@
 import { backoffMs, sleep, type ObjectMeta } from '@skein/kube';
-import { PROXY } from './timing.ts';
+import { PROXY } from '../../model/timing.ts';
 import { unavailable } from './calls.ts';
 import type { Row } from './formats.ts';
 import type { Change, Selection, Source } from './source.ts';

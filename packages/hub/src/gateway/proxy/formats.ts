@@ -52,6 +52,11 @@ export class Format {
     this.#includeObject = query.get('includeObject') ?? 'Metadata';
   }
 
+  /** Whether it shows a row's cells and metadata alone, as `kubectl get` asks by default. */
+  get isBareTable(): boolean {
+    return this.as === 'Table' && this.#includeObject !== 'Object';
+  }
+
   /** One element of a list. */
   element({ object, cells }: Row): object {
     const whole = { ...object, apiVersion: this.#type.apiVersion, kind: this.#type.kind };

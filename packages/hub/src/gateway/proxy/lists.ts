@@ -20,7 +20,7 @@ import {
 import type { KubeClient, KubeObject, ResourceRef } from '@skein/kube';
 import { LRUCache } from 'lru-cache';
 import { Counter } from 'prom-client';
-import { PROXY } from './timing.ts';
+import { PROXY } from '../../model/timing.ts';
 import { NotAllowed, unavailable } from './calls.ts';
 import { addWarnings, badRequest, isSet, sendJson, toStatus, type Exchange } from './exchange.ts';
 import { Format, rowsOf, TABLE, type Listed, type Row } from './formats.ts';
@@ -68,7 +68,13 @@ function expired(what: string): ApiError {
 
 function selectionOf({ query }: Exchange, namespace: string, format: Format): Selection {
   const labels = parseLabelTerms(query.get('labelSelector') ?? '');
-  return { namespace, labels, fields: parseFieldTerms(query.get('fieldSelector') ?? ''), cells: format.as === 'Table' };
+  return {
+    namespace,
+    labels,
+    fields: parseFieldTerms(query.get('fieldSelector') ?? ''),
+    cells: format.as === 'Table',
+    metadataOnly: format.isBareTable,
+  };
 }
 
 function scopeOf({ query }: Exchange, type: ResourceRef, namespace: string): string {

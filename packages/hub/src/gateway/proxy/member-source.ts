@@ -96,7 +96,7 @@ export class MemberSource implements Source {
   }
 
   async *read(cluster: string, selection: Selection, options: ReadOptions): AsyncGenerator<Change> {
-    const { namespace, labels, fields, cells } = selection;
+    const { namespace, labels, fields, cells, metadataOnly } = selection;
     const { watch, signal, patienceMs } = options;
     const renamed = fields.filter((term) => this.#isRenamed(term));
     const byName = this.#namesWithCluster(fields);
@@ -108,6 +108,7 @@ export class MemberSource implements Source {
         ...byName.map((term) => ({ ...term, value: splitName(term.value)?.name ?? '' })),
       ]),
       cells,
+      metadataOnly,
       watch,
     };
     const request = { namespace, verb: { case: 'list', value: list } } as const;

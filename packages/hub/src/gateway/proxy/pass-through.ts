@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { pipeline } from 'node:stream/promises';
 import { packHandshake, unpackHandshake } from '@skein/common';
-import { PROXY } from './timing.ts';
+import { PROXY } from '../../model/timing.ts';
 import { splice, type Exchange } from './exchange.ts';
 
 /** Only these go on. A header that says who someone is, now or in a later Kubernetes, therefore never does. */

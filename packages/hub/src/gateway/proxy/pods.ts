@@ -3,7 +3,7 @@ import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { CONNECT_SUBRESOURCES, packHandshake, unpackHandshake } from '@skein/common';
 import { ApiError, isApiError, messageOf, parseJson, PODS, type KubeObject, type Log } from '@skein/kube';
-import { PROXY } from './timing.ts';
+import { PROXY } from '../../model/timing.ts';
 import type { Attributes } from './callers.ts';
 import type { Answer, PodRequestInit } from './calls.ts';
 import { readDeletion } from './delete-options.ts';

@@ -6,7 +6,7 @@ import { memoize } from '../../model/memoize.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { Selection as Selected } from '../../model/selection.ts';
 import { inBucket, keyBits } from '../../model/shard.ts';
-import { PROXY } from './timing.ts';
+import { PROXY } from '../../model/timing.ts';
 import type { HubObjects } from '../../state/objects/hub-objects.ts';
 import type { Plans } from '../../state/plans.ts';
 import type { ShardStore } from '../../state/revisions/shard-store.ts';

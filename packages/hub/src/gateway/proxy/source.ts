@@ -8,6 +8,8 @@ export interface Selection {
   labels: LabelTerm[];
   fields: FieldTerm[];
   cells: boolean;
+  /** Beside the cells, only each object's metadata is used. A source may leave out the rest. */
+  metadataOnly?: boolean;
 }
 
 /** `SYNCED` follows the objects that were there when a watch began. `version` differs whenever the object does. */
