@@ -20,7 +20,13 @@ import { expectLink, isGrey, useTabs } from './page.ts';
 const NOTICE_MS = 10_000;
 const NO_LEADER = /This may be out of date: it is \d+ seconds? old\. No skein-hub has led since/;
 
-const fleet = useFleet({ members: 1, controllers: 'workloads', hubPlane: { controllers: 'none' } });
+const fleet = useFleet({
+  members: 1,
+  controllers: 'workloads',
+  hubPlane: { controllers: 'none' },
+  apiProxy: true,
+  agentArgs: ['--pod-access', 'logs'],
+});
 const open = useTabs();
 const links: TcpProxy[] = [];
 let hubLink: TcpProxy;
@@ -75,7 +81,7 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all([adminUi?.running.stop(), tenantUi?.running.stop(), ...links.map((link) => link.stop())]));
 
-test('pods that crash after a finished rollout are a problem, with their reason', async () => {
+test('pods that crash after a finished rollout are a problem, with their reason, and their log for whoever may read it', async () => {
   const page = await openLive(tenantUi.url);
   await page.getByText('Problems only').click();
   const recover = fleet.member('east').node.set('Fail', { namespace: 'shop' });
@@ -83,6 +89,10 @@ test('pods that crash after a finished rollout are a problem, with their reason'
   const panel = page.locator('aside');
   await panel.getByText(/^Pod web-/).waitFor();
   expect(await panel.innerText()).toMatch(/its pods fail: CrashLoopBackOff.*Pod web-\S+: CrashLoopBackOff/s);
+  expect(await panel.locator('pre').count()).toBe(0);
+  await kubectl(fleet.hub, '-n shop create role logs --verb get --resource pods/log');
+  await kubectl(fleet.hub, '-n shop create rolebinding logs --role logs --user tenant');
+  expect(await panel.getByLabel('The last lines of its log').innerText()).toMatch(/^started .*\nexited with code 1$/);
   recover();
   await expectCondition(fleet.hub, placement('shop'), 'Ready');
 });

@@ -63,6 +63,7 @@ describe('the demo', () => {
       expect(all).toContain(`${kind}.skein.dev/`);
     }
     expect(await run('kubectl get pods -A -o name')).toBe('');
+    expect((await run('kubectl --context proxy get pods')).match(/^web-\S+\.(east|west|north) /gm)).toHaveLength(6);
     for (const member of MEMBERS) {
       expect((await web(member)).status.readyReplicas).toBe(2);
       expect(await run(`kubectl --context ${member} get configmap web -o name`)).toBe('configmap/web\n');

@@ -20,7 +20,10 @@ function withState(
   ready: boolean = false,
 ): ContainerStatus {
   const { restartCount = 0, lastState = {} } = previous ?? {};
-  return { name, image, imageID: '', ready, started: 'running' in state, restartCount, state, lastState };
+  const started = 'running' in state;
+  // stern follows only a container that has an ID.
+  const id = started && { containerID: `simulated://${name}-${restartCount}` };
+  return { name, image, imageID: '', ...id, ready, started, restartCount, state, lastState };
 }
 
 /** When a crash-looping container is next restarted. */

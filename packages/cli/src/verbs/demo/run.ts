@@ -27,8 +27,15 @@ export async function runDemo(): Promise<void> {
   try {
     await ensureBinaries([...CONTROL_PLANE_TOOLS.workloads, 'kubectl'], { onProgress: note, signal });
     note('starting a hub and three members on 127.0.0.1');
-    fleet = await startFleet({ programs: PROGRAMS, controllers: 'workloads', onProgress: note, signal });
-    const workspace = createWorkspace(fleet, signal);
+    fleet = await startFleet({
+      programs: PROGRAMS,
+      controllers: 'workloads',
+      apiProxy: true,
+      agentArgs: ['--pod-access', 'exec'],
+      onProgress: note,
+      signal,
+    });
+    const workspace = await createWorkspace(fleet, signal);
     await workspace.run(`kubectl apply -f ${shellWord(TENANT_ROLES)}`);
     note(`applying ${EXAMPLE.file} to the hub`);
     await workspace.run(`kubectl apply -f ${shellWord(EXAMPLE.file)}`);

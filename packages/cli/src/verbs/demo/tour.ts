@@ -7,6 +7,10 @@ const SHOWN = ['kubectl get memberclusters', 'kubectl get placements', 'kubectl 
 /** Commands for the user to try. They work when pasted in this order. */
 const TO_TRY: Record<string, string[]> = {
   'See the fleet': ['kubectl get skein -A', 'kubectl skein status deploy/web', 'kubectl --context east get pods'],
+  "See every cluster's pods and logs from the hub": [
+    'kubectl --context proxy get pods',
+    'kubectl skein logs deploy/web',
+  ],
   'Change the image on the hub, and it rolls out everywhere': [
     'kubectl set image deploy/web web=nginx:1.28',
     'kubectl rollout status deploy/web',

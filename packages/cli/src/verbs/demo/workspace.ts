@@ -24,9 +24,13 @@ export interface Workspace {
   run(commandLine: string): Promise<string>;
 }
 
-export function createWorkspace(fleet: Fleet, signal: AbortSignal): Workspace {
+export async function createWorkspace(fleet: Fleet, signal: AbortSignal): Promise<Workspace> {
   const directory = scratchDirectory('demo');
-  const contexts = [fleet.hub, ...fleet.members].map(({ access }) => ({ ...access, namespace: EXAMPLE.namespace }));
+  const planes = [fleet.hub, ...fleet.members].map(({ access }) => access);
+  const contexts = [...planes, await fleet.throughProxy()].map((access) => ({
+    ...access,
+    namespace: EXAMPLE.namespace,
+  }));
   const kubeconfig = writeKubeconfig(join(directory, 'kubeconfig'), contexts);
 
   const bin = join(directory, 'bin');
