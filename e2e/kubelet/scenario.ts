@@ -10,6 +10,7 @@ import { checkFailingPods } from './failing-pods.ts';
 import { BUSYBOX_IMAGE } from './images.ts';
 import { WORK } from './machine.ts';
 import { VOLUMES } from './node.ts';
+import { checkPodAccess } from './pod-access.ts';
 
 const HUB = 'skein-hub deploy/charts/skein-hub -n skein-system';
 const AGENT = 'skein-agent deploy/charts/skein-agent -n skein-agent';
@@ -137,6 +138,18 @@ export async function runScenario(host: ControlPlane, etcdMembers: number): Prom
       assert.equal((await json(host, '-n skein-system get pod skein-hub-etcd-0')).status.phase, 'Pending');
     });
   }
+
+  await step('turn the API proxy on, with an agent that may place only Deployments', async () => {
+    const kinds =
+      '[{"apiGroups":["apps"],"resources":["deployments"]},{"apiGroups":[""],"resources":["configmaps","secrets"]}]';
+    await Promise.all([
+      release(host, `upgrade ${HUB} --reuse-values --set apiProxy.enabled=true`),
+      release(host, `upgrade ${AGENT} --reuse-values --set podAccess=exec --set-json rbac.kinds=${kinds}`),
+    ]);
+  });
+  await step('find a crashing pod, read its log and enter its neighbour, with rights to one namespace', () =>
+    checkPodAccess(hub, host),
+  );
 
   await step('uninstall both: the workload runs on', async () => {
     await helm(host, 'uninstall skein-agent -n skein-agent');
