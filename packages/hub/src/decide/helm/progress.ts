@@ -1,7 +1,7 @@
 // One Helm revision becomes one revision of its placement, at the moment when Helm has applied its last object. Helm
 // stores nothing at that moment, and with --wait it stores nothing more until members are healthy. So the hub compares
 // its objects with the last revision: each one that the chart rendered differently must have changed.
-import { describeObject, listSome } from '@skein/common';
+import { describeObject, groupKindOfKey, listSome, runsOnce } from '@skein/common';
 import type { Fault } from '../../model/fault.ts';
 import type { HelmRecord, SelectedRelease } from '../../model/release.ts';
 import type { Hook, ReleaseRevision, Steps } from '../../model/steps.ts';
@@ -120,7 +120,7 @@ function isOutdated({ status, operation, installation, version }: HelmRecord, la
   return status === 'superseded' || (isEarlier && operation !== 'delete');
 }
 
-export function releaseProgress(input: ProgressInput): ReleaseProgress {
+function progressOfHelm(input: ProgressInput): ReleaseProgress {
   const { release, last, anyChanged, quiet } = input;
   const { name, record, unreadable, awaited, present, unseen } = release;
   const incomplete = (message: string): ReleaseProgress => ({
@@ -164,4 +164,22 @@ export function releaseProgress(input: ProgressInput): ReleaseProgress {
   if (release.absent.length > 0) return { hold, early };
   // Helm may have skipped its hooks, or an object may be the same although its text is not.
   return quiet ? { steps } : { hold, early, untilQuiet: true };
+}
+
+/** The record's objects that the hub lacks. A Job or Pod may go when it has finished, so those do not count. */
+function missingObjects({ record, absent }: SelectedRelease): string[] {
+  return record?.operation === 'delete' ? [] : absent.filter((key) => !runsOnce(groupKindOfKey(key)));
+}
+
+/** An object that is deleted on the hub leaves clusters as any other does, and the release is not whole without it. */
+export function releaseProgress(input: ProgressInput): ReleaseProgress {
+  const { release, quiet } = input;
+  const progress = progressOfHelm(input);
+  const names = listSome(missingObjects(release).map(describeObject), 3);
+  if (!names || !progress.steps) return progress;
+  const lacks = `Helm's record of ${release.name} lists ${names}, which the hub lacks or has without the release's annotations`;
+  // The hub may see Helm delete an object before it sees the record that says why.
+  if (!quiet) return { ...progress, untilQuiet: true, fault: { reason: 'Progressing', message: lacks } };
+  const message = `${lacks}; upgrade the release to bring that back, or leave it out of the chart`;
+  return { ...progress, fault: { reason: 'ReleaseIncomplete', message } };
 }

@@ -12,6 +12,8 @@ export interface RecordOptions {
   hooks?: Record<string, [events: string, phase?: string, weight?: number]>;
   /** Of every hook. Default: Job. */
   hookType?: { apiVersion: string; kind: string };
+  /** YAML to add to every hook. */
+  hookBody?: string;
   chart?: object;
   /** The day on which Helm began it. Default: its version. */
   begun?: number;
@@ -26,7 +28,7 @@ export function recordSecret(options: RecordOptions = {}): KubeObject {
     name,
     weight,
     events: events.split(','),
-    manifest: `apiVersion: ${apiVersion}\nkind: ${kind}\nmetadata:\n  name: ${name}`,
+    manifest: `apiVersion: ${apiVersion}\nkind: ${kind}\nmetadata:\n  name: ${name}\n${options.hookBody ?? ''}`,
     // A hook that has not started may still show its run in an earlier revision.
     last_run: phase ? { started_at: day(9), phase } : { started_at: '2019-01-01T00:00:00Z', phase: 'Succeeded' },
   }));

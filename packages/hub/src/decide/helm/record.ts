@@ -7,7 +7,7 @@ import { memoize } from '../../model/memoize.ts';
 import type { HelmRecord, RecordedHook } from '../../model/release.ts';
 import { DocumentReader, splitDocuments } from './documents.ts';
 
-const MAX_RECORD_BYTES = 64 * 1024 * 1024;
+export const MAX_RECORD_BYTES = 64 * 1024 * 1024;
 
 interface StoredHook {
   name: string;
@@ -28,6 +28,17 @@ interface Stored {
   hooks?: StoredHook[];
 }
 
+type HookRun = Pick<RecordedHook, 'events' | 'phase' | 'startedAt'>;
+type Operation<T = HookRun> = Pick<HelmRecord, 'status' | 'operation'> & { hooks: T[] };
+
+/** What a record says without its YAML, which costs the most to parse. */
+export interface RecordOutline {
+  id: string;
+  failedEarly: boolean;
+  /** In bytes, unpacked. */
+  size: number;
+}
+
 export function isRecordOf(secret: KubeObject, { name, namespace }: ReleaseName): boolean {
   const { labels, namespace: home } = secret.metadata;
   return secret['type'] === 'helm.sh/release.v1' && labels?.['name'] === name && home === namespace;
@@ -41,11 +52,13 @@ export function recordSecrets(secrets: readonly KubeObject[], release: ReleaseNa
     .sort((a, b) => versionOf(b) - versionOf(a));
 }
 
-function decode(secret: KubeObject): Stored {
+function decode(secret: KubeObject): { stored: Stored; size: number } {
   try {
     const bytes = Buffer.from(Buffer.from(String(getAt(secret, '/data/release')), 'base64').toString(), 'base64');
-    const stored = JSON.parse(gunzipSync(bytes, { maxOutputLength: MAX_RECORD_BYTES }).toString()) as Stored;
-    if (Number.isInteger(stored.version) && typeof stored.info.status === 'string') return stored;
+    const unpacked = gunzipSync(bytes, { maxOutputLength: MAX_RECORD_BYTES });
+    const stored = JSON.parse(unpacked.toString()) as Stored;
+    if (Number.isInteger(stored.version) && typeof stored.info.status === 'string')
+      return { stored, size: unpacked.length };
   } catch {
     // The parser's message would quote the record, which holds the release's values.
   }
@@ -62,16 +75,34 @@ function operationOf({ info, version, hooks = [] }: Stored): HelmRecord['operati
   return status === 'pending-install' || version === 1 || first_deployed === last_deployed ? 'install' : 'upgrade';
 }
 
+/** When the operation began. */
+function startOf({ info }: Stored, operation: HelmRecord['operation']): string {
+  return operation === 'delete' ? (info.deleted ?? '') : info.last_deployed;
+}
+
+/** Each machine writes times in its own zone. */
+function installationOf({ info }: Stored): string {
+  return String(Date.parse(info.first_deployed));
+}
+
+/** Helm gives a number out again once its record is deleted, so the ID also says when the revision began. */
+function idOf(stored: Stored, operation: HelmRecord['operation']): string {
+  const revision = `${stored.name}/${installationOf(stored)}/${stored.version}/${Date.parse(stored.info.last_deployed)}`;
+  return operation === 'delete' ? `${revision}/uninstall/${Date.parse(startOf(stored, operation))}` : revision;
+}
+
 /** A rollback copies the hooks of an earlier revision with their last runs, so only runs since `since` count. */
+function runOf({ events = [], last_run: { started_at = '', phase } = {} }: StoredHook, since: string): HookRun {
+  return { events, phase: Date.parse(started_at) >= Date.parse(since) ? phase : undefined, startedAt: started_at };
+}
+
 function hooksOf({ hooks = [] }: Stored, since: string, reader: DocumentReader): RecordedHook[] {
   const ordered = hooks.toSorted((a, b) => (a.weight ?? 0) - (b.weight ?? 0) || compareText(a.name, b.name));
-  return ordered.flatMap(({ manifest, events = [], delete_policies = [], last_run: { started_at = '', phase } = {} }) =>
-    reader.objects(manifest).map((object) => ({
+  return ordered.flatMap((hook) =>
+    reader.objects(hook.manifest).map((object) => ({
       object,
-      events,
-      deletePolicies: delete_policies.length > 0 ? delete_policies : ['before-hook-creation'],
-      phase: Date.parse(started_at) >= Date.parse(since) ? phase : undefined,
-      startedAt: started_at,
+      deletePolicies: hook.delete_policies?.length ? hook.delete_policies : ['before-hook-creation'],
+      ...runOf(hook, since),
     })),
   );
 }
@@ -98,60 +129,73 @@ function groupsUsed(texts: readonly string[], heads: readonly KubeObject[], read
 }
 
 function parseRecord(secret: KubeObject): HelmRecord {
-  const [stored, reader] = [decode(secret), new DocumentReader()];
+  const [{ stored }, reader] = [decode(secret), new DocumentReader()];
   const { name, namespace, version, info, manifest = '' } = stored;
   const operation = operationOf(stored);
-  const since = operation === 'delete' ? (info.deleted ?? '') : info.last_deployed;
   const texts = splitDocuments(manifest);
   const documents = texts.flatMap((text) => {
     const digest = shortHash(text.replace(/^\s*# Source:.*/, '').trim(), 16);
     return reader.heads(text).map((head) => ({ head, digest }));
   });
   const heads = documents.map(({ head }) => head);
-  // Each machine writes times in its own zone.
-  const installation = String(Date.parse(info.first_deployed));
-  // Helm gives a number out again once its record is deleted, so the ID also says when the revision began.
-  const revision = `${name}/${installation}/${version}/${Date.parse(info.last_deployed)}`;
   const rollbackTo = /^Rollback to (\d+)/.exec(info.description ?? '')?.[1];
   return {
     name,
     namespace,
-    id: operation === 'delete' ? `${revision}/uninstall/${Date.parse(since)}` : revision,
-    installation,
+    id: idOf(stored, operation),
+    installation: installationOf(stored),
     version,
     status: info.status,
     operation,
     rollbackTo: operation === 'rollback' ? Number(rollbackTo ?? 0) : undefined,
     content: shortHash([manifest, ...(stored.hooks ?? []).map((hook) => hook.manifest)].join('\n'), 32),
     documents,
-    hooks: hooksOf(stored, since, reader),
+    hooks: hooksOf(stored, startOf(stored, operation), reader),
     crds: crdsOf(stored, reader),
     subchartGroups: stored.chart?.metadata?.dependencies?.length ? groupsUsed(texts, heads, reader) : [],
   };
 }
 
+function parseOutline(secret: KubeObject): RecordOutline {
+  const { stored, size } = decode(secret);
+  const operation = operationOf(stored);
+  const hooks = (stored.hooks ?? []).map((hook) => runOf(hook, startOf(stored, operation)));
+  return {
+    id: idOf(stored, operation),
+    failedEarly: failedEarly({ status: stored.info.status, operation, hooks }),
+    size,
+  };
+}
+
+function readerOf<T extends object>(
+  parse: (secret: KubeObject) => T,
+): (secret: KubeObject) => T | { unreadable: string } {
+  return memoize((secret: KubeObject) => {
+    try {
+      return parse(secret);
+    } catch (error) {
+      return { unreadable: `the Secret ${secret.metadata.name} cannot be read: ${messageOf(error)}` };
+    }
+  });
+}
+
 /** The record in a Secret, or why it holds none. */
-export const readRecord = memoize((secret: KubeObject): HelmRecord | { unreadable: string } => {
-  try {
-    return parseRecord(secret);
-  } catch (error) {
-    return { unreadable: `the Secret ${secret.metadata.name} cannot be read: ${messageOf(error)}` };
-  }
-});
+export const readRecord = readerOf(parseRecord);
+export const readOutline = readerOf(parseOutline);
 
 /** The hooks that Helm runs before or after the objects, in this record's operation. */
-export function hooksFor({ hooks, operation }: HelmRecord, when: 'pre' | 'post'): RecordedHook[] {
+export function hooksFor<T extends HookRun>({ hooks, operation }: Operation<T>, when: 'pre' | 'post'): T[] {
   return hooks.filter(({ events }) => events.includes(`${when}-${operation}`));
 }
 
 /** Whether Helm has begun a hook that it runs only after the objects. */
-export function hasReachedPostHooks(record: HelmRecord): boolean {
-  const pre = hooksFor(record, 'pre');
-  return hooksFor(record, 'post').some((hook) => hook.phase && !pre.includes(hook));
+export function hasReachedPostHooks(record: Operation): boolean {
+  const pre = new Set(hooksFor(record, 'pre'));
+  return hooksFor(record, 'post').some((hook) => hook.phase && !pre.has(hook));
 }
 
 /** Whether the operation failed in a hook before the objects, and so changed none of them. */
-export function failedEarly(record: HelmRecord): boolean {
+export function failedEarly(record: Operation): boolean {
   const pre = hooksFor(record, 'pre');
   const unfinished = pre.some(({ phase }) => phase) && pre.some(({ phase }) => phase !== 'Succeeded');
   return record.status === 'failed' && unfinished && !hasReachedPostHooks(record);

@@ -60,6 +60,8 @@ export class World {
   edited = new Set<string>();
   /** By cluster: how a stricter rule reads what the usual one does not find failed. */
   stricter: Record<string, Health | undefined> = {};
+  /** Replaces the usual inputs of each plan. */
+  more: Partial<PlanInputs> = {};
   readonly stored: StoredRecords = {
     snapshots: [],
     highestRevision: 0,
@@ -89,7 +91,7 @@ export class World {
         list,
         get: (type, _, name) => list(type).find(({ metadata }) => metadata.name === name),
         find: (key) => this.objects.find((object) => objectKey(object) === key),
-        knownAbsent: () => true,
+        knownAbsent: (key) => !this.objects.some((object) => objectKey(object) === key),
         manifest: (object) => toManifest(object, digester),
       },
       clusters: new Map(NAMES.map((name) => [name, { metadata: { name }, spec: {} } as MemberCluster])),
@@ -106,6 +108,7 @@ export class World {
       kinds,
       digester,
       memo: new DependencyMemo(),
+      ...this.more,
       ...more,
     };
   }

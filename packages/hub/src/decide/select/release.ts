@@ -22,12 +22,15 @@ import type { Entries } from '../../model/records.ts';
 import type { HelmRecord, SelectedRelease } from '../../model/release.ts';
 import type { Hook, ReleaseRevision } from '../../model/steps.ts';
 import { storedReplacement } from '../helm/api-service.ts';
-import { failedEarly, isRecordOf, readRecord, recordSecrets } from '../helm/record.ts';
+import { isRecordOf, MAX_RECORD_BYTES, readOutline, readRecord, recordSecrets } from '../helm/record.ts';
 import { whyNeverSent } from './placeable.ts';
 
 const CRD_KIND = groupKindOf(CRDS);
 /** Helm installs `crds/` just before it dates the installation. This allows for that wait, and for a client's clock. */
 const CRD_LEAD_MS = 3 * 60_000;
+
+/** The hub looks past this many records that failed early, if together they are no larger than one record may be. */
+const MAX_FAILED_RECORDS = 100;
 
 const EDITORS_GROUPS = ['', 'apps', 'batch', 'autoscaling', 'policy', 'networking.k8s.io'];
 
@@ -131,21 +134,33 @@ class ReleasePass {
     return { release, objects: this.#objects, faults };
   }
 
+  /** Only the record that is chosen has its YAML parsed. */
   #chooseRecord(secrets: readonly KubeObject[]): HelmRecord | undefined {
     const release = this.#release;
     let chosen: HelmRecord | undefined;
+    let [failed, failedBytes] = [0, 0];
+    const giveUp = (cause: string): HelmRecord | undefined => {
+      if (!chosen) release.unreadable = cause;
+      return chosen;
+    };
     for (const [index, secret] of secrets.entries()) {
-      const record = readRecord(secret);
-      if ('unreadable' in record) {
-        if (!chosen) release.unreadable = record.unreadable;
-        break;
-      }
-      if (record.id !== this.#input.last?.id && failedEarly(record)) {
-        if (index === 0) release.abandoned = record.id;
+      const outline = readOutline(secret);
+      if ('unreadable' in outline) return giveUp(outline.unreadable);
+      if (outline.id !== this.#input.last?.id && outline.failedEarly) {
+        if (index === 0) release.abandoned = outline.id;
+        [failed, failedBytes] = [failed + 1, failedBytes + outline.size];
+        if (failed > MAX_FAILED_RECORDS || failedBytes > MAX_RECORD_BYTES)
+          return giveUp(
+            `more than ${MAX_FAILED_RECORDS} of its latest revisions, or 64 MiB of them, failed in their hooks; upgrade it or roll it back`,
+          );
       } else if (chosen) {
-        release.previous = record.id;
+        release.previous = outline.id;
         break;
-      } else chosen = record;
+      } else {
+        const record = readRecord(secret);
+        if ('unreadable' in record) return giveUp(record.unreadable);
+        chosen = record;
+      }
     }
     return chosen;
   }

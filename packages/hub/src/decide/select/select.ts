@@ -167,7 +167,9 @@ class SelectionPass {
     this.#selection.faults.push(...faults);
     for (const object of objects) this.#add(object);
     this.#carry(lastRevision.manifests, ({ key }) => release.unseen.includes(key));
-    // What hooks refer to is placed too, for as long as the release is.
+    // What hooks refer to is placed too, for as long as the release is. Only the record says what that is.
+    if (!release.record && release.present.length + release.unseen.length > 0)
+      this.#selection.unsureIn.add(this.#input.placement.metadata.namespace);
     for (const { object } of release.record?.operation === 'delete' ? [] : (release.record?.hooks ?? []))
       this.#found.push({ object, selected: { source: toManifest(object, digester) } });
   }
