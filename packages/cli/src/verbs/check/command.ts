@@ -10,7 +10,7 @@ import { checkApiServices, checkWebhooks, checkWorkloadControllers } from './con
 import { checkHelmHooks, checkHelmReleases } from './helm-hooks.ts';
 import { checkAgentCertificates, checkAgents, checkAuthority, checkCrds, checkLeader, checkVersions } from './skein.ts';
 import { failure, type Check, type CheckResult } from './result.ts';
-import { checkHubSecrets, checkTenantRules } from './tenants.ts';
+import { checkHelmRecords, checkHubSecrets, checkTenantRules } from './tenants.ts';
 
 const TONES = { pass: 'good', warn: 'busy', fail: 'bad', skip: 'faint' } as const;
 
@@ -29,6 +29,7 @@ function runChecks({ client, namespace }: Hub): Promise<({ check: string } & Che
     'hub-secrets': checkHubSecrets,
     'helm-hooks': checkHelmHooks(namespace),
     'helm-releases': checkHelmReleases(namespace),
+    'helm-records': checkHelmRecords,
   };
   const couldNotLook = (error: unknown): CheckResult =>
     isApiError(error, 403)
