@@ -11,7 +11,7 @@ import {
   type Hooks,
 } from '@skein/common';
 import { backoffMs, isRecord, messageOf, parseJson, sleep, Topic, type KubeObject, type Log } from '@skein/kube';
-import { relateRevisions } from '../inventory/revisions.ts';
+import { relateRevisions, revisionName } from '../inventory/revisions.ts';
 import { toPolicy } from '../inventory/stored.ts';
 import type { Item } from '../store/page.ts';
 import type { Store } from '../store/state-store.ts';
@@ -91,14 +91,14 @@ export class HookRunner {
     const before = this.#tasks.get(key);
     if (this.#stopped || before?.digest === message.digest) return;
     // This is decided now, since the assignment that follows may change the revision that the agent holds.
-    const isAhead = this.#isAhead(message);
+    const aheadAt = this.#aheadAt(message);
     const superseded = new AbortController();
     before?.superseded.abort();
     const work = async (): Promise<void> => {
       await before?.done;
       for (let failures = 1; !this.#stopped; failures++) {
         try {
-          await this.#handle(key, message, isAhead, superseded.signal);
+          await this.#handle(key, message, aheadAt, superseded.signal);
           break;
         } catch (error) {
           if (failures === 1)
@@ -121,13 +121,12 @@ export class HookRunner {
     await Promise.all(this.#tasks.values().map(({ done }) => done));
   }
 
-  /** Whether the cluster holds a revision that the hub does not know. A restored hub must not roll it back by hooks either. */
-  #isAhead({ placement, ancestry }: Hooks): boolean {
+  /** The cluster's revision, if the hub does not know it. A restored hub must not roll it back by hooks either. */
+  #aheadAt({ placement, ancestry }: Hooks): string | undefined {
     const accepted = this.#options.inventory.assignments.get(placement);
     const held = accepted?.keys.size && !accepted.withdrawn ? accepted.revision : undefined;
-    return (
-      relateRevisions(held, { ancestry, withdrawn: false, final: false, rewindFrom: '' }, () => false) !== 'follows'
-    );
+    const relation = relateRevisions(held, { ancestry, withdrawn: false, final: false, rewindFrom: '' }, () => false);
+    return held && relation !== 'follows' ? revisionName(held) : undefined;
   }
 
   /** Whether any placement has objects of the release on the cluster. */
@@ -168,16 +167,19 @@ export class HookRunner {
     else this.#reports.delete(key);
   }
 
-  async #handle(key: string, message: Hooks, isAhead: boolean, signal: AbortSignal): Promise<void> {
+  async #handle(key: string, message: Hooks, aheadAt: string | undefined, signal: AbortSignal): Promise<void> {
     const { store, stored } = this.#options;
     const { placement, test, run, step, digest } = message;
     const context = this.#contextFor(message);
     const before = stored.get(key);
-    if (run === '') return isAhead ? undefined : this.#forget(context);
-    if (isAhead && before?.run !== run) {
+    if (run === '') return aheadAt ? undefined : this.#forget(context);
+    // A run that began at a later step would take no hooks.
+    const rewinds = message.rewindFrom === aheadAt && step === Hooks_Step.BEFORE && !test;
+    if (aheadAt && !rewinds && before?.run !== run) {
       // The hub then sends the objects, and learns from the receipt that it is behind.
       const finishedRun = step === Hooks_Step.AFTER ? run : '';
-      return this.reported.emit({ placement, test, run, digest, step, state: HookReport_State.DONE, finishedRun });
+      const state = HookReport_State.DONE;
+      return this.reported.emit({ placement, test, run, digest, step, state, finishedRun, aheadAt });
     }
     const progress = takeUp(before, message, () => this.#hasObjects(message));
     if (progress !== before || store.isPending(key)) await this.#store(key, progress);

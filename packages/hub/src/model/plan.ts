@@ -66,6 +66,8 @@ export interface Plan {
   steps?: PlanSteps | undefined;
   /** By cluster that it would leave: the placement that depends on this one, and must leave first. */
   keptFor?: ReadonlyMap<string, string>;
+  /** By cluster: since when only the placements that depend on this one could have kept it there. */
+  leavingSinceMs?: ReadonlyMap<string, number>;
   /** By key: the hub's UID of each Job and Pod that clusters may have. */
   runs: ReadonlyMap<string, string>;
   references: References;

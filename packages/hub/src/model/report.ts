@@ -139,6 +139,7 @@ export function readHookReport(report: HookReport): HookProgress {
   const texts = {
     run: truncate(report.run, 256),
     finishedRun: truncate(report.finishedRun, 256),
+    aheadAt: truncate(report.aheadAt, 64),
     digest: truncate(report.digest, 64),
     key: truncate(report.key, 1024),
     message: truncate(report.message, 1024),

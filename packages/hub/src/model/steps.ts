@@ -62,6 +62,8 @@ export interface TargetSteps {
   test?: HooksMessage | undefined;
   /** `message` is for a Helm revision that is no revision of the placement yet. */
   early?: boolean;
+  /** The cluster is ahead of the hub, and runs the Before hooks of a rewind. */
+  rewinding?: boolean;
   /** Why the cluster cannot begin its next step. */
   blocked?: Fault | undefined;
   /** The cluster is not available until it has finished this run. */
@@ -79,6 +81,8 @@ export interface HookCopy {
   run: string;
   step: Hooks_Step;
   test: boolean;
+  /** Helm is uninstalling, which must not wait for a cluster to come back. */
+  uninstalls?: boolean;
   /** Unset when `spec.hooks` says that it never runs. */
   clusters: string[] | undefined;
 }

@@ -37,7 +37,7 @@ export function hookCopiesController({ log, objects, fleet, plans, barrier }: Ho
         // Placements may send one release to different clusters, and its hook answers for all of them.
         const outcomes = plans.all().flatMap(({ key: other, steps }) => {
           const own = steps?.copies.find(({ uid }) => uid === copy.uid);
-          return own && own.clusters?.length !== 0 ? [outcomeOf(other, own, fleet)] : [];
+          return own && (own.uninstalls || own.clusters?.length !== 0) ? [outcomeOf(other, own, fleet)] : [];
         });
         const outcome =
           outcomes.find((each) => each?.succeeded === false) ??

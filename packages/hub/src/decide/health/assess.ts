@@ -164,7 +164,8 @@ export function assess(plan: Plan, target: Target, member: Member): Assessment {
   const receipt = reported?.receipt?.assignmentDigest === assignment.digest ? reported.receipt : undefined;
   if (receipt?.outcome === Receipt_Outcome.AHEAD) {
     const message = `it holds a revision that the hub has no record of, and keeps it (${receipt.message}); bring the hub's objects up to date, or run "kubectl skein rewind"`;
-    return { ...both({ reason: 'HubBehind', cluster, message }, 'Progressing'), aheadAt: receipt.heldRevision };
+    const behind = both({ reason: 'HubBehind', cluster, message }, 'Progressing');
+    return { ...(target.steps?.rewinding && unfinished ? ofSteps(unfinished) : behind), aheadAt: receipt.heldRevision };
   }
 
   // Its objects are those of an earlier revision, and say nothing of the one that it is bound to.

@@ -12,6 +12,11 @@ export function hasPassed(report: HookProgress | undefined, run: string, step: H
   return report.step > step || (report.state === HookReport_State.DONE && (digest ?? report.digest) === report.digest);
 }
 
+/** Like {@link hasPassed}, but false for a cluster that passed over the hooks because it is ahead of the hub. */
+export function hasRun(report: HookProgress | undefined, run: string, step: Hooks_Step): boolean {
+  return !report?.aheadAt && hasPassed(report, run, step);
+}
+
 /** False only for an agent that has connected without the capability. */
 export function mayRunHooks(member: Member | undefined): boolean {
   return member?.capabilities?.includes(CAPABILITIES.hooks) ?? true;

@@ -4,7 +4,6 @@ import type { Selection } from '../../model/selection.ts';
 import { wantedBindings } from '../schedule/bind.ts';
 import { candidatesFor } from '../schedule/candidates.ts';
 import { schedule } from '../schedule/schedule.ts';
-import { dependentOn } from '../steps/depends-on.ts';
 import type { PlanPass } from './inputs.ts';
 
 const NOWHERE: Schedule = { chosen: [], rejected: new Map(), shortBy: 0 };
@@ -62,7 +61,7 @@ export function chooseClusters(pass: PlanPass, selection: Selection): ChosenClus
     isReleased: (name) => placementHealth.isReleased(name),
     finishedJobs: (name) => placementHealth.finishedJobs(name, selection.manifests.keys()),
     hasDependent: (name) => {
-      const dependent = pass.others && dependentOn(members.get(name), placement, pass.others);
+      const dependent = pass.dependents.on(name);
       if (dependent) keptFor.set(name, dependent);
       return dependent !== undefined;
     },

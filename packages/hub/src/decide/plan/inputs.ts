@@ -14,7 +14,7 @@ import type { PlacementHealth } from '../health/placement-health.ts';
 import type { Hooks, KindRules } from '../hooks/hooks.ts';
 import type { DependencyMemo, DependencyReader } from '../select/dependency-reader.ts';
 import type { Revisions } from '../snapshot/revisions.ts';
-import type { OtherPlacements } from '../steps/depends-on.ts';
+import type { Dependents, OtherPlacements } from '../steps/depends-on.ts';
 import type { TenantInputs } from '../tenancy/rules.ts';
 
 /** What the hub's API server holds under one placement's name. */
@@ -103,6 +103,7 @@ export interface PlanPass extends PlanInputs {
   key: string;
   hooks: Hooks;
   dependencies: DependencyReader;
+  dependents: Dependents;
   revisions: Revisions;
   placementHealth: PlacementHealth;
   identityOf: (cluster: string) => ClusterIdentity;

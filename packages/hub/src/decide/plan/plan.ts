@@ -11,6 +11,7 @@ import { StageEvidence } from '../rollout/stage-evidence.ts';
 import { DependencyReader } from '../select/dependency-reader.ts';
 import { revise, type Revised } from '../snapshot/revise.ts';
 import { Revisions } from '../snapshot/revisions.ts';
+import { Dependents } from '../steps/depends-on.ts';
 import { draftSteps } from '../steps/draft-steps.ts';
 import { startSequence } from '../steps/sequence.ts';
 import { limitFault } from '../tenancy/limits.ts';
@@ -30,6 +31,7 @@ function startPass(inputs: PlanInputs): PlanPass {
     key,
     hooks,
     dependencies: new DependencyReader(hooks, Boolean(placement.metadata.namespace), inputs.memo),
+    dependents: new Dependents(inputs),
     revisions: new Revisions({
       snapshots: stored.snapshots,
       held: last?.held,
@@ -123,12 +125,14 @@ function decide(pass: PlanPass, draft: Draft): Plan | undefined {
     targets,
     steps: stepped?.steps,
     keptFor,
+    leavingSinceMs: pass.dependents.leavingSinceMs,
     runs: runs.known,
     references,
     changedAtMs: revised ? (draft.unrevised?.firstAtMs ?? nowMs) : last?.changedAtMs,
     wakeAtMs: Math.min(
       settlesAtMs ?? Infinity,
       failoverAtMs,
+      pass.dependents.wakeAtMs,
       rollout?.wakeAtMs ?? Infinity,
       stepped?.wakeAtMs ?? Infinity,
     ),

@@ -2,6 +2,7 @@ import { expect, test } from '@jest/globals';
 import { HELM, objectKey } from '@skein/common';
 import type { KubeObject } from '@skein/kube';
 import { recordSecret, type RecordOptions } from '../helm/record.fixture.ts';
+import { outcomeOf } from '../steps/hook-copy.ts';
 import { NAMES, sent, web, WEB, World } from './world.fixture.ts';
 
 const annotations = { [HELM.releaseName]: 'shop', [HELM.releaseNamespace]: 'shop' };
@@ -123,4 +124,78 @@ test('an uninstallation has no stages, but later changes to the other objects do
     'v1',
     'v1',
   ]);
+});
+
+test('a lost record keeps what only hooks use, until that is deleted', () => {
+  const hookBody = 'spec: {template: {spec: {containers: [{name: a, envFrom: [{secretRef: {name: login}}]}]}}}';
+  const world = installed({}, { hooks: { drain: ['pre-delete'] }, hookBody });
+  const login = { apiVersion: 'v1', kind: 'Secret', metadata: { namespace: 'shop', name: 'login' } };
+  const keys = () => {
+    world.newLeader();
+    return Object.keys(sent(world.settle()).east).sort();
+  };
+  world.objects.unshift(login);
+  expect(keys()).toEqual([SETTINGS, objectKey(login), WEB]);
+  world.objects.pop();
+  expect(keys()).toEqual([SETTINGS, objectKey(login), WEB]);
+  world.objects.shift();
+  expect(keys()).toEqual([SETTINGS, WEB]);
+});
+
+test('an object that is deleted on the hub leaves clusters, and the release is incomplete until it is back', () => {
+  const world = installed();
+  world.objects.splice(1, 1);
+  world.newLeader();
+  expect(world.step().steps?.faults).toMatchObject([{ reason: 'Progressing' }]);
+  const made = world.settle();
+  expect(Object.keys(sent(made).east)).toEqual([WEB]);
+  expect(made.steps?.faults).toMatchObject([
+    { reason: 'ReleaseIncomplete', message: expect.stringContaining('ConfigMap shop/settings') },
+  ]);
+  world.objects.push(settings('1'));
+  world.newLeader();
+  expect(world.settle().steps?.faults).toEqual([]);
+});
+
+test('a release is whole without a Job that has gone', () => {
+  const world = installed();
+  const job = { apiVersion: 'batch/v1', kind: 'Job', metadata: { name: 'seed' } };
+  write(world, record(1, [app('v1'), settings('1'), job]));
+  const { selection, steps } = world.settle();
+  expect([selection.release?.absent, steps?.faults]).toEqual([['batch/Job/shop/seed'], []]);
+});
+
+test.each<[string, number, RecordOptions, string]>([
+  ['looks past 100 failed records without parsing their YAML', 100, { manifest: '[' }, 'no hold'],
+  ['looks past no more failed records', 101, {}, 'more than 100'],
+  ['looks past no more than 64 MiB of failed records', 3, { chart: { pad: 'x'.repeat(22 << 20) } }, '64 MiB of them'],
+])('%s', (_, count, more, cause) => {
+  const world = installed();
+  const failed: RecordOptions = { status: 'failed', begun: 2, hooks: { migrate: ['pre-upgrade', 'Failed'] }, ...more };
+  for (let index = 0; index < count; index++) world.objects.push(recordSecret({ version: index + 2, ...failed }));
+  world.newLeader();
+  const made = world.settle();
+  expect(made.steps?.hold?.message ?? 'no hold').toContain(cause);
+  expect(Object.keys(sent(made).east).sort()).toEqual([SETTINGS, WEB]);
+});
+
+test.each([
+  [
+    'uninstalling',
+    'pre-delete',
+    { succeeded: true, message: 'Done on no cluster, and still to be run on east, north, west' },
+  ],
+  ['pending-upgrade', 'pre-upgrade', undefined],
+])('with no cluster reachable, Helm waits for a hook unless it uninstalls: %s', (status, event, outcome) => {
+  const world = installed();
+  world.objects.push({
+    apiVersion: 'batch/v1',
+    kind: 'Job',
+    metadata: { namespace: 'shop', name: 'drain', uid: 'uid' },
+  });
+  world.objects.push(record(2, [app('v1'), settings('1')], { status, hooks: { drain: [event, 'Running'] } }));
+  for (const member of world.members.values()) member.liveness = 'Silent';
+  world.newLeader();
+  const { key, steps } = world.settle();
+  expect(steps?.copies.map((copy) => outcomeOf(key, copy, world.inputs().members))).toEqual([outcome]);
 });

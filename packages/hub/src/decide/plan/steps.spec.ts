@@ -2,6 +2,7 @@ import { expect, test } from '@jest/globals';
 import { ANNOTATIONS, CAPABILITIES, HookReport_State, Hooks_Step } from '@skein/common';
 import * as fc from 'fast-check';
 import type { Plan } from '../../model/plan.ts';
+import { PLANNING } from '../../model/timing.ts';
 import { assess } from '../health/assess.ts';
 import { digester, NAMES, sent, web, WEB, World } from './world.fixture.ts';
 
@@ -20,14 +21,14 @@ function withHooks(spec: object = {}) {
 }
 
 /** Has a cluster end the step that it was last sent. Returns that step's message. */
-function finish({ last, members }: World, cluster: string, state = DONE) {
+function finish({ last, members }: World, cluster: string, state = DONE, aheadAt = '') {
   const message = last?.targets.get(cluster)?.steps?.message;
   const member = members.get(cluster)!;
   if (!last || !message) return undefined;
   const { run, step, digest } = message;
   const before = member.reportsOf(last.key).hooks?.finishedRun ?? '';
   const finishedRun = step === Hooks_Step.AFTER && state === DONE ? run : before;
-  const report = { run, step, digest, state, finishedRun, key: '', message: '', succeeded: [], bytes: 0 };
+  const report = { run, step, digest, state, finishedRun, aheadAt, key: '', message: '', succeeded: [], bytes: 0 };
   member.setHookProgress(last.key, false, report);
   return message;
 }
@@ -94,4 +95,62 @@ test('an agent that cannot run hooks is sent no objects, and says why', () => {
   world.members.get('west')!.capabilities = [CAPABILITIES.synced];
   expect(images(runToEnd(world, ['east', 'north']))).toEqual(['v1', 'v1', undefined]);
   expect(assessed(world, 'west')).toMatchObject({ health: 'Failed', unavailable: { reason: 'AgentTooOld' } });
+});
+
+test('a rewind sends no objects before its hooks have run, whoever leads', () => {
+  const world = withHooks();
+  for (let round = 0; round < 10; round++) {
+    world.step();
+    finish(world, 'east', DONE, 'lost.2');
+  }
+  const binding = world.stored.bindings.get('east')!;
+  binding.spec = { ...binding.spec, rewindFrom: 'lost.2' };
+  const told = () => {
+    const { assignment, steps } = world.step().targets.get('east')!;
+    return [assignment?.rewindFrom, steps?.message?.step];
+  };
+  expect(told()).toEqual(['', Hooks_Step.BEFORE]);
+  expect(finish(world, 'east', FAILED)).toMatchObject({
+    rewindFrom: 'lost.2',
+    hooks: [{ key: 'batch/Job/shop/migrate' }],
+  });
+  expect(told()).toEqual(['', Hooks_Step.BEFORE]);
+  world.newLeader();
+  world.members.get('east')!.forgetPlacement('shop/app');
+  expect(told()).toEqual(['', Hooks_Step.OBJECTS]);
+  finish(world, 'east', DONE, 'lost.2');
+  expect(told()).toEqual(['', Hooks_Step.BEFORE]);
+  finish(world, 'east');
+  expect(told()).toEqual(['lost.2', Hooks_Step.OBJECTS]);
+});
+
+test.each([
+  ['a Placement that stays', 'team', false, true, 30],
+  ['a Placement that is being deleted', 'team', true, true, 240],
+  ['a ClusterPlacement', undefined, false, true, Infinity],
+  ['a Placement without the rule precedence', 'team', false, false, Infinity],
+])("how long %s holds a ClusterPlacement's removal", (_, namespace, deleted, precedence, seconds) => {
+  const world = new World({});
+  const { metadata, spec } = world.placement;
+  const deletionTimestamp = '2020-01-01T00:00:00Z';
+  const dependent = {
+    metadata: { namespace, name: 'user', ...(deleted && { deletionTimestamp }) },
+    spec: { dependsOn: [{ kind: 'ClusterPlacement', name: 'app' }] },
+  };
+  world.placement = { metadata: { ...metadata, namespace: undefined }, spec };
+  world.more = { tenancy: { precedence }, others: { ...world.inputs().others, mayName: () => [dependent] } };
+  world.settle();
+  Object.assign(world.placement.metadata, { deletionTimestamp });
+  const { wakeAtMs } = world.step();
+  const startMs = world.nowMs;
+  const roleAfter = (ms: number) => {
+    world.nowMs = startMs + ms - PLANNING.settleMs;
+    return world.step().targets.get('east')?.role;
+  };
+  const heldMs = Math.min(seconds, 86_400) * 1000;
+  expect(wakeAtMs).toBe(startMs + seconds * 1000);
+  expect([roleAfter(heldMs - 1), roleAfter(heldMs)]).toEqual([
+    'Replaced',
+    seconds < Infinity ? 'Removing' : 'Replaced',
+  ]);
 });

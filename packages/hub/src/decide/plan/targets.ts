@@ -30,6 +30,8 @@ export interface TargetsInput {
   bind: ReadonlyMap<string, string>;
   /** The clusters in `bind` whose progress deadline does not start again. */
   continuing: ReadonlySet<string> | undefined;
+  /** The clusters whose assignment must not rewind them, since their Before hooks come first. */
+  heldRewinds?: ReadonlySet<string> | undefined;
   /** By cluster: what it was last sent. */
   previous: ReadonlyMap<string, Works>;
   runs: Runs;
@@ -104,6 +106,11 @@ function boundAtOf({ pass, continuing }: Rendering, spec: BindingSpec, snapshotN
   return (runsOn && spec.boundAt) || timestamp(Math.ceil(pass.nowMs / 1000) * 1000);
 }
 
+/** The binding as its agent is told of it. */
+function toldOf({ heldRewinds }: Rendering, spec: BindingSpec): BindingSpec {
+  return heldRewinds?.has(spec.clusterName) ? { ...spec, rewindFrom: undefined } : spec;
+}
+
 /** One cluster's Works and assignment at one revision. Throws a SkeinError when the cluster cannot have it. */
 function renderRevision(
   rendering: Rendering,
@@ -153,7 +160,13 @@ function renderRevision(
     finishedElsewhere: finishedElsewhere.length > 0 ? finishedElsewhere : undefined,
   };
   const policy = policyWith(revision);
-  const assignment = toAssignment({ placement, policy, spec: next, snapshot: revision.snapshot, works });
+  const assignment = toAssignment({
+    placement,
+    policy,
+    spec: toldOf(rendering, next),
+    snapshot: revision.snapshot,
+    works,
+  });
   const countsUnaccepted = counts.size > 0 && !placementHealth.hasAccepted(name, assignment.digest);
   return { spec: next, revision, works, assignment, faults, countsUnaccepted };
 }
@@ -187,7 +200,13 @@ function recipientTarget(rendering: Rendering, recipient: Recipient): Target {
   const { placement } = pass;
   const assignment =
     revision &&
-    toAssignment({ placement, policy: policyWith(revision), spec, snapshot: revision.snapshot, works: previous });
+    toAssignment({
+      placement,
+      policy: policyWith(revision),
+      spec: toldOf(rendering, spec),
+      snapshot: revision.snapshot,
+      works: previous,
+    });
   return { ...base, spec, revision, works: previous, assignment, faults };
 }
 

@@ -2,9 +2,15 @@
 import { describePlacement, type Placement } from '@skein/common';
 import { nameKey } from '@skein/kube';
 import type { Fault } from '../../model/fault.ts';
-import type { Member } from '../../model/member.ts';
+import type { Member, Members } from '../../model/member.ts';
 import type { Plan } from '../../model/plan.ts';
 import { assess } from '../health/assess.ts';
+import type { TenantInputs } from '../tenancy/rules.ts';
+
+/** Under `precedence`, a Placement holds a ClusterPlacement's removal this long, so that one command can delete both. */
+const TENANT_PATIENCE_MS = 30_000;
+/** And this long if it is leaving too. Helm gives up after five minutes. */
+const LEAVING_TENANT_PATIENCE_MS = 4 * 60_000;
 
 type PlacementLookup = (key: string) => Placement | undefined;
 
@@ -60,18 +66,57 @@ export function whyUnavailable(plan: Plan | undefined, member: Member | undefine
   return health === 'Available' && isWhole ? undefined : 'is not available on this cluster';
 }
 
-/** A placement that names this one, and may still have objects on the member. Those in a cycle do not wait for each other. */
-export function dependentOn(
-  member: Member | undefined,
-  placement: Placement,
-  others: OtherPlacements,
-): string | undefined {
-  const key = nameKey(placement.metadata);
-  const mayBeThere = (other: string, { name, complete, placements }: Member): boolean =>
-    (others.plan(other)?.targets.has(name) ?? true) && (!complete || Boolean(placements.get(other)?.reports.size));
-  return others
-    .mayName(placement.metadata.namespace)
-    .filter((each) => dependenciesOf(each).includes(key))
-    .map(({ metadata }) => nameKey(metadata))
-    .find((other) => member && mayBeThere(other, member) && !chainTo(other, placement, others.placement));
+export interface DependentsInput {
+  placement: Placement;
+  members: Members;
+  others?: OtherPlacements | undefined;
+  tenancy?: TenantInputs | undefined;
+  last?: Pick<Plan, 'leavingSinceMs'> | undefined;
+  nowMs: number;
+}
+
+/** Whether the placement is on its way off the cluster. */
+function isLeaving({ metadata }: Placement, plan: Plan | undefined, cluster: string): boolean {
+  const uninstalls = plan?.selection.release?.record?.operation === 'delete' || plan?.latest?.spec.release?.uninstalled;
+  return Boolean(metadata.deletionTimestamp || uninstalls || (plan && plan.targets.get(cluster)?.role !== 'Chosen'));
+}
+
+/**
+ * The placements that must leave a cluster before this one, for one plan. Under the tenant rule `precedence`, a
+ * Placement holds a ClusterPlacement only for a while. Even one that is leaving could take for ever, by its hooks.
+ */
+export class Dependents {
+  /** By cluster that was asked about: since when the placement has been due to leave it. */
+  readonly leavingSinceMs = new Map<string, number>();
+  /** When a Placement's time runs out. */
+  wakeAtMs = Infinity;
+  readonly #input: DependentsInput;
+
+  constructor(input: DependentsInput) {
+    this.#input = input;
+  }
+
+  /** The key of one that may still have objects on the cluster. Those in a cycle do not wait for each other. */
+  on(cluster: string): string | undefined {
+    const { placement, members, others, tenancy, last, nowMs } = this.#input;
+    const member = members.get(cluster);
+    if (!others || !member) return undefined;
+    const sinceMs = last?.leavingSinceMs?.get(cluster) ?? nowMs;
+    this.leavingSinceMs.set(cluster, sinceMs);
+    const precedes = tenancy?.precedence && !placement.metadata.namespace;
+    const own = nameKey(placement.metadata);
+    for (const other of others.mayName(placement.metadata.namespace)) {
+      if (!dependenciesOf(other).includes(own)) continue;
+      const key = nameKey(other.metadata);
+      const plan = others.plan(key);
+      const hasObjects = !member.complete || Boolean(member.placements.get(key)?.reports.size);
+      if (!hasObjects || plan?.targets.has(cluster) === false || chainTo(key, placement, others.placement)) continue;
+      const patienceMs = isLeaving(other, plan, cluster) ? LEAVING_TENANT_PATIENCE_MS : TENANT_PATIENCE_MS;
+      const untilMs = precedes && other.metadata.namespace ? sinceMs + patienceMs : Infinity;
+      if (untilMs <= nowMs) continue;
+      this.wakeAtMs = Math.min(this.wakeAtMs, untilMs);
+      return key;
+    }
+    return undefined;
+  }
 }

@@ -12,27 +12,31 @@ export interface Outcome {
 
 /**
  * `undefined` while some cluster has yet to run the hook. A cluster that is unreachable, or whose agent cannot run hooks,
- * is passed over and named. It keeps its revision until it has run them.
+ * is passed over and named. It keeps its revision until it has run them. Only an uninstallation passes over all of them.
  */
 export function outcomeOf(placementKey: string, copy: HookCopy, members: Members): Outcome | undefined {
-  const { key, run, step, test, clusters } = copy;
+  const { key, run, step, test, uninstalls, clusters } = copy;
   if (!clusters) return { succeeded: true, message: 'Not run, since spec.hooks says Never' };
   const answers = (member: Member | undefined): boolean => member?.reachable === true && mayRunHooks(member);
   const { able = [], unable = [] } = Object.groupBy(clusters, (name) =>
     answers(members.get(name)) ? 'able' : 'unable',
   );
-  let pending = able.length === 0;
+  let pending = able.length === 0 && !uninstalls;
+  const ahead: string[] = [];
   for (const cluster of able) {
     const reported = members.get(cluster)?.placements.get(placementKey);
     const report = test ? reported?.testHooks : reported?.hooks;
     const isOwn = report?.run === run;
+    if (isOwn && report.aheadAt) ahead.push(cluster);
     if (hasPassed(report, run, step) || (isOwn && report.step === step && report.succeeded.includes(key))) continue;
     if (isOwn && report.state === HookReport_State.FAILED)
       return { succeeded: false, message: `${describeObject(report.key)} on ${cluster}: ${report.message}` };
     pending = true;
   }
-  const others = unable.length > 0 ? `, and still to be run on ${listSome(unable)}` : '';
-  return pending ? undefined : { succeeded: true, message: `Done on ${listSome(able)}${others}` };
+  const [done, owing] = [able.filter((cluster) => !ahead.includes(cluster)), [...unable, ...ahead]];
+  if (pending || (test && done.length === 0)) return undefined;
+  const others = owing.length > 0 ? `, and still to be run on ${listSome(owing)}` : '';
+  return { succeeded: true, message: `Done on ${listSome(done) || 'no cluster'}${others}` };
 }
 
 /** The final status, in the form that the API server demands of a Job or Pod. */

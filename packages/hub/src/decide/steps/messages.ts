@@ -135,7 +135,8 @@ function seal(
     timeline,
     number: revision,
   }));
-  return { ...content, ...fields, policyJson: Buffer.from(policy), ancestry: ancestry ?? [], digest } as HooksMessage;
+  const origin = { ancestry: ancestry ?? [], rewindFrom: spec.rewindFrom ?? '' };
+  return { ...content, ...fields, ...origin, policyJson: Buffer.from(policy), digest } as HooksMessage;
 }
 
 /** Tells an agent that the placement has no hooks on its cluster any more. */

@@ -10,13 +10,18 @@ const turn = { run: 'run', step: Hooks_Step.BEFORE, test: false };
 const done = { run: 'run', step: Hooks_Step.BEFORE, state: HookReport_State.DONE } as HookProgress;
 
 /** One plan by a leader that knows only what is stored, and what these clusters report. */
-function pass(stored: Entries, clusters: string[], { live = clusters, finished = [] as string[], attempt = '' } = {}) {
+function pass(
+  stored: Entries,
+  clusters: string[],
+  { live = clusters, finished = [] as string[], attempt = '', report = done, rewinding = [] as string[] } = {},
+) {
   const once = new OnceChoices({
     stored,
     attempt,
     clusters: new Set(clusters),
     isReady: (name) => live.includes(name),
-    reportOf: (name) => (live.includes(name) && finished.includes(name) ? done : undefined),
+    isRewinding: (name) => rewinding.includes(name),
+    reportOf: (name) => (live.includes(name) && finished.includes(name) ? report : undefined),
   });
   const answers = clusters
     .map((name) => once.take(turn, name))
@@ -61,4 +66,24 @@ test('only a retry replaces a cluster that left before it finished', () => {
 
 test('a hub that has lost its choice finds it in the reports', () => {
   expect(pass(new Map(), ['west', 'east'], { finished: ['east'] }).answers[0]).toBe('Skip');
+});
+
+test('the cluster that ran the hook does not repeat it when it leaves and returns', () => {
+  const { stored } = pass(pass(new Map(), NAMES).stored, NAMES, { finished: ['east'] });
+  const gone = pass(stored, ['west']).stored;
+  for (const finished of [[], ['east']]) expect(pass(gone, ['east'], { finished }).answers).toEqual(['Skip']);
+});
+
+test('a cluster that left before its outcome was known runs the hook again only after a retry', () => {
+  const { stored } = pass(pass(new Map(), NAMES).stored, ['west']);
+  expect(pass(stored, ['east']).answers).toEqual(['HookFailed']);
+  expect(pass(stored, ['east'], { attempt: 'again' }).answers).toEqual(['Run']);
+});
+
+test('one rewinding cluster runs the hook that all passed over while they were ahead', () => {
+  const ahead = { finished: NAMES, report: { ...done, aheadAt: 'lost.2' } };
+  const passedOver = pass(pass(new Map(), NAMES).stored, NAMES, ahead);
+  expect(passedOver.answers).toEqual(['Skip', 'Skip', 'Skip']);
+  const { stored } = pass(passedOver.stored, ['west'], { ...ahead, rewinding: ['west'] });
+  expect(pass(stored, NAMES, { ...ahead, rewinding: NAMES }).answers).toEqual(['RunningHooks', 'RunningHooks', 'Run']);
 });

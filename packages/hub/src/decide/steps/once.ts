@@ -21,6 +21,10 @@ interface Choice {
   /** The retry under which the cluster was chosen. */
   attempt: string;
   done?: boolean;
+  /** It is done only in that the cluster is ahead of the hub, and passed over it. A rewind still runs it. */
+  assumed?: boolean;
+  /** The cluster has left since, so its agent may have forgotten what it ran. */
+  left?: boolean;
 }
 
 export interface OnceInput {
@@ -30,6 +34,8 @@ export interface OnceInput {
   clusters: ReadonlySet<string>;
   /** Whether the cluster could run a hook now. */
   isReady: (cluster: string) => boolean;
+  /** Whether the cluster is to run the hooks that it last reported as passed over. */
+  isRewinding: (cluster: string) => boolean;
   reportOf: (cluster: string, test: boolean) => HookProgress | undefined;
 }
 
@@ -41,35 +47,41 @@ export class OnceChoices {
     this.#input = input;
     for (const [id, text] of input.stored) {
       const choice = parseJson<Choice>(text);
-      this.#choices.set(id, {
-        ...choice,
-        done: choice.done || this.#hasPassed(choice.cluster, parseJson(id)) || undefined,
-      });
+      const outcome = choice.done ? {} : this.#outcomeOn(choice.cluster, parseJson(id));
+      const left = choice.left || !input.clusters.has(choice.cluster) || undefined;
+      this.#choices.set(id, { ...choice, ...outcome, left });
     }
   }
 
   /** Whether this cluster runs the step's hooks that run once, leaves them out, or must wait. */
   take(turn: Turn, cluster: string): 'Run' | 'Skip' | Fault {
-    const { attempt, clusters, isReady } = this.#input;
+    const { attempt, clusters, isReady, isRewinding } = this.#input;
     const id = JSON.stringify(turn);
-    let choice = this.#choices.get(id);
-    const isLost = choice && !choice.done && !(clusters.has(choice.cluster) && isReady(choice.cluster));
+    const counts = (choice: Choice | undefined): boolean => !(choice?.assumed && isRewinding(cluster));
+    let choice = counts(this.#choices.get(id)) ? this.#choices.get(id) : undefined;
+    const isAtWork = ({ left, cluster: chosen }: Choice): boolean => !left && isReady(chosen);
+    const isLost = choice && !choice.done && !isAtWork(choice);
     if ((!choice || (isLost && choice.attempt !== attempt)) && isReady(cluster)) {
       // The run may be older than the rule, or than a hub that was restored.
-      const earlier = turn.undo ? undefined : clusters.values().find((other) => this.#hasPassed(other, turn));
-      choice = earlier ? { cluster: earlier, attempt, done: true } : { cluster, attempt };
+      const others = Array.from(turn.undo ? [] : clusters, (other) => ({
+        cluster: other,
+        attempt,
+        ...this.#outcomeOn(other, turn),
+      }));
+      choice = others.find((other) => other.done && counts(other)) ?? { cluster, attempt };
     }
     if (!choice)
       return { reason: 'RunningHooks', message: 'waiting for a cluster that can run the hooks which run once' };
-    this.#choices.set(id, choice.cluster === cluster && isReady(cluster) ? { ...choice, attempt } : choice);
-    if (choice.cluster === cluster) return 'Run';
+    this.#choices.set(id, choice.cluster === cluster && isAtWork(choice) ? { ...choice, attempt } : choice);
+    // That goes for the cluster that ran them too, since an agent forgets its progress when the placement leaves.
     if (choice.done) return 'Skip';
     const retry = 'run "kubectl skein rollout retry" to have another cluster run them';
-    if (!clusters.has(choice.cluster))
+    if (choice.left)
       return {
         reason: 'HookFailed',
         message: `${choice.cluster} left with the hooks that run once, and their outcome is unknown; ${retry}`,
       };
+    if (choice.cluster === cluster) return 'Run';
     const silent = isReady(choice.cluster) ? '' : `. It is not connected; ${retry}`;
     return { reason: 'RunningHooks', message: `waiting for ${choice.cluster} to run the hooks that run once${silent}` };
   }
@@ -80,7 +92,10 @@ export class OnceChoices {
     return new Map(kept.map(([id, choice]) => [id, JSON.stringify(choice)]));
   }
 
-  #hasPassed(cluster: string, { run, step, test }: Turn): boolean {
-    return hasPassed(this.#input.reportOf(cluster, test), run, step);
+  #outcomeOn(cluster: string, { run, step, test }: Turn): Pick<Choice, 'done' | 'assumed'> {
+    const report = this.#input.reportOf(cluster, test);
+    if (!hasPassed(report, run, step)) return {};
+    if (!report?.aheadAt) return { done: true };
+    return this.#input.isRewinding(cluster) ? {} : { done: true, assumed: true };
   }
 }

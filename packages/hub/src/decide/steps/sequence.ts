@@ -12,14 +12,20 @@ import type { Revision } from '../../model/revision.ts';
 import type { Selection } from '../../model/selection.ts';
 import type { HookCopy, PlanSteps, Steps, TargetSteps } from '../../model/steps.ts';
 import { PLANNING } from '../../model/timing.ts';
-import { hasFailedHook, hasPassed, mayRunHooks } from '../health/hook-health.ts';
+import { hasFailedHook, hasPassed, hasRun, mayRunHooks } from '../health/hook-health.ts';
 import { mergeSummaries, summarizeWork } from '../health/summary.ts';
 import { sparingLimits } from '../overrides/overrides.ts';
 import { stageOf } from '../rollout/rollout.ts';
 import { manifestsOf } from '../select/cluster-dependencies.ts';
 import type { Revisions } from '../snapshot/revisions.ts';
 import { sparesLimits } from '../tenancy/rules.ts';
-import { dependenciesOf, dependencyFault, dependentOn, whyUnavailable, type OtherPlacements } from './depends-on.ts';
+import {
+  dependenciesOf,
+  dependencyFault,
+  whyUnavailable,
+  type Dependents,
+  type OtherPlacements,
+} from './depends-on.ts';
 import { isPlainHook, type DraftSteps } from './draft-steps.ts';
 import {
   attemptOf,
@@ -43,6 +49,7 @@ export interface SequenceInput extends MessageSources {
   last?: Plan | undefined;
   stored: { once?: Entries };
   others: OtherPlacements;
+  dependents: Dependents;
   nowMs: number;
 }
 
@@ -52,6 +59,8 @@ export interface Moves {
   bind: ReadonlyMap<string, string>;
   /** The clusters in `bind` whose progress deadline does not start again. */
   continuing: ReadonlySet<string> | undefined;
+  /** The clusters whose assignment must not rewind them, since their Before hooks come first. */
+  heldRewinds?: ReadonlySet<string>;
 }
 
 type Step = Pick<TargetSteps, 'message' | 'blocked'>;
@@ -105,13 +114,14 @@ class Sequence {
       attempt: attemptOf(placement),
       clusters: new Set(chosen.map(({ clusterName }) => clusterName)),
       isReady: (cluster) => members.get(cluster)?.liveness === 'Live' && mayRunHooks(members.get(cluster)),
+      isRewinding: (cluster) => this.#isRewinding(specs.get(cluster)),
       reportOf: (cluster, test) => this.#report(cluster, test),
     });
   }
 
   /** The moves that may be sent now. A cluster that is held back stays on the revision that it was last sent. */
   holdBack(moves: Moves): Moves {
-    const { placement, nowMs } = this.#input;
+    const { placement, revisions, nowMs } = this.#input;
     const [specs, bind, continuing] = [new Map(moves.specs), new Map(moves.bind), new Set(moves.continuing)];
     for (const [cluster, { waiting, ...spec }] of specs)
       if (waiting) specs.set(cluster, { ...spec, snapshotName: waiting.snapshotName });
@@ -130,7 +140,11 @@ class Sequence {
       bind.delete(cluster);
       this.#held.set(cluster, { spec: { snapshotName: to, boundAt, waiting: { snapshotName: from } }, step });
     }
-    return { specs, bind, continuing };
+    const heldRewinds = this.#order.flatMap(({ clusterName: cluster, rewindFrom }) => {
+      const run = rewindFrom ? runOf(revisions.get(bind.get(cluster) ?? specs.get(cluster)?.snapshotName)) : undefined;
+      return this.#hasHooks(run) && !hasRun(this.#report(cluster), run.steps.run, BEFORE) ? cluster : [];
+    });
+    return { specs, bind, continuing, heldRewinds: new Set(heldRewinds) };
   }
 
   /** Adds the steps to the rendered targets. */
@@ -187,6 +201,11 @@ class Sequence {
     return test ? reported?.testHooks : reported?.hooks;
   }
 
+  /** Whether the cluster has passed over hooks while it held the revision that a user has since asked to replace. */
+  #isRewinding(spec: BindingSpec | undefined): boolean {
+    return Boolean(spec?.rewindFrom && this.#report(spec.clusterName)?.aheadAt === spec.rewindFrom);
+  }
+
   /** The hooks of a dry run are not run, since they would write. */
   #hasHooks(run: Run | undefined): run is Run {
     const { placement } = this.#input;
@@ -195,14 +214,14 @@ class Sequence {
 
   /** Why another placement keeps this cluster from beginning a run. */
   #otherPlacements(cluster: string, steps: Steps | undefined): Fault | undefined {
-    const { placement, members, others } = this.#input;
+    const { placement, members, others, dependents } = this.#input;
     const member = members.get(cluster);
     const waitFor = (other: string, message: string): Fault => {
       this.#waitsFor.add(other);
       return { reason: 'WaitingForDependency', message };
     };
     if (steps?.release?.uninstalled) {
-      const dependent = dependentOn(member, placement, others);
+      const dependent = dependents.on(cluster);
       return dependent
         ? waitFor(dependent, `${describePlacement(dependent)} depends on it, and must leave first`)
         : undefined;
@@ -265,6 +284,20 @@ class Sequence {
     const bare = (step: Hooks_Step): TargetSteps['message'] =>
       hooksMessage(this.#input, { run, step, spec, hooks: [] });
     if (placement.spec.sync?.dryRun) return { open: false };
+    if (spec.rewindFrom && this.#hasHooks(run) && !hasRun(report, run.steps.run, BEFORE)) {
+      // Any message has the agent say whether it is ahead.
+      const begun = report?.run === run.steps.run && !report.aheadAt;
+      if (begun || this.#isRewinding(spec))
+        return { ...this.#step(run, BEFORE, spec), owedRun: run.steps.run, rewinding: true, open: true };
+      return { ...this.#fromObjectsOn(target, run, bare), open: true };
+    }
+    return this.#fromObjectsOn(target, run, bare);
+  }
+
+  #fromObjectsOn(target: Target, run: Run, bare: (step: Hooks_Step) => TargetSteps['message']): TargetSteps {
+    const { placement } = this.#input;
+    const { cluster, spec } = target;
+    const report = this.#report(cluster);
     // The agent is told even so, since the next run's hooks depend on which release the cluster has.
     if (!this.#hasHooks(run) || hooksToRun(placement, run.steps, AFTER).length === 0)
       return { message: bare(AFTER), open: false };
@@ -344,7 +377,8 @@ class Sequence {
     const { key, uid, hook } = awaited;
     const clusters = runPolicy(placement, hook.object) === 'Never' ? undefined : test ? tested : this.#answering();
     const step = !test && drafted?.awaitsPostHook ? AFTER : BEFORE;
-    return [{ key, uid, run: test?.steps.run ?? record.id, step, test: test !== undefined, clusters }];
+    const uninstalls = record.operation === 'delete';
+    return [{ key, uid, run: test?.steps.run ?? record.id, step, test: test !== undefined, uninstalls, clusters }];
   }
 
   /** No tool waits for a Job with `skein.dev/hook` before it applies the rest, so it answers for all clusters. */
