@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
-import { UNINSTALL_FINALIZER } from '@skein/common';
+import { PLACEMENT_BINDINGS, PLACEMENTS, RESOURCE_SNAPSHOTS, UNINSTALL_FINALIZER, WORKS } from '@skein/common';
 import { discover } from '@skein/kube';
 import { parse } from 'yaml';
-import { across, expectAcross, expectOn, expectReason, image, snapshots } from '../placement/support.ts';
+import { across, bindingOn, expectAcross, expectOn, expectReason, image, snapshots } from '../placement/support.ts';
 import {
   apply,
   clusterPlacement,
@@ -283,6 +283,46 @@ test('orders plain manifests by hooks, and placements by dependsOn', async () =>
   await expectHistory(namespace, ['web gone', 'db gone']);
 });
 
+test('runs the hooks of a rewind on a cluster that is ahead of a restored hub, and none before it', async () => {
+  const namespace = await newNamespace(fleet.hub);
+  const hooks = Object.entries({ schema: 'Before', warm: 'After' }).map(([name, when]) => {
+    const { metadata, ...rest } = job(namespace, name, { image: `example.com/${name}:1` });
+    return { ...rest, metadata: { ...metadata, annotations: { 'skein.dev/hook': when } } };
+  });
+  const app = placement(namespace, 'app', {
+    resources: [{ kind: 'Job' }, { name: 'web' }],
+    hooks: [{ resources: [{ name: 'schema' }], run: 'Once' }],
+  });
+  const web = (tag: number) => deployment(namespace, 'web', { image: `example.com/app:${tag}` });
+  const own = (tag: number) => [`app:${tag}`, 'warm:1', 'warm done'];
+  await apply(fleet.hub, ...hooks, web(2), app);
+  await expectHistory(namespace, ['schema:1', 'schema done', ...own(2)], own(2));
+  await expectReason(fleet, app, 'Ready');
+
+  await fleet.hubProcess.stop();
+  for (const type of [PLACEMENTS, PLACEMENT_BINDINGS, WORKS, RESOURCE_SNAPSHOTS]) {
+    for (const record of await fleet.hub.client.list<AnyObject>(type, { namespace })) {
+      await patch(fleet.hub, record, { metadata: { finalizers: null } });
+      await remove(fleet.hub, record);
+    }
+  }
+  await apply(fleet.hub, web(1), app);
+  await fleet.hubProcess.start();
+  await expectReason(fleet, app, 'HubBehind', 'east, west');
+  await expectHistory(namespace, []);
+  const rewind = async (cluster: string) => {
+    await eventually(async () =>
+      expect((await bindingOn(fleet, namespace, cluster)).status.memberRevision).toBeDefined(),
+    );
+    await skein(fleet.hub, `rewind placement/app -n ${namespace} --cluster-name ${cluster} --yes`);
+  };
+  await rewind('west');
+  await expectHistory(namespace, [], ['schema:1', 'schema done', ...own(1)]);
+  await rewind('east');
+  await expectHistory(namespace, own(1), []);
+  await expectReason(fleet, app, 'Ready');
+});
+
 test('places what a release has outside its namespace, or names it, and keeps the hub whole', async () => {
   const namespace = await newNamespace(fleet.hub);
   const outside = [
@@ -305,6 +345,24 @@ test('places what a release has outside its namespace, or names it, and keeps th
   await apply(fleet.hub, whole);
   await expectReason(fleet, whole, 'Ready');
   for (const each of outside) await expectOn(fleet, each, ['east', 'west']);
+
+  const rbac = 'rbac.authorization.k8s.io';
+  const grant = (user: string, name: string, where?: string) => ({
+    ...object(`${rbac}/v1`, where ? 'RoleBinding' : 'ClusterRoleBinding', user, where),
+    roleRef: { apiGroup: rbac, kind: 'ClusterRole', name },
+    subjects: [{ apiGroup: rbac, kind: 'User', name: user }],
+  });
+  await apply(
+    fleet.hub,
+    grant('writer', 'cluster-admin', namespace),
+    grant('reader', 'view', namespace),
+    grant('root', 'cluster-admin'),
+  );
+  await eventually(async () => {
+    const { checks } = JSON.parse((await skein.try(fleet.hub, 'check -o json')).stdout);
+    const { result, message: found } = checks.find(({ check }: AnyObject) => check === 'helm-records');
+    expect([result, found.match(/(?<=User )\w+/g)]).toEqual(['warn', ['writer']]);
+  });
 
   const apiService = object('apiregistration.k8s.io/v1', 'APIService', 'v1.usage.example.com');
   for (const name of ['first', 'second']) {
