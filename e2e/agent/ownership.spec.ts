@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
+import { PLACEMENT_BINDINGS } from '@skein/common';
 import { PODS } from '@skein/kube';
 import {
   apply,
@@ -244,6 +245,11 @@ test('an object that someone recreated before it was pruned is left alone', asyn
   await apply(east(), { ...settings, metadata: { ...settings.metadata, labels } });
   const uid = await uidOf(settings);
   await remove(fleet.hub, placed);
+  // A hub that had yet to see the deletion would rightly have the agent take the object over.
+  await eventually(async () => {
+    const bindings = await fleet.hub.client.list(PLACEMENT_BINDINGS, { namespace: settings.metadata.namespace });
+    expect(bindings).toMatchObject([{ spec: { removal: 'Delete' } }]);
+  });
   await east().agent.start();
   await expectGone(fleet.hub, placed);
   expect(await uidOf(settings)).toBe(uid);

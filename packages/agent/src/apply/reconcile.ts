@@ -182,7 +182,8 @@ async function applyFor(
   // wait.
   if (!entry.fresh && (!scalingKnown || (watchState === 'syncing' && entry.record?.uid && !entry.live))) return {};
   await context.namespaces.follow(accepted, manifest.metadata.namespace);
-  const current = inventory.hubSynced || accepted.current === true;
+  // The hub may have spoken during the reads above, and what it said may have been to withdraw this owner.
+  const current = (inventory.hubSynced || accepted.current === true) && entry.owners.includes(owner);
   const request = {
     entry,
     owner,

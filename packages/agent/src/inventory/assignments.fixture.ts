@@ -1,6 +1,13 @@
 // Plays the hub's part for specs.
 import { create } from '@bufbuild/protobuf';
-import { AssignmentSchema, objectKey, shortHash, type Assignment, type SyncPolicy } from '@skein/common';
+import {
+  AssignmentSchema,
+  objectKey,
+  shortHash,
+  type AgentPolicy,
+  type Assignment,
+  type SyncPolicy,
+} from '@skein/common';
 import { stringifyJson, type KubeObject } from '@skein/kube';
 import type { Staged, StagedManifest } from './staged-works.ts';
 
@@ -9,6 +16,7 @@ export interface OfferOptions extends Partial<Pick<Assignment, 'withdrawn' | 'fi
   timeline?: string;
   number?: number;
   sync?: SyncPolicy;
+  podSecurity?: AgentPolicy['podSecurity'];
 }
 
 export function configMap(name: string, value: string = 'a', namespace: string = 'shop'): KubeObject {
@@ -17,7 +25,7 @@ export function configMap(name: string, value: string = 'a', namespace: string =
 
 /** An assignment of these objects with all its content, in up to four works. */
 export function offer(objects: readonly KubeObject[], options: OfferOptions = {}): [Assignment, Staged] {
-  const { placement = 'shop/app', timeline = 'one', number = 1, sync = {}, ...flags } = options;
+  const { placement = 'shop/app', timeline = 'one', number = 1, sync = {}, podSecurity, ...flags } = options;
   const manifests = objects.map((object): StagedManifest => {
     const json = stringifyJson(object);
     return { key: objectKey(object), digest: shortHash(json), sourceDigest: shortHash(json), json };
@@ -27,5 +35,8 @@ export function offer(objects: readonly KubeObject[], options: OfferOptions = {}
   const revision = { placementUid: 'uid', timeline, number };
   const fields = { placement, revision, ancestry: [revision], workDigests: [...staged.keys()], ...flags };
   const digest = shortHash(JSON.stringify([fields, sync]));
-  return [create(AssignmentSchema, { ...fields, digest, policyJson: Buffer.from(JSON.stringify({ sync })) }), staged];
+  return [
+    create(AssignmentSchema, { ...fields, digest, policyJson: Buffer.from(JSON.stringify({ sync, podSecurity })) }),
+    staged,
+  ];
 }

@@ -107,6 +107,38 @@ test('does not roll back a write that a crash kept from being stored', async () 
   expect((await writes())['APPLY configmaps']).toBeUndefined();
 });
 
+test('does not take over a recreated object for an owner that the hub withdrew while the agent was reading', async () => {
+  const first = await start();
+  await place(first, [settings()], { podSecurity: { [namespace]: {} } });
+  await stop(first);
+  const { labels } = (await live(settings())).metadata;
+  await plane.client.delete(CONFIG_MAPS, settings().metadata);
+  const theirs = await plane.client.create(CONFIG_MAPS, {
+    ...settings(),
+    metadata: { ...settings().metadata, labels },
+  });
+
+  const [reading, withdrawn] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()];
+  const get = client.get.bind(client);
+  const slowRead = jest.spyOn(client, 'get').mockImplementation(async (type, at) => {
+    if (type.kind === 'Namespace') await (reading.resolve(), withdrawn.promise);
+    return get(type, at);
+  });
+  const second = await start();
+  await reading.promise;
+  slowRead.mockRestore();
+  const [withdrawal, staged] = offer([], { withdrawn: true });
+  second.assignments.assign(withdrawal, staged);
+  withdrawn.resolve();
+  const keys = [objectKey(settings())];
+  second.assignments.remove(
+    create(RemovalSchema, { placement: 'shop/app', assignmentDigest: withdrawal.digest, keys }),
+  );
+
+  await eventually(() => !second.inventory.ownerOf(objectKey(settings()), 'shop/app'));
+  expect(await live(settings())).toEqual(theirs);
+});
+
 test('a process that another has overtaken neither undoes its change nor brings back what it removed', async () => {
   const [changed, removed] = [settings('old'), settings('old', 'removed')];
   const older = await start();
