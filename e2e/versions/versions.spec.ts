@@ -146,7 +146,7 @@ describe.each(MIXES)('a hub of %s with members of %j', (version, memberVersions)
   });
 
   // What an API server accepts as a Job's status, and what a Job's controller writes, both changed within the range.
-  test('takes the end of a Job from each member alone, and from all, and then rests', async () => {
+  test('takes the end of a Job from each member alone, from all and from a hook, and then rests', async () => {
     const namespace = await newNamespace(fleet.hub);
     const ends: [AnyObject, string][] = [];
     for (const names of [...members.map(({ name }) => [name]), members.map(({ name }) => name)]) {
@@ -159,6 +159,15 @@ describe.each(MIXES)('a hub of %s with members of %j', (version, memberVersions)
       }));
       await apply(fleet.hub, good, bad, placement(namespace, name, { resources, clusters: { names } }));
       ends.push([good, 'Complete'], [bad, 'Failed']);
+    }
+    for (const [name, image, type] of [
+      ['good-hook', 'example.com/app:1', 'Complete'],
+      ['bad-hook', 'broken', 'Failed'],
+    ] as const) {
+      const hook = job(namespace, name, { image });
+      hook.metadata.annotations = { 'skein.dev/hook': 'Before' };
+      await apply(fleet.hub, hook, placement(namespace, name, { resources: [{ kind: 'Job', name }] }));
+      ends.push([hook, type]);
     }
     for (const [object, type] of ends) await expectCondition(fleet.hub, object, type);
     await expectQuiet(fleet.hub);

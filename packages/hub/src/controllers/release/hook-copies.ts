@@ -2,6 +2,7 @@ import { groupKindOfKey } from '@skein/common';
 import { hasFinished, ignoreCodes, jsonEqual, type Log } from '@skein/kube';
 import { finalStatus, outcomeOf } from '../../decide/steps/hook-copy.ts';
 import type { Plan } from '../../model/plan.ts';
+import { putObjectStatus } from '../../state/cache/put-object-status.ts';
 import type { Fleet } from '../../state/fleet.ts';
 import type { HubObjects } from '../../state/objects/hub-objects.ts';
 import type { Plans } from '../../state/plans.ts';
@@ -52,7 +53,7 @@ export function hookCopiesController({ log, objects, fleet, plans, barrier }: Ho
         const { object, cache } = found;
         const metadata = { ...object.metadata, managedFields: undefined };
         const status = finalStatus(object, outcome, Date.now());
-        await cache.update({ ...object, metadata, status }, { subresource: 'status' }).catch(ignoreCodes(404));
+        await putObjectStatus(cache, { ...object, metadata, status }).catch(ignoreCodes(404));
       }
     },
   });

@@ -1,4 +1,5 @@
 import { cloneJson, getAt, jsonEqual, setAt, type Cache, type KubeObject } from '@skein/kube';
+import { putObjectStatus } from '../../state/cache/put-object-status.ts';
 
 export interface StatusTarget {
   cache: Cache;
@@ -36,7 +37,7 @@ export async function writeStatus(
     const base = { ...stored, metadata: { ...stored.metadata, managedFields: undefined } };
     const next = group.every((path) => path.lastIndexOf('/') === 0) ? base : cloneJson(base);
     for (const path of group) setAt(next, path, getAt(aggregate, path));
-    stored = await cache.update(next, { subresource });
+    stored = await (subresource ? putObjectStatus(cache, next) : cache.update(next));
   }
   return stored;
 }
