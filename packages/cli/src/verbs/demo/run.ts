@@ -8,12 +8,12 @@ import {
   type Fleet,
 } from '@skein/sandbox';
 import { note, warn } from '../../shell/output.ts';
-import { shellWord } from '../../shell/terminal.ts';
-import { printTour } from './tour.ts';
-import { createWorkspace, EXAMPLE, PROGRAMS, TENANT_ROLES } from './workspace.ts';
+import { STORIES, type StoryName } from './stories.ts';
+import type { PrepareStory } from './story.ts';
+import { createWorkspace, PROGRAMS } from './workspace.ts';
 
-/** Runs the demo until a signal arrives, which may be at any moment. Returns when every process has ended. */
-export async function runDemo(): Promise<void> {
+/** Runs the demo until its story ends or a signal arrives, at any moment. Returns when every process has ended. */
+export async function runDemo(name: StoryName): Promise<void> {
   const stopping = new AbortController();
   const { signal } = stopping;
   // Every process that is starting listens to this signal, which exceeds Node's default limit.
@@ -26,24 +26,23 @@ export async function runDemo(): Promise<void> {
   let fleet: Fleet | undefined;
   try {
     await ensureBinaries([...CONTROL_PLANE_TOOLS.workloads, 'kubectl'], { onProgress: note, signal });
+    const { prepare }: { prepare: PrepareStory } = await STORIES[name]();
+    const story = await prepare(signal);
     note('starting a hub and three members on 127.0.0.1');
     fleet = await startFleet({
       programs: PROGRAMS,
       controllers: 'workloads',
       apiProxy: true,
       agentArgs: ['--pod-access', 'exec'],
+      ...story.fleet,
       onProgress: note,
       signal,
     });
-    const workspace = await createWorkspace(fleet, signal);
-    await workspace.run(`kubectl apply -f ${shellWord(TENANT_ROLES)}`);
-    note(`applying ${EXAMPLE.file} to the hub`);
-    await workspace.run(`kubectl apply -f ${shellWord(EXAMPLE.file)}`);
-    await workspace.run('kubectl wait placement/web --for condition=Ready --timeout 3m');
-    await workspace.run('kubectl rollout status deploy/web --timeout 1m');
-    await printTour(workspace);
-    reportDeaths(signal);
-    await stopped;
+    await story.tell(await createWorkspace(fleet, signal), fleet);
+    if (story.staysUp) {
+      reportDeaths(signal);
+      await stopped;
+    }
   } catch (error) {
     if (!signal.aborted) throw error;
   } finally {

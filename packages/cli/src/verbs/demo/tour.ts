@@ -1,6 +1,7 @@
-import { print } from '../../shell/output.ts';
+import { note, print } from '../../shell/output.ts';
 import { paint, shellWord } from '../../shell/terminal.ts';
-import type { Workspace } from './workspace.ts';
+import { printCommand, type Story } from './story.ts';
+import { EXAMPLE, TENANT_ROLES, type Workspace } from './workspace.ts';
 
 const SHOWN = ['kubectl get memberclusters', 'kubectl get placements', 'kubectl get deploy'];
 
@@ -27,9 +28,9 @@ const TO_TRY: Record<string, string[]> = {
 };
 
 /** Prints what the hub says now, and how to go on from another terminal. */
-export async function printTour(workspace: Workspace): Promise<void> {
+async function printTour(workspace: Workspace): Promise<void> {
   const outputs = await Promise.all(SHOWN.map((commandLine) => workspace.run(commandLine)));
-  for (const [i, commandLine] of SHOWN.entries()) print('\n', paint('strong', `$ ${commandLine}`), `\n${outputs[i]}`);
+  for (const [i, commandLine] of SHOWN.entries()) printCommand(commandLine, outputs[i]);
   print('\nThe hub counts the replicas of all three members: 2 on each.');
   print('The control planes and their controllers are real. Pods are simulated: no container runs.');
 
@@ -40,4 +41,18 @@ export async function printTour(workspace: Workspace): Promise<void> {
     print('\n', paint('faint', `# ${purpose}`), `\n${commandLines.join('\n')}`);
   }
   print('\n', paint('good', 'The demo is ready.'), ' Ctrl-C stops it and removes its data.');
+}
+
+async function tell(workspace: Workspace): Promise<void> {
+  await workspace.run(`kubectl apply -f ${shellWord(TENANT_ROLES)}`);
+  note(`applying ${EXAMPLE.file} to the hub`);
+  await workspace.run(`kubectl apply -f ${shellWord(EXAMPLE.file)}`);
+  await workspace.run('kubectl wait placement/web --for condition=Ready --timeout 3m');
+  await workspace.run('kubectl rollout status deploy/web --timeout 1m');
+  await printTour(workspace);
+}
+
+/** Places an example, and leaves the fleet to the user. */
+export async function prepare(): Promise<Story> {
+  return { staysUp: true, tell };
 }

@@ -7,7 +7,7 @@ import { binaryPath, scratchDirectory, writeKubeconfig, type Fleet } from '@skei
 import { shellWord } from '../../shell/terminal.ts';
 
 /** This code runs from the bundle in `dist/`, so paths start there. */
-function shipped(path: string): string {
+export function shipped(path: string): string {
   return fileURLToPath(new URL(path, import.meta.url));
 }
 

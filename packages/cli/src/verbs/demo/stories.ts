@@ -1,0 +1,8 @@
+import type { PrepareStory } from './story.ts';
+
+/** The values of `--show`. A story is loaded only when it is chosen, since it brings the sandbox with it. */
+export const STORIES = {
+  tour: () => import('./tour.ts'),
+} satisfies Record<string, () => Promise<{ prepare: PrepareStory }>>;
+
+export type StoryName = keyof typeof STORIES;
