@@ -131,8 +131,11 @@ test('drops the revisions that are past the limit in bytes, says so, and can go 
   await eventually(async () =>
     expect((await snapshots(fleet, namespace)).map(({ spec }) => spec.revision)).toEqual([3, 4, 5]),
   );
-  expect(await (await fetch(`${fleet.hubProcess.httpUrl}/metrics`)).text()).toMatch(
-    /^skein_stored_bytes\{state="history"\} [2-9]\d{5}$/m,
+  // The collector counts once it has deleted the content too.
+  await eventually(async () =>
+    expect(await (await fetch(`${fleet.hubProcess.httpUrl}/metrics`)).text()).toMatch(
+      /^skein_stored_bytes\{state="history"\} [2-9]\d{5}$/m,
+    ),
   );
   expect(await skein.try(fleet, `rollout undo app -n ${namespace} --to-revision 2`)).toMatchObject({
     code: 2,
