@@ -15,6 +15,7 @@ export * from './commands.ts';
 export * from './fixtures.ts';
 export * from './fleet.ts';
 export * from './marker.ts';
+export * from './metrics.ts';
 export * from './objects.ts';
 export * from './paths.ts';
 export * from './quiet.ts';
