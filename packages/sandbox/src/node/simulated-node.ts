@@ -70,6 +70,12 @@ export class SimulatedNode {
     };
   }
 
+  /** Sets what the node can allocate, such as `{ cpu: '2' }`. Pods that it runs already stay. */
+  async resize(resources: Record<string, string>): Promise<void> {
+    const status = { capacity: resources, allocatable: resources };
+    await this.#client.patch(NODES, { name: NODE_NAME }, 'merge', { status }, { subresource: 'status' });
+  }
+
   async stop(): Promise<void> {
     this.#nodes.stop();
     this.#pods.stop();
