@@ -13,6 +13,7 @@ import {
   expectCondition,
   expectObject,
   helm,
+  metric,
   newNamespace,
   patch,
   placement,
@@ -23,7 +24,7 @@ import {
   type AnyObject,
   type Cluster,
 } from '../support/index.ts';
-import { agentMetric, expectManifest, place, sharedNamespace } from './member-state.ts';
+import { expectManifest, place, sharedNamespace } from './member-state.ts';
 
 const fleet = useFleet({ members: 1, controllers: 'housekeeping' });
 const east = () => fleet.member('east');
@@ -165,7 +166,7 @@ test.each(WRITERS)(
     for (const each of Object.values(objects)) await patch(fleet.hub, each, label);
     for (const each of Object.values(objects)) await expectObject(east(), each, label);
     await expectSpecs();
-    expect(await agentMetric(east(), /^skein_agent_drift_detected_total/)).toBe(0);
+    expect(await metric(east().agent, /^skein_agent_drift_detected_total/)).toBe(0);
   },
 );
 

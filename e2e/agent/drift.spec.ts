@@ -9,9 +9,11 @@ import {
   eventually,
   expectCondition,
   expectGone,
+  expectMetric,
   expectObject,
   expectUntilSettled,
   find,
+  metric,
   newNamespace,
   patch,
   placement,
@@ -21,7 +23,6 @@ import {
   useFleet,
 } from '../support/index.ts';
 import {
-  agentMetric,
   container,
   expectAgentQuiet,
   expectManifest,
@@ -35,7 +36,7 @@ const fleet = useFleet({ members: 1 });
 removePlacementsAfterEach(fleet);
 
 const east = () => fleet.member('east');
-const driftSeen = () => agentMetric(east(), /^skein_agent_drift_detected_total/);
+const driftSeen = () => metric(east().agent, /^skein_agent_drift_detected_total/);
 const secret = (namespace: string, password: string) => ({
   apiVersion: 'v1',
   kind: 'Secret',
@@ -93,10 +94,10 @@ test('replicas belong to an autoscaler on the member for as long as it exists', 
     spec: { scaleTargetRef, maxReplicas: 9 },
   };
   // The agent asks by a dry run when it has seen the autoscaler.
-  const patches = () => agentMetric(east(), /^rest_client_requests_total\{method="PATCH"/);
-  const earlier = await patches();
+  const patches = /^rest_client_requests_total\{method="PATCH"/;
+  const earlier = await metric(east().agent, patches);
   await apply(east(), scaler);
-  await eventually(async () => (await patches()) > earlier);
+  await expectMetric(east().agent, patches, { atLeast: earlier + 1 });
   await patch(east(), web, { spec: { replicas: 5 } }, 'scale');
 
   const seen = new Set<number>();
@@ -185,8 +186,8 @@ test('repairs with the hub away, also what drifted while the agent was down', as
   await remove(east(), deleted);
   await east().agent.start();
   for (const object of [edited, deleted]) await expectObject(east(), object, { data: { colour: 'blue' } });
-  expect((await fetch(`${east().agent.httpUrl}/readyz`)).status).toBe(200);
-  expect(await agentMetric(east(), /^skein_agent_connected/)).toBe(0);
+  await eventually(async () => expect((await fetch(`${east().agent.httpUrl}/readyz`)).status).toBe(200));
+  await expectMetric(east().agent, 'skein_agent_connected', 0);
   east().link?.restore();
 });
 
@@ -281,8 +282,10 @@ test('a claim that was grown on the member takes a new label and keeps its size,
   });
   const bindings = () => fleet.hub.client.list<PlacementBinding>(PLACEMENT_BINDINGS, { namespace });
   await eventually(async () => expect(await bindings()).toMatchObject([{ status: { drifted: 1 } }]));
-  expect(await skein(fleet, `why placement/app -n ${namespace}`)).toMatch(
-    /data is available, and differs from the hub on east[^]*"5Gi" on the member, "1Gi" on the hub/,
+  await eventually(async () =>
+    expect(await skein(fleet, `why placement/app -n ${namespace}`)).toMatch(
+      /data is available, and differs from the hub on east[^]*"5Gi" on the member, "1Gi" on the hub/,
+    ),
   );
 
   await patch(east(), claim, { spec: size('6Gi') });

@@ -44,11 +44,11 @@ test('says what is wrong with each token, and joins as soon as the file has a go
   for (const [token, cause] of tokens) {
     writeFileSync(east().tokenFile, `${token}\n`);
     await eventually(async () => expect(await readiness()).toMatch(cause));
-    expect(east().agent.log().replaceAll('\\"', '"')).toMatch(cause);
+    await eventually(() => expect(east().agent.log().replaceAll('\\"', '"')).toMatch(cause));
   }
   writeFileSync(east().tokenFile, `${good}\n`);
   await fleet.waitUntilReady('east');
-  expect(await readiness()).toBe('ok\n');
+  await eventually(async () => expect(await readiness()).toBe('ok\n'));
   expect(east().agent.log()).not.toContain(good.split('.')[2]);
 });
 

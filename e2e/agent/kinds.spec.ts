@@ -11,23 +11,26 @@ import {
   deployment,
   eventually,
   expectCondition,
+  expectMetric,
   expectObject,
+  metric,
   newNamespace,
   patch,
   read,
   useFleet,
   type AnyObject,
 } from '../support/index.ts';
-import { agentMetric, container, expectAgentQuiet, place } from './member-state.ts';
+import { container, expectAgentQuiet, place } from './member-state.ts';
 
 const fleet = useFleet({ members: 1, controllers: 'workloads' });
 const east = () => fleet.member('east');
-const applied = () => agentMetric(east(), /^skein_agent_applies_total\{result="success"/);
+const expectApplied = (count: number) =>
+  expectMetric(east().agent, 'skein_agent_applies_total{result="success"}', count);
 
 test('every built-in kind is written once for each change, and nothing done to it on the member is drift', async () => {
   const text = readFileSync(new URL('built-in-kinds.yaml', import.meta.url), 'utf8');
   const objects = parseAllDocuments(text).map((document) => document.toJS() as AnyObject);
-  for (const object of objects) await eventually(() => apply(fleet.hub, object), { timeoutMs: 10_000 });
+  for (const object of objects) await eventually(() => apply(fleet.hub, object));
   const resources = objects
     .filter(({ metadata }) => !metadata.namespace)
     .map(({ apiVersion, kind, metadata }) => ({ apiVersion, kind, name: metadata.name }));
@@ -37,15 +40,15 @@ test('every built-in kind is written once for each change, and nothing done to i
   for (const object of objects) await expectObject(east(), object);
   await expectObject(east(), deployment('kinds', 'a'), { status: { readyReplicas: 1 } });
   await expectAgentQuiet(east());
-  expect(await applied()).toBe(objects.length);
+  await expectApplied(objects.length);
 
   const change = { metadata: { annotations: { changed: 'yes' } } };
   for (const object of objects) await patch(fleet.hub, object, change);
   await expectCondition(fleet.hub, placed, 'Synchronized');
   for (const object of objects) await expectObject(east(), object, change);
   await expectAgentQuiet(east());
-  expect(await applied()).toBe(2 * objects.length);
-  expect(await agentMetric(east(), /^skein_agent_drift_detected_total/)).toBe(0);
+  await expectApplied(2 * objects.length);
+  expect(await metric(east().agent, /^skein_agent_drift_detected_total/)).toBe(0);
 });
 
 test('odd names, keys, characters, sizes and integers arrive as written, and are repaired', async () => {

@@ -5,6 +5,7 @@ import {
   apply,
   eventually,
   expectCondition,
+  metric,
   newNamespace,
   placement,
   type AnyObject,
@@ -44,24 +45,15 @@ export async function sharedNamespace(fleet: Fleet): Promise<string> {
   return name;
 }
 
-/** The sum of the agent's series that match. */
-export async function agentMetric({ agent }: Pick<Member, 'agent'>, series: RegExp): Promise<number> {
-  const lines = (await (await fetch(`${agent.httpUrl}/metrics`)).text()).split('\n');
-  return lines.filter((line) => series.test(line)).reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
-}
-
 const AGENT_WRITES = /^rest_client_requests_total\{method="(POST|PUT|PATCH|DELETE)"/;
 
 /** Waits until the agent sends nothing but reads, whatever the member's controllers do. A loop never gets there. */
 export async function expectAgentQuiet(member: Member): Promise<void> {
-  await eventually(
-    async () => {
-      const before = await agentMetric(member, AGENT_WRITES);
-      await sleep(1000);
-      expect(await agentMetric(member, AGENT_WRITES)).toBe(before);
-    },
-    { timeoutMs: 15_000 },
-  );
+  await eventually(async () => {
+    const before = await metric(member.agent, AGENT_WRITES);
+    await sleep(1000);
+    expect(await metric(member.agent, AGENT_WRITES)).toBe(before);
+  });
 }
 
 /** So that one test's failing objects, which the agent keeps trying, do not disturb the next. */

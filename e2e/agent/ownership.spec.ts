@@ -10,6 +10,7 @@ import {
   eventually,
   expectCondition,
   expectGone,
+  expectMetric,
   expectObject,
   find,
   helm,
@@ -25,7 +26,6 @@ import {
   type Reference,
 } from '../support/index.ts';
 import {
-  agentMetric,
   container,
   expectAgentQuiet,
   expectManifest,
@@ -132,14 +132,17 @@ test('a Job that finished and was cleaned up is still reported, and never runs a
   const placed = await place(fleet, [task]);
   await expectCondition(fleet.hub, task, 'Complete');
   await expectGone(east(), task);
+  const expectNoPods = async () =>
+    expect(await east().client.list(PODS, { namespace: task.metadata.namespace })).toEqual([]);
+  await eventually(expectNoPods);
   await expectAgentQuiet(east());
   await east().agent.restart('kill');
   await patch(fleet.hub, task, { metadata: { labels: { changed: 'yes' } } });
   await apply(fleet.hub, configMap(task.metadata.namespace ?? ''));
   await expectManifest(fleet, configMap(task.metadata.namespace ?? ''), { state: 'Applied' });
   await expectCondition(fleet.hub, placed, 'Ready');
-  expect(await east().client.list(PODS, { namespace: task.metadata.namespace })).toEqual([]);
-  expect(await agentMetric(east(), /^skein_agent_applies_total/)).toBe(1);
+  await expectNoPods();
+  await expectMetric(east().agent, /^skein_agent_applies_total/, 1);
 });
 
 test('reports the failing pods of a workload', async () => {

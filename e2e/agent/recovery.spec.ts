@@ -10,6 +10,7 @@ import {
   expectNoWrites,
   expectObject,
   find,
+  metric,
   newNamespace,
   patch,
   placement,
@@ -17,10 +18,9 @@ import {
   useFleet,
   type AnyObject,
 } from '../support/index.ts';
-import { agentMetric, expectAgentQuiet, expectManifest, place } from './member-state.ts';
+import { expectAgentQuiet, expectManifest, place } from './member-state.ts';
 
-const lease = ['--lease-duration=3s', '--lease-renew-deadline=2s', '--lease-renew-period=500ms'];
-const fleet = useFleet({ members: 1, hubArgs: lease });
+const fleet = useFleet({ members: 1 });
 const east = () => fleet.member('east');
 const names = async (namespace: string) =>
   (await east().client.list(CONFIG_MAPS, { namespace })).map(({ metadata }) => metadata.name);
@@ -128,7 +128,7 @@ test('killing the hub and the agent in every order writes nothing to a member wi
   );
   expect(await versions()).toEqual(before);
   // It listed them, and read none by itself.
-  expect(await agentMetric(east(), /^rest_client_requests_total/)).toBeLessThan(500);
+  expect(await metric(east().agent, /^rest_client_requests_total/)).toBeLessThan(500);
   await patch(fleet.hub, marker, { data: { colour: 'green' } });
   await expectObject(east(), marker, { data: { colour: 'green' } });
 }, 240_000);

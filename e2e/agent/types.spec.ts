@@ -11,6 +11,7 @@ import {
   expectObject,
   find,
   kubectl,
+  metric,
   newNamespace,
   patch,
   placement,
@@ -19,7 +20,7 @@ import {
   useFleet,
   type ControlPlane,
 } from '../support/index.ts';
-import { agentMetric, expectManifest, place, removePlacementsAfterEach } from './member-state.ts';
+import { expectManifest, place, removePlacementsAfterEach } from './member-state.ts';
 
 const fleet = useFleet({ members: 2 });
 removePlacementsAfterEach(fleet);
@@ -154,7 +155,7 @@ test.each(['east', 'hub'])(
     await apply(fleet.hub, one);
     await place(fleet, [settings], { sync: { whenTypeMissing: 'SkipCluster' } });
     const { uid } = (await expectObject(east(), one)).metadata;
-    const deletes = await agentMetric(east(), /^skein_agent_deletes_total/);
+    const deletes = await metric(east().agent, /^skein_agent_deletes_total/);
 
     const plane = where === 'hub' ? fleet.hub : east();
     const service = { apiVersion: 'apiregistration.k8s.io/v1', kind: 'APIService', metadata: { name: `v1.${group}` } };
@@ -176,6 +177,6 @@ test.each(['east', 'hub'])(
     await expectType(group, { hub: 'Present', overall: 'PresentInAllClusters' });
     await expectManifest(fleet, one, { state: 'Applied' });
     await expectObject(east(), one, { metadata: { uid } });
-    expect(await agentMetric(east(), /^skein_agent_deletes_total/)).toBe(deletes);
+    expect(await metric(east().agent, /^skein_agent_deletes_total/)).toBe(deletes);
   },
 );

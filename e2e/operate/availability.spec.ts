@@ -8,23 +8,28 @@ import {
   configMap,
   eventually,
   expectCondition,
+  expectMetric,
   expectObject,
+  expectWrites,
   memberCluster,
+  metric,
+  metricsText,
   newNamespace,
   placement,
   read,
   remove,
   skein,
   useFleet,
-  writesDuring,
   type AnyObject,
 } from '../support/index.ts';
-import { Caller, closeCallers, enrol, metric } from './caller.ts';
+import { Caller, closeCallers, enrol } from './caller.ts';
 
-const SHORT_LEASE = ['--lease-duration', '3s', '--lease-renew-deadline', '2500ms', '--lease-renew-period', '250ms'];
+/** A leader that a slow machine holds up pauses, and keeps its lease. Only {@link shortenLease} lets a standby in. */
+const LEASE_ARGS = ['--lease-duration', '1h', '--lease-renew-deadline', '2500ms', '--lease-renew-period', '250ms'];
+const LEASE = { namespace: HUB_NAMESPACE, name: HUB_LEASE };
 const LEADING = `leader_election_master_status{name="${HUB_LEASE}"}`;
 
-const fleet = useFleet({ members: 2, hubPlane: { controllers: 'none', exclusive: true }, hubArgs: SHORT_LEASE });
+const fleet = useFleet({ members: 2, hubPlane: { controllers: 'none', exclusive: true }, hubArgs: LEASE_ARGS });
 
 let steady: AnyObject;
 let app: AnyObject;
@@ -49,13 +54,17 @@ async function expectChangesFlow(members = fleet.members) {
 /** Through `action`, and until a change flows again, members write that change and their agents' records at most. */
 async function expectUndisturbed(action: () => Promise<unknown>) {
   await expectCondition(fleet.hub, app, 'Ready');
-  const writes = await writesDuring(fleet.members, () => action().then(() => expectChangesFlow()), /secrets$/);
-  expect(writes).toEqual({ 'east: APPLY configmaps': 1, 'west: APPLY configmaps': 1 });
+  const change = { 'east: APPLY configmaps': 1, 'west: APPLY configmaps': 1 };
+  await expectWrites(fleet.members, () => action().then(() => expectChangesFlow()), change, /secrets$/);
 }
 
 async function leaseHolder() {
-  return (await fleet.hub.client.get<Lease>(LEASES, { namespace: HUB_NAMESPACE, name: HUB_LEASE }))?.spec
-    ?.holderIdentity;
+  return (await fleet.hub.client.get<Lease>(LEASES, LEASE))?.spec?.holderIdentity;
+}
+
+/** For a leader that has stopped renewing. The lease still outlasts its renew deadline, as the flags require. */
+function shortenLease() {
+  return fleet.hub.client.patch(LEASES, LEASE, 'merge', { spec: { leaseDurationSeconds: 3 } });
 }
 
 /** The leader and a standby, with every agent pointed at the standby. */
@@ -68,7 +77,7 @@ async function leaderAndStandby(): Promise<[HubProcess, HubProcess]> {
     return roles[0] ? [first, second] : [second, first];
   });
   pointAgentsAt(standby);
-  await eventually(async () => expect(await metric(standby, 'skein_passed_through_connections')).toBe(2));
+  await expectMetric(standby, 'skein_passed_through_connections', 2);
   await expectChangesFlow();
   return [leader, standby];
 }
@@ -84,24 +93,18 @@ function pointAgentsAt({ grpcAddress }: HubProcess) {
 describe('one hub', () => {
   it('serves its metrics', async () => {
     const hub = fleet.hubProcess;
-    expect(await metric(hub, LEADING)).toBe(1);
-    expect(await metric(hub, 'skein_connected_clusters')).toBe(2);
-    await eventually(async () => expect(await metric(hub, 'skein_propagation_seconds_count')).toBeGreaterThan(0));
+    await expectMetric(hub, LEADING, 1);
+    await expectMetric(hub, 'skein_connected_clusters', 2);
+    await expectMetric(hub, 'skein_propagation_seconds_count', { atLeast: 1 });
     for (const expiry of ['skein_ca_expiry_timestamp_seconds', 'skein_agent_certificate_expiry_timestamp_seconds'])
-      await eventually(async () => expect(await metric(hub, expiry)).toBeGreaterThan(Date.now() / 1000));
-    const text = await (await fetch(`${hub.httpUrl}/metrics`)).text();
+      await expectMetric(hub, expiry, { atLeast: Date.now() / 1000 });
+    const text = await metricsText(hub);
     const usual = ['controller_runtime_reconcile_total', 'workqueue_depth', 'rest_client_requests_total'];
     for (const name of [...usual, 'skein_drifted_objects']) expect(text).toMatch(new RegExp(`^${name}[{ ]`, 'm'));
   });
 
   it('does not wait out the lease of its killed predecessor', async () => {
-    const hub = fleet.hubProcess;
-    const usual = hub.args;
-    hub.args = [...usual, '--lease-duration', '1h'];
-    await hub.restart();
-    hub.args = usual;
-    await expectChangesFlow();
-    await expectUndisturbed(() => hub.restart('kill'));
+    await expectUndisturbed(() => fleet.hubProcess.restart('kill'));
   });
 
   it('pauses while its API server is silent, sends agents away, and goes on in the same process', async () => {
@@ -110,9 +113,9 @@ describe('one hub', () => {
     await expectUndisturbed(async () => {
       fleet.hub.apiServer.pause();
       try {
-        await eventually(async () => expect(await metric(hub, 'skein_connected_clusters')).toBe(0));
-        expect(await metric(hub, LEADING)).toBe(0);
-        expect((await fetch(`${hub.httpUrl}/readyz`)).status).toBe(503);
+        await expectMetric(hub, 'skein_connected_clusters', 0);
+        await expectMetric(hub, LEADING, 0);
+        await eventually(async () => expect((await fetch(`${hub.httpUrl}/readyz`)).status).toBe(503));
       } finally {
         fleet.hub.apiServer.resume();
       }
@@ -124,13 +127,16 @@ describe('one hub', () => {
 describe('a standby', () => {
   it('takes over when the leader is killed', async () => {
     const [leader, standby] = await leaderAndStandby();
-    await expectUndisturbed(() => leader.kill());
-    expect(await metric(standby, LEADING)).toBe(1);
+    await expectUndisturbed(() => leader.kill().then(shortenLease));
+    await expectMetric(standby, LEADING, 1);
   });
 
   it('takes over from a frozen leader, which exits when it wakes', async () => {
     const [leader] = await leaderAndStandby();
-    await expectUndisturbed(() => Promise.resolve(leader.pause()));
+    await expectUndisturbed(() => {
+      leader.pause();
+      return shortenLease();
+    });
     await expectUndisturbed(async () => {
       leader.resume();
       expect(await leader.exited).toBe(1);
@@ -146,6 +152,7 @@ describe('a standby', () => {
       expect(await leaseHolder()).not.toBe(holder);
     });
     await fleet.hubs[1]?.stop();
+    await shortenLease();
     await fleet.hubProcess.start();
     pointAgentsAt(fleet.hubProcess);
   });
@@ -188,9 +195,10 @@ describe('certificates', () => {
     const [east, west] = [fleet.member('east'), fleet.member('west')];
     const expiryOf = async (name: string) =>
       Date.parse((await read(fleet.hub, memberCluster(name)))['status'].certificateExpiresAt);
-    const lifetimeMs = 6000;
+    // An agent has the last third of this to renew in.
+    const lifetimeMs = 15_000;
     const uid = (await read(west, steady)).metadata.uid;
-    fleet.hubProcess.args.push('--certificate-lifetime', `${lifetimeMs}ms`);
+    fleet.hubProcess.args.push('--certificate-lifetime', `${lifetimeMs}ms`, '--lease-renew-deadline', '1m');
     await fleet.hubProcess.restart();
     // A rotation makes every agent renew now.
     await skein(fleet, 'ca rotate');
@@ -199,7 +207,9 @@ describe('certificates', () => {
     await west.agent.stop();
 
     const [first, ready] = [await expiryOf('east'), await expectCondition(fleet.hub, memberCluster('east'), 'Ready')];
-    await eventually(async () => expect(await expiryOf('east')).toBeGreaterThanOrEqual(first + 3 * lifetimeMs));
+    // That takes two renewals.
+    await eventually(async () => expect(await expiryOf('east')).toBeGreaterThanOrEqual(first + lifetimeMs));
+    await eventually(async () => expect(await expiryOf('west')).toBeLessThan(Date.now() - 1000));
     expect(await expectCondition(fleet.hub, memberCluster('east'), 'Ready')).toEqual(ready);
     await expectChangesFlow([east]);
 

@@ -105,10 +105,3 @@ export async function enrol(fleet: Fleet, name: string): Promise<{ certificate: 
   const certificate = await (await Caller.to(fleet)).join(await fleet.createToken({ clusterName: name }), name);
   return { certificate, caller: await Caller.to(fleet, certificate) };
 }
-
-/** The value of one series at a server's `/metrics`, or `undefined`. */
-export async function metric({ httpUrl }: { httpUrl: string }, series: string): Promise<number | undefined> {
-  const lines = (await (await fetch(`${httpUrl}/metrics`)).text()).split('\n');
-  const line = lines.find((each) => each.startsWith(`${series} `));
-  return line === undefined ? undefined : Number(line.slice(series.length));
-}

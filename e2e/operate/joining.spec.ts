@@ -19,6 +19,7 @@ import {
   eventually,
   expectCondition,
   expectGone,
+  expectMetric,
   expectNoWrites,
   expectObject,
   find,
@@ -29,7 +30,7 @@ import {
   skein,
   useFleet,
 } from '../support/index.ts';
-import { Caller, closeCallers, enrol, metric } from './caller.ts';
+import { Caller, closeCallers, enrol } from './caller.ts';
 
 const fleet = useFleet({ members: 0, hubPlane: { controllers: 'none' } });
 afterEach(closeCallers);
@@ -213,8 +214,8 @@ describe('the hub', () => {
       expect(caller.join(guess, 'guess')).rejects.toMatchObject({ code: status.RESOURCE_EXHAUSTED }),
     );
     await Promise.all(Array.from({ length: 39 }, (_, i) => caller.join(token, `crowd-${i}`)));
-    expect(await metric(fleet.hubProcess, 'skein_joins_total{result="joined"}')).toBe(40);
-    expect(await metric(fleet.hubProcess, 'skein_joins_total{result="throttled"}')).toBe(1);
+    await expectMetric(fleet.hubProcess, 'skein_joins_total{result="joined"}', 40);
+    await expectMetric(fleet.hubProcess, 'skein_joins_total{result="throttled"}', 1);
     await fleet.hub.client.request('DELETE', '/apis/skein.dev/v1alpha1/memberclusters');
   });
 

@@ -245,9 +245,10 @@ describe('a backup', () => {
 describe('after a restore', () => {
   it("rewind lets the hub's content through where it is asked to, and deletes nothing", async () => {
     const [east, west] = [fleet.member('east'), fleet.member('west')];
-    expect(await skein.try(current.plane, 'rewind -A')).toMatchObject({
-      code: 2,
-      stdout: expect.stringMatching(/moved\/app +west/),
+    // It reads each cluster's binding, and the Placement says HubBehind as soon as one cluster is ahead.
+    await eventually(async () => {
+      const { code, stdout } = await skein.try(current.plane, 'rewind -A');
+      expect([code, stdout.match(/(?<=moved\/app +)\w+/g)?.sort()]).toEqual([2, ['east', 'west']]);
     });
     await skein(current.plane, 'rewind placement/app -n moved --cluster-name east --yes');
     await expectObject(east, moved.before, { data: moved.before['data'] });

@@ -83,10 +83,11 @@ describe('an agent', () => {
       stream.send({ case: 'reports', value: { objects: [{ ...report, observedJson: Buffer.from('{}') }] } });
     };
 
+    await expectObject(fleet.hub, app, { status: { synchronizedClusters: 0 } });
     claimApplied(liar);
     liar.send({ case: 'cluster', value: { kubernetesVersion: 'v1.34.1' } });
     await expectObject(fleet.hub, memberCluster('liar'), { status: { kubernetesVersion: 'v1.34.1' } });
-    await consistently(async () => expect((await read(fleet.hub, app))['status'].synchronizedClusters ?? 0).toBe(0), {
+    await consistently(async () => expect((await read(fleet.hub, app))['status'].synchronizedClusters).toBe(0), {
       forMs: 1000,
     });
     expect(manifestsSent(liar)).toBe('');

@@ -179,7 +179,7 @@ describe('failover and drain', () => {
       both.filter((name) => name !== first),
     );
     await expectCondition(fleet.hub, app, 'Ready');
-    expect(await bindings(fleet, namespace)).toHaveLength(1);
+    await eventually(async () => expect(await bindings(fleet, namespace)).toHaveLength(1));
   });
 
   test('a ClusterPlacement fails over with its overrides, and a Job that has finished does not run again', async () => {
@@ -235,7 +235,7 @@ describe('failover and drain', () => {
     await drain(first);
     await eventually(async () => expect(await holders(fleet, web)).toEqual([expect.not.stringMatching(first)]));
     await expectCondition(fleet.hub, app, 'Ready');
-    expect(await holders(fleet, task)).toEqual([]);
+    await expectOn(fleet, task, []);
     await expectCondition(fleet.hub, task, 'Complete');
     expect((await read(fleet.hub, task)).status.succeeded).toBe(1);
     await drain(first, false);

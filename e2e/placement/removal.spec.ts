@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { HUB_NAMESPACE } from '@skein/common';
+import { HUB_NAMESPACE, objectKey } from '@skein/common';
 import { SECRETS } from '@skein/kube';
 import { startWebhook } from '../agent/webhook.ts';
 import {
@@ -10,6 +10,7 @@ import {
   eventually,
   expectCondition,
   expectGone,
+  expectMetric,
   expectObject,
   expectUntilSettled,
   job,
@@ -20,6 +21,7 @@ import {
   remove,
   skein,
   useFleet,
+  type AnyObject,
 } from '../support/index.ts';
 import { across, bindingOn, expectOn, expectReason, holders, restartHub, uid } from './support.ts';
 
@@ -60,12 +62,18 @@ function expectKept(namespace: string, cluster: string, why: string) {
   );
 }
 
-async function intentTables() {
-  const pages = await fleet.hub.client.list(SECRETS, {
+/** The entries of each table of intent, by the table's name. Every table here fits on one page. */
+async function intentTables(): Promise<Record<string, Record<string, string>>> {
+  const pages = await fleet.hub.client.list<AnyObject>(SECRETS, {
     namespace: HUB_NAMESPACE,
     labelSelector: 'skein.dev/stores=intent',
   });
-  return pages.map(({ metadata }) => metadata.annotations?.['skein.dev/table']);
+  return Object.fromEntries(
+    pages.map(({ metadata, data }) => [
+      metadata.annotations?.['skein.dev/table'],
+      JSON.parse(atob(data['entries.json'])).entries,
+    ]),
+  );
 }
 
 test('a dependency stays through a refused update, a new leader and an unfinished rollout, on that cluster alone', async () => {
@@ -85,14 +93,16 @@ test('a dependency stays through a refused update, a new leader and an unfinishe
   await apply(fleet.hub, next);
   await expectOn(fleet, old, ['east']);
   await expectKept(namespace, 'east', 'has taken the update of Deployment');
-  expect((await skein.try(fleet, `why configmap/old -n ${namespace}`)).stdout).toMatch(
-    /on east: kept until .* Deployment/,
+  await eventually(async () =>
+    expect((await skein.try(fleet, `why configmap/old -n ${namespace}`)).stdout).toMatch(
+      /on east: kept until .* Deployment/,
+    ),
   );
 
   await restartHub(fleet);
   await allow();
   await expectKept(namespace, 'east', 'has no older pods');
-  expect(await (await fetch(`${fleet.hubProcess.httpUrl}/metrics`)).text()).toContain('skein_leftovers_in_use 1');
+  await expectMetric(fleet.hubProcess, 'skein_leftovers_in_use', 1);
   expect(uid(await read(east, old))).toBe(original);
 
   start();
@@ -162,7 +172,7 @@ test("a withdrawal waits for another placement's object, and releases what a kep
   await remove(fleet.hub, app);
   await expectGone(fleet.hub, app);
   expect([await holders(fleet, web), await holders(fleet, old)]).toEqual([['east'], ['east']]);
-  expect(await intentTables()).not.toContain(`references ${namespace}/app`);
+  expect(Object.keys(await intentTables())).not.toContain(`references ${namespace}/app`);
 });
 
 test('a Secret that gains a controller stays and follows its edits, and one that an override names goes only there', async () => {
@@ -209,6 +219,15 @@ test('what the hub saw before it stopped still counts: a Keep, a Delete taken ba
   for (const each of [early, late]) await patch(fleet.hub, each, KEEP);
   await expectObject(fleet.member('west'), late, KEEP);
   await remove(fleet.hub, early);
+  // Annotations are stored by a controller of their own, in no order with what members are sent.
+  await eventually(async () => {
+    const stored = (await intentTables())[`when-removed ${namespace}`];
+    expect([early, late, claim].map((each) => stored[objectKey(each)]?.split('/')[0] ?? '')).toEqual([
+      'Keep',
+      'Keep',
+      '',
+    ]);
+  });
   await fleet.hubProcess.stop();
   await remove(fleet.hub, anew, restored);
   await apply(fleet.hub, anew);

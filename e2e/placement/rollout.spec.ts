@@ -5,6 +5,7 @@ import {
   deployment,
   eventually,
   expectCondition,
+  expectMetric,
   expectObject,
   expectUntilSettled,
   job,
@@ -41,7 +42,7 @@ async function rolledOut(spec: object) {
 test('soaks, waits for approval, resumes after a restart, and then updates one cluster at a time', async () => {
   const namespace = await newNamespace(fleet.hub);
   const [web, app] = [deployment(namespace), placement(namespace, 'web')];
-  await applyExamples(fleet, namespace, 'canary', 'web');
+  await applyExamples(fleet, namespace, 'web', 'canary');
   await expectReason(fleet, app, 'AwaitingApproval', 'revision 1 has passed stage canary');
   expect(await across(fleet, web, image)).toEqual({ east: 'nginx:1.27' });
   await annotate(app, ANNOTATIONS.approved, '1/canary');
@@ -85,7 +86,7 @@ test('a broken image stops at the canary and fails rollout status, and undo hold
     message: expect.stringContaining('east'),
   });
   await expectReason(fleet, app, 'ProgressDeadlineExceeded', 'halted in stage canary: east');
-  expect(await across(fleet, web, image)).toEqual({ ...everywhere('app:1'), east: 'broken:2' });
+  await expectAcross(fleet, web, image, { ...everywhere('app:1'), east: 'broken:2' });
 
   await annotate(app, ANNOTATIONS.undo, '2/1');
   await expectReason(fleet, app, 'Ready', 'revision 3');
@@ -154,7 +155,6 @@ describe('evidence, halts and rest', () => {
   const onEast = (override: object) => ({ overrides: [{ clusters: canary.clusters, ...override }] });
   const stageOf = async (app) => (await read(fleet.hub, app)).status.rollout.stages[0];
   const approve = (namespace: string) => skein(fleet.hub, `-n ${namespace} rollout approve placement/web`);
-  const metrics = async () => (await fetch(`${fleet.hubProcess.httpUrl}/metrics`)).text();
 
   test('a stage in which nothing of the change ran holds until it is approved', async () => {
     const weights = [{ clusters: canary.clusters, weight: 0 }];
@@ -184,10 +184,12 @@ describe('evidence, halts and rest', () => {
       expect(await stageOf(app)).toMatchObject({ phase: 'AwaitingApproval', reason: 'NoEvidence' });
       expect(image(await read(fleet.member('west'), web))).toBe('app:1');
     }
-    expect(await metrics()).toContain('skein_held_rollouts{reason="NoEvidence"} 6');
+    await expectMetric(fleet.hubProcess, 'skein_held_rollouts{reason="NoEvidence"}', 6);
     const [{ namespace, app, web }, scaled] = held;
-    const { stdout } = await skein.try(fleet.hub, `-n ${namespace} why deploy/web`);
-    expect(stdout).toMatch(/AwaitingApproval: .*no evidence from stage canary: .* on west untried.*rollout approve/);
+    await eventually(async () => {
+      const { stdout } = await skein.try(fleet.hub, `-n ${namespace} why deploy/web`);
+      expect(stdout).toMatch(/AwaitingApproval: .*no evidence from stage canary: .* on west untried.*rollout approve/);
+    });
 
     await approve(namespace);
     await expectReason(fleet, app, 'Ready', 'revision 2');
@@ -233,7 +235,7 @@ describe('evidence, halts and rest', () => {
         expect(await across(fleet, early.web, image)).toEqual({ west: 'app:1', north: 'app:1' });
       }, ['west', 'north']);
       // Earlier tests leave halted rollouts too.
-      expect(await metrics()).toMatch(/^skein_held_rollouts\{reason="Halted"\} [2-9]$/m);
+      await expectMetric(fleet.hubProcess, 'skein_held_rollouts{reason="Halted"}', { atLeast: 2, atMost: 9 });
     } finally {
       await taint(null);
     }
@@ -273,6 +275,8 @@ describe('evidence, halts and rest', () => {
     const app = placement(namespace, 'web', { clusters, rollout });
     const [east, data] = [fleet.member('east'), claim('data', 'late')];
     for (const member of fleet.members) await apply(member, lateClass);
+    // The hub refuses a Pod until its namespace has this account.
+    await expectObject(fleet.hub, named('v1', 'ServiceAccount', 'default', {}));
     await apply(
       fleet.hub,
       data,
@@ -288,7 +292,9 @@ describe('evidence, halts and rest', () => {
     );
     await expectReason(fleet, app, 'Ready', 'revision 1');
     await expectObject(fleet.hub, data, { status: { phase: 'Pending' } });
-    expect(await skein(fleet.hub, `-n ${namespace} why pvc/data`)).toContain('it rests, since no pod uses it');
+    await eventually(async () =>
+      expect(await skein(fleet.hub, `-n ${namespace} why pvc/data`)).toContain('it rests, since no pod uses it'),
+    );
 
     await apply(fleet.hub, claim('spare', 'late'));
     await expectReason(fleet, app, 'Ready', 'revision 2');

@@ -3,6 +3,7 @@ import { PLACEMENT_BINDINGS, RESOURCE_SNAPSHOTS, WORKS } from '@skein/common';
 import {
   eventually,
   expectCondition,
+  expectMetric,
   find,
   kubectl,
   type AnyObject,
@@ -74,11 +75,8 @@ export const replicas = (live: AnyObject): number => live.spec.replicas;
 export const image = (live: AnyObject): string => live.spec.template.spec.containers[0].image;
 
 /** Waits until the hub has the streams of this many agents. */
-export async function expectConnected(fleet: Fleet, count: number) {
-  await eventually(async () => {
-    const metrics = await (await fetch(`${fleet.hubProcess.httpUrl}/metrics`)).text();
-    expect(metrics).toContain(`skein_connected_clusters ${count}`);
-  });
+export function expectConnected(fleet: Fleet, count: number) {
+  return expectMetric(fleet.hubProcess, 'skein_connected_clusters', count);
 }
 
 /** Resolves once every agent is connected to the new process. */

@@ -8,10 +8,12 @@ import {
   eventually,
   expectCondition,
   expectGone,
+  expectMetric,
   expectNoWrites,
   expectObject,
   expectQuiet,
   expectUntilSettled,
+  expectWrites,
   find,
   job,
   newNamespace,
@@ -21,7 +23,6 @@ import {
   remove,
   skein,
   useFleet,
-  writesDuring,
 } from '../support/index.ts';
 import {
   across,
@@ -78,12 +79,13 @@ test('one changed object rewrites one shard and one Work per cluster, and a rest
   expect(before.length).toBeGreaterThanOrEqual(8);
 
   const changed = configMap(namespace, 'item-7', { colour: 'red' });
-  const writes = await writesDuring(fleet.hub, async () => {
+  const edit = async () => {
     await apply(fleet.hub, changed);
     await expectObject(fleet.hub, app, { status: { revision: 2, availableClusters: 2 } });
-  });
-  await expectAcross(fleet, changed, colour, { east: 'red', west: 'red' });
-  expect(writes).toMatchObject({ 'hub: POST secrets': 1, 'hub: POST resourcesnapshots': 1, 'hub: PUT works': 2 });
+    await expectAcross(fleet, changed, colour, { east: 'red', west: 'red' });
+  };
+  const content = { 'hub: POST secrets': 1, 'hub: POST resourcesnapshots': 1, 'hub: PUT works': 2 };
+  await expectWrites(fleet.hub, edit, expect.objectContaining(content));
   expect((await works(fleet, namespace)).map(uid)).toEqual(before.map(uid));
 
   await expectNoWrites([fleet.hub, ...fleet.members], () => restartHub(fleet), { forMs: 4000 });
@@ -132,11 +134,7 @@ test('drops the revisions that are past the limit in bytes, says so, and can go 
     expect((await snapshots(fleet, namespace)).map(({ spec }) => spec.revision)).toEqual([3, 4, 5]),
   );
   // The collector counts once it has deleted the content too.
-  await eventually(async () =>
-    expect(await (await fetch(`${fleet.hubProcess.httpUrl}/metrics`)).text()).toMatch(
-      /^skein_stored_bytes\{state="history"\} [2-9]\d{5}$/m,
-    ),
-  );
+  await expectMetric(fleet.hubProcess, 'skein_stored_bytes{state="history"}', { atLeast: 200_000, atMost: 999_999 });
   expect(await skein.try(fleet, `rollout undo app -n ${namespace} --to-revision 2`)).toMatchObject({
     code: 2,
     stderr: expect.stringMatching(/has no revision 2 any more \(it keeps: 3, 4, 5\).*--history-bytes/),

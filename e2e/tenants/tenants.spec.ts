@@ -4,7 +4,7 @@ import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { HUB_IDENTITY_SECRET, HUB_NAMESPACE, objectKey } from '@skein/common';
 import { CONFIG_MAPS, parseJson, PODS } from '@skein/kube';
 import { install } from '../install/charts.ts';
-import { closeCallers, enrol, metric } from '../operate/caller.ts';
+import { closeCallers, enrol } from '../operate/caller.ts';
 import {
   apply,
   clusterPlacement,
@@ -14,6 +14,7 @@ import {
   eventually,
   expectCondition,
   expectGone,
+  expectMetric,
   expectObject,
   expectUntilSettled,
   find,
@@ -205,9 +206,11 @@ describe('a service account', () => {
     const [settings, extra] = [configMap(namespace), configMap(namespace, 'extra')];
     await apply(ann, settings, extra, climb, app);
     await stalled(app, 'Forbidden', `"system:serviceaccount:${namespace}:deployer"`);
-    expect(await skein.try(ann, 'why placement/app')).toMatchObject({
-      stdout: expect.stringContaining("granted to the Placement's service account"),
-    });
+    await eventually(async () =>
+      expect(await skein.try(ann, 'why placement/app')).toMatchObject({
+        stdout: expect.stringContaining("granted to the Placement's service account"),
+      }),
+    );
     expect(await find(east(), climb)).toBeUndefined();
     await remove(ann, climb);
     await expectCondition(fleet.hub, app, 'Ready');
@@ -373,8 +376,10 @@ describe('limits', () => {
       "would store 602 KiB, of which 301 KiB is this one's, and the limit is 512 KiB",
     );
     for (const target of ['placement/second', 'configmap/second'])
-      expect((await skein.try(ann, `why ${target}`)).stdout).toContain('--namespace-bytes');
-    expect(await metric(fleet.hubProcess, 'skein_placements_over_limit')).toBe(1);
+      await eventually(async () =>
+        expect((await skein.try(ann, `why ${target}`)).stdout).toContain('--namespace-bytes'),
+      );
+    await expectMetric(fleet.hubProcess, 'skein_placements_over_limit', 1);
     expect((await read(ann, second))['status'].revision).toBe(1);
     await apply(bob, sized(bob.namespace, 'first', 300), only(bob.namespace, 'first'));
     await expectCondition(fleet.hub, only(bob.namespace, 'first'), 'Ready');
@@ -399,6 +404,7 @@ describe('limits', () => {
     await apply(ann, sized(namespace, 'first', 300), first);
     await expectCondition(fleet.hub, first, 'Ready');
     await patch(ann, first, { spec: { overrides: [{ jsonPatch: [{ op: 'remove', path: '/absent' }] }] } });
+    await stalled(first, 'OverrideFailed', 'overrides[0]');
     await apply(ann, sized(namespace, 'first', 1));
     await eventually(async () => {
       const snapshots = JSON.parse(await kubectl(ann, `-n ${namespace} get resourcesnapshots -o json`)).items;

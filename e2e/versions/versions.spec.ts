@@ -6,7 +6,7 @@ import { afterAll, afterEach, beforeAll, describe, expect, test } from '@jest/gl
 import { OLDEST_KUBERNETES } from '@skein/kube';
 import { createAgentProcess, createHubProcess, ensureKubernetes } from '@skein/sandbox';
 import { parseAllDocuments } from 'yaml';
-import { agentMetric, container, expectAgentQuiet } from '../agent/member-state.ts';
+import { container, expectAgentQuiet } from '../agent/member-state.ts';
 import { install, OPTIONAL_PARTS, prepareNamespace } from '../install/charts.ts';
 import {
   apply,
@@ -21,6 +21,7 @@ import {
   job,
   kubectl,
   memberCluster,
+  metric,
   newNamespace,
   patch,
   placement,
@@ -117,7 +118,7 @@ describe.each(MIXES)('a hub of %s with members of %j', (version, memberVersions)
     await onEach(async (member) => {
       for (const object of objects) await expectObject(member, object);
       await expectAgentQuiet(member);
-      expect(await agentMetric(member, /^skein_agent_drift_detected_total/)).toBe(0);
+      expect(await metric(member.agent, /^skein_agent_drift_detected_total/)).toBe(0);
     });
 
     await remove(fleet.hub, placement(namespace));
