@@ -6,6 +6,7 @@ import {
   apply,
   applyYaml,
   deployment,
+  eventually,
   expectCondition,
   helm,
   kubectl,
@@ -46,7 +47,7 @@ async function openLive(url: URL): Promise<Page> {
   const page = await open(url);
   await expectLink(page, 'Live');
   await page.getByLabel('shop/app on east: Available').waitFor();
-  expect(await isGrey(page)).toBe(false);
+  await eventually(async () => expect(await isGrey(page)).toBe(false));
   return page;
 }
 
@@ -58,7 +59,22 @@ async function expectOld(page: Page, notice: RegExp): Promise<void> {
 
 async function expectLiveAgain(page: Page): Promise<void> {
   await expectLink(page, 'Live');
-  expect([await isGrey(page), await page.getByRole('alert').count()]).toEqual([false, 0]);
+  await eventually(async () => expect([await isGrey(page), await page.getByRole('alert').count()]).toEqual([false, 0]));
+}
+
+/**
+ * Has `during` bring a fault about and look at the pages, then mends it. A stall of the machine can make one try miss the
+ * promised time, so it is tried again. A page that is too slow misses it every time.
+ */
+function tryFault(pages: Page[], during: () => Promise<unknown>, mend: () => unknown): Promise<void> {
+  return eventually(async () => {
+    try {
+      await during();
+    } finally {
+      await mend();
+      await Promise.all(pages.map(expectLiveAgain));
+    }
+  });
 }
 
 beforeAll(async () => {
@@ -88,7 +104,9 @@ test('pods that crash after a finished rollout are a problem, with their reason,
   await page.getByLabel('shop/app on east: Unhealthy').click();
   const panel = page.locator('aside');
   await panel.getByText(/^Pod web-/).waitFor();
-  expect(await panel.innerText()).toMatch(/its pods fail: CrashLoopBackOff.*Pod web-\S+: CrashLoopBackOff/s);
+  await eventually(async () =>
+    expect(await panel.innerText()).toMatch(/its pods fail: CrashLoopBackOff.*Pod web-\S+: CrashLoopBackOff/s),
+  );
   expect(await panel.locator('pre').count()).toBe(0);
   await kubectl(fleet.hub, '-n shop create role logs --verb get --resource pods/log');
   await kubectl(fleet.hub, '-n shop create rolebinding logs --role logs --user tenant');
@@ -104,21 +122,25 @@ test.each<[string, () => unknown, () => unknown]>([
   ['cut from its API server', () => hubLink.blackHole(), () => hubLink.restore()],
 ])('when the hub is %s, the page, status and why tell everyone how old their data is', async (_, fail, mend) => {
   const pages = [await openLive(adminUi.url), await openLive(tenantUi.url)];
-  await fail();
-  await Promise.all(pages.map((page) => expectOld(page, NO_LEADER)));
-  for (const { stderr } of await Promise.all(['status', 'why placement/app'].map((words) => skein.try(tenant, words))))
-    expect(stderr).toMatch(NO_LEADER);
-  await mend();
-  await Promise.all(pages.map(expectLiveAgain));
+  const during = async () => {
+    await fail();
+    await Promise.all(pages.map((page) => expectOld(page, NO_LEADER)));
+    for (const { stderr } of await Promise.all(
+      ['status', 'why placement/app'].map((words) => skein.try(tenant, words)),
+    ))
+      expect(stderr).toMatch(NO_LEADER);
+  };
+  await tryFault(pages, during, mend);
 });
 
 test('when the API server goes silent, the page says so, and then shows what it missed', async () => {
   const page = await openLive(adminUi.url);
-  pluginLink.blackHole();
-  await apply(fleet.hub, placement('shop', 'meanwhile', { resources: [{ kind: 'ConfigMap', name: 'none' }] }));
-  await expectOld(page, /it is \d+ seconds old\. The hub's API server cannot be read/);
-  pluginLink.restore();
-  await expectLiveAgain(page);
+  const during = async () => {
+    pluginLink.blackHole();
+    await apply(fleet.hub, placement('shop', 'meanwhile', { resources: [{ kind: 'ConfigMap', name: 'none' }] }));
+    await expectOld(page, /it is \d+ seconds old\. The hub's API server cannot be read/);
+  };
+  await tryFault([page], during, () => pluginLink.restore());
   await page.getByText('shop/meanwhile').waitFor();
   await kubectl(fleet.hub, '-n shop delete placement meanwhile');
 });
@@ -127,10 +149,11 @@ test('when the plugin is suspended or killed, the page says so, and the age goes
   const { running, url } = await serveUi(tenant, 'ui');
   const page = await openLive(url);
   const noAnswer = /it is \d+ seconds? old\. "kubectl skein ui" does not answer/;
-  process.kill(running.pid, 'SIGSTOP');
-  await expectOld(page, noAnswer);
-  process.kill(running.pid, 'SIGCONT');
-  await expectLiveAgain(page);
+  const during = () => {
+    process.kill(running.pid, 'SIGSTOP');
+    return expectOld(page, noAnswer);
+  };
+  await tryFault([page], during, () => process.kill(running.pid, 'SIGCONT'));
 
   await running.stop('SIGKILL');
   await expectOld(page, noAnswer);

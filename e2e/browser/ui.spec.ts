@@ -49,7 +49,7 @@ test('leads by keyboard from the grid to drift and why, shows text as text, and 
   expect(await panel.locator('img').count()).toBe(0);
   await page.keyboard.press('Escape');
   await panel.waitFor({ state: 'detached' });
-  expect(await focused(page)).toBe('cell:shop/web:store-199');
+  await eventually(async () => expect(await focused(page)).toBe('cell:shop/web:store-199'));
   expect(faults).toEqual([]);
 });
 

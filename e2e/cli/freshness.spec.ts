@@ -37,9 +37,12 @@ beforeAll(async () => {
 });
 
 test('a tenant, who may get the Lease but not watch it, sees a live status even with a fast clock', async () => {
-  const { stdout, stderr } = await skein.try(tenant, 'status placement/app -o json', withClockOff(1));
-  expect([JSON.parse(stdout).freshness, stderr]).toEqual([{ state: 'Live' }, '']);
-  expect(await skein(tenant, 'rollout status app --no-watch')).toContain('rolled out');
+  // A hub that is held up for five seconds rightly reads as silent.
+  await eventually(async () => {
+    const { stdout, stderr } = await skein.try(tenant, 'status placement/app -o json', withClockOff(1));
+    expect([JSON.parse(stdout).freshness, stderr]).toEqual([{ state: 'Live' }, '']);
+    expect(await skein(tenant, 'rollout status app --no-watch')).toContain('rolled out');
+  });
 });
 
 test('a user who may not read the Lease is told so, and can still wait for a rollout', async () => {

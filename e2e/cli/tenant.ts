@@ -1,5 +1,6 @@
 import { GROUP } from '@skein/common';
-import { apply, type AnyObject, type ControlPlane } from '../support/index.ts';
+import { CONFIG_MAPS } from '@skein/kube';
+import { apply, eventually, type AnyObject, type ControlPlane } from '../support/index.ts';
 
 /** The kubeconfig of a user with rights in one namespace, which is its context's, and none elsewhere. */
 export async function tenantOf(plane: ControlPlane, namespace: string): Promise<string> {
@@ -17,5 +18,7 @@ export async function tenantOf(plane: ControlPlane, namespace: string): Promise<
     subjects: [{ kind: 'User', name: user }],
   };
   await apply(plane, role, binding);
+  // The API server learns of roles by a watch of its own.
+  await eventually(() => plane.client.as(user).list(CONFIG_MAPS, { namespace }));
   return plane.kubeconfigFor(user, { namespace });
 }

@@ -55,13 +55,13 @@ describe('status', () => {
       expect((await run(namespace, 'status')).stdout).toMatch(
         /^north +Ready +0\/1 +1 .*\neast +Ready +1\/1 +0 .*\n\nPLACEMENT.*\n\S+\/app +Drifted +1 +1 /m,
       );
+      expect((await run(namespace, 'status placement app')).stdout).toMatch(
+        /^north +Drifted +1 +0\/1 +1\/1 +1 +now .*\neast +Available/m,
+      );
+      expect((await run(namespace, 'status cluster/east')).stdout).toMatch(
+        new RegExp(`^${namespace}/app +Available`, 'm'),
+      );
     });
-    expect((await run(namespace, 'status placement app')).stdout).toMatch(
-      /^north +Drifted +1 +0\/1 +1\/1 +1 +now .*\neast +Available/m,
-    );
-    expect((await run(namespace, 'status cluster/east')).stdout).toMatch(
-      new RegExp(`^${namespace}/app +Available`, 'm'),
-    );
     expect(JSON.parse((await run(namespace, 'status -A -l team=none -o json')).stdout).placements).toEqual([]);
   });
 
@@ -102,14 +102,18 @@ describe('rollout', () => {
     const namespace = await place({});
     const extra = configMap(namespace, 'extra');
     await skein(fleet, `rollout pause app -n ${namespace}`);
+    // The hub watches Placements and ConfigMaps apart, so it could see the change before the pause.
+    await expectCondition(fleet.hub, placement(namespace), 'Ready');
     await apply(fleet.hub, extra);
     await expectCondition(fleet.hub, placement(namespace), 'Ready', { reason: 'Paused' });
     expect(await run(namespace, 'diff')).toMatchObject({ code: 1, stdout: expect.stringContaining('+  name: extra') });
     await skein(fleet, `rollout resume app -n ${namespace}`);
     await skein(fleet, `rollout status app -n ${namespace}`);
     expect(await find(fleet.member('north'), extra)).toBeDefined();
-    expect((await run(namespace, 'rollout history app')).stdout).toMatch(
-      /^2 +\S+ +2 +east, north +added ConfigMap \S+\/extra$/m,
+    await eventually(async () =>
+      expect((await run(namespace, 'rollout history app')).stdout).toMatch(
+        /^2 +\S+ +2 +east, north +added ConfigMap \S+\/extra$/m,
+      ),
     );
 
     expect(await run(namespace, 'rollout undo app')).toMatchObject({
@@ -172,7 +176,7 @@ test('check passes on a sound hub, and names what would get in the way', async (
         .map(({ check, message }: AnyObject) => [check, message]),
     );
   };
-  expect(await results()).toEqual({});
+  await eventually(async () => expect(await results()).toEqual({}));
 
   const namespace = await newNamespace(fleet.hub);
   const hook = job(namespace, 'migrate');
@@ -208,11 +212,13 @@ test('check passes on a sound hub, and names what would get in the way', async (
   };
   await apply(fleet.hub, replicaSet, service);
   await expectCondition(fleet.hub, service, 'Available', { status: 'False' });
-  expect(await results()).toEqual({
-    'helm-hooks': expect.stringContaining(`${namespace}/migrate`),
-    'workload-controllers': expect.stringContaining('web-1'),
-    'api-services': expect.stringContaining('v1.metrics.example'),
-  });
+  await eventually(async () =>
+    expect(await results()).toEqual({
+      'helm-hooks': expect.stringContaining(`${namespace}/migrate`),
+      'workload-controllers': expect.stringContaining('web-1'),
+      'api-services': expect.stringContaining('v1.metrics.example'),
+    }),
+  );
   await remove(fleet.hub, service);
 });
 
@@ -232,7 +238,9 @@ test('check fails on a webhook with no backend only where webhooks are called', 
     webhooks: [webhook],
   };
   for (const plane of [fleet.hub, fleet.member('east')]) await apply(plane, configuration);
-  expect(await skein(fleet, 'check')).toMatch(/^webhooks +pass +The hub's API server calls no admission webhooks/m);
+  await eventually(async () =>
+    expect(await skein(fleet, 'check')).toMatch(/^webhooks +pass +The hub's API server calls no admission webhooks/m),
+  );
   expect(await skein.try(fleet, 'check --context east')).toMatchObject({
     code: 1,
     stdout: expect.stringMatching(/^crds +fail .*^leader +fail .*^webhooks +fail .*guard.none.example/ms),

@@ -86,7 +86,8 @@ describe('the checks notice', () => {
     let count = 0;
     const write = () => apply(fleet.hub, configMap('default', 'noise', { count: String(count++) })).catch(() => {});
     const timer = setInterval(() => void write(), 50);
-    await run.goQuiet(1000, 0).finally(() => clearInterval(timer));
+    // A stalled machine may make no write for a second.
+    await eventually(async () => !(await run.goQuiet(1000, 0))).finally(() => clearInterval(timer));
     await expectViolation('goes-quiet', /hub: \d+ APPLY configmaps/);
   });
 

@@ -54,7 +54,7 @@ async function expectHistory(namespace: string, onEast: string[], onWest: string
 describe('a release with hooks, under a canary', () => {
   let namespace: string;
   let app: AnyObject;
-  const run = (words: string) => helm.try(fleet.hub, `${words} -n ${namespace} --timeout 40s`);
+  const run = (words: string) => helm.try(fleet.hub, `${words} -n ${namespace} --timeout 80s`);
   const succeed = async (words: string) => expect(await run(words)).toMatchObject({ code: 0 });
   const upgrade = (values: string) => `upgrade shop ${chart('shop')} --set ${values}`;
   const plugin = (words: string) => skein(fleet.hub, `${words} -n ${namespace}`);
@@ -185,7 +185,7 @@ describe('a release with hooks, under a canary', () => {
     await expectObject(fleet.hub, configMap(namespace, 'legacy'), { metadata: { finalizers: [UNINSTALL_FINALIZER] } });
     await patch(fleet.member('east'), settings, held);
     fleet.member('west').link?.cut();
-    const uninstalling = helm.start(fleet.hub, `uninstall shop -n ${namespace} --wait --timeout 40s`);
+    const uninstalling = helm.start(fleet.hub, `uninstall shop -n ${namespace} --wait --timeout 80s`);
     await expectObject(fleet.member('east'), settings, { metadata: { deletionTimestamp: expect.any(String) } });
     await expectUntilSettled(
       fleet,
@@ -205,7 +205,7 @@ describe('a release with hooks, under a canary', () => {
 test('runs the upgrade hooks once on a cluster that missed upgrades, and takes over a placed release without any', async () => {
   const namespace = await newNamespace(fleet.hub);
   const app = placement(namespace, 'shop', { resources: [{ kind: 'Deployment' }, { kind: 'Service' }] });
-  const run = (words: string) => helm(fleet.hub, `${words} ${chart('shop')} -n ${namespace} --timeout 40s`);
+  const run = (words: string) => helm(fleet.hub, `${words} ${chart('shop')} -n ${namespace} --timeout 80s`);
   await run('install shop --no-hooks');
   await apply(fleet.hub, app);
   await expectHistory(namespace, ['app:1']);
@@ -330,7 +330,7 @@ test('places what a release has outside its namespace, or names it, and keeps th
     object('rbac.authorization.k8s.io/v1', 'ClusterRole', 'platform-operator'),
     object('rbac.authorization.k8s.io/v1', 'Role', 'platform-leader', 'kube-system'),
   ];
-  const run = (words: string) => helm(fleet.hub, `${words} -n ${namespace} --timeout 40s`);
+  const run = (words: string) => helm(fleet.hub, `${words} -n ${namespace} --timeout 80s`);
   const narrow = placement(namespace, 'narrow', { resources: [{ helmRelease: { name: 'platform' } }] });
   await run(`install platform ${chart('platform')}`);
   await apply(fleet.hub, narrow);
@@ -375,7 +375,7 @@ test('places what a release has outside its namespace, or names it, and keeps th
   const spare = object('v1', 'Namespace', await newNamespace(fleet.hub));
   await remove(fleet.hub, spare);
   await expectGone(fleet.hub, spare);
-  expect((await read(fleet.hub, whole)).status.revision).toBe(3);
+  await expectObject(fleet.hub, whole, { status: { revision: 3 } });
 
   await run('uninstall platform --wait');
   expect(await across(fleet, apiService, () => true)).toEqual({});

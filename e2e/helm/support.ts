@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { Cache, type ResourceRef } from '@skein/kube';
+import { Reflector, type ResourceRef } from '@skein/kube';
 import { ROOT, type AnyObject, type Member } from '../support/index.ts';
 
 export const chart = (name: string) => join(ROOT, 'e2e/helm/charts', name);
@@ -13,15 +13,21 @@ const type = (apiVersion: string, kind: string): ResourceRef => ({
 
 /** What happens to the Jobs and Deployments of one member, in the order of its own store. */
 export class History {
-  readonly #caches: Cache<AnyObject>[];
+  readonly #watches: Reflector<AnyObject>[];
+  /** By UID, each object as it was last seen. */
+  readonly #seen = new Map<string | undefined, AnyObject>();
   readonly #events: { at: number; namespace: string | undefined; what: string }[] = [];
 
   constructor({ client }: Member) {
-    this.#caches = [type('batch/v1', 'Job'), type('apps/v1', 'Deployment')].map((resource) => {
-      const cache = new Cache<AnyObject>(client, resource);
-      cache.onChange((current, previous) => this.#note(current, previous));
-      return cache;
-    });
+    this.#watches = [type('batch/v1', 'Job'), type('apps/v1', 'Deployment')].map(
+      (resource) =>
+        new Reflector<AnyObject>(client, resource, {
+          keep: (object) => object,
+          onList: (objects) => objects.forEach((object) => this.#changed(object)),
+          onPut: (object) => this.#changed(object),
+          onDelete: (object) => object.kind === 'Deployment' && this.#note(object, `${object.metadata.name} gone`),
+        }),
+    );
   }
 
   /** Such as `migrate:2-ok` for a Job that is created, `migrate done`, `app:2` for a Deployment, and `web gone`. */
@@ -35,19 +41,20 @@ export class History {
   }
 
   stop(): void {
-    for (const cache of this.#caches) cache.stop();
+    for (const watch of this.#watches) watch.stop();
   }
 
-  #note(current: AnyObject | undefined, previous: AnyObject | undefined): void {
+  #changed(current: AnyObject): void {
     const imageOf = (object?: AnyObject) => object?.spec.template.spec.containers[0].image.split('/')[1];
-    const { kind, metadata } = (current ?? previous) as AnyObject;
-    const note = (what: string, at = Number(metadata.resourceVersion)) =>
-      this.#events.push({ at, namespace: metadata.namespace, what });
-    // The cache gives no version for a deletion, so it counts as later than all that has been seen.
-    if (!current && kind === 'Deployment')
-      note(`${metadata.name} gone`, Math.max(0, ...this.#events.map(({ at }) => at)) + 0.5);
-    if (current && (imageOf(current) !== imageOf(previous) || metadata.uid !== previous?.metadata.uid))
-      note(imageOf(current));
-    if (current?.status?.completionTime && !previous?.status?.completionTime) note(`${metadata.name} done`);
+    const { uid, name } = current.metadata;
+    const previous = this.#seen.get(uid);
+    this.#seen.set(uid, current);
+    if (!previous || imageOf(current) !== imageOf(previous)) this.#note(current, imageOf(current));
+    if (current.status?.completionTime && !previous?.status?.completionTime) this.#note(current, `${name} done`);
+  }
+
+  /** The two watches arrive in any order. Each event has its resource version, and a deletion has one of its own. */
+  #note({ metadata }: AnyObject, what: string): void {
+    this.#events.push({ at: Number(metadata.resourceVersion), namespace: metadata.namespace, what });
   }
 }

@@ -358,7 +358,9 @@ describe("an operator's RBAC, which is there to be placed", () => {
   test('while an account that an administrator lists has its roles, and no more', async () => {
     await kubectl(hub, `annotate namespace ${namespace} skein.dev/hub-accounts=ci`);
     const ci = await tokenOf('ci');
-    expect(await kubectl(ci, `-n ${namespace} get serviceaccounts`)).toContain('operator');
+    await eventually(async () =>
+      expect(await kubectl(ci, `-n ${namespace} get serviceaccounts`)).toContain('operator'),
+    );
     await expect(kubectl(ci, READ)).rejects.toThrow(/cannot list resource "secrets".*"skein-system"\n/);
     await expect(kubectl(await tokenOf('operator'), 'get --raw /api/v1/secrets')).rejects.toThrow(DENIED);
   });
@@ -402,7 +404,7 @@ describe('keys and certificates', () => {
       expect((await presented(apiServer.port(6443))).subjectAltName).toContain('hub.example.com');
     });
     expect((await presented(apiServer.port(6443))).checkIP('192.0.2.7')).toBeDefined();
-    expect((await presented(etcd.port(2379))).serialNumber).not.toBe(before.serialNumber);
+    await eventually(async () => expect((await presented(etcd.port(2379))).serialNumber).not.toBe(before.serialNumber));
     expect(await read(host, secret('skein-hub-keys'))).toEqual(keys);
     expect(await kubectl(hub, 'get secrets -n skein-system')).toContain('skein-hub-identity');
     expect(parse(await skein(host, 'kubeconfig')).clusters[0].cluster.server).toBe('https://hub.example.com:443');

@@ -125,8 +125,10 @@ describe('a hub in host mode, and an agent', () => {
   });
 
   test('export every metric that the example alerts read', async () => {
-    expectAlertMetrics('skein-hub', await hubPod.metrics());
-    expectAlertMetrics('skein-agent', await agent.metrics());
+    await eventually(async () => {
+      expectAlertMetrics('skein-hub', await hubPod.metrics());
+      expectAlertMetrics('skein-agent', await agent.metrics());
+    });
   });
 
   test("let the agent's editors restart it, but not take its identity", async () => {

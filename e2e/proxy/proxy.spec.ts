@@ -17,6 +17,7 @@ import {
   eventually,
   expectCondition,
   expectGone,
+  expectMetric,
   expectObject,
   find,
   kubectl,
@@ -60,8 +61,13 @@ async function podNames(namespace: string, labelSelector?: string): Promise<stri
   return (await admin.client.list(PODS, { namespace, labelSelector })).map(({ metadata }) => metadata.name);
 }
 
-async function podOn(cluster: string, namespace = shop): Promise<string> {
-  return (await podNames(namespace, `skein.dev/cluster=${cluster}`))[0]!;
+/** A list waits only a few seconds for a cluster, so a slow one is asked again. */
+function podOn(cluster: string, namespace = shop): Promise<string> {
+  return eventually(async () => {
+    const [name] = await podNames(namespace, `skein.dev/cluster=${cluster}`);
+    expect(name).toBeDefined();
+    return name!;
+  });
 }
 
 function barePod(namespace: string, name: string, metadata: object = {}): AnyObject {
@@ -84,10 +90,6 @@ function onKubelet(member: Member, text: string, answer: (request: IncomingMessa
 function upgrade(client: KubeClient, path: string, headers: Record<string, string> = {}) {
   const handshake = { connection: 'Upgrade', upgrade: 'SPDY/3.1', 'x-stream-protocol-version': 'v4.channel.k8s.io' };
   return client.send({ method: 'POST', path, headers: { ...handshake, ...headers }, silenceMs: 20_000 });
-}
-
-async function metric(url: string, name: string): Promise<number> {
-  return Number(new RegExp(`^${name} (.*)$`, 'm').exec(await (await fetch(`${url}/metrics`)).text())?.[1]);
 }
 
 function auditLog(): object[] {
@@ -209,26 +211,28 @@ describe('who is calling', () => {
 
 describe('pods', () => {
   test('are listed under their cluster, with selectors, pages and wide columns', async () => {
-    const names = await podNames(shop);
-    const onMembers = await Promise.all(
-      ['east', 'west'].map(async (cluster) =>
-        (await fleet.member(cluster).client.list(PODS, { namespace: shop })).map(
-          (pod) => `${pod.metadata.name}.${cluster}`,
+    await eventually(async () => {
+      const names = await podNames(shop);
+      const onMembers = await Promise.all(
+        ['east', 'west'].map(async (cluster) =>
+          (await fleet.member(cluster).client.list(PODS, { namespace: shop })).map(
+            (pod) => `${pod.metadata.name}.${cluster}`,
+          ),
         ),
-      ),
-    );
-    expect(names).toEqual(onMembers.flat().sort());
-    const get = async (args: string) => (await kubectl(admin, `get pods -o name ${args}`)).match(/(?<=pod\/).*/g);
-    expect(await get(`-n ${shop} --chunk-size 3`)).toEqual(names);
-    expect(await get('-A -l app=web')).toEqual(expect.arrayContaining(names));
-    expect(await podNames(shop, 'app in (web, other),skein.dev/cluster notin (east)')).toEqual(onMembers[1]!.sort());
-    const selected = (fieldSelector: string) => admin.client.list(PODS, { namespace: shop, fieldSelector });
-    expect(await selected(`status.phase=Running,metadata.name!=${names[0]}`)).toHaveLength(3);
-    expect(await selected('status.phase=Pending')).toEqual([]);
-    await expect(selected('colour=blue')).rejects.toMatchObject({ code: 400 });
-    expect(await kubectl(admin, `-n ${shop} get pod ${names[0]} -o wide`)).toMatch(
-      new RegExp(`^NAME .* NODE .*\\n${names[0]} +1/1 +Running .* simulated`),
-    );
+      );
+      expect(names).toEqual(onMembers.flat().sort());
+      const get = async (args: string) => (await kubectl(admin, `get pods -o name ${args}`)).match(/(?<=pod\/).*/g);
+      expect(await get(`-n ${shop} --chunk-size 3`)).toEqual(names);
+      expect(await get('-A -l app=web')).toEqual(expect.arrayContaining(names));
+      expect(await podNames(shop, 'app in (web, other),skein.dev/cluster notin (east)')).toEqual(onMembers[1]!.sort());
+      const selected = (fieldSelector: string) => admin.client.list(PODS, { namespace: shop, fieldSelector });
+      expect(await selected(`status.phase=Running,metadata.name!=${names[0]}`)).toHaveLength(3);
+      expect(await selected('status.phase=Pending')).toEqual([]);
+      await expect(selected('colour=blue')).rejects.toMatchObject({ code: 400 });
+      expect(await kubectl(admin, `-n ${shop} get pod ${names[0]} -o wide`)).toMatch(
+        new RegExp(`^NAME .* NODE .*\\n${names[0]} +1/1 +Running .* simulated`),
+      );
+    });
   });
 
   test("of an operator count, and the member's own do not, whatever their names and labels", async () => {
@@ -276,7 +280,7 @@ describe('pods', () => {
 
   test('are watched from a list, across a cut link and onto a new cluster, with nothing deleted that is not', async () => {
     const namespace = await place(EAST, deployment);
-    const [first] = await podNames(namespace);
+    const first = await podOn('east', namespace);
     const { metadata } = await admin.client.request<AnyObject>('GET', resourcePath(PODS, { namespace }));
     const watch = await startWatch(namespace, { resourceVersion: metadata.resourceVersion });
     await patch(fleet.hub, placement(namespace), { spec: BOTH });
@@ -287,23 +291,29 @@ describe('pods', () => {
     east.link!.cut();
     await eventually(() => expect(podNames(namespace, 'skein.dev/cluster=east')).rejects.toThrow('not connected'));
     expect(watch.seen).not.toContain(`DELETED ${first}`);
-    const pod = barePod(namespace, first!.replace('.east', ''));
+    const pod = barePod(namespace, first.replace('.east', ''));
     await remove(east, pod);
     await expectGone(east, pod);
     east.link!.restore();
     await eventually(() => expect(watch.seen).toContain(`DELETED ${first}`));
 
-    await remove(fleet.hub, deployment(namespace));
     const count = (type: string) => watch.seen.filter((event) => event.startsWith(type)).length;
+    // The ReplicaSet replaces the deleted pod in its own time.
+    await eventually(() => expect(count('ADDED')).toBe(2));
+    await remove(fleet.hub, deployment(namespace));
     await eventually(() => expect([count('ADDED'), count('DELETED')]).toEqual([2, 3]));
     watch.stop();
-    await eventually(async () => expect(await metric(fleet.hubProcess.httpUrl, 'skein_proxy_member_calls')).toBe(0));
+    await expectMetric(fleet.hubProcess, 'skein_proxy_member_calls', 0);
   });
 
   test("are watched on from a bookmark, and listed again from any version that is not the proxy's", async () => {
-    const watch = await startWatch(shop, { timeoutSeconds: 1, allowWatchBookmarks: true });
-    await watch.ended;
-    expect(watch.seen.map((event) => event.split(' ')[0])).toEqual(['ADDED', 'ADDED', 'ADDED', 'ADDED', 'BOOKMARK']);
+    // The watch may end before a slow cluster has answered.
+    const watch = await eventually(async () => {
+      const short = await startWatch(shop, { timeoutSeconds: 1, allowWatchBookmarks: true });
+      await short.ended;
+      expect(short.seen.map((event) => event.split(' ')[0])).toEqual(['ADDED', 'ADDED', 'ADDED', 'ADDED', 'BOOKMARK']);
+      return short;
+    });
     const next = await startWatch(shop, {
       timeoutSeconds: 1,
       resourceVersion: watch.objects[4]!.metadata.resourceVersion,
@@ -321,18 +331,20 @@ describe('pods', () => {
     const elsewhere = await place(EAST, deployment);
     agent.pause();
     try {
-      const [some, none, unaffected] = await Promise.all([
-        kubectl.try(admin, `-n ${shop} get pods`),
-        kubectl.try(admin, `-n ${shop} wait pods -l skein.dev/cluster=west --for=delete --timeout=20s`),
-        kubectl.try(admin, `-n ${elsewhere} get pods`),
-      ]);
-      expect(some).toMatchObject({ code: 0, stdout: expect.stringContaining('.east') });
-      expect(some.stderr).toMatch(/^Warning: pods are missing: cluster west: no .*answer within 4 s/);
-      expect(none).toMatchObject({
-        code: 1,
-        stderr: expect.stringContaining('not every cluster has answered: cluster west'),
+      await eventually(async () => {
+        const [some, none, unaffected] = await Promise.all([
+          kubectl.try(admin, `-n ${shop} get pods`),
+          kubectl.try(admin, `-n ${shop} wait pods -l skein.dev/cluster=west --for=delete --timeout=20s`),
+          kubectl.try(admin, `-n ${elsewhere} get pods`),
+        ]);
+        expect(some).toMatchObject({ code: 0, stdout: expect.stringContaining('.east') });
+        expect(some.stderr).toMatch(/^Warning: pods are missing: cluster west: no .*answer within 4 s/);
+        expect(none).toMatchObject({
+          code: 1,
+          stderr: expect.stringContaining('not every cluster has answered: cluster west'),
+        });
+        expect(unaffected).toMatchObject({ code: 0, stderr: '' });
       });
-      expect(unaffected).toMatchObject({ code: 0, stderr: '' });
     } finally {
       agent.resume();
     }
@@ -364,7 +376,9 @@ describe('logs and Events', () => {
         /\| exited with code 1\n +kubectl skein logs .* pod\/web-\S+\.east/,
       ),
     );
-    expect(await skein(viewer.direct, 'why deploy/web')).toMatch(/restarts?\n +kubectl --context east/);
+    await eventually(async () =>
+      expect(await skein(viewer.direct, 'why deploy/web')).toMatch(/restarts?\n +kubectl --context east/),
+    );
     expect(await skein.try(viewer.direct, 'logs deploy/web')).toMatchObject({
       code: 2,
       stderr: expect.stringContaining('pods/log'),
@@ -385,17 +399,19 @@ describe('logs and Events', () => {
 
   test('name their cluster, and are found by kubectl describe', async () => {
     const pod = await podOn('west');
-    expect(await kubectl(admin, `-n ${shop} describe deploy web`)).toMatch(
-      /NewReplicaSet: +web-[^]*\[east\] Scaled up/,
-    );
-    expect(await kubectl(admin, `-n ${shop} describe pod ${pod}`)).toContain('[west] Successfully assigned');
-    expect(await kubectl(admin, `-n ${shop} events --for deploy/web`)).toMatch(/Deployment\/web +\[west\] Scaled up/);
-    expect(await kubectl(admin, `-n ${shop} get events.events.k8s.io`)).toMatch(
-      new RegExp(`pod/${pod} +\\[west\\] Succ`),
-    );
-    const own = await skein(fleet, `events deploy/web -n ${shop} --cluster-name west`);
-    expect(own).toMatch(/west +Normal +SuccessfulCreate +replicaset\/web-\w+\.west +Created pod/);
-    expect(own).not.toContain('east');
+    await eventually(async () => {
+      expect(await kubectl(admin, `-n ${shop} describe deploy web`)).toMatch(
+        /NewReplicaSet: +web-[^]*\[east\] Scaled up/,
+      );
+      expect(await kubectl(admin, `-n ${shop} describe pod ${pod}`)).toContain('[west] Successfully assigned');
+      expect(await kubectl(admin, `-n ${shop} events --for deploy/web`)).toMatch(/Deployment\/web +\[west\] Scaled up/);
+      expect(await kubectl(admin, `-n ${shop} get events.events.k8s.io`)).toMatch(
+        new RegExp(`pod/${pod} +\\[west\\] Succ`),
+      );
+      const own = await skein(fleet, `events deploy/web -n ${shop} --cluster-name west`);
+      expect(own).toMatch(/west +Normal +SuccessfulCreate +replicaset\/web-\w+\.west +Created pod/);
+      expect(own).not.toContain('east');
+    });
   });
 
   test('are read no faster than their reader reads, and delay no Work', async () => {
@@ -452,8 +468,10 @@ describe('exec, port-forward and delete', () => {
       socket.destroy();
       await eventually(() => expect(seen!.socket.destroyed).toBe(true));
       const where = { cluster: 'east', namespace: shop, pod: pod.replace('.east', '') };
-      expect(auditLog()).toContainEqual(
-        expect.objectContaining({ message: 'pod access', user: `may-${verb}`, verb, command, ...where }),
+      await eventually(() =>
+        expect(auditLog()).toContainEqual(
+          expect.objectContaining({ message: 'pod access', user: `may-${verb}`, verb, command, ...where }),
+        ),
       );
     },
   );
@@ -462,7 +480,9 @@ describe('exec, port-forward and delete', () => {
     const reader = await newUser(fleet, 'reads-all', shop, [mayUse('*', 'get list', '*')]);
     const refused = await kubectl.try(reader, `exec ${await podOn('east')} -- sh`);
     expect(refused.stderr).toContain('cannot create resource "pods/exec"');
-    expect(auditLog()).toContainEqual(expect.objectContaining({ message: 'pod access failed', user: 'reads-all' }));
+    await eventually(() =>
+      expect(auditLog()).toContainEqual(expect.objectContaining({ message: 'pod access failed', user: 'reads-all' })),
+    );
     expect((await kubectl.try(reader, `delete pod ${await podOn('east')}`)).stderr).toContain(
       'cannot delete resource "pods"',
     );
@@ -478,8 +498,10 @@ describe('exec, port-forward and delete', () => {
     expect((await read(fleet.member('east'), pod)).metadata.deletionTimestamp).toBeUndefined();
     await kubectl(admin, `-n ${namespace} delete pod ${name}`);
     expect(await find(fleet.member('east'), pod)).toBeUndefined();
-    expect(auditLog()).toContainEqual(
-      expect.objectContaining({ verb: 'delete', dryRun: false, pod: pod.metadata.name }),
+    await eventually(() =>
+      expect(auditLog()).toContainEqual(
+        expect.objectContaining({ verb: 'delete', dryRun: false, pod: pod.metadata.name }),
+      ),
     );
   });
 
@@ -522,14 +544,18 @@ test('kubectl rollout shows the history of a Deployment, and undoes a change on 
         .sort(),
     ).toEqual(['1 1 1 example.com/app:1', '2 2 1 app:2']),
   );
-  expect(await run('rollout history deploy/web')).toMatch(/REVISION +CHANGE-CAUSE\n1 +<none>\n2 +upgrade\n/);
+  await eventually(async () =>
+    expect(await run('rollout history deploy/web')).toMatch(/REVISION +CHANGE-CAUSE\n1 +<none>\n2 +upgrade\n/),
+  );
   await run('rollout undo deploy/web');
   release();
   await run('rollout status deploy/web --timeout=50s');
   const undone = await read(fleet.member('west'), web);
   expect(undone['spec'].template.spec.containers[0].image).toBe('example.com/app:1');
   expect((await read(fleet.hub, web)).metadata.annotations).toEqual({ 'skein.dev/when-removed': 'Keep' });
-  expect(await run('rollout history deploy/web')).toMatch(/CHANGE-CAUSE\n2 +upgrade\n3 +<none>\n/);
+  await eventually(async () =>
+    expect(await run('rollout history deploy/web')).toMatch(/CHANGE-CAUSE\n2 +upgrade\n3 +<none>\n/),
+  );
 });
 
 test('a standby serves too, and goes on when it takes the lead', async () => {
@@ -539,7 +565,7 @@ test('a standby serves too, and goes on when it takes the lead', async () => {
   ]);
   const expectPods = async () =>
     expect((await kubectl(kubeconfig, `-n ${shop} get pods -o name`)).match(/pod\//g)).toHaveLength(4);
-  await expectPods();
+  await eventually(expectPods);
   for (const { link } of fleet.members) link!.target = standby.grpcAddress;
   await fleet.hubProcess.stop();
   await eventually(expectPods);

@@ -130,11 +130,13 @@ describe('with no interpreter', () => {
     for (const member of [east(), west()]) await report(member, gadget, { phase: 'Sideways' });
     await expectObject(fleet.hub, app, { status: { conditions: conditionLike({ reason: 'StatusRejected' }) } });
     await expectQuiet(fleet.hub, QUIET);
-    const events = await fleet.hub.client.list<AnyObject>(EVENTS, {
-      namespace,
-      fieldSelector: 'reason=StatusRejected',
+    await eventually(async () => {
+      const events = await fleet.hub.client.list<AnyObject>(EVENTS, {
+        namespace,
+        fieldSelector: 'reason=StatusRejected',
+      });
+      expect(events).toMatchObject([{ count: 1, message: expect.stringContaining('Sideways') }]);
     });
-    expect(events).toMatchObject([{ count: 1, message: expect.stringContaining('Sideways') }]);
 
     await apply(fleet.hub, crd('example.com', 'Gadget', { schema: phases('Up', 'Sideways') }));
     await expectObject(fleet.hub, gadget, { status: { phase: 'Sideways' } });

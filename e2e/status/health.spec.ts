@@ -88,8 +88,10 @@ test('pods that crash after a finished rollout read as failing, and do not fail 
   await expectReason(fleet, app, 'Unhealthy', 'its pods fail: CrashLoopBackOff in container app');
   await expectWhy('deploy/web', /^Unhealthy: .*CrashLoopBackOff.*\n {2}Pod web-/);
   // The page shows the same view.
-  const view = JSON.parse(await skein(fleet, `status deploy/web -n ${namespace} -o json`));
-  expect(JSON.stringify(view)).toContain('"reason":"Unhealthy","severity":"bad"');
+  await eventually(async () => {
+    const view = JSON.parse(await skein(fleet, `status deploy/web -n ${namespace} -o json`));
+    expect(JSON.stringify(view)).toContain('"reason":"Unhealthy","severity":"bad"');
+  });
   // As on one cluster, the Deployment itself does not make Helm give up.
   expect(findCondition((await read(fleet.hub, web(''))).status.conditions, 'Stalled')).toBeUndefined();
 

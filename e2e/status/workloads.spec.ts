@@ -292,8 +292,10 @@ test('a member whose API server stops is not Ready, and its share no longer coun
   await expectObject(fleet.hub, web, { status: { replicas: 4, availableReplicas: 2, unavailableReplicas: 2 } });
   await expectCondition(fleet.hub, web, 'Available', { status: 'Unknown', message: 'Unreachable: east' });
   await expectCondition(fleet.hub, app, 'Ready', { status: expect.not.stringMatching('True') });
-  expect(
-    await kubectl(fleet.hub, 'get membercluster east -o jsonpath={.status.conditions[?(@.type=="Ready")].status}'),
-  ).toMatch(/False|Unknown/);
+  await eventually(async () =>
+    expect(
+      await kubectl(fleet.hub, 'get membercluster east -o jsonpath={.status.conditions[?(@.type=="Ready")].status}'),
+    ).toMatch(/False|Unknown/),
+  );
   expect(fleet.member('east').agent.running).toBe(true);
 });

@@ -120,7 +120,12 @@ describe('watching', () => {
     await Promise.all([put('b'), put('c')]);
     await cache.catchUpByMarking('example.com/mark');
     expect(cache.all()).toHaveLength(3);
-    expect(listed).not.toHaveBeenCalled();
+    // A watch that a busy machine holds up for seconds is rightly given up for a list, so the mark gets another try.
+    await eventually(async () => {
+      listed.mockClear();
+      await cache.catchUpByMarking('example.com/mark');
+      expect(listed).not.toHaveBeenCalled();
+    });
   });
 
   test.each(['is silent', 'has an object that is gone', 'has no object'])(

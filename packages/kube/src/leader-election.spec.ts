@@ -62,8 +62,10 @@ it('elects one of several that start together', async () => {
 });
 
 it('pauses a leader that is cut off before another takes over, and tells it when it is back', async () => {
-  const { leader, follower } = await leaderAndFollower();
+  // The lease is short only once the leader is cut off, so that a stall cannot cost it the lease before.
+  const { leader, follower } = await leaderAndFollower({ leaseDurationMs: PATIENT.leaseDurationMs });
   leader.link.blackHole();
+  await plane.client.patch(LEASES, lease, 'merge', { spec: { leaseDurationSeconds: 2 } });
   await follower.expectRole('leading');
   expect(leader.election.role).toBe('paused');
   leader.link.restore();

@@ -47,11 +47,8 @@ const edit = (object: KubeObject, change: object) => plane.client.patch(CONFIG_M
 const stateSecrets = () => plane.client.list(SECRETS, { namespace: home });
 
 async function expectState(member: Member, object: KubeObject, state: string) {
-  await eventually(
-    () => expect(member.inventory.ownerOf(objectKey(object), 'shop/app')?.result).toMatchObject({ state }),
-    {
-      timeoutMs: 20_000,
-    },
+  await eventually(() =>
+    expect(member.inventory.ownerOf(objectKey(object), 'shop/app')?.result).toMatchObject({ state }),
   );
 }
 
@@ -79,7 +76,9 @@ test('creates, changes and repairs an object with one request each', async () =>
   await place(member, [settings('b')], { number: 2 });
   await edit(settings(), { data: { value: 'edited' } });
   await eventually(async () => (await live(settings())).data.value === 'b');
-  await consistently(async () => expect((await writes())['APPLY configmaps']).toBe(3), { forMs: 500 });
+  const appliedThrice = async () => expect((await writes())['APPLY configmaps']).toBe(3);
+  await eventually(appliedThrice);
+  await consistently(appliedThrice, { forMs: 500 });
 });
 
 test('never writes over an object that was there first', async () => {

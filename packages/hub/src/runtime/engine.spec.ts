@@ -40,6 +40,9 @@ import { ScriptedAgent } from './engine.fixture.ts';
 
 useEngine();
 
+/** What an earlier test has withdrawn may be deleted during this one. */
+const deleted = () => east.deleted.filter((key) => key.includes(`/${namespace}/`));
+
 // Watches of different types keep no order between them, least of all after an outage.
 describe('when one watch is behind another', () => {
   beforeEach(async () => {
@@ -143,9 +146,9 @@ describe('a placement that cannot be planned says so, and holds up no other', ()
     await readyOf('sound', { status: 'True' });
     await putWeb('b');
     await readyOf('sound', { reason: 'NothingSelected' });
-    await consistently(async () => expect(east.deleted).toEqual([]));
+    await consistently(async () => expect(deleted()).toEqual([]));
     await putWeb('c');
-    await eventually(() => expect(east.deleted).toEqual([`apps/Deployment/${namespace}/web`]));
+    await eventually(() => expect(deleted()).toEqual([`apps/Deployment/${namespace}/web`]));
   });
 });
 
@@ -186,6 +189,7 @@ test('a snapshot that lands late, beside the one that agents hold, is followed b
   const twin = { ...first, metadata: { namespace, name: 'app-late', annotations }, spec };
   annotations[ANNOTATIONS.seal] = new Digester(digestKey).seal(twin);
   await plane.client.create(RESOURCE_SNAPSHOTS, twin);
+  await eventually(() => expect(engine.leaderState?.stores.snapshots.get(twin.metadata)).toBeDefined());
   await putWeb('a', 'web:2');
   await eventually(async () => {
     const snapshots = await plane.client.list<ResourceSnapshot>(RESOURCE_SNAPSHOTS, { namespace });
@@ -253,7 +257,7 @@ test('an object that nests too deeply is refused alone, and members keep what th
     message: expect.stringMatching(/Thing .*deep.*nests more than 500 levels/),
   });
   await eventually(() => expect(east.claims.get(`${namespace}/app`)?.size).toBe(2));
-  expect(east.deleted).toEqual([]);
+  expect(deleted()).toEqual([]);
 });
 
 test("whatever one agent reports, another cluster's placements go on", async () => {
@@ -284,7 +288,7 @@ test("whatever one agent reports, another cluster's placements go on", async () 
   }
   await putWeb('a', 'web:2');
   await eventually(async () => (await readyOf('sound', { status: 'True' }))?.status?.revision === 2);
-  expect(east.deleted).toEqual([]);
+  expect(deleted()).toEqual([]);
 });
 
 test('a new leader says that its first sync is complete after every assignment, and only to an agent that asks', async () => {
