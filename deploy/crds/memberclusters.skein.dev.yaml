@@ -28,6 +28,9 @@ spec:
         - name: Ready
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Frozen
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Frozen")].status
         - name: Kubernetes
           type: string
           jsonPath: .status.kubernetesVersion
@@ -94,6 +97,34 @@ spec:
                     pattern: ^[-a-z0-9]*[-a-z0-9*]$
                     maxLength: 63
                     type: string
+                frozen:
+                  description: Holds every revision and removal. Drift repair, status and scaling go on. "kubectl skein freeze" sets it.
+                  type: boolean
+                windows:
+                  description: The cluster is frozen outside these. While one of them is not valid, it is always.
+                  maxItems: 16
+                  type: array
+                  items:
+                    description: A recurring time in which changes may arrive.
+                    type: object
+                    required:
+                      - schedule
+                      - duration
+                    properties:
+                      schedule:
+                        description: When it opens, as five cron fields such as "0 2 * * 1-5".
+                        minLength: 1
+                        maxLength: 256
+                        type: string
+                      duration:
+                        description: How long it stays open, from 1s to 366d.
+                        pattern: ^([0-9]{1,9}(\.[0-9]{1,9})?(ms|s|m|h|d)){1,4}$
+                        maxLength: 64
+                        type: string
+                      timeZone:
+                        description: "The schedule's time zone, such as Europe/Berlin. Default: UTC."
+                        maxLength: 64
+                        type: string
                 leaving:
                   type: string
                   description: Withdraws every placement, and keeps or deletes its objects. "kubectl skein leave" sets it.
@@ -106,7 +137,7 @@ spec:
               description: What the agent last reported.
               properties:
                 conditions:
-                  description: Joined and Ready.
+                  description: Joined, Ready and Frozen.
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type

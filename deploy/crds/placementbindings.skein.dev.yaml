@@ -68,6 +68,10 @@ spec:
                   description: When that revision was bound, in a rollout. The progress deadline counts from here.
                   format: date-time
                   type: string
+                frozenAt:
+                  description: Since when the progress deadline has stood still, because the cluster is frozen.
+                  format: date-time
+                  type: string
                 waiting:
                   type: object
                   description: Set until the cluster has that revision's dependencies, and has run the hooks before its objects.

@@ -1083,12 +1083,14 @@ spec:
                           reason:
                             type: string
                             description: "NoEvidence: it awaits approval because the change did not run in it, and would run later. Unhealthy: it is
-                              halted, before any deadline, because an object has failed."
+                              halted, before any deadline, because an object has failed. Frozen: it waits for a frozen
+                              cluster."
                             enum:
                               - NoEvidence
                               - Unhealthy
+                              - Frozen
                           message:
-                            description: Why it is halted, or is no evidence.
+                            description: Why it is halted or is no evidence, or whom it waits for.
                             type: string
                           passed:
                             description: "While the rollout lasts: it has been complete, so it needs no evidence if it opens again."

@@ -1,5 +1,6 @@
 // The hub's pure stages, for tools that explain or preview what it does.
 export { hasUnwrittenFields } from './decide/defaults/find-filled.ts';
+export { allowance } from './decide/freeze/freeze.ts';
 export { isRecordOf, readRecord, recordSecrets } from './decide/helm/record.ts';
 export { KUBECTL_SCALARS } from './decide/helm/scalars.ts';
 export { overridesFor, overridesOf } from './decide/overrides/overrides.ts';

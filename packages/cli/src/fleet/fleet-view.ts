@@ -14,6 +14,13 @@ export function memberStatus({ status }: MemberCluster): StatusView {
   return { reason: joined ? 'ClusterUnreachable' : 'NotJoined', severity: 'unknown', message: ready?.message };
 }
 
+/** Why the cluster takes no changes, if it is frozen. A window that cannot be read needs someone to look. */
+export function freezeStatus({ status }: MemberCluster): StatusView | undefined {
+  const { status: holds, reason, message } = findCondition(status?.conditions, 'Frozen') ?? {};
+  if (holds !== 'True') return undefined;
+  return reason === 'InvalidWindow' ? { reason, severity: 'bad', message } : statusView('Frozen', message);
+}
+
 function marksOf({ spec }: MemberCluster): string[] {
   const tainted = (key: string): boolean => spec.taints?.some((taint) => taint.key === key) ?? false;
   if (spec.leaving) return ['Leaving'];
@@ -25,11 +32,12 @@ function marksOf({ spec }: MemberCluster): string[] {
 function memberView(name: string, member: MemberCluster | undefined, bindings: readonly BindingView[]): MemberView {
   const silent = bindings.find(({ reason }) => reason === 'ClusterUnreachable');
   const status = member?.status;
+  const freeze = member && freezeStatus(member);
   return {
     name,
     ...(member ? memberStatus(member) : statusView(silent ? 'ClusterUnreachable' : 'Ready')),
     labels: member?.metadata.labels ?? {},
-    marks: member ? marksOf(member) : [],
+    marks: [...(member ? marksOf(member) : []), ...(freeze ? [freeze.reason] : [])],
     placements: bindings.length,
     availablePlacements: bindings.filter(({ severity }) => severity === 'good').length,
     drifted: bindings.reduce((sum, { drifted }) => sum + drifted, 0),

@@ -21,6 +21,7 @@ const SEVERITIES: Record<Reason, Severity> = {
   WaitingForStage: 'idle',
   AwaitingApproval: 'idle',
   Paused: 'idle',
+  Frozen: 'idle',
   Held: 'idle',
   DryRun: 'idle',
   Withdrawn: 'idle',

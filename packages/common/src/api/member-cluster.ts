@@ -4,6 +4,7 @@ import {
   conditionColumn,
   conditions,
   count,
+  duration,
   list,
   object,
   oneOf,
@@ -12,6 +13,7 @@ import {
   rules,
   text,
   time,
+  toggle,
   type KindDefinition,
   type SkeinObject,
   type Static,
@@ -23,6 +25,12 @@ const taint = object('Keeps away placements that do not tolerate it.', {
   effect: oneOf('NoSchedule stops new placements. NoExecute also moves the present ones.', ['NoSchedule', 'NoExecute']),
 });
 
+const changeWindow = object('A recurring time in which changes may arrive.', {
+  schedule: text('When it opens, as five cron fields such as "0 2 * * 1-5".', { minLength: 1, maxLength: 256 }),
+  duration: duration('How long it stays open, from 1s to 366d.'),
+  timeZone: optional(text("The schedule's time zone, such as Europe/Berlin. Default: UTC.", { maxLength: 64 })),
+});
+
 const spec = options(
   'What may be placed here.',
   {
@@ -32,6 +40,12 @@ const spec = options(
       text('A name or prefix.', { pattern: '^[-a-z0-9]*[-a-z0-9*]$', maxLength: 63 }),
       { maxItems: 5000 },
     ),
+    frozen: toggle(
+      'Holds every revision and removal. Drift repair, status and scaling go on. "kubectl skein freeze" sets it.',
+    ),
+    windows: list('The cluster is frozen outside these. While one of them is not valid, it is always.', changeWindow, {
+      maxItems: 16,
+    }),
     leaving: oneOf('Withdraws every placement, and keeps or deletes its objects. "kubectl skein leave" sets it.', [
       'Keep',
       'Delete',
@@ -41,7 +55,7 @@ const spec = options(
 );
 
 const status = options('What the agent last reported.', {
-  conditions: conditions('Joined and Ready.'),
+  conditions: conditions('Joined, Ready and Frozen.'),
   agentVersion: text("The agent's release."),
   agentCapabilities: list('The optional features that the agent has.', text('A feature.')),
   kubernetesVersion: text("The version of the member's API server."),
@@ -72,6 +86,7 @@ export const memberClusterDefinition: KindDefinition = {
   columns: [
     conditionColumn('Joined'),
     conditionColumn('Ready'),
+    conditionColumn('Frozen'),
     ['Kubernetes', 'string', '.status.kubernetesVersion'],
     ['Nodes', 'integer', '.status.capacity.nodes'],
     ['Agent', 'string', '.status.agentVersion', 'wide'],
@@ -81,4 +96,5 @@ export const memberClusterDefinition: KindDefinition = {
 };
 
 export type MemberCluster = SkeinObject<typeof spec, typeof status>;
+export type ChangeWindow = Static<typeof changeWindow>;
 export type Taint = Static<typeof taint>;

@@ -56,6 +56,8 @@ export const ANNOTATIONS = {
   backend: `${GROUP}/backend`,
   /** On a MemberCluster: the `status.orphans.digest` of the orphans to remove. */
   prune: `${GROUP}/prune`,
+  /** On a MemberCluster: revisions that pass its freeze, as `[NAMESPACE/]PLACEMENT/REVISION`, comma-separated. */
+  allowRevision: `${GROUP}/allow-revision`,
   /** On a MemberCluster: only certificates of this enrolment are accepted. */
   enrolment: `${GROUP}/enrolment`,
   /** On a MemberCluster: the ID of the token that it last joined with. */

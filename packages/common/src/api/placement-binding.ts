@@ -24,6 +24,7 @@ const spec = object('What the placement wants on this cluster.', {
   }),
   snapshotName: optional(text('The revision for this cluster. Absent while it waits for its first.')),
   boundAt: optional(time('When that revision was bound, in a rollout. The progress deadline counts from here.')),
+  frozenAt: optional(time('Since when the progress deadline has stood still, because the cluster is frozen.')),
   waiting: optional(
     options("Set until the cluster has that revision's dependencies, and has run the hooks before its objects.", {
       snapshotName: text('The revision that it keeps meanwhile. Absent if it has none.'),

@@ -74,11 +74,11 @@ const stageStatus = object('One stage of the rollout.', {
   ]),
   reason: optional(
     oneOf(
-      'NoEvidence: it awaits approval because the change did not run in it, and would run later. Unhealthy: it is halted, before any deadline, because an object has failed.',
-      ['NoEvidence', 'Unhealthy'],
+      'NoEvidence: it awaits approval because the change did not run in it, and would run later. Unhealthy: it is halted, before any deadline, because an object has failed. Frozen: it waits for a frozen cluster.',
+      ['NoEvidence', 'Unhealthy', 'Frozen'],
     ),
   ),
-  message: optional(text('Why it is halted, or is no evidence.')),
+  message: optional(text('Why it is halted or is no evidence, or whom it waits for.')),
   passed: optional(toggle('While the rollout lasts: it has been complete, so it needs no evidence if it opens again.')),
   clusters: count('Clusters in the stage.'),
   updated: count('Those bound to this revision.'),

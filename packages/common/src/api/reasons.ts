@@ -56,6 +56,7 @@ export const REASONS = [
   'StatusOwnedElsewhere',
   'HubBehind',
   'Paused',
+  'Frozen',
   'WaitingForStage',
   'Soaking',
   'AwaitingApproval',

@@ -1,5 +1,7 @@
 import { Receipt_Outcome, type HeldAssignment, type Receipt } from '@skein/common';
 import { jsonEqual, nameKey } from '@skein/kube';
+import { freezeOnTarget } from '../decide/freeze/freeze.ts';
+import { isNewTo } from '../decide/freeze/withheld.ts';
 import { mayRunHooks } from '../decide/health/hook-health.ts';
 import { runToSend } from '../decide/plan/reruns.ts';
 import { admitsNamespace } from '../decide/schedule/eligibility.ts';
@@ -39,6 +41,8 @@ export class Sender {
   constructor(options: SenderOptions) {
     this.#options = options;
     this.#outbox = new Outbox(options.held);
+    options.member.assignments.clear();
+    for (const { placement, digest } of options.held) options.member.assignments.set(placement, digest.slice(0, 64));
     this.#syncedDue = options.saysSynced;
     this.wake();
   }
@@ -101,6 +105,7 @@ export class Sender {
       if (reports.size > 0 || !member.complete || this.#isRostered(placement)) continue;
       // This also drops the placement's receipt, so its assignment must be sent again if it returns.
       member.forgetPlacement(placement);
+      member.assignments.delete(placement);
       this.#outbox.forget(placement);
     }
     // A placement that cannot be planned has nothing to send, and must not hold up the others.
@@ -130,15 +135,22 @@ export class Sender {
   }
 
   *#messagesFor(placements: Set<string>): Generator<HubMessageInit> {
-    const { plans, member } = this.#options;
+    const { stores, plans, member } = this.#options;
     for (const placement of placements) {
       placements.delete(placement);
       const plan = plans.get(placement);
       const target = plan?.targets.get(member.name);
       if (!plan || !target || !this.#admits(placement)) continue;
-      if (mayRunHooks(member)) yield* this.#outbox.hooks(placement, target.steps);
-      if (target.assignment)
-        yield* this.#outbox.messages(placement, target.assignment, target.works, (key) => runToSend(plan, key));
+      const frozen = freezeOnTarget(stores.clusters.get({ name: member.name }), Date.now(), placement, target);
+      // This plan is older than the freeze, and the next one will be offered.
+      if (frozen && !target.freeze) continue;
+      const withheld = frozen && isNewTo(member, placement, target);
+      // The plan itself keeps the hooks of a later revision from a frozen cluster.
+      const sendsHooks = !withheld || target.spec.waiting || target.steps?.early;
+      if (sendsHooks && mayRunHooks(member)) yield* this.#outbox.hooks(placement, target.steps);
+      if (!target.assignment || withheld) continue;
+      member.assignments.set(placement, target.assignment.digest);
+      yield* this.#outbox.messages(placement, target.assignment, target.works, (key) => runToSend(plan, key));
     }
   }
 

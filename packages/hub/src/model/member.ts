@@ -88,6 +88,8 @@ export class PlacementReports {
 export class Member {
   readonly name: string;
   readonly placements = new Map<string, PlacementReports>();
+  /** By placement: the digest of the assignment that the agent held when it connected, or was last sent since. */
+  readonly assignments = new Map<string, string>();
   liveness: Liveness;
   /** Unset while it is live. */
   silentSinceMs: number | undefined;

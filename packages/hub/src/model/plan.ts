@@ -1,7 +1,10 @@
 import type { MessageInitShape } from '@bufbuild/protobuf';
 import type { AssignmentSchema, BindingSpec, Placement, ResourceSnapshot } from '@skein/common';
+import type { ClusterIdentity } from './cluster-override.ts';
 import type { Fault } from './fault.ts';
+import type { Freeze } from './freeze.ts';
 import { memoize } from './memoize.ts';
+import type { Entries } from './records.ts';
 import type { References } from './references.ts';
 import type { HeldRevisions, Revision } from './revision.ts';
 import type { RolloutStep } from './rollout.ts';
@@ -44,6 +47,14 @@ export interface Target {
   countsUnaccepted?: boolean;
   /** Only for a placement that has hooks, a Helm release or `dependsOn`. */
   steps?: TargetSteps | undefined;
+  /** The cluster, as its overrides were chosen and filled in. */
+  identity?: ClusterIdentity;
+  /** The cluster is frozen, or has windows. */
+  mayFreeze?: boolean;
+  /** The freeze that holds what it is sent, and its leftovers. Unset for a revision that is let through. */
+  freeze?: Freeze | undefined;
+  /** What the cluster lacks only because it is frozen. */
+  deferred?: Fault | undefined;
 }
 
 /** All that the hub has decided for one placement. Never changed once published. */
@@ -71,6 +82,8 @@ export interface Plan {
   /** By key: the hub's UID of each Job and Pod that clusters may have. */
   runs: ReadonlyMap<string, string>;
   references: References;
+  /** The settings that clusters keep while they are frozen. */
+  frozen?: Entries;
   /** When this leader saw the change that made the latest revision. */
   changedAtMs: number | undefined;
   /** When time alone next changes the plan. */

@@ -85,6 +85,8 @@ export interface HookCopy {
   uninstalls?: boolean;
   /** Unset when `spec.hooks` says that it never runs. */
   clusters: string[] | undefined;
+  /** Those that would answer too if they were not frozen. They run it once they have thawed. */
+  frozen?: string[] | undefined;
 }
 
 /** What a plan says of the steps as a whole. */

@@ -162,6 +162,11 @@ export const PROXY = {
   silenceMs: 4 * HOUR,
 } as const;
 
+export const FREEZES = {
+  /** Timers do not follow the wall clock when it is set, so a window's next edge is looked at again this often. */
+  recheckMs: 15 * MINUTE,
+} as const;
+
 export const IDENTITY = {
   /** The CA outlives any installation, so that it is rotated by choice and never by surprise. */
   authorityLifetimeMs: 20 * 365 * 24 * HOUR,

@@ -28,6 +28,7 @@ import type { ShardStore } from '../state/revisions/shard-store.ts';
 import type { SnapshotStore } from '../state/revisions/snapshot-store.ts';
 import type { Stores } from '../state/stores.ts';
 import type { Tenants } from '../state/tenants.ts';
+import { exportFreezeMetrics } from './freeze-metrics.ts';
 import { exportLeaderMetrics } from './metrics.ts';
 
 /** What every replica reads, whether or not it leads. */
@@ -94,6 +95,7 @@ export function startLeader(shared: SharedState, options: LeaderOptions): Leader
     interpreterStatusController(state),
   ];
   const stopMetrics = exportLeaderMetrics(fleet, plans);
+  const stopFreezeMetrics = exportFreezeMetrics({ clusters: stores.clusters, plans });
 
   return {
     sessions,
@@ -104,6 +106,7 @@ export function startLeader(shared: SharedState, options: LeaderOptions): Leader
       const stopped = controllers.map((controller) => controller.stop());
       for (const part of [status.writer, sessions, fleet]) part.stop();
       stopMetrics();
+      stopFreezeMetrics();
       await Promise.all(stopped);
     },
   };

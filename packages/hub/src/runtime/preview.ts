@@ -106,7 +106,7 @@ function inputsOf(input: PreviewInput, listed: ReadonlyMap<string, KubeObject[]>
     nowMs: Date.now(),
     nonce: '0'.repeat(12),
     objects: sourceOf(input, listed, digester),
-    clusters: new Map(clusters.map((cluster) => [cluster.metadata.name, cluster])),
+    clusters: new Map(clusters.map((cluster) => [cluster.metadata.name, thawed(cluster)])),
     stored: {
       snapshots: [],
       highestRevision: 0,
@@ -127,6 +127,11 @@ function inputsOf(input: PreviewInput, listed: ReadonlyMap<string, KubeObject[]>
     digester,
     memo: new DependencyMemo(),
   };
+}
+
+/** A preview shows what a cluster is to get, whenever that may be. */
+function thawed(cluster: MemberCluster): MemberCluster {
+  return { ...cluster, spec: { ...cluster.spec, frozen: false, windows: [] } };
 }
 
 function toPreview({ selection, refusals = [], schedule, targets }: Plan): Preview {

@@ -1,4 +1,5 @@
 import {
+  ANNOTATIONS,
   CLUSTER_PLACEMENTS,
   PLACEMENT_BINDINGS,
   PLACEMENTS,
@@ -44,7 +45,8 @@ export class Stores {
     this.intents = new IntentStore(client, log);
     clusters.onChange((...versions) => {
       const [now, before] = versions.map((each) => each && [each.metadata.uid, each.metadata.labels, each.spec]);
-      if (!jsonEqual(now, before)) this.clusterEdited.emit();
+      const [allowed, allowedBefore] = versions.map((each) => each?.metadata.annotations?.[ANNOTATIONS.allowRevision]);
+      if (!jsonEqual(now, before) || allowed !== allowedBefore) this.clusterEdited.emit();
     });
     this.bindings.onChange((current, previous) => {
       if (previous) this.#index(previous, undefined);

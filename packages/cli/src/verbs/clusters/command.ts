@@ -2,6 +2,7 @@ import { Argument, type Command } from 'commander';
 import { connect } from '../../shell/connection.ts';
 import { clusterName, examples, parsedBy, timeoutFlag, yesFlag } from '../../shell/flags.ts';
 import { drain, type DrainOptions } from './drain.ts';
+import { setFrozen, type FreezeOptions } from './freeze.ts';
 import { leave, type LeaveOptions } from './leave.ts';
 import { cordon, uncordon } from './taints.ts';
 
@@ -25,6 +26,26 @@ export function registerClusters(program: Command): void {
     .addArgument(clusterArgument())
     .addHelpText('after', examples({ 'Let Placements choose east again': 'uncordon east' }))
     .action(async (name: string, _: object, command: Command) => uncordon(await connect(command), name));
+
+  program
+    .command('freeze')
+    .description('hold every revision and removal for a cluster; drift repair, status and scaling go on')
+    .addArgument(clusterArgument())
+    .addOption(timeoutFlag('1m'))
+    .addHelpText('after', examples({ 'Change nothing on east during a sale': 'freeze east' }))
+    .action(async (name: string, options: FreezeOptions, command: Command) =>
+      setFrozen(await connect(command), name, true, options),
+    );
+
+  program
+    .command('thaw')
+    .description('undo freeze; what was held goes on')
+    .addArgument(clusterArgument())
+    .addOption(timeoutFlag('1m'))
+    .addHelpText('after', examples({ 'Let changes reach east again': 'thaw east' }))
+    .action(async (name: string, options: FreezeOptions, command: Command) =>
+      setFrozen(await connect(command), name, false, options),
+    );
 
   program
     .command('drain')

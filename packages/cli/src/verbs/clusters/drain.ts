@@ -9,6 +9,7 @@ import { AnswerIsNo } from '../../shell/exit.ts';
 import { noteLines, print } from '../../shell/output.ts';
 import { table } from '../../shell/table.ts';
 import { holdsObjects, readClusterBindings, waitUntilGone } from './bindings.ts';
+import { warnIfFrozen } from './freeze.ts';
 import { addTaint, DRAINED } from './taints.ts';
 
 export interface DrainOptions {
@@ -47,7 +48,10 @@ export async function drain(hub: Hub, name: string, options: DrainOptions): Prom
     describeEffect(member, placements.get(ownerOf(binding))),
   ]);
   if (rows.length > 0) noteLines(table(['PLACEMENT', 'OBJECTS', 'THEY'], rows));
-  if (inUse.some(goes)) await confirm(`Drain ${name}?`, options);
+  if (inUse.some(goes)) {
+    warnIfFrozen(member);
+    await confirm(`Drain ${name}?`, options);
+  }
 
   await addTaint(hub, name, DRAINED);
   const remaining = await waitUntilGone(hub, name, options.timeout, goes);

@@ -25,6 +25,7 @@ import { AnswerIsNo, invalid } from '../../shell/exit.ts';
 import { note, noteLines, print, warn } from '../../shell/output.ts';
 import { table } from '../../shell/table.ts';
 import { holdsObjects, readClusterBindings, waitUntilGone } from './bindings.ts';
+import { warnIfFrozen } from './freeze.ts';
 
 export interface LeaveOptions {
   deleteWorkloads?: boolean;
@@ -86,6 +87,7 @@ export async function leave(hub: Hub, name: string, options: LeaveOptions): Prom
   if (!options.force && objects.length > 0 && memberStatus(member).severity !== 'good') {
     warn(`${name} is unreachable, and cannot leave until it is back. --force gives up on it.`);
   }
+  if (options.deleteWorkloads && objects.length > 0) warnIfFrozen(member);
   await confirm(`Take ${name} out of the fleet?`, options);
 
   if (!options.force) {

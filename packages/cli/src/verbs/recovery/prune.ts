@@ -14,6 +14,7 @@ import { readMember } from '../../fleet/records.ts';
 import { confirm } from '../../shell/confirm.ts';
 import { AnswerIsNo } from '../../shell/exit.ts';
 import { note, printTable } from '../../shell/output.ts';
+import { warnIfFrozen } from '../clusters/freeze.ts';
 
 export interface PruneOptions {
   clusterName?: string[];
@@ -52,6 +53,7 @@ export async function prune(client: KubeClient, names: string[], options: PruneO
 
   const total = clusters.reduce((sum, { status }) => sum + (status?.orphans?.total ?? 0), 0);
   note('These will be deleted, except what Skein always keeps, such as namespaces, volumes and adopted objects.');
+  for (const cluster of clusters) warnIfFrozen(cluster);
   await confirm(`Prune ${counted(total, 'object')} on ${counted(clusters.length, 'cluster')}?`, options);
   for (const { metadata, status } of clusters) {
     const annotations = { [ANNOTATIONS.prune]: status?.orphans?.digest };

@@ -1,6 +1,6 @@
 import { compareText, describeObject, describePlacement, listSome } from '@skein/common';
 import { whyNeverPlaced, whyNeverSent } from '@skein/hub';
-import { memberStatus } from '../../fleet/fleet-view.ts';
+import { freezeStatus, memberStatus } from '../../fleet/fleet-view.ts';
 import { objectViews } from '../../fleet/object-view.ts';
 import { readOwners, readPlaced } from '../../fleet/placed-object.ts';
 import type { Reader } from '../../fleet/reader.ts';
@@ -41,12 +41,19 @@ async function explainObject(reader: Reader, target: ObjectTarget, cluster: stri
 }
 
 async function explainCluster(reader: Reader, name: string): Promise<Finding[]> {
-  const own = memberStatus(await readMember(reader, name));
+  const member = await readMember(reader, name);
+  const [own, freeze] = [memberStatus(member), freezeStatus(member)];
   if (own.severity !== 'good') {
     const advice = adviceFor('ClusterUnreachable', '', name);
     return [{ ...own, message: sentence(`Cluster ${name} is not Ready`, own.message), clusters: [name], advice }];
   }
   const findings: Finding[] = [{ ...own, message: `Cluster ${name} is Ready.`, clusters: [name] }];
+  if (freeze)
+    findings.push({
+      ...freeze,
+      message: sentence(`Cluster ${name} takes no changes`, freeze.message),
+      clusters: [name],
+    });
   for (const binding of await readClusterBindings(reader, name)) {
     findings.push(...explainPlaced(await readPlaced(reader, ownerOf(binding), name), { cluster: name }));
   }

@@ -50,6 +50,8 @@ function waiting({ spec, status }: Placement, { view }: Copy): StatusView {
       'WaitingForStage',
       `${has}, and stage ${open.name} awaits approval, since the change did not run there`,
     );
+  if (open.reason === 'Frozen' && open.name !== view.stage)
+    return statusView('WaitingForStage', `${has}, and stage ${open.name} comes first: ${open.message}`);
   const cause =
     open.name === view.stage || status?.rollout?.stages.length === 1
       ? 'rollout.maxUnavailable lets only some clusters change at once'
@@ -79,6 +81,7 @@ export function firstFailingLink({ key: placementKey, placement }: Placed, copy:
     pods: worst.pods,
   };
   if (ofObject?.severity === 'bad') return ofObject;
+  if (view.reason === 'Frozen') return { subject, ...statusView(view.reason, view.message) };
   if (isBehind(binding, placement)) return { subject, ...waiting(placement, copy) };
   if (ofObject && ofObject.severity !== 'good') return ofObject;
   if (ofObject && ofObject.drift.length > 0 && view.severity === 'good')

@@ -1,4 +1,5 @@
-import type { Reason } from '@skein/common';
+import { ANNOTATIONS, type Reason } from '@skein/common';
+import { allowance } from '@skein/hub';
 import { placementWords } from '../../fleet/records.ts';
 import type { ObjectView } from '../../fleet/views.ts';
 
@@ -24,6 +25,7 @@ export const PREDICATES: Partial<Record<Reason, string>> = {
   OverrideFailed: 'cannot have the latest revision',
   WaitingForStage: 'waits for the latest revision',
   Paused: 'is kept from the latest revision',
+  Frozen: 'stays as it is',
   RunningHooks: 'runs its hooks',
   HookFailed: 'has a failed hook',
   AgentTooOld: 'cannot run its hooks',
@@ -33,10 +35,16 @@ export const PREDICATES: Partial<Record<Reason, string>> = {
 };
 
 /** The next command or setting. Most messages of the hub and the agent name theirs already. */
-export function adviceFor(reason: string, placement: string, cluster: string = 'NAME'): string | undefined {
+export function adviceFor(
+  reason: string,
+  placement: string,
+  cluster: string = 'NAME',
+  revision?: number,
+): string | undefined {
   const rollout = (verb: string): string => `kubectl skein rollout ${verb} ${placementWords(placement)}`;
   const advice: Partial<Record<Reason, string>> = {
     Paused: `To go on: ${rollout('resume')}`,
+    Frozen: `To let one urgent revision through: kubectl annotate --overwrite membercluster ${cluster} ${ANNOTATIONS.allowRevision}=${allowance(placement, revision ?? 'REVISION')}`,
     AwaitingApproval: `To go on: ${rollout('approve')}`,
     WaitingForStage: `To follow it: ${rollout('status')}`,
     ProgressDeadlineExceeded: `Apply a fix, or go back: ${rollout('undo')}`,

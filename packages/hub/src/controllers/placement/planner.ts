@@ -125,6 +125,7 @@ export class Planner {
         madeSnapshot: this.#madeSnapshot,
         bindings,
         works: last ? [] : stores.works.indexed(key).filter((work) => digester.isSealed(work)),
+        frozen: stores.intents.read('frozen', key),
         once: stores.intents.read('once', key),
         replacements: stores.intents.read('api-services', ''),
         runs: stores.intents.read('runs', key),

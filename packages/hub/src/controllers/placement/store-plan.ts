@@ -12,9 +12,10 @@ import type { SnapshotStore } from '../../state/revisions/snapshot-store.ts';
 import type { Stores } from '../../state/stores.ts';
 import { deleteRecord } from './finalizer.ts';
 
-/** A move to the latest revision, without a rollout or steps, follows from the stored snapshot and so can be recorded later. */
-function mustStoreFirst(stored: PlacementBinding | undefined, { spec, steps }: Target): boolean {
-  if (!stored || stored.spec.snapshotName === undefined || spec.boundAt || steps) return !jsonEqual(stored?.spec, spec);
+/** Without a rollout, steps or freezes, a move to the latest revision follows from the snapshot, and can be recorded later. */
+function mustStoreFirst(stored: PlacementBinding | undefined, { spec, steps, mayFreeze }: Target): boolean {
+  if (!stored || stored.spec.snapshotName === undefined || spec.boundAt || steps || mayFreeze)
+    return !jsonEqual(stored?.spec, spec);
   return !jsonEqual({ ...stored.spec, snapshotName: spec.snapshotName }, spec);
 }
 
@@ -91,6 +92,7 @@ export async function storePlan(
   await storeBindings(stores, key, plan.targets, bindings.read);
   // The bindings say that a cluster is to drop an earlier run of a Job. Only after that may the run be forgotten.
   await stores.intents.write('runs', key, runEntries(placement, plan.runs));
+  await stores.intents.write('frozen', key, plan.frozen ?? new Map());
   await stores.intents.write('once', key, plan.steps?.once ?? new Map());
   await stores.intents.write('shares', key, shareEntries(plan));
   await stores.intents.write('references', key, plan.references.entries);

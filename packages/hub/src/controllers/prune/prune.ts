@@ -1,5 +1,6 @@
 import { ANNOTATIONS, parseObjectKey } from '@skein/common';
 import { jsonEqual, type Log } from '@skein/kube';
+import { freezeOn } from '../../decide/freeze/freeze.ts';
 import { keptByHelm } from '../../decide/helm/uninstall.ts';
 import type { PruneInputs } from '../../decide/prune/inputs.ts';
 import { decideRemovals, toRemoval } from '../../decide/prune/prune.ts';
@@ -86,6 +87,7 @@ export class PruneController {
     const inputs: PruneInputs = {
       member,
       cluster,
+      nowMs: Date.now(),
       plans,
       placementsReaching: (namespace) => stores.placementsReaching(namespace),
       storedReferences: (placement) => stores.intents.read('references', placement),
@@ -103,7 +105,7 @@ export class PruneController {
     for (const [placement, reported] of member.leftovers > 0 ? member.placements : [])
       if (reported.leftovers.size > 0 && !link.congested) this.#remove(stream, inputs, placement, reported);
 
-    if (link.congested) return;
+    if (link.congested || freezeOn(cluster, inputs.nowMs)) return;
     const requested = cluster.metadata.annotations?.[ANNOTATIONS.prune];
     const orphansDigest = requested && requested === member.orphans?.digest ? requested : undefined;
     if (orphansDigest && orphansDigest !== stream.pruned)

@@ -1,7 +1,9 @@
 import { describeObject, describePlacement, listSome, Receipt_Outcome } from '@skein/common';
+import { frozenFault } from '../../model/freeze.ts';
 import { hasReceipt, type Member, type Need, type PlacementReports } from '../../model/member.ts';
 import type { Plan, Target } from '../../model/plan.ts';
 import type { ClusterHealth } from '../../model/rollout.ts';
+import { isNewTo } from '../freeze/withheld.ts';
 import { divisionRefused } from '../select/divisible.ts';
 import { wouldIgnoreAccount } from '../tenancy/accounts.ts';
 import { hookProblems } from './hook-health.ts';
@@ -32,6 +34,8 @@ const DEFAULT_MESSAGES: Record<string, string> = {
   Unhealthy: 'it has failed',
   HealthUnknown: 'its health is not known',
 };
+
+const AWAITS_RERUN: Problem = { reason: 'Pending', message: 'created anew, and waiting to replace its earlier run' };
 
 function problemOf(manifest: ManifestHealth | undefined, cluster: string): Problem | undefined {
   if (!manifest?.reason) return undefined;
@@ -73,13 +77,14 @@ function whyLeftOver({ nextOwners, needed, unconfirmed, reports }: PlacementRepo
 
 function leftoverProblem(
   reported: PlacementReports | undefined,
-  cluster: string,
+  { cluster, freeze }: Target,
   inheritedToo: boolean,
 ): Problem | undefined {
   const shown = [...(reported?.leftovers ?? [])].filter((key) => inheritedToo || !reported?.nextOwners.get(key)?.sure);
   // A leftover that only waits for another leftover is not the cause, so name that other one.
   const object = shown.find((key) => reported?.needed.get(key)?.because !== 'Removing') ?? shown[0];
   if (!reported || object === undefined) return undefined;
+  if (freeze) return { ...frozenFault('its removal', freeze), cluster, object };
   return { reason: 'Leftover', cluster, object, message: whyLeftOver(reported, object) };
 }
 
@@ -120,10 +125,11 @@ function withdrawalProblem(target: Target, member: Member, reported: PlacementRe
       message: `${member.silence()}. The objects are removed when it returns; "kubectl skein leave --force ${cluster}" abandons it`,
     };
   }
+  if (target.freeze && reported?.reports.size) return { ...frozenFault('the removal', target.freeze), cluster };
   return {
     cluster,
     message: 'the objects are being removed',
-    ...leftoverProblem(reported, cluster, true),
+    ...leftoverProblem(reported, target, true),
     reason: 'Withdrawing',
   };
 }
@@ -155,11 +161,12 @@ export function assess(plan: Plan, target: Target, member: Member): Assessment {
   const { unfinished, early } = hookProblems(plan, target, member);
   const ofSteps = (problem: Problem): Assessment =>
     both(problem, isStalling(problem.reason) ? 'Failed' : 'Progressing');
+  const deferred = target.deferred && { ...target.deferred, cluster };
   if (!assignment) {
     const step = worstOf([early, unfinished]);
     if (step && !fault) return ofSteps(step);
     const reason = plan.placement.spec.paused ? 'Paused' : plan.rollout ? 'WaitingForStage' : 'Pending';
-    return both(fault ?? { reason, cluster, message: 'waiting for its first revision' }, 'Progressing');
+    return both(fault ?? deferred ?? { reason, cluster, message: 'waiting for its first revision' }, 'Progressing');
   }
   const receipt = reported?.receipt?.assignmentDigest === assignment.digest ? reported.receipt : undefined;
   if (receipt?.outcome === Receipt_Outcome.AHEAD) {
@@ -171,6 +178,12 @@ export function assess(plan: Plan, target: Target, member: Member): Assessment {
   // Its objects are those of an earlier revision, and say nothing of the one that it is bound to.
   if (unfinished && target.spec.waiting) return ofSteps(worstOf([early, unfinished]) ?? unfinished);
 
+  if (target.freeze && isNewTo(member, plan.key, target))
+    return both(
+      deferred ?? { ...frozenFault('a change that it has not received', target.freeze), cluster },
+      'Progressing',
+    );
+
   const [unapplied, unhealthy] = openProblems(summary, cluster);
   const unconfirmed: Problem | undefined =
     receipt?.outcome === Receipt_Outcome.ACCEPTED
@@ -178,7 +191,7 @@ export function assess(plan: Plan, target: Target, member: Member): Assessment {
       : { reason: 'Pending', cluster, message: 'waiting for the agent to accept the revision' };
   const [object] = target.spec.earlierRuns ?? [];
   const rerun: Problem | undefined = object
-    ? { reason: 'Pending', cluster, object, message: 'created anew, and waiting to replace its earlier run' }
+    ? { cluster, object, ...(target.freeze ? frozenFault('its new run', target.freeze) : AWAITS_RERUN) }
     : undefined;
   // Hooks that only wait for the objects are not the cause of the wait.
   const ofObjects = worstOf([unhealthy, unconfirmed, rerun]);
@@ -196,7 +209,8 @@ export function assess(plan: Plan, target: Target, member: Member): Assessment {
       unapplied,
       unconfirmed,
       rerun,
-      leftoverProblem(reported, cluster, false),
+      leftoverProblem(reported, target, false),
+      deferred,
       replacedProblem(plan, target),
     ]),
     unavailable,
@@ -204,8 +218,12 @@ export function assess(plan: Plan, target: Target, member: Member): Assessment {
   };
 }
 
-export function replacedProblem({ schedule, keptFor }: Plan, { role, cluster, spec }: Target): Problem | undefined {
+export function replacedProblem(
+  { schedule, keptFor }: Plan,
+  { role, cluster, spec, deferred }: Target,
+): Problem | undefined {
   if (role !== 'Replaced') return undefined;
+  if (deferred) return { ...deferred, cluster };
   const dependent = keptFor?.get(cluster);
   if (dependent)
     return {

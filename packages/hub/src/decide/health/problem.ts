@@ -52,6 +52,7 @@ const ORDER: readonly Reason[] = [
   'RunningHooks',
   'Pending',
   'Progressing',
+  'Frozen',
   'WaitingForStage',
   'Leftover',
   'Withdrawing',

@@ -29,7 +29,13 @@ function boundSpecs({ stored, last }: PlanPass): Map<string, BindingSpec> {
     specs.set(
       cluster,
       planned
-        ? { ...spec, snapshotName: planned.snapshotName, boundAt: planned.boundAt, waiting: planned.waiting }
+        ? {
+            ...spec,
+            snapshotName: planned.snapshotName,
+            boundAt: planned.boundAt,
+            frozenAt: planned.frozenAt,
+            waiting: planned.waiting,
+          }
         : spec,
     );
   }
@@ -56,6 +62,7 @@ export function chooseClusters(pass: PlanPass, selection: Selection): ChosenClus
     schedule: scheduled,
     bound,
     cluster: (name) => clusters.get(name),
+    isFrozen: (name) => pass.freezes.on(name) !== undefined,
     isLive: (name) => placementHealth.isLive(name),
     health: (name) => placementHealth.healthAsSuccessor(name),
     isReleased: (name) => placementHealth.isReleased(name),
@@ -75,5 +82,5 @@ export function chooseClusters(pass: PlanPass, selection: Selection): ChosenClus
         : scheduled.chosen.some((other) => placementHealth.health(other) !== 'Available');
     },
   });
-  return { schedule: scheduled, bound, wanted, keptFor, wakeAtMs };
+  return { schedule: scheduled, bound, wanted: pass.freezes.withDeadlines(wanted), keptFor, wakeAtMs };
 }

@@ -117,8 +117,17 @@ export function cachesForDraft(pass: PlanPass, { selection, shards }: Draft): Ca
   return namespaces.length > 0 ? { ...caches, namespaces } : caches;
 }
 
+/** The caches that must be brought up to date before this plan is stored. A withdrawal must not miss a freeze. */
+export function cachesForPlan({ stored }: PlanPass, decided: Plan): Caches | undefined {
+  const caches = cachesForSteps(decided);
+  const withdraws = decided.targets
+    .values()
+    .some(({ cluster, spec }) => spec.removal && !stored.bindings.get(cluster)?.spec.removal);
+  return withdraws ? { ...caches, clusters: true } : caches;
+}
+
 /** A revision with hooks must not mix two changes, as it would if Helm's record or a hook's Job were seen late. */
-export function cachesForSteps({ placement, selection, latest, revised }: Plan): Caches | undefined {
+function cachesForSteps({ placement, selection, latest, revised }: Plan): Caches | undefined {
   const { namespace = selection.release?.namespace } = placement.metadata;
   if (!revised || !latest?.spec.steps || latest.spec.undoneTo !== undefined) return undefined;
   return {

@@ -10,6 +10,7 @@ import type { Plan } from '../../model/plan.ts';
 import type { Entries } from '../../model/records.ts';
 import type { Draft, DraftChanges } from '../../model/selection.ts';
 import type { Shard } from '../../model/shard.ts';
+import type { Freezes } from '../freeze/freezes.ts';
 import type { PlacementHealth } from '../health/placement-health.ts';
 import type { Hooks, KindRules } from '../hooks/hooks.ts';
 import type { DependencyMemo, DependencyReader } from '../select/dependency-reader.ts';
@@ -34,6 +35,8 @@ export interface StoredRecords {
   runs: Entries;
   shares: Entries;
   references: Entries;
+  /** The settings that clusters keep while they are frozen. */
+  frozen?: Entries;
   /** Which cluster runs the hooks that run once. */
   once?: Entries;
   /** By key: the APIServices that the hub is replacing, and that count as there meanwhile. */
@@ -104,6 +107,7 @@ export interface PlanPass extends PlanInputs {
   hooks: Hooks;
   dependencies: DependencyReader;
   dependents: Dependents;
+  freezes: Freezes;
   revisions: Revisions;
   placementHealth: PlacementHealth;
   identityOf: (cluster: string) => ClusterIdentity;

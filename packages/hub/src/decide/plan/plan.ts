@@ -3,6 +3,7 @@ import type { Caches } from '../../model/caches.ts';
 import { roleOf, sentSnapshot, type Plan } from '../../model/plan.ts';
 import type { Draft } from '../../model/selection.ts';
 import { MAX_RETRY_MS } from '../../model/timing.ts';
+import { Freezes } from '../freeze/freezes.ts';
 import { hasShare, PlacementHealth } from '../health/placement-health.ts';
 import { Hooks } from '../hooks/hooks.ts';
 import { updateReferences } from '../prune/update-references.ts';
@@ -17,29 +18,32 @@ import { startSequence } from '../steps/sequence.ts';
 import { limitFault } from '../tenancy/limits.ts';
 import { sparedLimitFaults, sparesLimits } from '../tenancy/rules.ts';
 import { chooseClusters } from './choose-clusters.ts';
-import { cachesForDraft, cachesForSteps, updateDraft } from './draft.ts';
+import { cachesForDraft, cachesForPlan, updateDraft } from './draft.ts';
 import type { Needs, PlanInputs, PlanPass, PlanResult } from './inputs.ts';
 import { trackRuns } from './reruns.ts';
 import { buildTargets, previousWorks } from './targets.ts';
 
 function startPass(inputs: PlanInputs): PlanPass {
-  const { placement, stored, last, clusters, members, objects, hasRollout } = inputs;
+  const { placement, stored, last, members, objects, hasRollout } = inputs;
   const key = nameKey(placement.metadata);
   const hooks = new Hooks(inputs.kinds, inputs.answers);
+  const revisions = new Revisions({
+    snapshots: stored.snapshots,
+    held: last?.held,
+    loaded: inputs.shards,
+    sparesLimits: sparesLimits(inputs),
+  });
+  const freezes = new Freezes({ ...inputs, key, revisions });
   return {
     ...inputs,
     key,
     hooks,
     dependencies: new DependencyReader(hooks, Boolean(placement.metadata.namespace), inputs.memo),
     dependents: new Dependents(inputs),
-    revisions: new Revisions({
-      snapshots: stored.snapshots,
-      held: last?.held,
-      loaded: inputs.shards,
-      sparesLimits: sparesLimits(inputs),
-    }),
+    revisions,
+    freezes,
     placementHealth: new PlacementHealth({ key, plan: last, members, bindings: stored.bindings, objects, hasRollout }),
-    identityOf: (name) => clusters.get(name)?.metadata ?? { name },
+    identityOf: (name) => freezes.settingsOn(name).identity,
   };
 }
 
@@ -90,6 +94,7 @@ function decide(pass: PlanPass, draft: Draft): Plan | undefined {
     bound,
     cluster: (name) => pass.clusters.get(name),
     placementHealth,
+    freezeOn: (name) => pass.freezes.on(name, latest?.metadata.name),
     missingEvidence: (question) =>
       new StageEvidence({ ...pass, selection, bindings: chosen, plan: last }).missing(question),
     last,
@@ -98,11 +103,11 @@ function decide(pass: PlanPass, draft: Draft): Plan | undefined {
 
   // Render what each cluster may have by now, and add its hooks.
   const sequence = startSequence({ ...pass, selection, drafted }, wanted);
-  const moves = { specs: wanted, bind, continuing };
+  const moves = { specs: wanted, bind: pass.freezes.allowed(wanted, bind), continuing };
   const runs = trackRuns({ placement, selection, before: last, stored: stored.runs, placementHealth });
   const rendered = buildTargets(pass, { ...(sequence?.holdBack(moves) ?? moves), selection, previous, runs });
   const stepped = sequence?.conclude(rendered);
-  const targets = stepped?.targets ?? rendered;
+  const { targets, entries: frozen, wakeAtMs: windowAtMs } = pass.freezes.conclude(stepped?.targets ?? rendered);
   const rollout = conclude?.((name, object) => hasShare(targets.get(name), object));
 
   // Note what pruning will need to know.
@@ -128,10 +133,12 @@ function decide(pass: PlanPass, draft: Draft): Plan | undefined {
     leavingSinceMs: pass.dependents.leavingSinceMs,
     runs: runs.known,
     references,
+    frozen,
     changedAtMs: revised ? (draft.unrevised?.firstAtMs ?? nowMs) : last?.changedAtMs,
     wakeAtMs: Math.min(
       settlesAtMs ?? Infinity,
       failoverAtMs,
+      windowAtMs,
       pass.dependents.wakeAtMs,
       rollout?.wakeAtMs ?? Infinity,
       stepped?.wakeAtMs ?? Infinity,
@@ -150,7 +157,7 @@ export function plan(inputs: PlanInputs): PlanResult {
   if (!draft) return { ...result, needs: needsOf(pass) };
   const caches = inputs.caughtUp ? undefined : cachesForDraft(pass, draft);
   const decided = caches ? undefined : decide(pass, draft);
-  const needs = needsOf(pass, decided && !inputs.caughtUp ? cachesForSteps(decided) : caches);
+  const needs = needsOf(pass, decided && !inputs.caughtUp ? cachesForPlan(pass, decided) : caches);
   if (needs || !decided) return { ...result, needs };
   return { ...result, plan: decided, draft: decided.settling ? draft : { ...draft, unrevised: undefined } };
 }

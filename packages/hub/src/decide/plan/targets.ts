@@ -2,12 +2,12 @@ import { describeObject, SkeinError, type AgentPolicy, type BindingSpec } from '
 import { timestamp } from '@skein/kube';
 import type { Fault } from '../../model/fault.ts';
 import { memoize } from '../../model/memoize.ts';
-import { roleOf, type Target } from '../../model/plan.ts';
+import { roleOf, type Target, type WantedAssignment } from '../../model/plan.ts';
 import type { Revision } from '../../model/revision.ts';
 import type { Selection } from '../../model/selection.ts';
 import { findRendered, renderWork, type WorkContent, type Works } from '../../model/works.ts';
-import { overridesFor } from '../overrides/overrides.ts';
-import { agentPolicy, toAssignment } from '../render/assignment.ts';
+import { overridesDigest, overridesFor } from '../overrides/overrides.ts';
+import { agentPolicy, agentSync, toAssignment } from '../render/assignment.ts';
 import { CountDivider } from '../render/counts.ts';
 import { divideObjects, unknownShare, type Division, type DivisionCluster } from '../render/division.ts';
 import { renderAsHeld } from '../render/held-whole.ts';
@@ -75,7 +75,10 @@ export function previousWorks({ last, stored, revisions, digester }: PlanPass): 
  * replaces such a cluster, it binds it to the last leader's latest revision. The binding's older revision would look to
  * the agent as if it came from a restored hub.
  */
-function unrecordedMoves({ placement, stored, last }: PlanPass, specs: TargetsInput['specs']): [string, string][] {
+function unrecordedMoves(
+  { placement, stored, last, freezes }: PlanPass,
+  specs: TargetsInput['specs'],
+): [string, string][] {
   const { inheritedSnapshot } = stored;
   if (last || placement.spec.rollout || placement.spec.paused || inheritedSnapshot === undefined) return [];
   // A move that has steps is stored before it is sent.
@@ -83,7 +86,7 @@ function unrecordedMoves({ placement, stored, last }: PlanPass, specs: TargetsIn
   return [...specs].flatMap(([name, wanted]): [string, string][] => {
     const spec = stored.bindings.get(name)?.spec;
     const wasFollowing = spec && roleOf(spec) === 'Chosen' && !spec.boundAt;
-    return wasFollowing && roleOf(wanted) === 'Replaced' ? [[name, inheritedSnapshot]] : [];
+    return wasFollowing && roleOf(wanted) === 'Replaced' && !freezes.on(name) ? [[name, inheritedSnapshot]] : [];
   });
 }
 
@@ -107,8 +110,23 @@ function boundAtOf({ pass, continuing }: Rendering, spec: BindingSpec, snapshotN
 }
 
 /** The binding as its agent is told of it. */
-function toldOf({ heldRewinds }: Rendering, spec: BindingSpec): BindingSpec {
-  return heldRewinds?.has(spec.clusterName) ? { ...spec, rewindFrom: undefined } : spec;
+function toldOf({ heldRewinds, pass }: Rendering, spec: BindingSpec): BindingSpec {
+  const isHeld = heldRewinds?.has(spec.clusterName) || pass.freezes.on(spec.clusterName, spec.snapshotName);
+  return isHeld ? { ...spec, rewindFrom: undefined } : spec;
+}
+
+/** The assignment that gives a cluster these Works of a revision. A frozen one keeps the `sync` that it had. */
+function assignmentOf(rendering: Rendering, spec: BindingSpec, revision: Revision, works: Works): WantedAssignment {
+  const { placement, identity } = rendering.pass.freezes.settingsOn(spec.clusterName);
+  const policy = rendering.policyWith(revision);
+  return toAssignment({
+    placement,
+    policy: placement === rendering.pass.placement ? policy : { ...policy, sync: agentSync(placement) },
+    spec: toldOf(rendering, spec),
+    snapshot: revision.snapshot,
+    overrides: overridesDigest(overridesFor(revision.overrides, identity)),
+    works,
+  });
 }
 
 /** One cluster's Works and assignment at one revision. Throws a SkeinError when the cluster cannot have it. */
@@ -117,7 +135,7 @@ function renderRevision(
   recipient: Recipient,
   revision: Revision,
 ): Omit<Target, 'cluster' | 'role' | 'overShare'> {
-  const { pass, policyWith, selection, runs, division, divider } = rendering;
+  const { pass, selection, runs, division, divider } = rendering;
   const { placement, placementHealth, hooks, dependencies, digester } = pass;
   const { spec, cluster, previous } = recipient;
   const { name } = cluster;
@@ -159,21 +177,14 @@ function renderRevision(
     earlierRuns: heldBack.length > 0 ? heldBack : undefined,
     finishedElsewhere: finishedElsewhere.length > 0 ? finishedElsewhere : undefined,
   };
-  const policy = policyWith(revision);
-  const assignment = toAssignment({
-    placement,
-    policy,
-    spec: toldOf(rendering, next),
-    snapshot: revision.snapshot,
-    works,
-  });
+  const assignment = assignmentOf(rendering, next, revision, works);
   const countsUnaccepted = counts.size > 0 && !placementHealth.hasAccepted(name, assignment.digest);
   return { spec: next, revision, works, assignment, faults, countsUnaccepted };
 }
 
 /** Tries the revision that the cluster should move to, then the one that it is bound to. Failing both, it keeps what it has. */
 function recipientTarget(rendering: Rendering, recipient: Recipient): Target {
-  const { pass, policyWith, bind, division } = rendering;
+  const { pass, bind, division } = rendering;
   const { spec, previous } = recipient;
   const cluster = spec.clusterName;
   const faults: Fault[] = [...division.faults];
@@ -197,16 +208,7 @@ function recipientTarget(rendering: Rendering, recipient: Recipient): Target {
     }
   }
   const revision = pass.last?.targets.get(cluster)?.revision;
-  const { placement } = pass;
-  const assignment =
-    revision &&
-    toAssignment({
-      placement,
-      policy: policyWith(revision),
-      spec: toldOf(rendering, spec),
-      snapshot: revision.snapshot,
-      works: previous,
-    });
+  const assignment = revision && assignmentOf(rendering, spec, revision, previous);
   return { ...base, spec, revision, works: previous, assignment, faults };
 }
 
@@ -225,6 +227,7 @@ export function buildTargets(pass: PlanPass, input: TargetsInput): Map<string, T
       spec,
       cluster: pass.identityOf(name),
       chosen: roleOf(spec) === 'Chosen',
+      keepsShares: roleOf(spec) === 'Replaced' && pass.freezes.on(name) !== undefined,
       revision: revisions.get(bind.get(name) ?? spec.snapshotName),
       previous: input.previous.get(name) ?? new Map(),
       sentShare: storedShares(pass, name),

@@ -137,6 +137,7 @@ export class World {
     this.stored.bindings = new Map(
       next.targets.entries().map(([name, { spec }]) => [name, { metadata: {}, spec } as PlacementBinding]),
     );
+    this.stored.frozen = next.frozen;
     this.stored.once = next.steps?.once;
     this.stored.shares = shareEntries(next);
     this.stored.references = next.references.entries;
@@ -144,6 +145,7 @@ export class World {
       const member = this.members.get(cluster)!;
       const { hooks } = member.reportsOf(next.key);
       member.forgetPlacement(next.key);
+      if (assignment) member.assignments.set(next.key, assignment.digest);
       member.setHookProgress(next.key, false, hooks);
       const receipt = { assignmentDigest: assignment?.digest ?? '', outcome: Receipt_Outcome.ACCEPTED };
       member.reportsOf(next.key).receipt = { ...receipt, heldRevision: '', message: '' };

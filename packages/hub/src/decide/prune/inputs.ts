@@ -7,6 +7,7 @@ import type { Entries } from '../../model/records.ts';
 export interface PruneInputs {
   member: Member;
   cluster: MemberCluster;
+  nowMs: number;
   plans: PublishedPlans;
   /** The placements that could select an object of this namespace. */
   placementsReaching: (namespace: string | undefined) => Placement[];

@@ -1,10 +1,12 @@
 // An object leaves a cluster when a stored plan no longer has it there, no placement holds it or is about to, nothing
-// that runs there needs it, and the read barrier has passed. This decides all but the last. Whatever is unknown means wait.
+// that runs there needs it, the cluster is not frozen, and the read barrier has passed. This decides all but the last.
+// Whatever is unknown means wait.
 import type { MessageInitShape } from '@bufbuild/protobuf';
 import type { RemovalSchema } from '@skein/common';
 import { hasReceipt, type Need, type NextOwner } from '../../model/member.ts';
 import type { Plan, Target } from '../../model/plan.ts';
 import { findRendered } from '../../model/works.ts';
+import { freezeOnTarget } from '../freeze/freeze.ts';
 import { admitsNamespace } from '../schedule/eligibility.ts';
 import type { PruneInputs } from './inputs.ts';
 import { departedUsers, needOfLeftover } from './needs.ts';
@@ -60,13 +62,14 @@ export function decideRemovals(
     nextOwners: new Map(),
     needed: new Map(),
   };
+  const frozen = freezeOnTarget(cluster, inputs.nowMs, placementKey, target) !== undefined;
   for (const key of reported?.leftovers ?? []) {
     if (sent.has(key) || findRendered(target.works, key)) continue;
     const takesBack = willTakeBack(inputs, plan, key);
     if (takesBack === 'yes') continue;
     const nextOwner = nextOwnerOf(inputs, placementKey, key);
     if (nextOwner) decision.nextOwners.set(key, nextOwner);
-    if (nextOwner?.sure) continue;
+    if (nextOwner?.sure || frozen) continue;
     const need = wouldDelete(inputs, plan, target, key) ? needOfLeftover(inputs, key) : undefined;
     if (need) decision.needed.set(key, need);
     else (takesBack === 'no' && !nextOwner ? decision.unwanted : decision.undecided).add(key);

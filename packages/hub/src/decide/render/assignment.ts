@@ -8,8 +8,13 @@ import {
 } from '@skein/common';
 import type { Interpreter } from '@skein/interpreter';
 import { canonicalJson, nameKey } from '@skein/kube';
+import { CONTENT_DIGITS } from '../../model/freeze.ts';
 import type { WantedAssignment } from '../../model/plan.ts';
 import type { Works } from '../../model/works.ts';
+
+export function agentSync({ spec }: Placement): AgentPolicy['sync'] {
+  return withSyncDefaults(spec.sync);
+}
 
 export function agentPolicy(
   placement: Placement,
@@ -20,7 +25,7 @@ export function agentPolicy(
     (groupKind) => [groupKind, interpreter.statusPaths(groupKind).filter((path) => path !== '/status')] as const,
   );
   return {
-    sync: withSyncDefaults(placement.spec.sync),
+    sync: agentSync(placement),
     statusPaths: Object.fromEntries(paths.filter(([, list]) => list.length > 0)),
   };
 }
@@ -30,6 +35,8 @@ export interface AssignmentInput {
   policy: AgentPolicy;
   spec: BindingSpec;
   snapshot: ResourceSnapshot | undefined;
+  /** The digest of the cluster's overrides. */
+  overrides?: string;
   works: Works;
   withdrawal?: string;
 }
@@ -40,6 +47,7 @@ export function toAssignment({
   policy,
   spec,
   snapshot,
+  overrides,
   works,
   withdrawal,
 }: AssignmentInput): WantedAssignment {
@@ -61,9 +69,13 @@ export function toAssignment({
     final: placement.metadata.deletionTimestamp !== undefined,
     rewindFrom: spec.rewindFrom ?? '',
   };
+  const { shards, clusterDependencies } = snapshot?.spec ?? {};
+  const content = spec.removal ?? [shards, clusterDependencies, overrides, policy.sync];
   return {
     ...fields,
     policyJson: Buffer.from(policyJson),
-    digest: shortHash(JSON.stringify([fields, policyJson, withdrawal]), 24),
+    digest:
+      shortHash(canonicalJson(content), CONTENT_DIGITS) +
+      shortHash(JSON.stringify([fields, policyJson, withdrawal]), 24),
   };
 }

@@ -15,6 +15,8 @@ import { dividedIn } from './render.ts';
 export interface DivisionCluster {
   cluster: ClusterIdentity;
   chosen: boolean;
+  /** It is no longer chosen, and is frozen. To take its replicas away would be a removal. */
+  keepsShares?: boolean;
   revision: Pick<Revision, 'shards' | 'overrides'> | undefined;
   /** What it was last sent. */
   previous: Works;
@@ -102,6 +104,7 @@ export function divideObjects(
       total,
       weights,
       previous,
+      keeps: (name: string): boolean => byName.get(name)?.keepsShares ?? false,
       isDone: (name: string): boolean => byName.get(name)?.isDone(key) ?? false,
     };
     division.weights.set(key, weights);

@@ -9,6 +9,7 @@ import {
   type RolloutStatus,
 } from '@skein/common';
 import { parseJson } from '@skein/kube';
+import type { Freeze } from '../../model/freeze.ts';
 import { memoize } from '../../model/memoize.ts';
 import { roleOf } from '../../model/plan.ts';
 import type { ClusterHealth, Failures, RolloutStep } from '../../model/rollout.ts';
@@ -44,6 +45,8 @@ export interface AdvanceInput {
   bound: ReadonlyMap<string, BindingSpec>;
   cluster: (name: string) => MemberCluster | undefined;
   placementHealth: RolloutHealth;
+  /** The freeze that holds the latest revision back from a cluster. */
+  freezeOn?: (cluster: string) => Freeze | undefined;
   /** Why the stage is no evidence, or `undefined` if it is. */
   missingEvidence: (question: EvidenceQuestion) => string | undefined;
   /** The last step. A new leader has none, and goes by the placement's status. */
@@ -171,13 +174,15 @@ export function advance(input: AdvanceInput): Advance {
     // Earlier releases do not say `passed`.
     stages: stages.map((stage) => (stage.phase === 'Complete' ? { ...stage, passed: true } : stage)),
   };
-  const clusters = bindings.map(({ clusterName: name, snapshotName, boundAt }): RolloutCluster => {
+  const clusters = bindings.map(({ clusterName: name, snapshotName, boundAt, frozenAt }): RolloutCluster => {
     const snapshot = known.get(snapshotName);
     return {
       name,
       labels: input.cluster(name)?.metadata.labels,
       snapshotName: hasChange(snapshotName) ? latestName : snapshot?.metadata.name,
       boundAt,
+      frozenAt,
+      freeze: input.freezeOn?.(name),
       sameContent: hasSameContent(snapshot, latest),
       health: placementHealth.health(name),
       wasAvailable: awaitingFix?.has(name) === false,

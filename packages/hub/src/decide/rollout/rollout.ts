@@ -7,7 +7,9 @@ import {
   type StageStatus,
 } from '@skein/common';
 import { timestamp } from '@skein/kube';
+import type { Freeze } from '../../model/freeze.ts';
 import type { ClusterHealth, StageStep } from '../../model/rollout.ts';
+import { waitForFrozen } from './frozen.ts';
 
 /** The last stage, which takes the clusters that no other does. */
 const REST: Stage = { name: '(rest)' };
@@ -17,6 +19,10 @@ export interface RolloutCluster {
   labels?: Record<string, string> | undefined;
   snapshotName?: string | undefined;
   boundAt?: string | undefined;
+  /** Since when its progress deadline has stood still. */
+  frozenAt?: string | undefined;
+  /** What keeps the latest revision from it. */
+  freeze?: Freeze | undefined;
   /** Its revision has the same content as the latest, so binding that changes nothing. */
   sameContent: boolean;
   health: ClusterHealth;
@@ -69,7 +75,7 @@ function nextInStage(input: RolloutInput, members: readonly RolloutCluster[], st
   // A cluster without a revision can be updated at no risk. But if the latest has failed somewhere, it gets the stable
   // one.
   const prefersStable = input.previous?.stableSnapshotName !== undefined && input.clusters.some(hasFailed);
-  const next = prefersStable ? [] : waiting.filter(({ snapshotName }) => snapshotName === undefined);
+  const next = prefersStable ? [] : waiting.filter(({ snapshotName, freeze }) => snapshotName === undefined && !freeze);
   if (members.some((cluster) => cluster.health === 'Unheard' || hasFailed(cluster))) return next;
   const most = resolveMaxUnavailable(policy.maxUnavailable, members.length);
   const others = waiting.filter(({ snapshotName }) => snapshotName !== undefined);
@@ -78,16 +84,18 @@ function nextInStage(input: RolloutInput, members: readonly RolloutCluster[], st
   const inFlight = next.length + changing.length;
   // Clusters that are already down are updated first. They count against `maxUnavailable` whether or not they are
   // updated.
-  next.push(...down.slice(0, Math.max(0, most - inFlight)));
+  next.push(...down.filter(({ freeze }) => !freeze).slice(0, Math.max(0, most - inFlight)));
   next.push(
-    ...others.filter(({ health }) => health === 'Available').slice(0, Math.max(0, most - inFlight - down.length)),
+    ...others
+      .filter(({ health, freeze }) => health === 'Available' && !freeze)
+      .slice(0, Math.max(0, most - inFlight - down.length)),
   );
   if (next.length > 0 || others.length === 0 || changing.length === 0) return next;
   // Two rollouts that share an object and began on different clusters would wait for each other for ever. A cluster
   // that only waits for a sharer is not down, so one more cluster may be updated.
   if (!changing.every(({ name }) => sharing.waitsForSharer(name))) return [];
   step.waitsForSharer = true;
-  return others.filter(({ name }) => sharing.holdsUpSharer(name)).slice(0, 1);
+  return others.filter(({ name, freeze }) => !freeze && sharing.holdsUpSharer(name)).slice(0, 1);
 }
 
 type StageState = Pick<StageStatus, 'phase' | 'reason' | 'message' | 'soakStartedAt'>;
@@ -120,8 +128,9 @@ function viewOfStage(input: RolloutInput, stage: Stage, members: RolloutCluster[
     previous?.snapshotName === latest ? previous.stages.find(({ name }) => name === stage.name) : undefined;
   const updated = members.filter(({ snapshotName }) => snapshotName === latest);
   const view: StageView = { stage, members, updated, before, stillPassed: false, overdue: [] };
-  const isPast = (since: string | undefined): boolean => {
+  const isPast = (since: string | undefined, frozenAt?: string): boolean => {
     const dueMs = deadlineMs(input, since);
+    if (frozenAt) return dueMs <= Date.parse(frozenAt);
     if (dueMs > nowMs) step.wakeAtMs = Math.min(step.wakeAtMs, dueMs);
     return dueMs <= nowMs;
   };
@@ -135,7 +144,7 @@ function viewOfStage(input: RolloutInput, stage: Stage, members: RolloutCluster[
     if (!isPast(since)) return { ...view, stillPassed: true, unavailableSince: since };
   }
   const late = updated.filter(
-    ({ health, boundAt }) => health !== 'Available' && isPast(boundAt) && health !== 'Unheard',
+    ({ health, boundAt, frozenAt }) => health !== 'Available' && isPast(boundAt, frozenAt) && health !== 'Unheard',
   );
   return { ...view, overdue: late.map(({ name }) => name) };
 }
@@ -199,7 +208,8 @@ function stateOfOpenStage(
     const { phase, reason, message, soakStartedAt } = before;
     return { phase, reason, message, soakStartedAt };
   }
-  if (!allUpdated || updated.some(({ health }) => health !== 'Available')) return { phase: 'Progressing' };
+  if (!allUpdated || updated.some(({ health }) => health !== 'Available'))
+    return { phase: 'Progressing', ...waitForFrozen(members, latest) };
 
   const approved = input.approved.has(stage.name);
   const waiting = later.flatMap((each) => each.members).filter(({ snapshotName }) => snapshotName !== latest);

@@ -10,6 +10,7 @@ export interface BindInput {
   bound: ReadonlyMap<string, BindingSpec>;
   cluster: (name: string) => MemberCluster | undefined;
   isLive: (cluster: string) => boolean;
+  isFrozen?: (cluster: string) => boolean;
   health: (cluster: string) => ClusterHealth;
   /** Whether it may still run divided replicas that run nowhere else. */
   mayHoldShares: (cluster: string) => boolean;
@@ -72,7 +73,9 @@ export function wantedBindings(input: BindInput): Map<string, BindingSpec> {
       !spec.removal &&
       cluster.spec.leaving !== 'Keep' &&
       sentSnapshot(spec) !== undefined &&
-      (mustStay(input, name, replacedBy) || (removal === 'Delete' && input.hasDependent?.(name)));
+      (input.isFrozen?.(name) ||
+        mustStay(input, name, replacedBy) ||
+        (removal === 'Delete' && input.hasDependent?.(name)));
     wanted.set(name, { ...spec, replacedBy: stays ? replacedBy : undefined, removal: stays ? undefined : removal });
   }
 

@@ -3,6 +3,7 @@ import { getAt, parseJson, versionOf } from '@skein/kube';
 import type { Members } from '../../model/member.ts';
 import { roleOf } from '../../model/plan.ts';
 import type { Selection } from '../../model/selection.ts';
+import { freezeOn } from '../freeze/freeze.ts';
 import type { Candidate } from './eligibility.ts';
 
 /** The selected types that a cluster must serve already: not those whose CRD is placed too. */
@@ -62,6 +63,7 @@ export function candidatesFor(input: CandidatesInput): {
       withdrawn: spec?.withdrawn === true,
       reachable: member?.reachable === true && !failed,
       failed,
+      frozen: afterMs < Infinity && freezeOn(cluster, nowMs) !== undefined,
       missingTypes,
     };
   });

@@ -11,6 +11,8 @@ export interface Candidate {
   reachable: boolean;
   /** Unreachable for longer than `failover.after`. */
   failed: boolean;
+  /** It would get nothing until it thaws. */
+  frozen?: boolean;
   /** Selected types that it does not serve. `undefined` when it has never said what it serves. */
   missingTypes: () => string[] | undefined;
 }

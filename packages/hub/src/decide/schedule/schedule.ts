@@ -12,10 +12,14 @@ function nameOf({ cluster }: Candidate): string {
   return cluster.metadata.name;
 }
 
-/** Earlier tiers fill first: a present choice stays, and a failed cluster is replaced only by one that answers. */
-function tierOf({ chosen, failed, reachable }: Candidate): number {
-  if (chosen) return failed ? 2 : 0;
-  return reachable ? 1 : 3;
+/**
+ * Earlier tiers fill first: a present choice stays, and a failed cluster is replaced only by one that answers. A freeze
+ * passes and a choice stays, so only a failover, which cannot wait, goes by it.
+ */
+function tierOf({ chosen, failed, reachable, frozen }: Candidate, failsOver: boolean): number {
+  if (chosen) return failed ? 3 : 0;
+  if (!reachable) return 4;
+  return frozen && failsOver ? 2 : 1;
 }
 
 /** Takes `count`, each from the least used domain. Ties go by a hash, so placements differ and the order of input does not matter. */
@@ -23,8 +27,9 @@ function pick(placement: Placement, eligible: Candidate[], count: number): Set<C
   const { spreadBy } = placement.spec.clusters ?? {};
   const picked = new Set<Candidate>();
   const used = new Map<string, number>();
-  const tiers = Map.groupBy(eligible, tierOf);
-  for (let tier = 0; tier < 4 && picked.size < count; tier++) {
+  const failsOver = eligible.some(({ chosen, failed }) => chosen && failed);
+  const tiers = Map.groupBy(eligible, (candidate) => tierOf(candidate, failsOver));
+  for (let tier = 0; tier < 5 && picked.size < count; tier++) {
     const waiting = (tiers.get(tier) ?? [])
       .map((candidate) => ({
         candidate,

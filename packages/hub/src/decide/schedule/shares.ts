@@ -15,6 +15,8 @@ export interface SharesInput {
   weights: ReadonlyMap<string, number>;
   /** What each cluster was last told, also those that are no longer chosen. */
   previous: ReadonlyMap<string, Share>;
+  /** Whether the cluster keeps its replicas even once they run elsewhere. */
+  keeps?: (cluster: string) => boolean;
   /** Whether the cluster is healthy with its previous share. For a Job: whether that has finished. */
   isDone: (cluster: string) => boolean;
 }
@@ -30,7 +32,7 @@ function sum(values: Iterable<number>): number {
 }
 
 /** The shares to send now. When replicas move, increases go first, and decreases wait until those are available. */
-export function planShares({ key, total, weights, previous, isDone }: SharesInput): Shares {
+export function planShares({ key, total, weights, previous, keeps, isDone }: SharesInput): Shares {
   const wanted = divideReplicas(total, weights, key);
   const arrived =
     sum(wanted.values()) === total &&
@@ -43,7 +45,7 @@ export function planShares({ key, total, weights, previous, isDone }: SharesInpu
     const replicas = wanted.get(cluster) ?? 0;
     const before = previous.get(cluster);
     // Scaling down takes effect at once. Only replicas that move wait for their new cluster.
-    const kept = before && !arrived ? before.replicas - Math.max(0, before.of - total) : 0;
+    const kept = before && (!arrived || keeps?.(cluster)) ? before.replicas - Math.max(0, before.of - total) : 0;
     if (kept > replicas) shares.overShare.add(cluster);
     shares.byCluster.set(cluster, { replicas: Math.max(kept, replicas), of: total });
   }

@@ -1,5 +1,6 @@
 import { ANNOTATIONS, parseObjectKey, truncate, type Capacity, type MemberCluster, type Orphans } from '@skein/common';
 import { stampConditions, timestamp, type Condition } from '@skein/kube';
+import { describeFreeze, type Freeze } from '../../model/freeze.ts';
 import type { Member } from '../../model/member.ts';
 
 type Status = NonNullable<MemberCluster['status']>;
@@ -28,7 +29,20 @@ export function lastContactOf(cluster: MemberCluster | undefined, member: Member
   return cluster?.status?.lastContact ?? (everReady ? timestamp(member.silentSinceMs) : undefined);
 }
 
-export function clusterStatus(cluster: MemberCluster, member: Member): Status {
+/** Its `observedGeneration` tells whoever froze the cluster that the leader knows. */
+export function frozenCondition({ metadata, spec }: MemberCluster, freeze: Freeze | undefined): Condition {
+  const base = { type: 'Frozen', observedGeneration: metadata.generation };
+  if (!freeze) {
+    const [reason, message] = spec.windows?.length
+      ? ['InsideWindow', 'a window is open']
+      : ['Thawed', 'it takes changes'];
+    return { ...base, status: 'False', reason, message };
+  }
+  const fault = freeze.cause === 'InvalidWindow' ? `: ${freeze.fault}` : '';
+  return { ...base, status: 'True', reason: freeze.cause, message: `it is ${describeFreeze(freeze)}${fault}` };
+}
+
+export function clusterStatus(cluster: MemberCluster, member: Member, freeze?: Freeze): Status {
   const stored = cluster.status ?? {};
   const joined: Condition = cluster.metadata.annotations?.[ANNOTATIONS.enrolment]
     ? { type: 'Joined', status: 'True', reason: 'Joined', message: 'its agent has a certificate' }
@@ -43,7 +57,7 @@ export function clusterStatus(cluster: MemberCluster, member: Member): Status {
     : { type: 'Ready', status: 'False', reason: 'ClusterUnreachable', message: member.silence() };
   const { info, orphans, certificateExpiresAt } = member;
   return {
-    conditions: stampConditions([joined, ready], stored.conditions),
+    conditions: stampConditions([joined, ready, frozenCondition(cluster, freeze)], stored.conditions),
     agentVersion: member.agentVersion ?? stored.agentVersion,
     agentCapabilities: member.capabilities ? [...member.capabilities] : stored.agentCapabilities,
     kubernetesVersion: truncate(info?.kubernetesVersion ?? '', 64) || stored.kubernetesVersion,

@@ -91,7 +91,7 @@ function revisionProblems(
   return problems;
 }
 
-function behindProblem({ placement, latest }: Plan, { cluster, spec }: Target): Problem | undefined {
+function behindProblem({ placement, latest }: Plan, { cluster, spec, deferred }: Target): Problem | undefined {
   if (spec.snapshotName === latest?.metadata.name) return undefined;
   if (placement.spec.paused)
     return {
@@ -99,6 +99,7 @@ function behindProblem({ placement, latest }: Plan, { cluster, spec }: Target): 
       cluster,
       message: `paused before revision ${latest?.spec.revision}; run "kubectl skein rollout resume"`,
     };
+  if (deferred) return { ...deferred, cluster };
   return {
     reason: 'WaitingForStage',
     cluster,

@@ -4,6 +4,7 @@
 import { describePlacement, Hooks_Step, objectKey, SkeinError, type BindingSpec } from '@skein/common';
 import { timestamp } from '@skein/kube';
 import type { Fault } from '../../model/fault.ts';
+import { frozenFault } from '../../model/freeze.ts';
 import { hasReceipt, type Members } from '../../model/member.ts';
 import { roleOf, type Plan, type Target } from '../../model/plan.ts';
 import type { Entries } from '../../model/records.ts';
@@ -12,6 +13,7 @@ import type { Revision } from '../../model/revision.ts';
 import type { Selection } from '../../model/selection.ts';
 import type { HookCopy, PlanSteps, Steps, TargetSteps } from '../../model/steps.ts';
 import { PLANNING } from '../../model/timing.ts';
+import type { Freezes } from '../freeze/freezes.ts';
 import { hasFailedHook, hasPassed, hasRun, mayRunHooks } from '../health/hook-health.ts';
 import { mergeSummaries, summarizeWork } from '../health/summary.ts';
 import { sparingLimits } from '../overrides/overrides.ts';
@@ -50,6 +52,7 @@ export interface SequenceInput extends MessageSources {
   stored: { once?: Entries };
   others: OtherPlacements;
   dependents: Dependents;
+  freezes: Freezes;
   nowMs: number;
 }
 
@@ -91,6 +94,7 @@ class Sequence {
   readonly #waitsFor = new Set<string>();
   /** By cluster: the binding of one that is held back, and the step that it is in. */
   readonly #held = new Map<string, { spec: Partial<BindingSpec>; step: Step }>();
+  #answers: { open?: string[]; frozen?: string[] } | undefined;
   #wakeAtMs = Infinity;
 
   constructor(input: SequenceInput, specs: Moves['specs']) {
@@ -166,7 +170,12 @@ class Sequence {
       let steps: TargetSteps = held ? { ...held.step, open: true } : this.#afterObjects(target);
       const early = this.#earlyRun(cluster);
       if (early) steps = { ...steps, ...this.#beforeHooks(early, spec, !target.revision), early: true, open: true };
-      else if (test && !held && target.revision?.steps?.run === selection.release?.record?.id) {
+      else if (
+        test &&
+        !held &&
+        !this.#frozen(spec, 'a test') &&
+        target.revision?.steps?.run === selection.release?.record?.id
+      ) {
         steps = { ...steps, test: this.#step(test, BEFORE, spec).message, open: true };
         tested.push(cluster);
       }
@@ -206,6 +215,12 @@ class Sequence {
     return Boolean(spec?.rewindFrom && this.#report(spec.clusterName)?.aheadAt === spec.rewindFrom);
   }
 
+  /** Why the cluster may begin no step of the revision that it is bound to. */
+  #frozen({ clusterName, snapshotName }: BindingSpec, what: string): Fault | undefined {
+    const freeze = this.#input.freezes.on(clusterName, snapshotName);
+    return freeze && frozenFault(what, freeze);
+  }
+
   /** The hooks of a dry run are not run, since they would write. */
   #hasHooks(run: Run | undefined): run is Run {
     const { placement } = this.#input;
@@ -240,10 +255,13 @@ class Sequence {
     const [before, run] = [revisions.get(from), runOf(revisions.get(to))];
     if (spec.waiting && placement.spec.paused)
       return { blocked: { reason: 'Paused', message: 'paused between its steps; run "kubectl skein rollout resume"' } };
+    const frozen = this.#frozen({ ...spec, snapshotName: to }, 'the next step');
+    if (frozen && spec.waiting) return { blocked: frozen };
     if (!this.#hasHooks(run) || run.steps.run === before?.steps?.run || isTakenOver(before, run)) {
       const blocked = this.#otherPlacements(spec.clusterName, run?.steps);
       return blocked && { blocked };
     }
+    if (frozen) return { blocked: frozen };
     const step = this.#beforeHooks(run, spec, from === undefined);
     const passed =
       step.message && hasPassed(this.#report(spec.clusterName), run.steps.run, BEFORE, step.message.digest);
@@ -256,7 +274,7 @@ class Sequence {
   }
 
   #step(run: Run, step: Hooks_Step, spec: BindingSpec, isFirst: boolean = false): Step {
-    const { placement } = this.#input;
+    const { placement } = this.#input.freezes.settingsOn(spec.clusterName);
     const all = hooksToRun(placement, run.steps, step);
     const each = all.filter(({ object }) => runPolicy(placement, object) === 'EachCluster');
     const turn = { run: run.steps.run, step, test: run.test ?? false, undo: run.undo };
@@ -265,7 +283,10 @@ class Sequence {
     try {
       return {
         blocked: undefined,
-        message: hooksMessage(this.#input, { run, step, spec, hooks: once === 'Run' ? all : each, isFirst }),
+        message: hooksMessage(
+          { ...this.#input, placement },
+          { run, step, spec, hooks: once === 'Run' ? all : each, isFirst },
+        ),
       };
     } catch (error) {
       if (!(error instanceof SkeinError) || error.code === 'InvalidInput') throw error;
@@ -287,7 +308,7 @@ class Sequence {
     if (spec.rewindFrom && this.#hasHooks(run) && !hasRun(report, run.steps.run, BEFORE)) {
       // Any message has the agent say whether it is ahead.
       const begun = report?.run === run.steps.run && !report.aheadAt;
-      if (begun || this.#isRewinding(spec))
+      if (begun || (this.#isRewinding(spec) && !this.#frozen(spec, 'a rewind')))
         return { ...this.#step(run, BEFORE, spec), owedRun: run.steps.run, rewinding: true, open: true };
       return { ...this.#fromObjectsOn(target, run, bare), open: true };
     }
@@ -307,7 +328,9 @@ class Sequence {
     const { ready, appliedAtMs } = begun
       ? { ready: true, appliedAtMs: undefined }
       : this.#awaitObjects(target, run.steps);
-    const step = ready && (begun || !placement.spec.paused) ? this.#step(run, AFTER, spec) : {};
+    const blocked = ready && !begun ? this.#frozen(spec, 'the next step') : undefined;
+    const step: Step =
+      ready && !blocked && (begun || !placement.spec.paused) ? this.#step(run, AFTER, spec) : { blocked };
     return { ...step, message: step.message ?? bare(OBJECTS), owedRun, appliedAtMs, open: true };
   }
 
@@ -339,10 +362,22 @@ class Sequence {
     return { ready: dueMs <= nowMs, appliedAtMs };
   }
 
-  /** The clusters that answer for a hook that Helm waits for. An uninstallation has no stages. */
-  #answering(): string[] {
-    const uninstalls = this.#input.selection.release?.record?.operation === 'delete';
-    return uninstalls ? this.#order.map(({ clusterName }) => clusterName) : this.#firstStage;
+  /**
+   * The clusters that answer for a hook that Helm waits for. An uninstallation has no stages. A frozen cluster runs the
+   * hook later, so that it keeps Helm from no other cluster.
+   */
+  #answering(): { open?: string[]; frozen?: string[] } {
+    return (this.#answers ??= this.#chooseAnswering());
+  }
+
+  #chooseAnswering(): { open?: string[]; frozen?: string[] } {
+    const { selection, revisions, drafted, freezes } = this.#input;
+    const uninstalls = selection.release?.record?.operation === 'delete';
+    const clusters = uninstalls ? this.#order.map(({ clusterName }) => clusterName) : this.#firstStage;
+    const latest = revisions.snapshots[0]?.metadata.name;
+    return Object.groupBy(clusters, (name) =>
+      (drafted?.early ? freezes.onNextRevision(name) : freezes.on(name, latest)) ? 'frozen' : 'open',
+    );
   }
 
   #ofHubObjects(steps: Steps): Run {
@@ -356,7 +391,7 @@ class Sequence {
   #earlyRun(cluster: string): Run | undefined {
     const { placement, drafted } = this.#input;
     const { paused, sync } = placement.spec;
-    const isDue = drafted?.early && !paused && !sync?.dryRun && this.#answering().includes(cluster);
+    const isDue = drafted?.early && !paused && !sync?.dryRun && this.#answering().open?.includes(cluster);
     return isDue && drafted.early ? this.#ofHubObjects(drafted.early) : undefined;
   }
 
@@ -375,10 +410,13 @@ class Sequence {
     const { record, awaited } = selection.release ?? {};
     if (!record || !awaited) return [];
     const { key, uid, hook } = awaited;
-    const clusters = runPolicy(placement, hook.object) === 'Never' ? undefined : test ? tested : this.#answering();
+    const { open = [], frozen } = test ? { open: tested } : this.#answering();
+    const clusters = runPolicy(placement, hook.object) === 'Never' ? undefined : open;
     const step = !test && drafted?.awaitsPostHook ? AFTER : BEFORE;
     const uninstalls = record.operation === 'delete';
-    return [{ key, uid, run: test?.steps.run ?? record.id, step, test: test !== undefined, uninstalls, clusters }];
+    return [
+      { key, uid, run: test?.steps.run ?? record.id, step, test: test !== undefined, uninstalls, clusters, frozen },
+    ];
   }
 
   /** No tool waits for a Job with `skein.dev/hook` before it applies the rest, so it answers for all clusters. */
