@@ -195,9 +195,13 @@ describe('a certificate', () => {
 
   it('ends its stream when it expires, while the hub renews its own', async () => {
     await restartHub('--certificate-lifetime', '5s');
-    const { certificate, caller } = await enrol(fleet, 'brief');
-    expect(await caller.sync().ended).toMatchObject(refusal(status.UNAUTHENTICATED, /expired/));
-    await expect(caller.renew()).rejects.toMatchObject(refusal(status.UNAUTHENTICATED, /expired/));
+    // A hub that is held up renews its own late, and cannot be connected to meanwhile.
+    const certificate = await eventually(async () => {
+      const { certificate: brief, caller } = await enrol(fleet, 'brief');
+      expect(await caller.sync().ended).toMatchObject(refusal(status.UNAUTHENTICATED, /expired/));
+      await expect(caller.renew()).rejects.toMatchObject(refusal(status.UNAUTHENTICATED, /expired/));
+      return brief;
+    });
     // These are new connections, made after the hub's first certificate has expired too.
     await eventually(() => expectNothingFor(certificate, /expired/));
   });

@@ -1,6 +1,4 @@
 import { expect, test } from '@jest/globals';
-import { HUB_NAMESPACE, objectKey } from '@skein/common';
-import { SECRETS } from '@skein/kube';
 import { startWebhook } from '../agent/webhook.ts';
 import {
   apply,
@@ -20,8 +18,9 @@ import {
   read,
   remove,
   skein,
+  storedIntent,
+  storedWhenRemoved,
   useFleet,
-  type AnyObject,
 } from '../support/index.ts';
 import { across, bindingOn, expectOn, expectReason, holders, restartHub, uid } from './support.ts';
 
@@ -59,20 +58,6 @@ function expectKept(namespace: string, cluster: string, why: string) {
     expect((await bindingOn(fleet, namespace, cluster)).status.failures).toContainEqual(
       expect.objectContaining({ name: 'old', reason: 'Leftover', message: expect.stringContaining(why) }),
     ),
-  );
-}
-
-/** The entries of each table of intent, by the table's name. Every table here fits on one page. */
-async function intentTables(): Promise<Record<string, Record<string, string>>> {
-  const pages = await fleet.hub.client.list<AnyObject>(SECRETS, {
-    namespace: HUB_NAMESPACE,
-    labelSelector: 'skein.dev/stores=intent',
-  });
-  return Object.fromEntries(
-    pages.map(({ metadata, data }) => [
-      metadata.annotations?.['skein.dev/table'],
-      JSON.parse(atob(data['entries.json'])).entries,
-    ]),
   );
 }
 
@@ -172,7 +157,7 @@ test("a withdrawal waits for another placement's object, and releases what a kep
   await remove(fleet.hub, app);
   await expectGone(fleet.hub, app);
   expect([await holders(fleet, web), await holders(fleet, old)]).toEqual([['east'], ['east']]);
-  expect(Object.keys(await intentTables())).not.toContain(`references ${namespace}/app`);
+  expect(await storedIntent(fleet.hub, `references ${namespace}/app`)).toBeUndefined();
 });
 
 test('a Secret that gains a controller stays and follows its edits, and one that an override names goes only there', async () => {
@@ -219,15 +204,8 @@ test('what the hub saw before it stopped still counts: a Keep, a Delete taken ba
   for (const each of [early, late]) await patch(fleet.hub, each, KEEP);
   await expectObject(fleet.member('west'), late, KEEP);
   await remove(fleet.hub, early);
-  // Annotations are stored by a controller of their own, in no order with what members are sent.
-  await eventually(async () => {
-    const stored = (await intentTables())[`when-removed ${namespace}`];
-    expect([early, late, claim].map((each) => stored[objectKey(each)]?.split('/')[0] ?? '')).toEqual([
-      'Keep',
-      'Keep',
-      '',
-    ]);
-  });
+  const stored = () => Promise.all([early, late, claim].map((each) => storedWhenRemoved(fleet.hub, each)));
+  await eventually(async () => expect(await stored()).toEqual(['Keep', 'Keep', '']));
   await fleet.hubProcess.stop();
   await remove(fleet.hub, anew, restored);
   await apply(fleet.hub, anew);

@@ -14,6 +14,7 @@ export {
 export * from './commands.ts';
 export * from './fixtures.ts';
 export * from './fleet.ts';
+export * from './intent.ts';
 export * from './marker.ts';
 export * from './metrics.ts';
 export * from './objects.ts';
