@@ -44,6 +44,8 @@ test('a freeze holds revisions and removals, while scaling and drift repair go o
   expect(await skein(fleet.hub, 'freeze east')).toContain('cluster east frozen');
 
   await apply(fleet.hub, web('app:2', 2));
+  // Two edits that the hub sees together would make one revision.
+  await expectObject(fleet.hub, app, { status: { revision: 2 } });
   await remove(fleet.hub, settings);
   await expectOn(fleet, settings, ['east']);
   await expectReason(fleet, app, 'Frozen', 'east: revision 3 waits, since the cluster is frozen');
