@@ -32,6 +32,7 @@ export const CHECKS = [
   'stage-needs-evidence',
   'halt-holds',
   'resting-claim-passes',
+  'freeze-holds',
   'replicas-add-up',
   'counts-divided',
   'failover-replaces',

@@ -12,13 +12,18 @@ const FAULTS = 30;
 const FAULTS_IN_RESTORE = 3;
 /** Each has a relative here that feeds the same checks. */
 const LONG_RUN_ONLY = ['hooks', 'shares', 'failover-divided', 'halt-relabelled', 'halt-dropped', 'churn'];
+/** These have no relative here, and would make this short run longer. A freeze holds up every other scenario. */
+const LEFT_OUT = { scenarios: ['freeze'], checks: ['freeze-holds'] };
 
 let fleet: Fleet;
 let run: FaultRun;
 
 beforeAll(async () => {
   fleet = await startFaultFleet(2);
-  run = new FaultRun(fleet, { seed: SEED, scenarios: SCENARIOS.filter(({ name }) => !LONG_RUN_ONLY.includes(name)) });
+  run = new FaultRun(fleet, {
+    seed: SEED,
+    scenarios: SCENARIOS.filter(({ name }) => ![...LONG_RUN_ONLY, ...LEFT_OUT.scenarios].includes(name)),
+  });
   await run.populate();
 }, 240_000);
 
@@ -36,7 +41,7 @@ test('every check holds through faults, scenarios and a restore', async () => {
   expect(run.verdicts.violations).toEqual([]);
   // Only a scenario's second episode withdraws its first.
   const idle = CHECKS.filter((check) => check !== 'withdrawal-ends' && run.verdicts.cases.get(check) === 0);
-  expect(idle).toEqual([]);
+  expect(idle).toEqual(LEFT_OUT.checks);
 }, 400_000);
 
 function expectViolation(check: Check, pattern: RegExp): Promise<void> {

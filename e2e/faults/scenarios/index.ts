@@ -2,6 +2,7 @@ import type { Scenario } from '../episode.ts';
 import { DEPENDENCY_SCENARIOS } from './dependencies.ts';
 import { DIVISION_SCENARIOS } from './division.ts';
 import { EDIT_SCENARIOS } from './edits.ts';
+import { FREEZE_SCENARIOS } from './freezes.ts';
 import { HOOK_SCENARIOS } from './hooks.ts';
 import { OUTAGE_SCENARIOS } from './outages.ts';
 import { OVERRIDE_SCENARIOS } from './overrides.ts';
@@ -15,6 +16,7 @@ export const SCENARIOS: Scenario[] = [
   ...EDIT_SCENARIOS,
   ...OVERRIDE_SCENARIOS,
   ...STAGE_SCENARIOS,
+  ...FREEZE_SCENARIOS,
   ...HOOK_SCENARIOS,
   ...DIVISION_SCENARIOS,
   ...STORAGE_SCENARIOS,

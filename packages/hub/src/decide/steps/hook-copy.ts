@@ -15,7 +15,7 @@ export interface Outcome {
  * is passed over and named. It keeps its revision until it has run them. Only an uninstallation passes over all of them.
  */
 export function outcomeOf(placementKey: string, copy: HookCopy, members: Members): Outcome | undefined {
-  const { key, run, step, test, uninstalls, clusters } = copy;
+  const { key, run, step, test, uninstalls, clusters, frozen = [] } = copy;
   if (!clusters) return { succeeded: true, message: 'Not run, since spec.hooks says Never' };
   const answers = (member: Member | undefined): boolean => member?.reachable === true && mayRunHooks(member);
   const { able = [], unable = [] } = Object.groupBy(clusters, (name) =>
@@ -33,7 +33,7 @@ export function outcomeOf(placementKey: string, copy: HookCopy, members: Members
       return { succeeded: false, message: `${describeObject(report.key)} on ${cluster}: ${report.message}` };
     pending = true;
   }
-  const [done, owing] = [able.filter((cluster) => !ahead.includes(cluster)), [...unable, ...ahead]];
+  const [done, owing] = [able.filter((cluster) => !ahead.includes(cluster)), [...unable, ...frozen, ...ahead]];
   if (pending || (test && done.length === 0)) return undefined;
   const others = owing.length > 0 ? `, and still to be run on ${listSome(owing)}` : '';
   return { succeeded: true, message: `Done on ${listSome(done) || 'no cluster'}${others}` };
