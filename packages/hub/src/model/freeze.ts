@@ -1,4 +1,6 @@
-import { timestamp } from '@skein/kube';
+import { shortHash, type ResourceSnapshot } from '@skein/common';
+import { canonicalJson, timestamp } from '@skein/kube';
+import { memoize } from './memoize.ts';
 
 /** Why a cluster takes no changes at this moment. */
 export type Freeze =
@@ -17,6 +19,11 @@ export function describeFreeze(freeze: Freeze): string {
 export function frozenFault(what: string, freeze: Freeze): { reason: 'Frozen'; message: string } {
   return { reason: 'Frozen', message: `${what} waits, since the cluster is ${describeFreeze(freeze)}` };
 }
+
+/** Equal for two revisions only if they give every cluster the same objects. Their hooks may differ. */
+export const objectsDigest = memoize(({ spec: { shards, overrides, clusterDependencies } }: ResourceSnapshot): string =>
+  shortHash(canonicalJson([shards, overrides, clusterDependencies]), 24),
+);
 
 /** An assignment's digest begins with this many digits, which stand for all of it that a freeze holds. */
 export const CONTENT_DIGITS = 12;

@@ -1,8 +1,8 @@
 // What freezes do to one plan. A frozen cluster stays on the revision and the settings that it was last sent.
 import type { BindingSpec, MemberCluster, Placement, ResourceSnapshot } from '@skein/common';
-import { jsonEqual, timestamp } from '@skein/kube';
+import { timestamp } from '@skein/kube';
 import type { Fault } from '../../model/fault.ts';
-import { frozenFault, type Freeze } from '../../model/freeze.ts';
+import { frozenFault, objectsDigest, type Freeze } from '../../model/freeze.ts';
 import { roleOf, sentSnapshot, type Plan, type Target } from '../../model/plan.ts';
 import type { Entries } from '../../model/records.ts';
 import { overridesDigest, overridesFor } from '../overrides/overrides.ts';
@@ -22,10 +22,7 @@ export interface FreezesInput {
 
 /** Whether a cluster that moves from one revision to the other is sent the same objects. */
 function hasSameObjects(from: ResourceSnapshot | undefined, to: ResourceSnapshot | undefined): boolean {
-  const [a, b] = [from, to].map(
-    (each) => each && [each.spec.shards, each.spec.overrides, each.spec.clusterDependencies],
-  );
-  return a !== undefined && jsonEqual(a, b);
+  return from !== undefined && to !== undefined && objectsDigest(from) === objectsDigest(to);
 }
 
 export class Freezes {

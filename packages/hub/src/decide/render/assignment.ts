@@ -8,7 +8,7 @@ import {
 } from '@skein/common';
 import type { Interpreter } from '@skein/interpreter';
 import { canonicalJson, nameKey } from '@skein/kube';
-import { CONTENT_DIGITS } from '../../model/freeze.ts';
+import { CONTENT_DIGITS, objectsDigest } from '../../model/freeze.ts';
 import type { WantedAssignment } from '../../model/plan.ts';
 import type { Works } from '../../model/works.ts';
 
@@ -69,8 +69,7 @@ export function toAssignment({
     final: placement.metadata.deletionTimestamp !== undefined,
     rewindFrom: spec.rewindFrom ?? '',
   };
-  const { shards, clusterDependencies } = snapshot?.spec ?? {};
-  const content = spec.removal ?? [shards, clusterDependencies, overrides, policy.sync];
+  const content = spec.removal ?? [snapshot && objectsDigest(snapshot), overrides, policy.sync];
   return {
     ...fields,
     policyJson: Buffer.from(policyJson),
