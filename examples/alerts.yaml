@@ -37,6 +37,19 @@ groups:
         annotations:
           summary: "{{ $value }} rollouts wait for a person: {{ $labels.reason }}."
           description: Run "kubectl skein status -A", then "kubectl skein why" on the Placement that it shows.
+      - alert: SkeinRolloutHalted
+        expr: sum(increase(skein_rollout_steps_total{step="RolloutHalted"}[10m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: An object, a hook or a check has failed in a rollout, or its deadline has passed.
+          description: Run "kubectl get events -A --field-selector reason=RolloutHalted" to see which.
+      - alert: SkeinApprovalAwaited
+        expr: max(skein_held_rollouts{reason="AwaitingApproval"}) > 0
+        for: 4h
+        labels: {severity: info}
+        annotations:
+          summary: "{{ $value }} rollouts wait for approval, and one or another has for four hours."
+          description: Run "kubectl skein status -A", then "kubectl skein rollout approve".
       - alert: SkeinNamespaceOverLimit
         expr: max(skein_placements_over_limit) > 0
         for: 15m
@@ -85,6 +98,13 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: This cluster gets no changes from the hub. The agent's log says why.
+      - alert: SkeinChecksHaveNoResult
+        expr: increase(skein_agent_checks_total{result="unknown"}[2m]) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: A rollout's check gets no data or an error from this cluster's Prometheus, and will halt at its deadline.
+          description: On the hub, "kubectl skein status" on the Placement gives the cause.
       - alert: SkeinAgentCertificateExpires
         expr: skein_agent_certificate_expiry_timestamp_seconds > 0 and skein_agent_certificate_expiry_timestamp_seconds - time() < 7 * 86400
         for: 10m

@@ -888,6 +888,52 @@ spec:
                             pattern: ^([0-9]{1,9}(\.[0-9]{1,9})?(ms|s|m|h|d)){1,4}$
                             maxLength: 64
                             type: string
+                          checks:
+                            description: Conditions that must hold throughout the soak. One that fails halts the rollout.
+                            maxItems: 10
+                            x-kubernetes-list-type: map
+                            x-kubernetes-list-map-keys:
+                              - name
+                            type: array
+                            items:
+                              description: A condition that each cluster of the stage asks its own Prometheus. It holds while the query returns
+                                samples and all are within the bounds.
+                              x-kubernetes-validations:
+                                - rule: has(self.min) || has(self.max)
+                                  message: a check needs min, max or both
+                                - rule: "!has(self.min) || !has(self.max) || double(self.min) <= double(self.max)"
+                                  message: min cannot be above max
+                              type: object
+                              required:
+                                - name
+                                - promql
+                              properties:
+                                name:
+                                  description: The check's name.
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                  maxLength: 63
+                                  type: string
+                                promql:
+                                  description: An instant query. ${cluster.name} and ${cluster.labels.KEY} work in its strings.
+                                  minLength: 1
+                                  maxLength: 4096
+                                  type: string
+                                min:
+                                  description: 'The lowest value that passes. Quote a fraction: "0.99".'
+                                  x-kubernetes-int-or-string: true
+                                  pattern: ^-?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})?$
+                                  maxLength: 32
+                                max:
+                                  description: 'The highest value that passes. Quote a fraction: "0.01".'
+                                  x-kubernetes-int-or-string: true
+                                  pattern: ^-?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})?$
+                                  maxLength: 32
+                                interval:
+                                  description: The time between queries. Less than 1s counts as 1s.
+                                  pattern: ^([0-9]{1,9}(\.[0-9]{1,9})?(ms|s|m|h|d)){1,4}$
+                                  maxLength: 64
+                                  default: 30s
+                                  type: string
                           approval:
                             type: string
                             description: "Manual: each revision needs approval to leave this stage."
@@ -1086,14 +1132,15 @@ spec:
                           reason:
                             type: string
                             description: "NoEvidence: it awaits approval because the change did not run in it, and would run later. Unhealthy: it is
-                              halted, before any deadline, because an object has failed. Frozen: it waits for a frozen
-                              cluster."
+                              halted, before any deadline, because an object has failed. CheckFailed: it is halted
+                              because a check was out of bounds. Frozen: it waits for a frozen cluster."
                             enum:
                               - NoEvidence
                               - Unhealthy
+                              - CheckFailed
                               - Frozen
                           message:
-                            description: Why it is halted or is no evidence, or whom it waits for.
+                            description: Why it is halted or is no evidence, or what it waits for.
                             type: string
                           passed:
                             description: "While the rollout lasts: it has been complete, so it needs no evidence if it opens again."
@@ -1114,6 +1161,27 @@ spec:
                             description: Since when all have been available.
                             format: date-time
                             type: string
+                          checks:
+                            description: The present round of the stage's checks. Each binding has its cluster's results.
+                            type: object
+                            required:
+                              - digest
+                              - startedAt
+                            properties:
+                              digest:
+                                description: Of the checks as they were when the round began. Other checks begin a new round.
+                                type: string
+                              startedAt:
+                                description: When the round began. No earlier sample counts.
+                                format: date-time
+                                type: string
+                              unknownSince:
+                                description: Since when some check has had no result. The progress deadline counts from here.
+                                format: date-time
+                                type: string
+                              passed:
+                                description: Every check has held on every cluster for the whole soak.
+                                type: boolean
                           unavailableSince:
                             description: "Of a complete stage: since when some cluster has not been available."
                             format: date-time
@@ -1144,7 +1212,7 @@ spec:
                       description: At most 100.
                       type: array
                       items:
-                        description: A cluster that was given the revision, and has not been available with it since.
+                        description: A cluster that was given the revision, and has failed a check or not been available since.
                         type: object
                         required:
                           - name
@@ -1159,6 +1227,23 @@ spec:
                           unhealthy:
                             description: An object has failed there.
                             type: boolean
+                          check:
+                            description: A check that has failed there. It stays failed until the checks change or are retried.
+                            type: object
+                            required:
+                              - name
+                              - message
+                              - digest
+                            properties:
+                              name:
+                                description: The check.
+                                type: string
+                              message:
+                                description: Its value, and the bound that this broke.
+                                type: string
+                              digest:
+                                description: Of the stage's checks as they were.
+                                type: string
                           left:
                             description: It is no longer chosen, is in another stage, or no longer runs what it failed with.
                             type: boolean
@@ -1171,6 +1256,49 @@ spec:
                             items:
                               description: An object.
                               type: string
+                timeline:
+                  description: The latest steps of rollouts, oldest first.
+                  type: array
+                  items:
+                    description: One step of a rollout.
+                    type: object
+                    required:
+                      - time
+                      - revision
+                      - step
+                    properties:
+                      time:
+                        description: When the hub recorded it.
+                        format: date-time
+                        type: string
+                      revision:
+                        description: The revision that was rolling out.
+                        minimum: 0
+                        type: integer
+                      step:
+                        type: string
+                        description: What happened.
+                        enum:
+                          - RolloutStarted
+                          - StageStarted
+                          - StageFrozen
+                          - StageSoaking
+                          - ChecksPassed
+                          - StageAwaitingApproval
+                          - StageApproved
+                          - StagePassed
+                          - RolloutHalted
+                          - RolloutResumed
+                          - RolloutCompleted
+                      stage:
+                        description: The stage that it happened in.
+                        type: string
+                      message:
+                        description: The details.
+                        type: string
+                      claimedBy:
+                        description: "For an approval: the user that the annotation skein.dev/approved-by named. The hub cannot verify it."
+                        type: string
               default:
                 observedGeneration: -1
           required:

@@ -211,6 +211,50 @@ spec:
                 failuresTruncated:
                   description: There are more.
                   type: boolean
+                checks:
+                  description: The last results of checks on this cluster. They stay until the next round.
+                  type: object
+                  required:
+                    - revision
+                    - stage
+                    - results
+                  properties:
+                    revision:
+                      description: The revision that was checked.
+                      minimum: 0
+                      type: integer
+                    stage:
+                      description: The stage that has the checks.
+                      type: string
+                    results:
+                      description: One for each check.
+                      type: array
+                      items:
+                        description: One check.
+                        type: object
+                        required:
+                          - name
+                          - state
+                        properties:
+                          name:
+                            description: The check.
+                            type: string
+                          state:
+                            type: string
+                            description: Pending waits for samples of this revision. Unknown had no data, NaN or an error. Passed has held for the
+                              whole soak.
+                            enum:
+                              - Pending
+                              - Unknown
+                              - Passing
+                              - Passed
+                              - Failed
+                          value:
+                            description: Of the last samples, the one that is furthest out of bounds or nearest to them.
+                            type: string
+                          message:
+                            description: Why it does not pass.
+                            type: string
                 lastContact:
                   description: When the cluster fell silent. Absent while it is Ready.
                   format: date-time

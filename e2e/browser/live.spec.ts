@@ -115,6 +115,42 @@ test('pods that crash after a finished rollout are a problem, with their reason,
   await expectCondition(fleet.hub, placement('shop'), 'Ready');
 });
 
+test("a Placement's timeline has its stages, approver and checks, and what changed for whoever may read that", async () => {
+  const app = (stage: object) =>
+    placement('shop', 'timeline', {
+      resources: [{ kind: 'Secret', name: 'db' }],
+      rollout: { stages: [{ name: 'canary', ...stage }] },
+    });
+  const secret = (password: string) => ({
+    apiVersion: 'v1',
+    kind: 'Secret',
+    metadata: { namespace: 'shop', name: 'db', annotations: { note: `<b>${password.length}</b>` } },
+    stringData: { password },
+  });
+  await apply(fleet.hub, secret('first'), app({ approval: 'Manual' }));
+  await expectCondition(fleet.hub, app({}), 'Ready', { reason: 'AwaitingApproval' });
+  await skein(tenant, 'rollout approve placement/timeline');
+  await expectCondition(fleet.hub, app({}), 'Ready');
+  await apply(fleet.hub, secret('second'), app({ checks: [{ name: 'errors', promql: 'errors', max: 0 }] }));
+
+  const panelAt = async (url: URL) => {
+    const page = await openLive(url);
+    await page.locator('button.placement', { hasText: 'timeline' }).click();
+    await page.getByText('What changed in revision 2').click();
+    await page.locator('summary', { hasText: 'Revision 1' }).click();
+    return page.locator('aside');
+  };
+  const [admin, team] = [await panelAt(adminUi.url), await panelAt(tenantUi.url)];
+  await eventually(async () => {
+    expect(await team.innerText()).toMatch(
+      /errors on east.*has no Prometheus.*you need the right.*stage canary by "tenant" \(an unverified name\)/s,
+    );
+    expect(await admin.locator('.diff').innerText()).toMatch(/^- +password: .*\(before\).*^\+ +note: .?<b>6<\/b>/ms);
+  });
+  expect(await admin.innerText()).not.toContain(btoa('second'));
+  await kubectl(fleet.hub, '-n shop delete placement/timeline secret/db');
+});
+
 test.each<[string, () => unknown, () => unknown]>([
   ['stopped', () => fleet.hubProcess.stop(), () => fleet.hubProcess.start()],
   ['killed', () => fleet.hubProcess.kill(), () => fleet.hubProcess.start()],

@@ -5,6 +5,8 @@ import { helm } from '../support/index.ts';
 import type { Chart } from './charts.ts';
 
 const JOIN = 'hub.address=hub.example.com:8443,clusterName=east,token=t';
+const PROMETHEUS =
+  'prometheus.url=https://prometheus.example.com,prometheus.token=secret,prometheus.certificateAuthority=pem';
 const OPTIONAL = 'networkPolicy.enabled=true,serviceMonitor.enabled=true';
 
 const template = (chart: Chart, set: string, release: string = chart) =>
@@ -28,7 +30,7 @@ test.each<[Chart, string]>([
   ['skein-hub', 'controlPlane.mode=external,controlPlane.external.kubeconfigSecret=hub'],
   ['skein-hub', `apiProxy.enabled=true,apiProxy.advertise=hub.example.com:443,${OPTIONAL}`],
   ['skein-agent', JOIN],
-  ['skein-agent', `${JOIN},rbac.namespaces={shop},proxy.url=http://proxy.example.com:3128,${OPTIONAL}`],
+  ['skein-agent', `${JOIN},rbac.namespaces={shop},proxy.url=http://proxy.example.com:3128,${PROMETHEUS},${OPTIONAL}`],
 ])('%s passes strict lint with %s', async (chart, set) => {
   expect(await helm(undefined, ['lint', '--strict', `deploy/charts/${chart}`, '--set', set])).toContain(
     '0 chart(s) failed',
@@ -51,6 +53,7 @@ describe('values that cannot work are refused, naming the cause', () => {
     ['skein-hub', 'networkPolicy.agentsFrom[0].ipBlock.cidr=192.0.2.0/24', 'set networkPolicy.enabled'],
     ['skein-hub', 'apiProxy.advertise=hub.example.com:443', 'set apiProxy.enabled'],
     ['skein-agent', `${JOIN},podAccess=all`, 'podAccess'],
+    ['skein-agent', `${JOIN},prometheus.token=secret`, 'set prometheus.url'],
     ['skein-agent', 'clusterName=east,token=t', 'hub.address is required'],
     ['skein-agent', 'hub.address=hub:1,token=t', 'clusterName is required'],
     ['skein-agent', 'hub.address=hub:1,clusterName=east', 'token or existingTokenSecret is required'],

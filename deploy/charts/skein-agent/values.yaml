@@ -53,6 +53,21 @@ proxy:
   # Hosts to reach directly, separated by commas. The cluster's own API server always is.
   noProxy: ""
 
+# The Prometheus that the checks of a rollout ask about this cluster. The agent asks no other address.
+prometheus:
+  # Such as http://prometheus-operated.monitoring:9090. Empty means that no check passes here.
+  # @schema {pattern: "^(https?://.+)?$"}
+  url: ""
+  # A bearer token for it. Give this, existingTokenSecret or neither.
+  token: ""
+  # A Secret in this namespace with that token under the key "token".
+  existingTokenSecret: ""
+  # The CA of an https:// address, as PEM, if it is not a public one.
+  certificateAuthority: ""
+  # Which series a Placement's checks may read: none, those of its own namespace, or all. A ClusterPlacement reads all.
+  # @schema {enum: [none, namespace, all]}
+  tenantAccess: namespace
+
 # What the hub's users may do with placed pods here, if the hub's RBAC lets them. logs: see the pods, their logs and
 # their Events. exec: also use exec, attach, cp and port-forward, and delete them.
 # @schema {enum: [none, logs, exec]}
@@ -103,7 +118,8 @@ networkPolicy:
   enabled: false
   # Who may read metrics, as NetworkPolicy peers. Empty admits all.
   metricsFrom: []
-  # Where the agent may connect, as NetworkPolicy egress rules: list DNS, the API server and the hub. Empty allows all.
+  # Where the agent may connect, as NetworkPolicy egress rules: list DNS, the API server, the hub and any Prometheus.
+  # Empty allows all.
   egress: []
 
 # For every pod, as in a pod spec. Set the three ids to null where the platform assigns them.

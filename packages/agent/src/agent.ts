@@ -8,6 +8,7 @@ import {
   sleep,
   type Log,
 } from '@skein/kube';
+import type { TenantAccess } from './checks/runner.ts';
 import { Enroller } from './identity/enroller.ts';
 import { HubLink } from './link/hub-link.ts';
 import { Member } from './member/member.ts';
@@ -21,6 +22,10 @@ export interface AgentOptions {
   namespace: string;
   defaultServiceAccount?: string;
   podAccess?: PodAccess;
+  prometheusUrl?: URL | '';
+  prometheusTokenFile?: string;
+  prometheusCaFile?: string;
+  prometheusTenantAccess?: TenantAccess;
 }
 
 /** The agent process. It joins the hub, loads its stored state, and then works with or without the hub. */
@@ -40,6 +45,11 @@ export class Agent implements Service {
 
   async run(signal: AbortSignal): Promise<void> {
     const { kubeconfig, namespace, clusterName, defaultServiceAccount, podAccess: access = 'none' } = this.#options;
+    const { prometheusUrl: url, prometheusTokenFile: tokenFile, prometheusCaFile: caFile } = this.#options;
+    const checks = {
+      prometheus: url ? { url, tokenFile, caFile } : undefined,
+      tenantAccess: this.#options.prometheusTenantAccess,
+    };
     this.#log.info('starting', { version: VERSION, cluster: clusterName });
     const client = await KubeClient.connect({ kubeconfig, inClusterFirst: true, fieldManager: AGENT_MANAGER });
     const enroller = new Enroller(client, this.#options, this.#log);
@@ -48,7 +58,7 @@ export class Agent implements Service {
         await requireSupportedVersion(client);
         await ensureNamespace(client, namespace);
         const { hubId } = await enroller.ensureJoined();
-        return Member.load({ client, namespace, hubId, defaultServiceAccount, log: this.#log });
+        return Member.load({ client, namespace, hubId, defaultServiceAccount, checks, log: this.#log });
       });
       if (!member) return;
       this.#notReady = undefined;

@@ -15,6 +15,8 @@ import {
 } from '@skein/common';
 import { Command } from 'commander';
 import { Agent, type AgentOptions } from './agent.ts';
+import { parsePrometheusUrl } from './checks/prometheus.ts';
+import { TENANT_ACCESS } from './checks/runner.ts';
 
 // On a machine with much memory V8 lets garbage grow to several times the live heap before it collects.
 setFlagsFromString('--heap-growing-percent=30');
@@ -43,6 +45,17 @@ const flags = new Command(AGENT_MANAGER)
   )
   .addOption(
     flag('--pod-access <level>', "what the hub's users may do with placed pods", undefined, 'none').choices(POD_ACCESS),
+  )
+  .addOption(flag('--prometheus-url <url>', "the Prometheus that rollouts' checks ask", parsePrometheusUrl))
+  .addOption(flag('--prometheus-token-file <file>', 'a file with a bearer token for it'))
+  .addOption(flag('--prometheus-ca-file <file>', 'the CAs to trust for it (default: the public ones)'))
+  .addOption(
+    flag(
+      '--prometheus-tenant-access <level>',
+      "which series a Placement's checks may read",
+      undefined,
+      'namespace',
+    ).choices(TENANT_ACCESS),
   )
   .addOption(flag('--http-listen <host:port>', 'serves /healthz, /readyz and /metrics', parseAddress, ':8080'))
   .addOption(flag('--log-level <level>', 'the least severe level to log', undefined, 'info').choices(LOG_LEVELS))

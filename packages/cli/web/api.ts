@@ -1,6 +1,6 @@
 import { useEffect, useReducer, useRef, useState } from 'preact/hooks';
 import { MOST_SILENCE_MS, outdated, stopwatch, type Freshness } from '../src/fleet/freshness.ts';
-import type { Detail, FleetUpdate, FleetView } from '../src/fleet/views.ts';
+import type { ChangeView, Detail, FleetUpdate, FleetView, RevisionView } from '../src/fleet/views.ts';
 
 const VIEW_POLL_MS = 500;
 const DETAIL_POLL_MS = 2000;
@@ -130,4 +130,28 @@ export function useDetail({ placement, cluster }: Selection, summary: unknown): 
     JSON.stringify(summary),
   );
   return { detail: value, fault, gone: status === 404 };
+}
+
+export function useTimeline(
+  placement: string,
+  summary: unknown,
+): { revisions: RevisionView[] | undefined; fault: string | undefined } {
+  const { value, fault } = usePolled<RevisionView[]>(
+    (stopped) => get('/api/timeline', { placement }, stopped),
+    DETAIL_POLL_MS,
+    JSON.stringify(summary),
+  );
+  return { revisions: value, fault };
+}
+
+/** Revisions never change, so the first answer is kept. */
+export function useChanges(
+  placement: string,
+  revision: number,
+): { changes: ChangeView | undefined; fault: string | undefined } {
+  const { value, fault } = usePolled<ChangeView>(
+    async (stopped, last) => last ?? get('/api/changes', { placement, revision: String(revision) }, stopped),
+    DETAIL_POLL_MS,
+  );
+  return { changes: value, fault };
 }

@@ -4,6 +4,7 @@ import type { Detail, DriftView, Finding, ObjectView, PlacementView, PodView } f
 import { useDetail, type Selection } from './api.ts';
 import { availability, nameOf } from './cells.tsx';
 import { Badge, clock, counted, Stages } from './marks.tsx';
+import { Checks, Timeline } from './timeline.tsx';
 
 const MOST_NAMED_CLUSTERS = 8;
 
@@ -162,11 +163,15 @@ export function Panel({ selection, placement, onClose }: Props): JSX.Element {
       {!detail && !fault && <p class="note">Loading…</p>}
       {placement && placement.stages.length > 1 && <h3>Rollout</h3>}
       {placement && <Stages stages={placement.stages} />}
+      <Checks
+        checks={(selection.cluster ? binding?.checks : placement?.clusters.flatMap(({ checks = [] }) => checks)) ?? []}
+      />
       {detail && !gone && (
         <div class={fault ? 'greyed' : undefined}>
           <Explanation detail={detail} named={!selection.cluster} />
         </div>
       )}
+      {placement && !selection.cluster && <Timeline placement={placement.key} summary={[reason, revision]} />}
     </aside>
   );
 }

@@ -1,3 +1,4 @@
+export * from './api/checks.ts';
 export * from './api/crds.ts';
 export * from './api/kinds.ts';
 export type * from './api/member-cluster.ts';
@@ -11,10 +12,13 @@ export * from './api/resource-snapshot.ts';
 export type * from './api/resource-type.ts';
 export type * from './api/selectors.ts';
 export type * from './api/sync-policy.ts';
+export * from './api/timeline.ts';
 export type * from './api/work.ts';
+export * from './approvals.ts';
 export * from './api/duration.ts';
 export * from './api/errors.ts';
 export * from './flags.ts';
+export * from './gen/skein/v1/checks_pb.ts';
 export * from './gen/skein/v1/gateway_pb.ts';
 export * from './gen/skein/v1/membership_pb.ts';
 export * from './gen/skein/v1/pods_pb.ts';

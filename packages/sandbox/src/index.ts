@@ -17,4 +17,5 @@ export * from './process/loopback-only.ts';
 export * from './process/managed-process.ts';
 export * from './process/ports.ts';
 export * from './process/wait.ts';
+export * from './prometheus/prometheus.ts';
 export * from './fleet/tcp-proxy.ts';

@@ -11,6 +11,14 @@
 {{- if and .proxy.url .proxy.existingSecret }}
 {{- fail "set proxy.url or proxy.existingSecret, not both" }}
 {{- end }}
+{{- with .prometheus }}
+{{- if and .token .existingTokenSecret }}
+{{- fail "set prometheus.token or prometheus.existingTokenSecret, not both" }}
+{{- end }}
+{{- if and (not .url) (or .token .existingTokenSecret .certificateAuthority) }}
+{{- fail "prometheus has a token or a CA, but no address: set prometheus.url" }}
+{{- end }}
+{{- end }}
 {{- if and .rbac.clusterKinds (not .rbac.namespaces) }}
 {{- fail "rbac.clusterKinds goes with rbac.namespaces: without those, list every kind under rbac.kinds" }}
 {{- end }}

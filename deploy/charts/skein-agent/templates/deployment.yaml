@@ -1,10 +1,14 @@
 {{- $name := include "skein-agent.name" . }}
 {{- $image := .Values.image }}
 {{- $proxy := .Values.proxy }}
+{{- $prometheus := .Values.prometheus | default dict }}
 {{- $given := dict }}
 {{- with .Values.token }}{{ $_ := set $given "token" (trim . | b64enc) }}{{ end }}
 {{- with $proxy.url }}{{ $_ := set $given "url" (b64enc .) }}{{ end }}
 {{- with $proxy.certificateAuthority }}{{ $_ := set $given "proxy-ca.crt" (b64enc .) }}{{ end }}
+{{- with $prometheus.token }}{{ $_ := set $given "prometheus-token" (trim . | b64enc) }}{{ end }}
+{{- with $prometheus.certificateAuthority }}{{ $_ := set $given "prometheus-ca.crt" (b64enc .) }}{{ end }}
+{{- $prometheusToken := or $prometheus.token $prometheus.existingTokenSecret }}
 {{- with $given }}
 apiVersion: v1
 kind: Secret
@@ -57,6 +61,16 @@ spec:
             {{- with .Values.defaultServiceAccount }}
             - --default-service-account={{ . }}
             {{- end }}
+            {{- with $prometheus.url }}
+            - {{ printf "--prometheus-url=%s" . | quote }}
+            - --prometheus-tenant-access={{ $prometheus.tenantAccess | default "namespace" }}
+            {{- end }}
+            {{- if $prometheusToken }}
+            - --prometheus-token-file=/etc/skein/prometheus-token/token
+            {{- end }}
+            {{- if $prometheus.certificateAuthority }}
+            - --prometheus-ca-file=/etc/skein/prometheus-ca/ca.crt
+            {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}
@@ -93,7 +107,25 @@ spec:
             {{- if $proxy.certificateAuthority }}
             - {name: proxy, mountPath: /etc/skein/proxy, readOnly: true}
             {{- end }}
+            {{- if $prometheusToken }}
+            - {name: prometheus-token, mountPath: /etc/skein/prometheus-token, readOnly: true}
+            {{- end }}
+            {{- if $prometheus.certificateAuthority }}
+            - {name: prometheus-ca, mountPath: /etc/skein/prometheus-ca, readOnly: true}
+            {{- end }}
       volumes:
+        {{- if $prometheusToken }}
+        - name: prometheus-token
+          secret:
+            secretName: {{ $prometheus.existingTokenSecret | default (printf "%s-values" $name) | quote }}
+            items: [{key: {{ if $prometheus.token }}prometheus-token{{ else }}token{{ end }}, path: token}]
+            # Without it only checks fail, and the agent must still start.
+            optional: true
+        {{- end }}
+        {{- if $prometheus.certificateAuthority }}
+        - name: prometheus-ca
+          secret: {secretName: {{ $name }}-values, items: [{key: prometheus-ca.crt, path: ca.crt}]}
+        {{- end }}
         {{- if $proxy.certificateAuthority }}
         - name: proxy
           secret: {secretName: {{ $name }}-values, items: [{key: proxy-ca.crt, path: proxy-ca.crt}]}

@@ -113,7 +113,7 @@ export class Session {
   }
 
   #receive({ body }: HubMessage): void {
-    const { assignments } = this.#member;
+    const { assignments, checks } = this.#member;
     if (this.signal.aborted) return;
     if (!this.#reports) return body.case === 'welcome' ? this.#begin(body.value) : undefined;
     if (body.case === 'work') this.#staged.add(body.value);
@@ -121,21 +121,26 @@ export class Session {
     else if (body.case === 'hooks') this.#member.hooks.receive(body.value);
     else if (body.case === 'removal') assignments.remove(body.value);
     else if (body.case === 'prune') assignments.prune(body.value.orphansDigest);
-    else if (body.case === 'synced') assignments.setHubInStep(true);
-    else if (body.case === 'podCall') void this.#pods.serve(body.value.id);
+    else if (body.case === 'checks') checks.receive(body.value);
+    else if (body.case === 'synced') {
+      assignments.setHubInStep(true);
+      checks.endUnasked();
+    } else if (body.case === 'podCall') void this.#pods.serve(body.value.id);
     else if (body.case === 'roster') {
       assignments.setRoster(body.value.placements);
+      checks.setRoster(body.value.placements);
       if (this.#mustGuessSync) this.#timer = setTimeout(() => assignments.setHubInStep(true), CATCH_UP_MS);
       this.#mustGuessSync = false;
     }
   }
 
   #begin(welcome: Welcome): void {
-    const { hubId, inventory, assignments, hooks, probe, types } = this.#member;
+    const { hubId, inventory, assignments, hooks, checks, probe, types } = this.#member;
     if (welcome.hubId !== hubId) return this.close(`it is hub ${welcome.hubId}, not ${hubId}`, status.UNAUTHENTICATED);
     clearTimeout(this.#timer);
     this.#mustGuessSync = !welcome.capabilities.includes(CAPABILITIES.synced);
     for (const value of hooks.reports()) this.#send({ case: 'hooks', value });
+    for (const value of checks.beginStream()) this.#send({ case: 'checks', value });
     const reports = new ReportSender(inventory, {
       send: (value) => this.#send({ case: 'reports', value }),
       congested: () => this.#channel.congested,
@@ -144,6 +149,7 @@ export class Session {
     this.#cleanUps.push(
       () => reports.stop(),
       hooks.reported.listen((value) => this.#send({ case: 'hooks', value })),
+      checks.reported.listen((value) => this.#send({ case: 'checks', value })),
       probe.info.follow((value) => this.#send({ case: 'cluster', value: { ...value, podAccess: this.#podAccess } })),
       types.served.follow((value) => this.#send({ case: 'types', value })),
       assignments.orphans.follow((value) => this.#send({ case: 'orphans', value })),

@@ -1,6 +1,7 @@
 import { messageOf, type KubeClient, type Log } from '@skein/kube';
 import { Applier } from '../apply/applier.ts';
 import { Namespaces } from '../apply/namespaces.ts';
+import { CheckRunner, type CheckOptions } from '../checks/runner.ts';
 import { hubMark } from '../fields/marks.ts';
 import type { Progress } from '../hooks/progress.ts';
 import { HookRunner, storedProgress } from '../hooks/runner.ts';
@@ -20,6 +21,7 @@ export interface MemberOptions {
   namespace: string;
   hubId: string;
   defaultServiceAccount?: string | undefined;
+  checks?: CheckOptions;
   log: Log;
 }
 
@@ -29,6 +31,7 @@ export class Member {
   readonly inventory: Inventory;
   readonly assignments: Assignments;
   readonly hooks: HookRunner;
+  readonly checks: CheckRunner;
   readonly types: ServedTypes;
   readonly probe: ClusterProbe;
   /** Aborts when another process has written the stored state. What this one knows is then out of date. */
@@ -73,7 +76,8 @@ export class Member {
     const namespaces = new Namespaces(client, inventory, hub);
     this.#applier = new Applier({ ...options, inventory, observer, autoscalers, types, namespaces, hub });
     this.hooks = new HookRunner({ ...options, inventory, types, namespaces, hub, store, stored: progress });
-    this.#readers = [types, pods, volumeClaims, observer, autoscalers, this.probe];
+    this.checks = new CheckRunner(options.checks ?? {});
+    this.#readers = [types, pods, volumeClaims, observer, autoscalers, this.checks, this.probe];
     this.#log = log;
     this.probe.info.follow(({ apiServerError }) => apiServerError || this.#applier.retryNow());
   }

@@ -18,6 +18,11 @@ export const metrics = lazily(() => ({
     help: 'Hooks that have ended, by result.',
     labelNames: ['result'],
   }),
+  checks: new Counter({
+    name: 'skein_agent_checks_total',
+    help: "Evaluations of rollouts' checks, by result.",
+    labelNames: ['result'],
+  }),
   deletes: new Counter({ name: 'skein_agent_deletes_total', help: 'Objects deleted.' }),
   driftSeen: new Counter({ name: 'skein_agent_drift_detected_total', help: 'Times that an object drifted.' }),
   driftRepaired: new Counter({ name: 'skein_agent_drift_repaired_total', help: 'Times that drift was repaired.' }),

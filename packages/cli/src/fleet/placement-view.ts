@@ -9,6 +9,7 @@ import {
   type StageStatus,
 } from '@skein/common';
 import { findCondition, nameKey, timestamp } from '@skein/kube';
+import { checkViews } from './check-view.ts';
 import { bySeverity, statusView, conditionStatus } from './severity.ts';
 import type { BindingView, PlacementView, Severity, StageView, StatusView } from './views.ts';
 
@@ -71,6 +72,8 @@ export function reportedStatus({ metadata, spec, status }: PlacementBinding): St
 
 function bindingStatus(binding: PlacementBinding, placement: Placement): StatusView {
   const reported = reportedStatus(binding);
+  const failed = placement.status?.halt?.clusters.find(({ name }) => name === binding.spec.clusterName)?.check;
+  if (failed && reported.severity === 'good') return statusView('CheckFailed', `for ${failed.name}, ${failed.message}`);
   if (reported.severity !== 'good' || !isBehind(binding, placement)) return reported;
   if (placement.spec.paused) return statusView('Paused');
   return statusView(placement.spec.rollout ? 'WaitingForStage' : 'Pending');
@@ -90,6 +93,7 @@ export function bindingView(binding: PlacementBinding, placement: Placement, mem
     available,
     drifted,
     lastContact,
+    checks: checkViews(binding, placement),
   };
 }
 

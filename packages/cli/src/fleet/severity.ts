@@ -51,6 +51,7 @@ const SEVERITIES: Record<Reason, Severity> = {
   DependencyMissing: 'bad',
   DependencyCycle: 'bad',
   ProgressDeadlineExceeded: 'bad',
+  CheckFailed: 'bad',
 };
 
 const ORDER: Severity[] = ['bad', 'unknown', 'busy', 'idle', 'good'];

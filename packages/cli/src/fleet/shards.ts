@@ -1,6 +1,6 @@
 import { objectKey, parseShards, type ResourceSnapshot } from '@skein/common';
 import { decodeShard, readShardBytes } from '@skein/hub';
-import { canonicalJson, type KubeClient, type KubeObject } from '@skein/kube';
+import { canonicalJson, parseJson, type KubeClient, type KubeObject } from '@skein/kube';
 import { invalid } from '../shell/exit.ts';
 
 /** The stored content of revisions. Shards are Secrets in the hub's namespace, so a tenant's reads reject with a 403. */
@@ -31,6 +31,20 @@ export class Shards {
       changed: [...after.keys()].filter((key) => before.has(key) && before.get(key) !== after.get(key)).sort(),
       removed: [...before.keys()].filter((key) => !after.has(key)).sort(),
     };
+  }
+
+  /** Both versions of each object that differs between two revisions. */
+  async versions(
+    from: ResourceSnapshot,
+    to: ResourceSnapshot,
+  ): Promise<{ key: string; before: KubeObject | undefined; after: KubeObject | undefined }[]> {
+    const [before, after] = [await this.#onlyIn(from, to), await this.#onlyIn(to, from)];
+    const parsed = (json: string | undefined): KubeObject | undefined =>
+      json ? parseJson<KubeObject>(json) : undefined;
+    return [...new Set([...before.keys(), ...after.keys()])]
+      .filter((key) => before.get(key) !== after.get(key))
+      .sort()
+      .map((key) => ({ key, before: parsed(before.get(key)), after: parsed(after.get(key)) }));
   }
 
   async #onlyIn(snapshot: ResourceSnapshot, other: ResourceSnapshot): Promise<Map<string, string>> {

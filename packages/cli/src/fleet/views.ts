@@ -13,6 +13,17 @@ export interface StatusView {
   message?: string;
 }
 
+/** The last result of one check on one cluster. `reason` is its state. */
+export interface CheckView extends StatusView {
+  name: string;
+  cluster: string;
+  /** The revision that was checked, which may no longer be the cluster's. */
+  revision: number;
+  value?: string | undefined;
+  /** Such as `at most 0.01`. Absent if the placement no longer has the check. */
+  bounds?: string | undefined;
+}
+
 /** A placement on one cluster. */
 export interface BindingView extends StatusView {
   cluster: string;
@@ -24,6 +35,7 @@ export interface BindingView extends StatusView {
   drifted: number;
   /** Absent while the cluster is in contact. */
   lastContact?: string;
+  checks?: CheckView[] | undefined;
 }
 
 export interface StageView {
@@ -152,6 +164,23 @@ export interface FleetEvent {
   fleet?: FleetView;
   /** Why the view is old, while it is. */
   fault?: string;
+}
+
+export interface RevisionView {
+  revision: number;
+  /** Absent once the revision is no longer stored. */
+  createdAt?: string | undefined;
+  /** Oldest first. `text` completes "revision 4 …". */
+  steps: { time: string; step: string; severity: Severity; text: string }[];
+}
+
+/** How a revision differs from the one before it. */
+export interface ChangeView {
+  summary: string[];
+  /** The lines of a unified diff for each. */
+  objects: { object: string; lines: string[] }[];
+  /** What is not shown, and why. */
+  note?: string | undefined;
 }
 
 export interface Detail {

@@ -48,7 +48,9 @@ export const ANNOTATIONS = {
   approved: `${GROUP}/approved`,
   /** On a Placement: `FROM/TO`. While FROM is the latest revision, the hub makes a new one with the content of TO. */
   undo: `${GROUP}/undo`,
-  /** On a Placement: any new value runs its failed hooks again. */
+  /** On a Placement: a line `APPROVAL=USER` for each approval whose writer gave a name. Nothing verifies it. */
+  approvedBy: 'skein.dev/approved-by',
+  /** On a Placement: any new value runs its failed hooks and checks again. */
   retry: `${GROUP}/retry`,
   /** On a Job: `Before` or `After` makes it a hook. */
   hook: `${GROUP}/hook`,

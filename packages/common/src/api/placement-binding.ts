@@ -1,3 +1,4 @@
+import { checkResults } from './checks.ts';
 import { objectIdFields } from './object-id.ts';
 import {
   conditionColumn,
@@ -71,6 +72,7 @@ const status = options('What the cluster last reported.', {
     failure,
   ),
   failuresTruncated: toggle('There are more.'),
+  checks: checkResults,
   lastContact: time('When the cluster fell silent. Absent while it is Ready.'),
   memberRevision: text('Under HubBehind: the revision that the member holds.'),
 });

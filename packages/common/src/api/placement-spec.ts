@@ -1,3 +1,4 @@
+import { stageChecks } from './checks.ts';
 import {
   anyJson,
   count,
@@ -143,6 +144,7 @@ const stage = object('Clusters that change together.', {
   name: text("The stage's name.", { pattern: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?$', maxLength: 63 }),
   clusters: optional(clusterSelector),
   soak: optional(duration('How long the stage must stay available before the next begins.')),
+  checks: optional(stageChecks),
   approval: optional(
     oneOf('Manual: each revision needs approval to leave this stage.', ['None', 'Manual'], { default: 'None' }),
   ),

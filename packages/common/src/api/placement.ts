@@ -1,3 +1,4 @@
+import { checkRound, failedCheck } from './checks.ts';
 import { placementSpecFields } from './placement-spec.ts';
 import { REJECTIONS } from './reasons.ts';
 import {
@@ -18,6 +19,7 @@ import {
   type SkeinObject,
   type Static,
 } from './schema.ts';
+import { timeline } from './timeline.ts';
 
 const MIRROR_NEEDS_ONE: [string, string] = [
   "!has(self.statusReporting) || self.statusReporting.toOriginal != 'Mirror' || (has(self.clusters) && ((has(self.clusters.count) && self.clusters.count == 1) || (has(self.clusters.names) && size(self.clusters.names) == 1)))",
@@ -74,16 +76,17 @@ const stageStatus = object('One stage of the rollout.', {
   ]),
   reason: optional(
     oneOf(
-      'NoEvidence: it awaits approval because the change did not run in it, and would run later. Unhealthy: it is halted, before any deadline, because an object has failed. Frozen: it waits for a frozen cluster.',
-      ['NoEvidence', 'Unhealthy', 'Frozen'],
+      'NoEvidence: it awaits approval because the change did not run in it, and would run later. Unhealthy: it is halted, before any deadline, because an object has failed. CheckFailed: it is halted because a check was out of bounds. Frozen: it waits for a frozen cluster.',
+      ['NoEvidence', 'Unhealthy', 'CheckFailed', 'Frozen'],
     ),
   ),
-  message: optional(text('Why it is halted or is no evidence, or whom it waits for.')),
+  message: optional(text('Why it is halted or is no evidence, or what it waits for.')),
   passed: optional(toggle('While the rollout lasts: it has been complete, so it needs no evidence if it opens again.')),
   clusters: count('Clusters in the stage.'),
   updated: count('Those bound to this revision.'),
   available: count('Those available at this revision.'),
   soakStartedAt: optional(time('Since when all have been available.')),
+  checks: optional(checkRound),
   unavailableSince: optional(time('Of a complete stage: since when some cluster has not been available.')),
 });
 
@@ -101,10 +104,11 @@ const rolloutStatus = object('The progress of the latest revision.', {
   ),
 });
 
-const suspect = object('A cluster that was given the revision, and has not been available with it since.', {
+const suspect = object('A cluster that was given the revision, and has failed a check or not been available since.', {
   name: text('The cluster.'),
   stage: text('The stage that it was in.'),
   unhealthy: optional(toggle('An object has failed there.')),
+  check: optional(failedCheck),
   left: optional(toggle('It is no longer chosen, is in another stage, or no longer runs what it failed with.')),
   overrides: optional(text('A digest of the overrides that it had. Under others it cannot recover.')),
   objects: optional(
@@ -137,6 +141,7 @@ const status = options(
     rejectionsTruncated: toggle('Not every cause or cluster is listed.'),
     rollout: rolloutStatus,
     halt,
+    timeline,
     // The status has a default, because kstatus takes an object with no status for ready.
   },
   { default: { observedGeneration: -1 } },

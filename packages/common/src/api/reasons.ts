@@ -61,6 +61,7 @@ export const REASONS = [
   'Soaking',
   'AwaitingApproval',
   'ProgressDeadlineExceeded',
+  'CheckFailed',
   'RunningHooks',
   'HookFailed',
   'AgentTooOld',

@@ -20,6 +20,8 @@ export const CAPABILITIES = {
   hooks: 'hooks',
   /** The agent honours `sync.serviceAccountName`, `precedes` and `podSecurity` in a policy. */
   tenancy: 'tenancy',
+  /** The agent runs the checks that it is sent, and reports on them. */
+  checks: 'checks',
 } as const;
 
 /** For both ends: a silent peer is noticed within 20 s. */

@@ -1,5 +1,6 @@
 import type { MessageInitShape } from '@bufbuild/protobuf';
 import type { HeldAssignment, HubMessageSchema, ManifestSchema } from '@skein/common';
+import type { ChecksMessage } from '../model/checks.ts';
 import type { WantedAssignment } from '../model/plan.ts';
 import type { TargetSteps } from '../model/steps.ts';
 import { findRendered, type WorkContent, type Works } from '../model/works.ts';
@@ -23,6 +24,8 @@ export class Outbox {
   readonly #sent: Map<string, Sent>;
   /** By placement: the digests of the hooks that this stream has carried last. */
   readonly #sentHooks = new Map<string, string[]>();
+  /** By placement: the round of checks that this stream has asked for last. */
+  readonly #sentRounds = new Map<string, string>();
 
   constructor(held: readonly HeldAssignment[]) {
     this.#sent = new Map(
@@ -40,6 +43,14 @@ export class Outbox {
   forget(placement: string): void {
     this.#sent.delete(placement);
     this.#sentHooks.delete(placement);
+    this.#sentRounds.delete(placement);
+  }
+
+  *checks(placement: string, wanted: ChecksMessage | undefined): Generator<HubMessageInit> {
+    if (this.#sentRounds.get(placement) === wanted?.round) return;
+    if (wanted) this.#sentRounds.set(placement, wanted.round);
+    else this.#sentRounds.delete(placement);
+    yield { body: { case: 'checks', value: wanted ?? { placement } } };
   }
 
   *hooks(placement: string, steps: TargetSteps | undefined): Generator<HubMessageInit> {

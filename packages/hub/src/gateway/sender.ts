@@ -1,4 +1,4 @@
-import { Receipt_Outcome, type HeldAssignment, type Receipt } from '@skein/common';
+import { CAPABILITIES, Receipt_Outcome, type HeldAssignment, type Receipt } from '@skein/common';
 import { jsonEqual, nameKey } from '@skein/kube';
 import { freezeOnTarget } from '../decide/freeze/freeze.ts';
 import { isNewTo } from '../decide/freeze/withheld.ts';
@@ -141,6 +141,8 @@ export class Sender {
       const plan = plans.get(placement);
       const target = plan?.targets.get(member.name);
       if (!plan || !target || !this.#admits(placement)) continue;
+      if (member.capabilities?.includes(CAPABILITIES.checks))
+        yield* this.#outbox.checks(placement, plan.rollout?.checks?.get(member.name));
       const frozen = freezeOnTarget(stores.clusters.get({ name: member.name }), Date.now(), placement, target);
       // This plan is older than the freeze, and the next one will be offered.
       if (frozen && !target.freeze) continue;

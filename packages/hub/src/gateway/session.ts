@@ -15,6 +15,7 @@ import {
 } from '@skein/common';
 import { lazily, messageOf, type Log } from '@skein/kube';
 import { Counter } from 'prom-client';
+import { readCheckReport, type CheckProgress } from '../model/checks.ts';
 import type { AgentLink, Member } from '../model/member.ts';
 import { readHookReport, type HookProgress, type Report } from '../model/report.ts';
 import { TypeCatalog } from '../model/type-catalog.ts';
@@ -56,7 +57,7 @@ export class Session {
   readonly #options: SessionOptions;
   readonly #channel: Channel<typeof AgentMessageSchema, typeof HubMessageSchema>;
   /** Reports from earlier streams. Those that this one does not repeat are dropped. */
-  readonly #inherited = new Set<Report | HookProgress | undefined>();
+  readonly #inherited = new Set<Report | HookProgress | CheckProgress | undefined>();
   #closed = false;
 
   constructor(stream: Duplex, options: SessionOptions) {
@@ -130,6 +131,9 @@ export class Session {
         fleet.placementReported.emit({ member, placement });
         break;
       }
+      case 'checks':
+        member.reportsOf(body.value.placement).checks = readCheckReport(body.value);
+        return fleet.placementReported.emit({ member, placement: body.value.placement });
       case 'types':
         member.types = new TypeCatalog(body.value);
         return fleet.typesReported.emit(member);
@@ -164,7 +168,7 @@ export class Session {
     for (const placement of receipts.keys()) member.reportsOf(placement);
     for (const [placement, reported] of member.placements) {
       reported.receipt = receipts.get(placement);
-      for (const report of [...reported.reports.values(), reported.hooks, reported.testHooks])
+      for (const report of [...reported.reports.values(), reported.hooks, reported.testHooks, reported.checks])
         this.#inherited.add(report);
     }
     const channel = this.#channel;
@@ -208,8 +212,9 @@ export class Session {
       placements.add(placement);
     }
     if (complete && !member.complete) {
-      for (const [placement, { reports, hooks, testHooks }] of member.placements) {
+      for (const [placement, { reports, hooks, testHooks, checks }] of member.placements) {
         placements.add(placement);
+        if (this.#inherited.has(checks)) member.reportsOf(placement).checks = undefined;
         if (this.#inherited.has(hooks)) member.setHookProgress(placement, false, undefined);
         if (this.#inherited.has(testHooks)) member.setHookProgress(placement, true, undefined);
         for (const [key, report] of reports) {

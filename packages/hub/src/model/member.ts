@@ -7,6 +7,7 @@ import {
   type Orphans,
   type Receipt,
 } from '@skein/common';
+import type { CheckProgress } from './checks.ts';
 import { readReport, type HealthCheck, type HookProgress, type Report } from './report.ts';
 import type { TypeCatalog } from './type-catalog.ts';
 
@@ -64,6 +65,8 @@ export class PlacementReports {
   /** The progress with the revision's hooks, and with those of `helm test`. */
   hooks: HookProgress | undefined;
   testHooks: HookProgress | undefined;
+  /** The last round of checks. It stays after that has ended. */
+  checks: CheckProgress | undefined;
   #changes = 0;
   readonly #recent: string[] = [];
 

@@ -1,4 +1,5 @@
 import type { Halt, RolloutStatus } from '@skein/common';
+import type { ChecksMessage } from './checks.ts';
 
 /** How a cluster does with the revision that it is bound to. `Unheard`: this leader has yet to hear from it. */
 export type ClusterHealth = 'Available' | 'Progressing' | 'Failed' | 'Unreachable' | 'Unheard';
@@ -9,6 +10,8 @@ export interface StageStep {
   status: RolloutStatus;
   /** Updated clusters that have passed the progress deadline. */
   overdue: string[];
+  /** By cluster: the round of checks that it is to run now. */
+  checks?: Map<string, ChecksMessage>;
   /** When time alone next changes the outcome. */
   wakeAtMs: number;
   /** It waits for objects that another placement holds, so that placement's progress may change the outcome. */

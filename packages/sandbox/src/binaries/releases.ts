@@ -5,7 +5,8 @@ export type Tool =
   | 'kube-controller-manager'
   | 'kube-scheduler'
   | 'kubectl'
-  | 'helm';
+  | 'helm'
+  | 'prometheus';
 
 /** One published file. Addresses have no scheme, so that a mirror can be put in front. */
 export interface Download {
@@ -61,6 +62,18 @@ export const RELEASES: Release[] = [
     downloads(arch) {
       const address = `get.helm.sh/helm-v4.2.0-linux-${arch}.tar.gz`;
       return [{ address, checksumAddress: `${address}.sha256sum`, folder: `linux-${arch}` }];
+    },
+  },
+  {
+    name: 'prometheus-2',
+    tools: ['prometheus'],
+    condaPackages: ['prometheus>=2.34,<3'],
+    downloads(arch) {
+      const [base, folder] = [
+        'github.com/prometheus/prometheus/releases/download/v2.53.0',
+        `prometheus-2.53.0.linux-${arch}`,
+      ];
+      return [{ address: `${base}/${folder}.tar.gz`, checksumAddress: `${base}/sha256sums.txt`, folder }];
     },
   },
 ];

@@ -4,6 +4,7 @@ import { issueCertificate } from '@skein/common/pki';
 import { ignoreCodes, isRecord, KubeClient, loadEndpoint, messageOf } from '@skein/kube';
 import type { Command } from 'commander';
 import { CLI_MANAGER, connect, connectionFlags } from '../../shell/connection.ts';
+import { ownName } from '../../fleet/own-name.ts';
 import { invalid } from '../../shell/exit.ts';
 import { formatData, note, printData, type DataFormat } from '../../shell/output.ts';
 import { findDedicatedPlane, type DedicatedPlane } from './dedicated.ts';
@@ -138,15 +139,6 @@ async function serviceAccountLogin(hub: KubeClient, text: string, ttlMs: number)
   const { token, expirationTimestamp } = await requestToken(hub, account, ttlMs);
   await admitToHub(hub, account);
   return { name: text, user: { token }, namespace: account.namespace, expires: expirationTimestamp };
-}
-
-async function ownName(client: KubeClient): Promise<string> {
-  const review = await client.request<{ status: { userInfo: { username: string } } }>(
-    'POST',
-    '/apis/authentication.k8s.io/v1/selfsubjectreviews',
-    { body: { apiVersion: 'authentication.k8s.io/v1', kind: 'SelfSubjectReview' } },
-  );
-  return review.status.userInfo.username;
 }
 
 /**

@@ -1,6 +1,7 @@
-import { ANNOTATIONS, describePlacement, listSome, type Placement } from '@skein/common';
+import { ANNOTATIONS, claimedApprovers, describePlacement, listSome, type Placement } from '@skein/common';
 import { nameKey } from '@skein/kube';
 import { editPlacement } from '../../fleet/edit.ts';
+import { ownName } from '../../fleet/own-name.ts';
 import type { Hub } from '../../shell/connection.ts';
 import { invalid } from '../../shell/exit.ts';
 import { print } from '../../shell/output.ts';
@@ -37,6 +38,10 @@ export function approval(
     };
   }
   const stage = options.stage ?? (open?.phase === 'AwaitingApproval' ? open.name : undefined);
+  if (!stage && open?.reason === 'CheckFailed')
+    throw invalid(
+      `${who} is halted by a failed check, which no approval passes. Correct the check, or run "kubectl skein rollout retry"`,
+    );
   if (!stage && open?.phase === 'Halted')
     throw invalid(
       `${who} is halted on clusters that still run revision ${revision}, which no approval passes. Mend them, or drain them and approve then`,
@@ -50,15 +55,32 @@ export function approval(
   return { what: `revision ${revision} may leave stage ${stage}`, annotation: adding(stage) };
 }
 
+/** The names that go with these approvals. One that was given before keeps the name that it has, or stays without. */
+export function approvers(placement: Placement, annotation: string, user: string): string | null {
+  const given = placement.metadata.annotations?.[ANNOTATIONS.approved]?.split(',').map((entry) => entry.trim()) ?? [];
+  const names = claimedApprovers(placement);
+  const lines = annotation.split(',').flatMap((entry) => {
+    const name = given.includes(entry) ? names.get(entry) : user.replaceAll('\n', ' ');
+    return name ? `${entry}=${name}` : [];
+  });
+  return lines.join('\n') || null;
+}
+
 export async function approve({ client }: Hub, key: string, options: Options): Promise<void> {
   let { revision } = options;
   let approved = '';
+  const user = await ownName(client);
   await editPlacement(client, key, (placement) => {
     // A second try must not approve a revision that came in between.
     revision ??= placement.status?.revision;
     const { what, annotation } = approval(placement, { ...options, revision });
     approved = what;
-    return { annotations: { [ANNOTATIONS.approved]: annotation } };
+    return {
+      annotations: {
+        [ANNOTATIONS.approved]: annotation,
+        [ANNOTATIONS.approvedBy]: approvers(placement, annotation, user),
+      },
+    };
   });
   print(`${describePlacement(key)} approved: ${approved}`);
 }

@@ -88,7 +88,7 @@ export function registerRollout(program: Command): void {
     );
 
   verb('retry', true, retry)
-    .description('run the hooks that have failed again')
+    .description('run the hooks or checks that have failed again')
     .addHelpText('after', examples({ 'Once the database is back': 'rollout retry placement/shop' }));
 
   verb('undo', true, undo)

@@ -18,7 +18,7 @@ function describeRelease({
 }
 
 /** What a revision changed, as far as the user may read it and it is still stored. */
-async function changesOf(
+export async function changesOf(
   shards: Shards,
   snapshot: ResourceSnapshot,
   previous: ResourceSnapshot | undefined,

@@ -5,5 +5,5 @@ import { print } from '../../shell/output.ts';
 
 export async function retry({ client }: Hub, key: string): Promise<void> {
   await editPlacement(client, key, () => ({ annotations: { [ANNOTATIONS.retry]: new Date().toISOString() } }));
-  print(`${describePlacement(key)} runs its failed hooks again`);
+  print(`${describePlacement(key)} runs its failed hooks and checks again`);
 }

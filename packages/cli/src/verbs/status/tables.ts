@@ -1,6 +1,14 @@
 import { counted, describePlacement, listSome, truncate } from '@skein/common';
-import { painted } from '../../fleet/severity.ts';
-import type { BindingView, FleetView, MemberView, ObjectView, PlacementView, StatusView } from '../../fleet/views.ts';
+import { bySeverity, painted } from '../../fleet/severity.ts';
+import type {
+  BindingView,
+  CheckView,
+  FleetView,
+  MemberView,
+  ObjectView,
+  PlacementView,
+  StatusView,
+} from '../../fleet/views.ts';
 import { age, table, type Cell, type Line } from '../../shell/table.ts';
 import { oneLine, paint } from '../../shell/terminal.ts';
 import { stageLines } from '../rollout/stages.ts';
@@ -117,6 +125,18 @@ export function fleetLines({ namespace, clusters, placements }: FleetView, layou
   ];
 }
 
+function checkLines(checks: readonly CheckView[], layout: Layout): Line[] {
+  return columns(checks.toSorted(bySeverity), layout, [
+    ['CHECK', (row) => row.name],
+    ['CLUSTER', (row) => row.cluster],
+    ['REVISION', (row) => row.revision],
+    ['RESULT', (row) => painted(row)],
+    ['VALUE', (row) => row.value],
+    ['BOUNDS', (row) => row.bounds],
+    messageColumn(checks, layout),
+  ]);
+}
+
 export function placementLines(view: PlacementView, layout: Layout): Line[] {
   const revision = view.revision ? `revision ${view.revision}` : 'no revision';
   const reach = `available on ${view.availableClusters} of ${counted(view.scheduledClusters, 'cluster')}`;
@@ -136,6 +156,8 @@ export function placementLines(view: PlacementView, layout: Layout): Line[] {
       ...columns(view.clusters, layout, [['CLUSTER', (row) => row.cluster], ...bindingColumns(view.clusters, layout)]),
     );
   }
+  const checks = view.clusters.flatMap((row) => row.checks ?? []);
+  if (checks.length > 0) lines.push([], ...checkLines(checks, layout));
   const notChosen = view.notChosen.map(({ reason, count, clusters }): Line => [
     paint(
       'faint',

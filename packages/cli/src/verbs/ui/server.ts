@@ -12,6 +12,7 @@ import { readDetail } from '../why/explain.ts';
 import { LastLines } from '../why/last-lines.ts';
 import { Feed } from './feed.ts';
 import { hasToken, isLocal, SECURITY_HEADERS } from './guard.ts';
+import { readChanges, readTimeline } from './timeline.ts';
 
 /** The build puts these in `ui/`, beside the bundle. They hold no data, so they need no token. */
 const ASSETS = [
@@ -27,8 +28,15 @@ const DETAIL_QUERY = {
   properties: {
     placement: { type: 'string', pattern: '^[-a-z0-9]{0,63}/[a-z0-9][-.a-z0-9]{0,252}$' },
     cluster: { type: 'string', pattern: CLUSTER_NAME_PATTERN.source },
+    revision: { type: 'integer', minimum: 1 },
   },
 };
+
+interface PlacementQuery {
+  placement: string;
+  cluster?: string;
+  revision?: number;
+}
 
 export interface Ui {
   /** The page's URL. The token is in the fragment, which a browser sends to no server. */
@@ -61,15 +69,18 @@ function addApi(api: FastifyInstance, client: KubeClient, feed: Feed, token: str
     await lastLines.addTo(detail.objects.length > 0 ? detail.objects : detail.findings);
     return detail;
   };
-  api.get<{ Querystring: { placement: string; cluster?: string } }>(
-    '/api/detail',
-    { schema: { querystring: DETAIL_QUERY } },
-    ({ query: { placement, cluster } }, reply) =>
-      readDetail(directReader(client), placement, cluster).then(withLines, async (error: unknown) => {
-        const [code, message] = await detailFailure(client, placement, error);
+  const aboutPlacement = (path: string, read: (query: PlacementQuery) => Promise<unknown>): unknown =>
+    api.get<{ Querystring: PlacementQuery }>(path, { schema: { querystring: DETAIL_QUERY } }, ({ query }, reply) =>
+      read(query).catch(async (error: unknown) => {
+        const [code, message] = await detailFailure(client, query.placement, error);
         return reply.code(code).send({ message });
       }),
+    );
+  aboutPlacement('/api/detail', ({ placement, cluster }) =>
+    readDetail(directReader(client), placement, cluster).then(withLines),
   );
+  aboutPlacement('/api/timeline', ({ placement }) => readTimeline(client, placement));
+  aboutPlacement('/api/changes', ({ placement, revision = 1 }) => readChanges(client, placement, revision));
 }
 
 export async function serveUi(client: KubeClient, scope: Scope, port: number): Promise<Ui> {

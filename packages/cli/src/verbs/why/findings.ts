@@ -109,6 +109,7 @@ const PLACEMENT_REASONS = new Set<string>([
   'Soaking',
   'AwaitingApproval',
   'ProgressDeadlineExceeded',
+  'CheckFailed',
   'Paused',
 ] satisfies Reason[]);
 

@@ -1,5 +1,6 @@
 import { jsonEqual } from '@skein/kube';
 import { leftoversInUse, type TargetRecord } from '../../decide/health/assess.ts';
+import { checkResultsOf } from '../../decide/status/check-results.ts';
 import { lastContactOf } from '../../decide/status/cluster-status.ts';
 import { bindingStatus } from '../../decide/status/record-status.ts';
 import { updateStatus } from '../../state/cache/update-status.ts';
@@ -29,5 +30,8 @@ export async function recordBinding(
     leftoversInUse(member.reachable ? member.placements.get(plan.key) : undefined),
     lastContactOf(stores.clusters.get({ name: member.name }), member),
   );
-  await updateStatus(stores.bindings, binding, status);
+  await updateStatus(stores.bindings, binding, {
+    ...status,
+    checks: checkResultsOf(plan, member, binding.status?.checks),
+  });
 }

@@ -4,6 +4,7 @@ import { assess, type TargetRecord } from '../../decide/health/assess.ts';
 import { needsAttention, type Problem } from '../../decide/health/problem.ts';
 import { expiredSnapshots } from '../../decide/snapshot/next-revision.ts';
 import { placementStatus, readiness, withConditions } from '../../decide/status/placement-status.ts';
+import { extendTimeline } from '../../decide/status/timeline.ts';
 import type { Plan } from '../../model/plan.ts';
 import { tenantOf } from '../../model/tenancy.ts';
 import { STATUS } from '../../model/timing.ts';
@@ -13,6 +14,7 @@ import { writeAll } from '../../state/cache/write-all.ts';
 import type { Fleet } from '../../state/fleet.ts';
 import { Controller, watch } from '../framework/controller.ts';
 import { inUseBy, type CollectorSources } from '../history/collector.ts';
+import { announceSteps, rolloutSteps } from './announce-steps.ts';
 import type { ObjectStatusController } from './object-status.ts';
 import { recordBinding } from './record-binding.ts';
 import { recordWorks } from './record-works.ts';
@@ -54,6 +56,7 @@ export class RecordsController {
     const { log, stores, fleet, plans, writer, objectStatus } = options;
     const ifPlanned = (key: string): string | undefined => plans.get(key)?.key;
     this.#options = options;
+    rolloutSteps();
     this.#controller = new Controller({
       name: 'record',
       log,
@@ -121,7 +124,7 @@ export class RecordsController {
     const owedMs = Date.now() - owedSince;
     this.#owedSince.set(key, owedSince);
     if (!ready && !keepStatus && (owedMs >= STATUS.trailMs || isReady(placement.status) || !published))
-      await this.#writeStatus(placement, status);
+      await this.#writeStatus(placement, status, plan);
     if (owedMs < STATUS.trailMs) return { afterMs: STATUS.trailMs - owedMs };
 
     const works = {
@@ -137,7 +140,7 @@ export class RecordsController {
     // If those writes were slow, reports may have changed meanwhile, so work out the status again.
     const latest = ready && Date.now() - startedAt > STATUS.trailMs ? this.#view(key) : view;
     if (ready && latest && isReady(latest.status) && plans.get(key) === plan)
-      await this.#writeStatus(placement, latest.status);
+      await this.#writeStatus(placement, latest.status, plan);
     for (const result of written) if (result.status === 'rejected') throw result.reason;
     if (worksWait) return undefined;
     this.#owedSince.delete(key);
@@ -189,7 +192,7 @@ export class RecordsController {
       if (!now || isReady(now.status)) continue;
       // Errors are ignored here, because the next pass makes the same writes.
       await Promise.allSettled([
-        now.keepStatus ? undefined : this.#writeStatus(now.placement, now.status),
+        now.keepStatus ? undefined : this.#writeStatus(now.placement, now.status, now.plan),
         writingBindings ? undefined : this.#writeBindings(now),
       ]);
     }
@@ -203,13 +206,15 @@ export class RecordsController {
     await writeAll(records, (record) => recordBinding(stores, record, () => isCurrent(record)));
   }
 
-  async #writeStatus(placement: Placement, status: PlacementStatus): Promise<void> {
+  async #writeStatus(placement: Placement, status: PlacementStatus, plan?: Plan): Promise<void> {
     const { stores, events } = this.#options;
     const cache = stores.cacheOf(nameKey(placement.metadata));
     const stored = cache.get(placement.metadata);
     if (!stored || stored.metadata.uid !== placement.metadata.uid) return;
+    const { timeline, added } = extendTimeline(stored, status, plan, Date.now());
     // Keep the stored `halt`. The planner writes that field, and may already be at a later plan.
-    if ((await updateStatus(cache, stored, { ...status, halt: stored.status?.halt })) === stored) return;
+    if ((await updateStatus(cache, stored, { ...status, timeline, halt: stored.status?.halt })) === stored) return;
+    announceSteps(events, stored, added);
     const { reason = '', message = '' } = findCondition(status.conditions, 'Ready') ?? {};
     if (reason === 'Ready' || needsAttention(reason as Reason))
       events.record(stored, reason === 'Ready' ? 'Normal' : 'Warning', reason, message);

@@ -15,6 +15,7 @@ export interface Problem {
  */
 const STALLING: readonly Reason[] = [
   'ProgressDeadlineExceeded',
+  'CheckFailed',
   'LimitExceeded',
   'OverrideFailed',
   'DivisionRefused',

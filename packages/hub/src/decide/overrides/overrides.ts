@@ -32,7 +32,7 @@ const MAX_OBJECT_VALUES = 1_000_000;
 /** The kinds by which an administrator limits a namespace. */
 export const LIMIT_KINDS: readonly string[] = ['/ResourceQuota', '/LimitRange'];
 
-function substitute<T>(value: T, cluster: ClusterIdentity): T {
+export function substitute<T>(value: T, cluster: ClusterIdentity): T {
   if (Array.isArray(value)) return value.map((item: unknown) => substitute(item, cluster)) as T;
   if (isRecord(value))
     return Object.fromEntries(

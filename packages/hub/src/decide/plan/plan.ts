@@ -95,6 +95,7 @@ function decide(pass: PlanPass, draft: Draft): Plan | undefined {
     cluster: (name) => pass.clusters.get(name),
     placementHealth,
     freezeOn: (name) => pass.freezes.on(name, latest?.metadata.name),
+    members: pass.members,
     missingEvidence: (question) =>
       new StageEvidence({ ...pass, selection, bindings: chosen, plan: last }).missing(question),
     last,

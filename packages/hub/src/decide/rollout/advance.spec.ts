@@ -77,6 +77,7 @@ class World {
       bound: this.bound,
       cluster: (name) =>
         this.labels.get(name) && ({ metadata: { name, labels: this.labels.get(name) } } as MemberCluster),
+      members: new Map(),
       placementHealth: {
         health: (name) => this.#healthOf(name),
         hasUnhealthyObject: (name) => this.#healthOf(name) === 'Failed',

@@ -1,5 +1,4 @@
 import {
-  ANNOTATIONS,
   type BindingSpec,
   type MemberCluster,
   type Override,
@@ -10,11 +9,14 @@ import {
 } from '@skein/common';
 import { parseJson } from '@skein/kube';
 import type { Freeze } from '../../model/freeze.ts';
+import type { Members } from '../../model/member.ts';
 import { memoize } from '../../model/memoize.ts';
 import { roleOf } from '../../model/plan.ts';
 import type { ClusterHealth, Failures, RolloutStep } from '../../model/rollout.ts';
 import { overridesDigest, overridesFor } from '../overrides/overrides.ts';
 import { changeOf } from '../snapshot/same-change.ts';
+import { approvalEntries } from './approvals.ts';
+import { RolloutChecks } from './checks.ts';
 import { afterDivision, haltToStore, trackFailures, type UpdatedCluster } from './halt.ts';
 import { stageOf, stepRollout, type RolloutCluster, type Sharing } from './rollout.ts';
 
@@ -45,6 +47,7 @@ export interface AdvanceInput {
   bound: ReadonlyMap<string, BindingSpec>;
   cluster: (name: string) => MemberCluster | undefined;
   placementHealth: RolloutHealth;
+  members: Pick<Members, 'get'>;
   /** The freeze that holds the latest revision back from a cluster. */
   freezeOn?: (cluster: string) => Freeze | undefined;
   /** Why the stage is no evidence, or `undefined` if it is. */
@@ -71,17 +74,6 @@ function hasSameContent(snapshot: ResourceSnapshot | undefined, { spec: latest }
   return digest === latest.digest || (isRestored && shards === latest.shards && overrides === latest.overrides);
 }
 
-/** The approvals of the latest change, each without its revision. */
-function approvalsOf({ metadata }: Placement, latest: ResourceSnapshot): Set<string> {
-  const entries = (metadata.annotations?.[ANNOTATIONS.approved] ?? '').split(',');
-  return new Set(
-    entries.flatMap((entry) => {
-      const [, number, approval] = /^(\d+)\/(.+)$/.exec(entry.trim()) ?? [];
-      return approval && Number(number) >= changeOf(latest) && Number(number) <= latest.spec.revision ? [approval] : [];
-    }),
-  );
-}
-
 /** The clusters that have the latest change, whether or not they are still chosen. */
 function updatedClusters(
   { bound, bindings, cluster, placementHealth, last }: AdvanceInput,
@@ -89,6 +81,7 @@ function updatedClusters(
   latest: ResourceSnapshot,
   hasChange: (snapshotName: string | undefined) => boolean,
   stages: RolloutStatus['stages'],
+  checks: RolloutChecks,
 ): UpdatedCluster[] {
   const chosen = new Set(bindings.map(({ clusterName }) => clusterName));
   const isCalm = ({ phase }: (typeof stages)[number]): boolean => phase !== 'Progressing' && phase !== 'Halted';
@@ -113,6 +106,7 @@ function updatedClusters(
       chosen: chosen.has(name),
       available: health === 'Available',
       unhealthy: placementHealth.hasUnhealthyObject(name),
+      failedCheck: checks.failureOn(name, status),
       unheard: health === 'Unheard',
       countsAsFailure: roleOf(spec) === 'Chosen' && !excused,
       overrides: () => overridesDigest(overridesFor(overridesOf(latest), identity ?? { name })),
@@ -189,7 +183,9 @@ export function advance(input: AdvanceInput): Advance {
     };
   });
 
-  const approved = approvalsOf(placement, latest);
+  const approved = new Set(approvalEntries(placement, latest).map(({ approval }) => approval));
+  const identityOf = (name: string): { name: string } => input.cluster(name)?.metadata ?? { name };
+  const checks = new RolloutChecks({ placement, revision: change, members: input.members, identityOf, nowMs });
   // The stored halt is newer than the last step if a pass failed after storing it, so read both.
   const recordedFailures = [last?.rollout?.failures, placement.status?.halt].filter(
     (each) => each?.revision === change,
@@ -199,10 +195,10 @@ export function advance(input: AdvanceInput): Advance {
       ? { clusters: [] }
       : trackFailures(
           {
-            clusters: recordedFailures.flatMap((each) => each?.clusters ?? []),
+            clusters: recordedFailures.flatMap((each) => each?.clusters ?? []).map((each) => checks.review(each)),
             approval: recordedFailures.at(-1)?.approval,
           },
-          updatedClusters(input, policy, latest, hasChange, previous.stages),
+          updatedClusters(input, policy, latest, hasChange, previous.stages, checks),
           approved,
         );
   const abandoned = failures.clusters.filter(({ left }) => left);
@@ -221,6 +217,8 @@ export function advance(input: AdvanceInput): Advance {
     paused,
     clusters,
     unhealthy: failures.clusters.flatMap(({ name, left, unhealthy }) => (unhealthy && !left ? name : [])),
+    checks,
+    failedChecks: failures.clusters.filter(({ check }) => check),
     sharing: placementHealth,
     previous,
     nowMs,

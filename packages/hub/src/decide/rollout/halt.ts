@@ -1,6 +1,6 @@
 // A halt belongs to the revision. A cluster that has been given the revision and is not available with it counts as
 // failing until it is. Taking the cluster or its work away proves nothing, so that halts the rollout until a user approves.
-import type { Halt } from '@skein/common';
+import type { FailedCheck, Halt } from '@skein/common';
 import type { FailingCluster, Failures } from '../../model/rollout.ts';
 
 /** A new leader remembers this many failing clusters, and this many divided objects of each. */
@@ -15,6 +15,8 @@ export interface UpdatedCluster {
   available: boolean;
   /** An object has failed there. */
   unhealthy: boolean;
+  /** A check that has just failed there. */
+  failedCheck?: FailedCheck | undefined;
   /** This leader has yet to hear from it. */
   unheard: boolean;
   /** If the cluster is not available, that counts as a failure of the revision. */
@@ -44,12 +46,14 @@ function follow(before: FailingCluster, now: UpdatedCluster | undefined): Failin
   const { objects = [] } = before;
   const runsTheSame = now && now.overrides() === (before.overrides ?? '') && objects.every(now.hasShare);
   if (!runsTheSame) return { ...before, left: true };
-  if (now.available) return undefined;
+  // A failed check stands although the cluster is available, and although later samples may pass.
+  const check = before.check ?? now.failedCheck;
+  if (now.available && !check) return undefined;
   const failing = [...new Set([...objects, ...now.failingShares()])].slice(0, MAX_OBJECTS);
   const left = !now.chosen || now.stage !== before.stage || (now.unheard && before.left);
   // A crash loop looks like a slow start between two crashes, so a failure stands until the cluster is available.
-  const unhealthy = before.unhealthy || now.unhealthy || undefined;
-  return { ...before, objects: failing.length > 0 ? failing : undefined, unhealthy, left: left || undefined };
+  const unhealthy = (!now.available && (before.unhealthy || now.unhealthy)) || undefined;
+  return { ...before, objects: failing.length > 0 ? failing : undefined, unhealthy, check, left: left || undefined };
 }
 
 /** The failing clusters, updated from the clusters' present health. While any has `left`, the rollout is halted. */
@@ -61,8 +65,8 @@ export function trackFailures(
   const excused = before.approval !== undefined && approved.has(before.approval);
   const failingByName = new Map(before.clusters.map((each) => [each.name, each]));
   for (const { name, left } of failingByName.values()) if (excused && left) failingByName.delete(name);
-  for (const { name, stage, available, countsAsFailure, overrides } of updated) {
-    if (countsAsFailure && !available && !failingByName.has(name))
+  for (const { name, stage, available, countsAsFailure, failedCheck, overrides } of updated) {
+    if ((failedCheck || (countsAsFailure && !available)) && !failingByName.has(name))
       failingByName.set(name, { name, stage, overrides: overrides() || undefined });
   }
   const byName = new Map(updated.map((each) => [each.name, each]));
@@ -89,7 +93,7 @@ export function haltToStore(
   { clusters, approval }: Failures,
   halts: (cluster: string) => boolean,
 ): Halt | undefined {
-  const inPlace = clusters.filter(({ name, left, unhealthy }) => !left && (unhealthy || halts(name)));
+  const inPlace = clusters.filter(({ name, left, unhealthy, check }) => !left && (unhealthy || check || halts(name)));
   const kept = [...clusters.filter(({ left }) => left), ...inPlace];
   return kept.length > 0 ? { revision, approval, clusters: kept.slice(0, MAX_STORED_CLUSTERS) } : undefined;
 }

@@ -8,7 +8,8 @@ import {
 } from '@skein/common';
 import { timestamp } from '@skein/kube';
 import type { Freeze } from '../../model/freeze.ts';
-import type { ClusterHealth, StageStep } from '../../model/rollout.ts';
+import type { ClusterHealth, FailingCluster, StageStep } from '../../model/rollout.ts';
+import { describeFailedChecks, type RolloutChecks, type RoundStep } from './checks.ts';
 import { waitForFrozen } from './frozen.ts';
 
 /** The last stage, which takes the clusters that no other does. */
@@ -50,6 +51,9 @@ export interface RolloutInput {
   abandoned?: readonly { name: string; stage: string }[];
   /** Clusters on which an object of the latest revision has failed, and which have not been available since. */
   unhealthy?: readonly string[];
+  checks?: RolloutChecks;
+  /** Clusters on which a check of the latest revision has failed. */
+  failedChecks?: readonly FailingCluster[];
   /** By stage: why it is no evidence, or `undefined` if it is. Without this, no stage needs any. */
   evidence?: ReadonlyMap<string, string | undefined> | undefined;
   previous: RolloutStatus | undefined;
@@ -98,7 +102,7 @@ function nextInStage(input: RolloutInput, members: readonly RolloutCluster[], st
   return others.filter(({ name, freeze }) => !freeze && sharing.holdsUpSharer(name)).slice(0, 1);
 }
 
-type StageState = Pick<StageStatus, 'phase' | 'reason' | 'message' | 'soakStartedAt'>;
+type StageState = Pick<StageStatus, 'phase' | 'reason' | 'message' | 'soakStartedAt' | 'checks'>;
 
 /** One stage, and how its clusters do with the latest revision. */
 interface StageView {
@@ -111,6 +115,8 @@ interface StageView {
   stillPassed: boolean;
   unavailableSince?: string | undefined;
   overdue: string[];
+  /** Its round of checks, if that began at an earlier step and still lasts. */
+  checking?: RoundStep | undefined;
 }
 
 function deadlineMs({ policy }: RolloutInput, since: string | undefined): number {
@@ -146,15 +152,25 @@ function viewOfStage(input: RolloutInput, stage: Stage, members: RolloutCluster[
   const late = updated.filter(
     ({ health, boundAt, frozenAt }) => health !== 'Available' && isPast(boundAt, frozenAt) && health !== 'Unheard',
   );
-  return { ...view, overdue: late.map(({ name }) => name) };
+  const lasts =
+    before?.checks &&
+    updated.length === members.length &&
+    updated.every(({ health }) => health === 'Available' || health === 'Unheard');
+  const checking = lasts ? input.checks?.step(stage, members, before) : undefined;
+  return { ...view, checking, overdue: late.map(({ name }) => name) };
 }
 
 /** Why no cluster may be given the latest revision, and the first stage that this is about. */
 function findHalt(
-  { policy, abandoned = [], unhealthy = [] }: RolloutInput,
+  { policy, abandoned = [], unhealthy = [], failedChecks = [] }: RolloutInput,
   stages: readonly StageView[],
 ): (Pick<StageState, 'reason' | 'message'> & { at: StageView | undefined }) | undefined {
   const overdue = stages.flatMap((each) => each.overdue);
+  const [failedCheck] = failedChecks;
+  if (failedCheck) {
+    const at = stages.find(({ stage, before }) => stage.name === failedCheck.stage || !before?.passed);
+    return { at: at ?? stages.at(-1), reason: 'CheckFailed', message: describeFailedChecks(failedChecks) };
+  }
   // A new leader keeps the last one's halt until it has heard from the clusters.
   const unheard = stages.find(
     ({ before, updated }) => before?.phase === 'Halted' && updated.some(({ health }) => health === 'Unheard'),
@@ -162,7 +178,15 @@ function findHalt(
   const onlyUnhealthy = overdue.length + abandoned.length === 0;
   if (onlyUnhealthy && unheard)
     return { at: unheard, reason: unheard.before?.reason, message: unheard.before?.message };
-  if (onlyUnhealthy && unhealthy.length === 0) return undefined;
+  if (onlyUnhealthy && unhealthy.length === 0) {
+    const at = stages.find(({ checking }) => checking?.overdue.length);
+    return (
+      at && {
+        at,
+        message: `the deadline of ${policy.progressDeadline ?? '10m'} has passed, and ${at.checking?.message}`,
+      }
+    );
+  }
   const gone = abandoned.map(({ name }) => name);
   const late = overdue.filter((name) => !gone.includes(name));
   const failed = unhealthy.filter((name) => !late.includes(name));
@@ -197,16 +221,17 @@ function awaitsFix(
 /** Where a stage stands once every earlier one is complete, if nothing has halted the rollout. */
 function stateOfOpenStage(
   input: RolloutInput,
-  { stage, members, updated, before, stillPassed }: StageView,
+  { stage, members, updated, before, stillPassed, checking }: StageView,
   later: readonly StageView[],
   step: StageStep,
 ): StageState {
   const { latest, nowMs, evidence } = input;
   const allUpdated = updated.length === members.length;
-  if (stillPassed && allUpdated) return { phase: 'Complete', soakStartedAt: before?.soakStartedAt };
+  if (stillPassed && allUpdated)
+    return { phase: 'Complete', soakStartedAt: before?.soakStartedAt, checks: before?.checks };
   if (before && !['Complete', 'Halted'].includes(before.phase) && members.some(({ health }) => health === 'Unheard')) {
     const { phase, reason, message, soakStartedAt } = before;
-    return { phase, reason, message, soakStartedAt };
+    return { phase, reason, message, soakStartedAt, checks: checking && before.checks };
   }
   if (!allUpdated || updated.some(({ health }) => health !== 'Available'))
     return { phase: 'Progressing', ...waitForFrozen(members, latest) };
@@ -225,14 +250,21 @@ function stateOfOpenStage(
       return approved ? { phase: 'Complete' } : { phase: 'AwaitingApproval', reason: 'NoEvidence', message };
   }
 
+  const { round, interrupted, message, wakeAtMs } = checking ?? input.checks?.step(stage, members, undefined) ?? {};
+  step.wakeAtMs = Math.min(step.wakeAtMs, wakeAtMs ?? Infinity);
+  if (interrupted) return { phase: 'Soaking', message, checks: round };
+
   const soaks = stage.soak !== undefined && members.length > 0;
-  const soakStartedAt = soaks ? (before?.soakStartedAt ?? nextSecond(nowMs)) : undefined;
+  const sameRound = !round || round.startedAt === before?.checks?.startedAt;
+  const soakStartedAt = soaks ? ((sameRound ? before?.soakStartedAt : undefined) ?? nextSecond(nowMs)) : undefined;
   const soakEndMs = soakStartedAt && stage.soak ? Date.parse(soakStartedAt) + parseDurationMs(stage.soak) : 0;
-  if (soakEndMs > nowMs) {
-    step.wakeAtMs = Math.min(step.wakeAtMs, soakEndMs);
-    return { phase: 'Soaking', soakStartedAt };
-  }
-  return { phase: stage.approval === 'Manual' && !approved ? 'AwaitingApproval' : 'Complete', soakStartedAt };
+  if (soakEndMs > nowMs) step.wakeAtMs = Math.min(step.wakeAtMs, soakEndMs);
+  if (soakEndMs > nowMs || (round && !round.passed)) return { phase: 'Soaking', soakStartedAt, checks: round };
+  return {
+    phase: stage.approval === 'Manual' && !approved ? 'AwaitingApproval' : 'Complete',
+    soakStartedAt,
+    checks: round,
+  };
 }
 
 /** One step of a staged rollout. All of its state is in its input, so it resumes after a restart. */
@@ -260,8 +292,10 @@ export function stepRollout(input: RolloutInput): StageStep {
     if (finished) return { phase: 'Complete' };
     if (!open) return { phase: 'Waiting' };
     if (!halt) return stateOfOpenStage(input, view, stages.slice(index + 1), step);
-    if (view === halt.at) return { phase: 'Halted', reason: halt.reason, message: halt.message };
-    return { phase: 'Complete', soakStartedAt: view.before?.soakStartedAt };
+    // Checks that are overdue go on, so that a result lifts the halt.
+    const checks = halt.reason ? undefined : view.checking?.round;
+    if (view === halt.at) return { phase: 'Halted', reason: halt.reason, message: halt.message, checks };
+    return { phase: 'Complete', soakStartedAt: view.before?.soakStartedAt, checks: view.before?.checks };
   };
   for (const [index, view] of stages.entries()) {
     const { stage, members, updated, before } = view;
@@ -277,6 +311,8 @@ export function stepRollout(input: RolloutInput): StageStep {
       else if (snapshotName === undefined && stable !== undefined) step.bind.set(name, stable);
     }
     const complete = state.phase === 'Complete';
+    if (state.checks && !state.checks.passed && !complete)
+      step.checks = input.checks?.messagesFor(stage, members, state.checks);
     step.status.stages.push({
       name: stage.name,
       clusters: members.length,

@@ -1,6 +1,7 @@
 import { jsonEqual } from '@skein/kube';
 import type { Plan, Target } from '../../model/plan.ts';
 import { editsBetween } from '../select/amend.ts';
+import { haltOfChecks } from '../rollout/checks.ts';
 
 /** Every object that a plan selects or has sent. */
 export function objectsOf(plan: Plan | undefined): Set<string> {
@@ -23,6 +24,7 @@ function outline({ placement, schedule, rollout, settling, targets, selection, r
     placement.metadata.deletionTimestamp,
     schedule.shortBy,
     rollout?.overdue,
+    !settling && haltOfChecks({ rollout }),
     rollout?.halt?.approval !== undefined && !settling,
     !settling && steps?.failure,
     selection.faults,

@@ -65,7 +65,8 @@ function revisionProblems(
   const { name, phase, reason, message } = rollout?.status.stages.find((stage) => stage.phase !== 'Complete') ?? {};
   const revision = `revision ${latest?.spec.revision}`;
   const approve = 'run "kubectl skein rollout approve" to let it go on';
-  if (phase === 'Soaking') add('Soaking', `${revision} is soaking in stage ${name}`);
+  if (phase === 'Soaking')
+    add('Soaking', `${revision} is soaking in stage ${name}${message ? `, where ${message}` : ''}`);
   if (phase === 'AwaitingApproval') {
     const where =
       reason === 'NoEvidence' ? `has no evidence from stage ${name}: ${message}` : `has passed stage ${name}`;
@@ -73,7 +74,9 @@ function revisionProblems(
   }
   if (phase === 'Halted') {
     const undo = 'run "kubectl skein rollout undo"';
-    const waysOn = rollout?.halt?.approval ? `publish a fix, ${undo}, or ${approve}` : `publish a fix, or ${undo}`;
+    const retry = reason === 'CheckFailed' ? 'run "kubectl skein rollout retry" to check again' : undefined;
+    const third = rollout?.halt?.approval ? approve : retry;
+    const waysOn = third ? `publish a fix, ${undo}, or ${third}` : `publish a fix, or ${undo}`;
     const failed = assessed.flatMap(([{ spec }, { unavailable }]) =>
       reason === 'Unhealthy' &&
       (unavailable?.reason === reason || unavailable?.reason === 'HookFailed') &&
@@ -84,7 +87,7 @@ function revisionProblems(
     const worst = describeWorst(failed);
     const cause = worst?.message ?? message;
     add(
-      reason === 'Unhealthy' ? (worst?.reason ?? reason) : 'ProgressDeadlineExceeded',
+      reason === 'Unhealthy' || reason === 'CheckFailed' ? (worst?.reason ?? reason) : 'ProgressDeadlineExceeded',
       `${revision} is halted in stage ${name}${cause ? `: ${cause}` : ''}${worst?.reason === 'HookFailed' ? '' : `; ${waysOn}`}`,
     );
   }

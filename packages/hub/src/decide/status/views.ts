@@ -10,6 +10,7 @@ import { inBucket, keyBits } from '../../model/shard.ts';
 import type { Rendered } from '../../model/works.ts';
 import { healthOf } from '../health/object-health.ts';
 import { isStalling } from '../health/problem.ts';
+import { haltOfChecks } from '../rollout/checks.ts';
 
 /** One object on one cluster, for one placement. */
 export interface Copy {
@@ -84,6 +85,10 @@ function failureOf(
   if (fault) return fault;
   const overLimit = plan.refusals?.find(({ reason }) => reason === 'LimitExceeded');
   if (overLimit && !sent && live) return overLimit;
+  // The objects are healthy where a check has failed. This reason is the only one that makes `kubectl rollout status` fail.
+  const ofChecks = live && !plan.settling ? haltOfChecks(plan) : undefined;
+  if (ofChecks && (!sent || ofChecks.clusters.includes(target.cluster)))
+    return { ...ofChecks.failure, reason: 'ProgressDeadlineExceeded' };
   // The cluster that failed may have left, so the clusters that wait report the halt.
   if (!sent && live && plan.rollout?.halt?.approval && !plan.settling)
     return { reason: 'ProgressDeadlineExceeded', message: "the placement's rollout has halted before this cluster" };
