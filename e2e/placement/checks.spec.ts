@@ -33,6 +33,16 @@ const fleet = useFleet({
 const check = { name: 'errors', promql: 'max(errors{on="${cluster.name}"})', max: '0.01', interval: '1s' };
 const version = (live) => live.data.version;
 
+/** Waits until Prometheus has scraped the value, so that no check is judged by the one before. */
+async function setErrors(namespace: string, value: number) {
+  errors.set(namespace, value);
+  const query = new URLSearchParams({ query: `errors{namespace="${namespace}"}` });
+  await eventually(async () => {
+    const answer = await (await fetch(`${prometheus.url}/api/v1/query?${query}`)).json();
+    expect(answer).toMatchObject({ data: { result: [{ value: [expect.any(Number), String(value)] }] } });
+  });
+}
+
 function checked(namespace: string, cluster: string, more: object = {}, stage: object = {}) {
   const stages = [{ name: 'canary', clusters: { names: [cluster] }, checks: [check], ...stage }];
   return placement(namespace, 'web', {
@@ -47,10 +57,10 @@ test("passes on its own namespace's metrics, halts on a bad value for good, and 
   const app = checked(namespace, 'east', {}, { soak: '1s' });
   await apply(fleet.hub, settings('1'), app);
   await expectReason(fleet, app, 'Soaking', 'check errors has no result on east: the query returned no data');
-  errors.set(namespace, 0.002);
+  await setErrors(namespace, 0.002);
   await expectCondition(fleet.hub, app, 'Ready');
 
-  errors.set(namespace, 0.25);
+  await setErrors(namespace, 0.25);
   await apply(fleet.hub, settings('2'));
   const cause = 'check errors has failed on east: 0.25 is above the maximum of 0.01';
   await expectReason(fleet, app, 'CheckFailed', `revision 2 is halted in stage canary: ${cause}`);
@@ -73,7 +83,7 @@ test("passes on its own namespace's metrics, halts on a bad value for good, and 
   });
   await expectMetric(fleet.hubProcess, 'skein_rollout_steps_total{step="RolloutHalted"}', 1);
 
-  errors.set(namespace, 0.001);
+  await setErrors(namespace, 0.001);
   await Promise.all([restartHub(fleet), fleet.member('east').agent.restart()]);
   await expectQuiet(fleet.hub);
   await expectResults();
