@@ -152,6 +152,18 @@ spec:
                   description: Also place the ConfigMaps, Secrets, claims and accounts that these objects refer to.
                   default: true
                   type: boolean
+                includeRelated:
+                  description: Also place the objects of these kinds that scale or protect a placed workload.
+                  minItems: 1
+                  maxItems: 2
+                  x-kubernetes-list-type: set
+                  type: array
+                  items:
+                    type: string
+                    description: A kind.
+                    enum:
+                      - HorizontalPodAutoscaler
+                      - PodDisruptionBudget
                 clusters:
                   type: object
                   description: "Where the objects go. Default: every cluster."
@@ -1090,6 +1102,73 @@ spec:
                 rejectionsTruncated:
                   description: Not every cause or cluster is listed.
                   type: boolean
+                autoscalers:
+                  description: The first 100 autoscalers of divided workloads.
+                  type: array
+                  items:
+                    description: The autoscaler of a divided workload.
+                    type: object
+                    required:
+                      - key
+                      - target
+                      - replicas
+                      - minReplicas
+                      - maxReplicas
+                      - clusters
+                      - runningClusters
+                    properties:
+                      key:
+                        description: The autoscaler, as group/Kind/namespace/name.
+                        type: string
+                      target:
+                        description: The workload, in the same form.
+                        type: string
+                      replicas:
+                        description: The fleet's count.
+                        minimum: 0
+                        type: integer
+                      minReplicas:
+                        description: The fleet's minimum.
+                        minimum: 0
+                        type: integer
+                      maxReplicas:
+                        description: The fleet's maximum.
+                        minimum: 0
+                        type: integer
+                      limit:
+                        description: What keeps the count from following the load.
+                        type: string
+                      clusters:
+                        description: The 20 clusters that run the most pods.
+                        type: array
+                        items:
+                          description: One cluster's part.
+                          type: object
+                          required:
+                            - name
+                            - replicas
+                            - minReplicas
+                            - maxReplicas
+                          properties:
+                            name:
+                              description: The cluster.
+                              type: string
+                            replicas:
+                              description: Its pods.
+                              minimum: 0
+                              type: integer
+                            minReplicas:
+                              description: Its minimum. 0 while its pods move away.
+                              minimum: 0
+                              type: integer
+                            maxReplicas:
+                              description: Its maximum. 0 while its pods move away.
+                              minimum: 0
+                              type: integer
+                      runningClusters:
+                        description: How many clusters run any.
+                        minimum: 0
+                        type: integer
                 rollout:
                   description: The progress of the latest revision.
                   type: object

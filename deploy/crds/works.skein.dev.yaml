@@ -116,6 +116,31 @@ spec:
                               description: The hub's value.
                               minimum: 0
                               type: integer
+                      bounds:
+                        description: The cluster's part of the fleet's autoscaler.
+                        type: object
+                        required:
+                          - minReplicas
+                          - maxReplicas
+                          - replicas
+                          - of
+                        properties:
+                          minReplicas:
+                            description: Its minimum.
+                            minimum: 0
+                            type: integer
+                          maxReplicas:
+                            description: Its maximum.
+                            minimum: 0
+                            type: integer
+                          replicas:
+                            description: The pods that it runs. Targets for a whole fleet are divided in this proportion.
+                            minimum: 0
+                            type: integer
+                          of:
+                            description: The pods of the fleet.
+                            minimum: 0
+                            type: integer
                       patch:
                         description: A JSON Patch, with overrides and shares in it.
                         type: string

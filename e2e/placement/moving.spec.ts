@@ -115,7 +115,7 @@ describe('divided replicas', () => {
     expect(await holders(fleet, task)).toEqual([]);
   });
 
-  test('are refused for an object whose replicas are ignored or autoscaled', async () => {
+  test('are refused for an object whose replicas are ignored, or left to autoscalers that the hub cannot share out', async () => {
     const namespace = await newNamespace(fleet.hub);
     const web = deployment(namespace, 'web', { replicas: 2 });
     const app = placement(namespace, 'app', {
@@ -137,8 +137,8 @@ describe('divided replicas', () => {
     };
     await apply(fleet.member('east'), autoscaler);
     await expectReason(fleet, app, 'DivisionRefused', 'an autoscaler on the member');
-    await apply(fleet.hub, autoscaler);
-    await expectReason(fleet, app, 'DivisionRefused', 'an autoscaler in this placement');
+    await apply(fleet.hub, autoscaler, { ...autoscaler, metadata: { namespace, name: 'second' } });
+    await expectReason(fleet, app, 'DivisionRefused', 'both the autoscalers');
     expect(await across(fleet, web, replicas)).toEqual({ east: 1, west: 1 });
   });
 });

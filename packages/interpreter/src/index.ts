@@ -1,4 +1,5 @@
 export type * from './model/contract.ts';
+export { autoscalerLoad, divideTargets } from './builtin/autoscaler-metrics.ts';
 export { readCrd, type CrdFacts } from './kinds/crd.ts';
 export type { HookCall } from './hooks/guard.ts';
 export { Interpreters } from './interpreters.ts';

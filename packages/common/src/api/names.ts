@@ -54,6 +54,10 @@ export const ANNOTATIONS = {
   retry: `${GROUP}/retry`,
   /** On a Job: `Before` or `After` makes it a hook. */
   hook: `${GROUP}/hook`,
+  /** On the autoscaler of a divided workload: the metrics, with commas between them, that every cluster reads alike. */
+  sharedMetrics: `${GROUP}/shared-metrics`,
+  /** The same for those of which each cluster reads its own part. */
+  localMetrics: `${GROUP}/local-metrics`,
   /** On the hub's copy of a release's APIService: the fields that name its Service, which members get back. */
   backend: `${GROUP}/backend`,
   /** On a MemberCluster: the `status.orphans.digest` of the orphans to remove. */

@@ -180,6 +180,11 @@ export const placementSpecFields = {
   includeDependencies: toggle('Also place the ConfigMaps, Secrets, claims and accounts that these objects refer to.', {
     default: true,
   }),
+  includeRelated: list(
+    'Also place the objects of these kinds that scale or protect a placed workload.',
+    oneOf('A kind.', ['HorizontalPodAutoscaler', 'PodDisruptionBudget']),
+    { minItems: 1, maxItems: 2, 'x-kubernetes-list-type': 'set' },
+  ),
   clusters,
   replicas,
   overrides: list('Applied in order.', override, { maxItems: 100 }),

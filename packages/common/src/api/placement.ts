@@ -126,6 +126,24 @@ const halt = object('What has halted the rollout. No change to the set of cluste
   clusters: list('At most 100.', suspect),
 });
 
+const scaledCluster = object("One cluster's part.", {
+  name: text('The cluster.'),
+  replicas: count('Its pods.'),
+  minReplicas: count('Its minimum. 0 while its pods move away.'),
+  maxReplicas: count('Its maximum. 0 while its pods move away.'),
+});
+
+const autoscaler = object('The autoscaler of a divided workload.', {
+  key: text('The autoscaler, as group/Kind/namespace/name.'),
+  target: text('The workload, in the same form.'),
+  replicas: count("The fleet's count."),
+  minReplicas: count("The fleet's minimum."),
+  maxReplicas: count("The fleet's maximum."),
+  limit: optional(text('What keeps the count from following the load.')),
+  clusters: list('The 20 clusters that run the most pods.', scaledCluster),
+  runningClusters: count('How many clusters run any.'),
+});
+
 const status = options(
   'What the hub last saw.',
   {
@@ -139,6 +157,7 @@ const status = options(
     availableClusters: count('Those on which it is healthy too.'),
     rejections: list('Why each other cluster was not chosen.', rejection),
     rejectionsTruncated: toggle('Not every cause or cluster is listed.'),
+    autoscalers: list('The first 100 autoscalers of divided workloads.', autoscaler),
     rollout: rolloutStatus,
     halt,
     timeline,

@@ -24,6 +24,13 @@ const countShare = object("The cluster's part of one count.", {
   of: count("The hub's value."),
 });
 
+const autoscalerBounds = object("The cluster's part of the fleet's autoscaler.", {
+  minReplicas: count('Its minimum.'),
+  maxReplicas: count('Its maximum.'),
+  replicas: count('The pods that it runs. Targets for a whole fleet are divided in this proportion.'),
+  of: count('The pods of the fleet.'),
+});
+
 const difference = object("How this cluster's copy of an object differs from the shard's.", {
   key: text('The object, as group/Kind/namespace/name.'),
   basis: text('A digest of all that the difference was made from.'),
@@ -32,6 +39,7 @@ const difference = object("How this cluster's copy of an object differs from the
   of: optional(count('The total that it is a share of.')),
   completions: optional(count("The cluster's share of a divided Job's completions.")),
   counts: optional(list('Counts that are divided with the replicas that they refer to.', countShare)),
+  bounds: optional(autoscalerBounds),
   patch: optional(text('A JSON Patch, with overrides and shares in it.')),
 });
 
@@ -103,5 +111,6 @@ export type Work = SkeinObject<typeof spec, typeof status>;
 export type WorkSpec = Static<typeof spec>;
 export type WorkStatus = Static<typeof status>;
 export type Difference = Static<typeof difference>;
+export type AutoscalerBounds = Static<typeof autoscalerBounds>;
 export type CountShare = Static<typeof countShare>;
 export type ManifestStatus = Static<typeof manifestStatus>;

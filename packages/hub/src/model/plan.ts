@@ -1,6 +1,7 @@
 import type { MessageInitShape } from '@bufbuild/protobuf';
 import type { AssignmentSchema, BindingSpec, Placement, ResourceSnapshot } from '@skein/common';
 import type { ClusterIdentity } from './cluster-override.ts';
+import type { Autoscaling } from './autoscaling.ts';
 import type { Fault } from './fault.ts';
 import type { Freeze } from './freeze.ts';
 import { memoize } from './memoize.ts';
@@ -75,6 +76,7 @@ export interface Plan {
   rollout: RolloutStep | undefined;
   targets: ReadonlyMap<string, Target>;
   steps?: PlanSteps | undefined;
+  autoscaling?: Autoscaling | undefined;
   /** By cluster that it would leave: the placement that depends on this one, and must leave first. */
   keptFor?: ReadonlyMap<string, string>;
   /** By cluster: since when only the placements that depend on this one could have kept it there. */
@@ -91,7 +93,8 @@ export interface Plan {
 }
 
 /** Whether the next step depends on what members report. */
-export const awaitsMembers = memoize(({ targets, rollout, latest }: Plan): boolean => {
+export const awaitsMembers = memoize(({ targets, rollout, latest, autoscaling }: Plan): boolean => {
+  if (autoscaling) return true;
   if (rollout && rollout.status.stableSnapshotName !== latest?.metadata.name) return true;
   return targets
     .values()

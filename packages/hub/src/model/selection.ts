@@ -1,5 +1,6 @@
 import type { Placement } from '@skein/common';
 import type { Dependency } from '@skein/interpreter';
+import type { FleetAutoscaler } from './autoscaling.ts';
 import type { ClusterOverride } from './cluster-override.ts';
 import type { Fault } from './fault.ts';
 import type { Manifest } from './manifest.ts';
@@ -28,6 +29,8 @@ export interface Selection {
   release?: SelectedRelease | undefined;
   /** Objects whose shares follow the hub's count. */
   divided: Map<string, Divisible>;
+  /** By the key of the divided workload that each scales. */
+  autoscalers: Map<string, FleetAutoscaler>;
   /** By `group/Kind`: the API version of each type in `manifests`. */
   types: Map<string, string>;
   wholeNamespaces: Set<string>;

@@ -25,6 +25,19 @@ export const PLANNING = {
   strayRecordMs: 10 * MINUTE,
 } as const;
 
+export const AUTOSCALING = {
+  /** A cluster that has not applied its bounds by then is planned around. It covers several passes of an autoscaler. */
+  applyMs: MINUTE,
+  /** An agent learns by a watch that an autoscaler is gone. One that it still sees after this long is someone else's. */
+  noticeMs: 10 * SECOND,
+  /** A move that nothing forces is given up after this long, since the pods that wait to go have no autoscaler. */
+  moveMs: 5 * MINUTE,
+  /** Another's edit of an autoscaled count stands this long, as on one cluster. The autoscaler may be about to be deleted. */
+  editMs: 15 * SECOND,
+  /** The wait after a write of that count has met a write of the workload's status. */
+  conflictMs: 20,
+} as const;
+
 /** What one namespace may take of the planner's time, on a hub that it shares. */
 export const TENANT_SHARE = {
   /** In the long run. */

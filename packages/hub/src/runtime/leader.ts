@@ -1,5 +1,6 @@
 import { parseObjectKey } from '@skein/common';
 import { EventRecorder, type KubeClient, type Log } from '@skein/kube';
+import { scaleController } from '../controllers/autoscale/scale.ts';
 import { historyController, type HistoryLimits } from '../controllers/history/collector.ts';
 import { interpreterStatusController } from '../controllers/interpreters/interpreter-status.ts';
 import { PlacementController } from '../controllers/placement/placement.ts';
@@ -87,6 +88,7 @@ export function startLeader(shared: SharedState, options: LeaderOptions): Leader
     apiServicesController(state),
     hookCopiesController(state),
     new UninstallFinalizerController(state),
+    scaleController(status),
     objectStatus,
     records,
     clusterStatusController(status),

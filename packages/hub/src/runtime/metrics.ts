@@ -80,8 +80,25 @@ const overLimit = lazily(() => {
   return gauge;
 });
 
+const SCALING_LIMITS = ['None', 'TooFewReplicas', 'TooManyReplicas', 'NoRoom', 'HeldElsewhere'];
+
+const autoscalers = lazily(() => {
+  const gauge: Gauge = new Gauge({
+    name: 'skein_autoscalers',
+    help: 'Autoscalers of divided workloads, by what keeps them from following their load. Only the leader counts them.',
+    labelNames: ['limit'],
+    collect() {
+      const workloads = plans().flatMap(({ autoscaling }) => [...(autoscaling?.workloads.values() ?? [])]);
+      const limits = workloads.flatMap(({ autoscaler, limit }) => (autoscaler ? (limit?.reason ?? 'None') : []));
+      for (const limit of SCALING_LIMITS) gauge.set({ limit }, limits.filter((each) => each === limit).length);
+    },
+  });
+  return gauge;
+});
+
 function exportRolloutMetrics(source: () => Plan[]): void {
   plans = source;
+  autoscalers();
   overLimit();
   heldRollouts();
 }

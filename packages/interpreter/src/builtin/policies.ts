@@ -1,8 +1,30 @@
+import type { Condition } from '@skein/kube';
 import { mergeConditions, progressConditions, settleTimes, withProgress } from '../model/conditions.ts';
 import { hasObserved, restampGenerations } from '../model/generation.ts';
-import { fieldsOf, numberOf, omitEmpty, sortedTimes, sumOf } from '../model/fields.ts';
+import type { Fleet } from '../model/fleet.ts';
+import { conditionsOf, fieldsOf, numberOf, omitEmpty, sortedTimes, sumOf, type Fields } from '../model/fields.ts';
 import { HEALTHY, progressing, UNOBSERVED, type Interpretation } from '../model/interpretation.ts';
+import { fleetMetrics } from './autoscaler-metrics.ts';
 import { total } from './workload.ts';
+
+/** One autoscaler for the whole fleet. A member that meets its own bounds is no limit, since the hub moves those. */
+function fleetAutoscaler(fleet: Fleet, { replicas, limit }: NonNullable<Fleet['scaling']>): Fields {
+  const limited: Condition = {
+    type: 'ScalingLimited',
+    status: limit ? 'True' : 'False',
+    ...(limit ?? { reason: 'DesiredWithinRange', message: "the desired count is within the fleet's range" }),
+  };
+  // The bounds change often, and what an autoscaler says of its metrics holds under any of them.
+  const merged = mergeConditions(fleet, ({ status }) => status && conditionsOf(status));
+  const conditions = [...merged.filter(({ type }) => type !== limited.type), limited];
+  const heard = fleet.members.flatMap(({ status, view }) => (status && view.observed ? [view.observed] : []));
+  const currentMetrics = fleetMetrics(fleet.object, heard);
+  return {
+    ...omitEmpty({ currentReplicas: replicas, conditions: settleTimes(conditions, fleet.previous) }),
+    desiredReplicas: replicas,
+    currentMetrics: currentMetrics.length > 0 ? currentMetrics : null,
+  };
+}
 
 export const horizontalPodAutoscaler: Partial<Interpretation> = {
   health: () => HEALTHY,
@@ -13,10 +35,15 @@ export const horizontalPodAutoscaler: Partial<Interpretation> = {
     };
     const lastScaleTime = sortedTimes(fleet.members.map(({ last }) => last['lastScaleTime'])).at(-1);
     if (fleet.object.apiVersion === 'autoscaling/v1') return { ...counters, lastScaleTime };
+    if (fleet.scaling) {
+      // A cluster that is stopped takes its time with it.
+      const last = sortedTimes([lastScaleTime, fleet.previous['lastScaleTime']]).at(-1);
+      return { ...fleetAutoscaler(fleet, fleet.scaling), lastScaleTime: last };
+    }
     return {
       ...omitEmpty({ ...counters, lastScaleTime, conditions: settleTimes(mergeConditions(fleet), fleet.previous) }),
       desiredReplicas: counters.desiredReplicas,
-      // Metrics of different clusters do not add up. This is how the API server stores none.
+      // Each cluster has an autoscaler of its own, so no one figure is their load. This is how the API server stores none.
       currentMetrics: fleet.previous['currentMetrics'] === null ? null : undefined,
     };
   },

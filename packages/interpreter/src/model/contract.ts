@@ -70,6 +70,8 @@ export interface Aggregation {
   mode: 'Aggregate' | 'Mirror';
   replicaCounts: 'Total' | 'Scaled';
   divided: boolean;
+  /** For the autoscaler of a divided workload: the fleet's count, and what keeps that from following the load. */
+  scaling?: { replicas: number; limit: { reason: string; message: string } | undefined } | undefined;
 }
 
 export interface Replicas {

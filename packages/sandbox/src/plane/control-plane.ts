@@ -25,6 +25,7 @@ export interface ControlPlaneOptions {
   admissionWebhooks?: boolean;
   /** Extra flags. They come after the sandbox's own, and so override them. */
   apiServerArgs?: string[];
+  controllerManagerArgs?: string[];
   /** Makes etcd wait for the disk, as in production. Without it data survives a kill, but not a power cut. */
   fsync?: boolean;
   /**
@@ -109,7 +110,7 @@ async function assemble(
   base: ApiServer,
   name: string,
   controllers: Controllers,
-  { simulatedNode = controllers === 'workloads', signal }: ControlPlaneOptions,
+  { simulatedNode = controllers === 'workloads', controllerManagerArgs = [], signal }: ControlPlaneOptions,
 ): Promise<ControlPlane> {
   const { address, directory, etcd, apiServer, egress } = base;
   const { port, etcdUrl, authority, files, admin } = address;
@@ -126,8 +127,10 @@ async function assemble(
   const controllerManager =
     controllers === 'none'
       ? undefined
-      : program('kube-controller-manager', controllerManagerFlags(kubeconfig, files, controllers), async () =>
-          Boolean(await client.get(SERVICE_ACCOUNTS, { namespace: 'default', name: 'default' })),
+      : program(
+          'kube-controller-manager',
+          [...controllerManagerFlags(kubeconfig, files, controllers), ...controllerManagerArgs],
+          async () => Boolean(await client.get(SERVICE_ACCOUNTS, { namespace: 'default', name: 'default' })),
         );
   const scheduler = controllers === 'workloads' ? program('kube-scheduler', schedulerFlags(kubeconfig)) : undefined;
   const node = simulatedNode ? new SimulatedNode(client) : undefined;

@@ -18,6 +18,8 @@ In the other modes the hub's init container does. Their names are fixed: an API 
     # Any kind can be placed, and gets its status from the members.
     - {apiGroups: ["*"], resources: ["*"], verbs: [get, list, watch]}
     - {apiGroups: ["*"], resources: ["*/status"], verbs: [update, patch]}
+    # A divided workload that has an autoscaler gets the fleet's count.
+    - {apiGroups: ["*"], resources: ["*/scale"], verbs: [patch]}
     {{- range .Values.rbac.patchableKinds }}
     - {{ merge (dict "verbs" (list "update" "patch")) . | toJson }}
     {{- end }}

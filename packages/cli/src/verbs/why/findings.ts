@@ -4,6 +4,7 @@ import type { Placed } from '../../fleet/placed-object.ts';
 import { placementStatus, unobserved } from '../../fleet/placement-view.ts';
 import { bySeverity, statusView } from '../../fleet/severity.ts';
 import type { Finding } from '../../fleet/views.ts';
+import { autoscalerFindings } from './autoscalers.ts';
 import { firstFailingLink, type Link } from './links.ts';
 import { adviceFor, PREDICATES, sentence } from './wording.ts';
 
@@ -126,6 +127,8 @@ export function explainPlaced(placed: Placed, question: Question): Finding[] {
     ({ reason }) =>
       PLACEMENT_REASONS.has(reason) || (clustersAreWell && (whole || copies.length === 0 || reason === 'Pending')),
   );
-  const found = [...ofClusters, ...ofPlacement].sort(bySeverity);
+  const found = [...ofClusters, ...ofPlacement, ...autoscalerFindings(placed, question.key, question.cluster)].sort(
+    bySeverity,
+  );
   return question.cluster ? found : [...found, ...rejectionFindings(placed, {})];
 }

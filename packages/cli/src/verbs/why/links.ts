@@ -89,7 +89,8 @@ export function firstFailingLink({ key: placementKey, placement }: Placed, copy:
   if (key === undefined)
     return { subject, ...statusView(view.reason, view.severity === 'good' ? undefined : view.message) };
   if (isOmitted(copy, key)) {
-    const message = 'an override omits it, nothing there refers to it, or it is a Job whose work is done elsewhere';
+    const message =
+      'an override omits it, nothing there refers to it, it is an autoscaler with no pods to scale there, or it is a Job whose work is done elsewhere';
     return { subject, reason: 'Omitted', severity: 'idle', predicate: 'is left out', message };
   }
   return ofObject && view.reason !== 'Pending' ? ofObject : { subject, ...statusView('Pending') };

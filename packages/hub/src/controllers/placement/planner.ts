@@ -129,6 +129,7 @@ export class Planner {
         once: stores.intents.read('once', key),
         replacements: stores.intents.read('api-services', ''),
         runs: stores.intents.read('runs', key),
+        parts: stores.intents.read('parts', key),
         shares: stores.intents.read('shares', key),
         references: stores.intents.read('references', key),
       },

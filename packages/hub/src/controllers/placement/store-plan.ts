@@ -4,6 +4,7 @@ import { FINALIZER, PLACEMENT_BINDINGS, type PlacementBinding } from '@skein/com
 import { jsonEqual } from '@skein/kube';
 import { runEntries } from '../../decide/plan/reruns.ts';
 import { shareEntries } from '../../decide/plan/sent-shares.ts';
+import { partEntries } from '../../model/autoscaling.ts';
 import type { Plan, Target } from '../../model/plan.ts';
 import { bindingName, newRecord } from '../../model/records.ts';
 import { updateStatus } from '../../state/cache/update-status.ts';
@@ -94,6 +95,7 @@ export async function storePlan(
   await stores.intents.write('runs', key, runEntries(placement, plan.runs));
   await stores.intents.write('frozen', key, plan.frozen ?? new Map());
   await stores.intents.write('once', key, plan.steps?.once ?? new Map());
+  await stores.intents.write('parts', key, partEntries(plan.autoscaling));
   await stores.intents.write('shares', key, shareEntries(plan));
   await stores.intents.write('references', key, plan.references.entries);
 }

@@ -101,12 +101,16 @@ export function leftoversInUse(reported: PlacementReports | undefined): Leftover
   return kept.sort().map((key) => ({ key, reason: 'Leftover', message: whyLeftOver(reported, key) }));
 }
 
-/** The agent leaves such an object's replicas to the autoscaler, so its share means nothing. */
+/** The agent leaves such an object's replicas to an autoscaler that the hub has no say in, so its share means nothing. */
 function autoscaledProblem(plan: Plan, reported: PlacementReports | undefined, cluster: string): Problem | undefined {
-  const key = plan.selection.divided.keys().find((each) => reported?.reports.get(each)?.autoscaled);
+  const isForeign = (key: string): boolean => {
+    const part = plan.autoscaling?.workloads.get(key)?.parts.get(cluster);
+    return reported?.reports.get(key)?.autoscaled === true && !(part?.autoscaler ?? part?.pending);
+  };
+  const key = plan.selection.divided.keys().find(isForeign);
   return key === undefined
     ? undefined
-    : { ...divisionRefused(key, 'an autoscaler on the member targets it; remove the autoscaler'), cluster };
+    : { ...divisionRefused(key, 'an autoscaler on the member targets it; move the autoscaler to the hub'), cluster };
 }
 
 function withdrawalProblem(target: Target, member: Member, reported: PlacementReports | undefined): Problem {

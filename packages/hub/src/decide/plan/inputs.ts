@@ -34,6 +34,8 @@ export interface StoredRecords {
   works: readonly Work[];
   runs: Entries;
   shares: Entries;
+  /** Each cluster's part of each autoscaled workload. */
+  parts?: Entries;
   references: Entries;
   /** The settings that clusters keep while they are frozen. */
   frozen?: Entries;

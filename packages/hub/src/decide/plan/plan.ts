@@ -106,7 +106,12 @@ function decide(pass: PlanPass, draft: Draft): Plan | undefined {
   const sequence = startSequence({ ...pass, selection, drafted }, wanted);
   const moves = { specs: wanted, bind: pass.freezes.allowed(wanted, bind), continuing };
   const runs = trackRuns({ placement, selection, before: last, stored: stored.runs, placementHealth });
-  const rendered = buildTargets(pass, { ...(sequence?.holdBack(moves) ?? moves), selection, previous, runs });
+  const { targets: rendered, autoscaling } = buildTargets(pass, {
+    ...(sequence?.holdBack(moves) ?? moves),
+    selection,
+    previous,
+    runs,
+  });
   const stepped = sequence?.conclude(rendered);
   const { targets, entries: frozen, wakeAtMs: windowAtMs } = pass.freezes.conclude(stepped?.targets ?? rendered);
   const rollout = conclude?.((name, object) => hasShare(targets.get(name), object));
@@ -130,6 +135,7 @@ function decide(pass: PlanPass, draft: Draft): Plan | undefined {
     rollout,
     targets,
     steps: stepped?.steps,
+    autoscaling,
     keptFor,
     leavingSinceMs: pass.dependents.leavingSinceMs,
     runs: runs.known,
@@ -139,6 +145,7 @@ function decide(pass: PlanPass, draft: Draft): Plan | undefined {
     wakeAtMs: Math.min(
       settlesAtMs ?? Infinity,
       failoverAtMs,
+      autoscaling?.wakeAtMs ?? Infinity,
       windowAtMs,
       pass.dependents.wakeAtMs,
       rollout?.wakeAtMs ?? Infinity,

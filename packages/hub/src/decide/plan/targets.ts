@@ -1,13 +1,16 @@
 import { describeObject, SkeinError, type AgentPolicy, type BindingSpec } from '@skein/common';
 import { timestamp } from '@skein/kube';
+import type { Autoscaling } from '../../model/autoscaling.ts';
 import type { Fault } from '../../model/fault.ts';
 import { memoize } from '../../model/memoize.ts';
-import { roleOf, type Target, type WantedAssignment } from '../../model/plan.ts';
+import { roleOf, type Plan, type Target, type WantedAssignment } from '../../model/plan.ts';
 import type { Revision } from '../../model/revision.ts';
 import type { Selection } from '../../model/selection.ts';
 import { findRendered, renderWork, type WorkContent, type Works } from '../../model/works.ts';
+import { autoscale } from '../autoscale/autoscalers.ts';
 import { overridesDigest, overridesFor } from '../overrides/overrides.ts';
 import { agentPolicy, agentSync, toAssignment } from '../render/assignment.ts';
+import { boundsOn, reportingBounds, withParts } from '../render/bounds.ts';
 import { CountDivider } from '../render/counts.ts';
 import { divideObjects, unknownShare, type Division, type DivisionCluster } from '../render/division.ts';
 import { renderAsHeld } from '../render/held-whole.ts';
@@ -48,6 +51,7 @@ interface Rendering extends TargetsInput {
   policyWith: (revision: Revision) => AgentPolicy;
   division: Division;
   divider: CountDivider;
+  autoscaling: Autoscaling | undefined;
 }
 
 /**
@@ -154,13 +158,15 @@ function renderRevision(
     (key) => findRendered(previous, key) !== undefined,
   );
   const counts = divider.countsFor(name, revision, previous);
+  const { bounds, unsent } = boundsOn(rendering.autoscaling, name, revision.shards);
   const input = {
     revision,
     cluster,
     namespaced: Boolean(placement.metadata.namespace),
     shareOf: (key: string): Share | undefined => division.shares.get(key)?.byCluster.get(name),
     counts,
-    leftOut: [...finishedElsewhere, ...unneeded],
+    bounds,
+    leftOut: [...finishedElsewhere, ...unsent, ...unneeded],
     heldBack,
     previous,
     hooks,
@@ -213,7 +219,7 @@ function recipientTarget(rendering: Rendering, recipient: Recipient): Target {
 }
 
 /** What each cluster is sent. */
-export function buildTargets(pass: PlanPass, input: TargetsInput): Map<string, Target> {
+export function buildTargets(pass: PlanPass, input: TargetsInput): Pick<Plan, 'targets' | 'autoscaling'> {
   const { placement, kinds, revisions, placementHealth } = pass;
   const { selection, specs, runs } = input;
   const policy = agentPolicy(placement, selection.types.keys(), kinds);
@@ -235,12 +241,25 @@ export function buildTargets(pass: PlanPass, input: TargetsInput): Map<string, T
       awaitsRerun: (key) => runs.renewed.includes(key) || spec.earlierRuns?.includes(key) === true,
     };
   });
-  const division = divideObjects(placement, selection, recipients, (key) => revisions.lastCount(key));
-  const policyWith = memoize(({ shards }: Revision): AgentPolicy => ({ ...policy, ...tenantPolicy(pass, shards) }));
-  const rendering = { ...input, pass, policyWith, bind, division, divider: new CountDivider(division, kinds) };
+  const plain = divideObjects(placement, selection, recipients, (key) => revisions.lastCount(key));
+  const autoscaling = autoscale({ ...pass, selection, recipients, division: plain });
+  const division = withParts(plain, autoscaling);
+  const policyWith = memoize(({ shards }: Revision): AgentPolicy => ({
+    ...reportingBounds(policy, autoscaling),
+    ...tenantPolicy(pass, shards),
+  }));
+  const rendering = {
+    ...input,
+    pass,
+    policyWith,
+    bind,
+    division,
+    autoscaling,
+    divider: new CountDivider(division, kinds, autoscaling),
+  };
   const targets = [
     ...withdrawn.map((spec) => withdrawalTarget(pass, policy, spec)),
     ...recipients.map((recipient) => recipientTarget(rendering, recipient)),
   ];
-  return new Map(targets.map((target) => [target.cluster, target]));
+  return { targets: new Map(targets.map((target) => [target.cluster, target])), autoscaling };
 }

@@ -1,7 +1,7 @@
 // Which fields of an object are absolute counts of pods, and whose pods they count.
 import type { CountShare } from '@skein/common';
 import type { Interpreter } from '@skein/interpreter';
-import { getAt, groupKindOf, isRecord, setAt, type KubeObject, type LabelSelector } from '@skein/kube';
+import { getAt, groupKindOf, setAt, type KubeObject, type LabelSelector } from '@skein/kube';
 import {
   divideBounds,
   divideMaximum,
@@ -13,6 +13,7 @@ import {
   type Spread,
 } from '../schedule/counts.ts';
 import { AUTOSCALERS, autoscalerTarget } from '../select/divisible.ts';
+import { BUDGET, podLabelsOf } from '../select/followers.ts';
 
 export type CountKinds = Pick<Interpreter, 'countRules' | 'podTemplatePath'>;
 
@@ -34,7 +35,6 @@ export interface ObjectCounts {
   podLabels: Record<string, string> | undefined;
 }
 
-const BUDGET = 'policy/PodDisruptionBudget';
 const SURGE = '/spec/strategy/rollingUpdate/maxSurge';
 const UNAVAILABLE = '/spec/strategy/rollingUpdate/maxUnavailable';
 const DEFAULT_AMOUNT = '25%';
@@ -108,15 +108,6 @@ const BUILT_IN: Record<string, (object: KubeObject) => Count[]> = {
   ],
 };
 
-function podLabelsOf(object: KubeObject, templatePath: string): Record<string, string> | undefined {
-  const template = getAt(object, templatePath);
-  if (!isRecord(template)) return undefined;
-  const { name } = object.metadata;
-  // Each member's API server adds these.
-  const added = groupKindOf(object) === 'batch/Job' && { 'job-name': name, 'batch.kubernetes.io/job-name': name };
-  return { ...added, ...(getAt(template, '/metadata/labels') as Record<string, string> | undefined) };
-}
-
 /** An interpreter's rules for a kind take the place of the built-in ones. */
 export function readCounts(object: KubeObject, kinds: CountKinds): ObjectCounts {
   const groupKind = groupKindOf(object);
@@ -126,7 +117,7 @@ export function readCounts(object: KubeObject, kinds: CountKinds): ObjectCounts 
     target: autoscalerTarget(object),
     selector: groupKind === BUDGET ? (getAt(object, '/spec/selector') as LabelSelector | undefined) : undefined,
     namespace: object.metadata.namespace,
-    podLabels: podLabelsOf(object, kinds.podTemplatePath(groupKind)),
+    podLabels: podLabelsOf(object, kinds),
   };
 }
 

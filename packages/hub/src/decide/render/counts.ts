@@ -1,11 +1,13 @@
 import { groupKindOfKey, parseFilled, type CountShare } from '@skein/common';
 import { cloneJson, matchesLabels, parseJson, setAt, type KubeObject } from '@skein/kube';
+import type { Autoscaling } from '../../model/autoscaling.ts';
 import type { Manifest } from '../../model/manifest.ts';
 import { memoize } from '../../model/memoize.ts';
 import { inBucket, keyBits, type Shard } from '../../model/shard.ts';
 import type { Works } from '../../model/works.ts';
 import { sumOf, type ByCluster } from '../schedule/counts.ts';
 import { divideReplicas } from '../schedule/divide.ts';
+import { BOUND_PATHS } from '../select/autoscaler-spec.ts';
 import { AUTOSCALERS } from '../select/divisible.ts';
 import { COUNTING_KINDS, readCounts, type Count, type CountKinds, type ObjectCounts } from './count-rules.ts';
 import type { Division } from './division.ts';
@@ -52,9 +54,11 @@ function countsOf(manifest: Manifest, kinds: CountKinds): ObjectCounts {
 export class CountDivider {
   readonly #division: Division;
   readonly #kinds: CountKinds;
+  readonly #autoscaling: Autoscaling | undefined;
   readonly #byRevision = new Map<readonly Shard[], Counting[]>();
 
-  constructor(division: Division, kinds: CountKinds) {
+  constructor(division: Division, kinds: CountKinds, autoscaling?: Autoscaling) {
+    this.#autoscaling = autoscaling;
     this.#division = division;
     this.#kinds = kinds;
   }
@@ -107,7 +111,10 @@ export class CountDivider {
       all.filter(({ manifest }) => manifest.divided && this.#division.shares.has(manifest.key)),
       ({ namespace }) => namespace,
     );
-    return all.flatMap(({ manifest, counts, namespace, target, selector }) => {
+    return all.flatMap(({ manifest, counts: found, namespace, target, selector }) => {
+      // The bounds of the fleet's autoscaler follow its load, and are shared out before this.
+      const hasBounds = target !== undefined && this.#autoscaling?.workloads.has(target);
+      const counts = hasBounds ? found.filter(({ path }) => !BOUND_PATHS.some((bound) => bound === path)) : found;
       if (counts.length === 0) return [];
       const { key, divided } = manifest;
       const counted = divided
@@ -140,7 +147,8 @@ export class CountDivider {
       for (const [cluster, { replicas, of, completions }] of byCluster ?? []) {
         const count = (byCompletions ? completions : undefined) ?? replicas;
         const moving = overShare?.has(cluster) && !isJob(key);
-        if (moving) wanted ??= divideReplicas(of, weights.get(key) ?? new Map(), key);
+        const isAutoscaled = this.#autoscaling?.workloads.get(key)?.autoscaler !== undefined;
+        if (moving && !isAutoscaled) wanted ??= divideReplicas(of, weights.get(key) ?? new Map(), key);
         present.set(cluster, (present.get(cluster) ?? 0) + count);
         final.set(cluster, (final.get(cluster) ?? 0) + (moving ? (wanted?.get(cluster) ?? 0) : count));
       }

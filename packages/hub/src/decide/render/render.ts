@@ -1,4 +1,4 @@
-import { describeObject, shortHash, SkeinError, type Difference } from '@skein/common';
+import { describeObject, shortHash, SkeinError, type AutoscalerBounds, type Difference } from '@skein/common';
 import { canonicalJson, cloneJson, parseJson, setAt, type KubeObject } from '@skein/kube';
 import type { ClusterIdentity, ClusterOverride } from '../../model/cluster-override.ts';
 import type { Digester } from '../../model/digester.ts';
@@ -13,6 +13,7 @@ import { withoutRefusedDefaults } from '../defaults/overridden.ts';
 import type { Hooks } from '../hooks/hooks.ts';
 import { applyOverrides, overridesFor, overridesOf } from '../overrides/overrides.ts';
 import type { Share } from '../schedule/shares.ts';
+import { withBounds } from './bounds.ts';
 import { keepPairsValid } from './count-rules.ts';
 import { withCounts, type Counts } from './counts.ts';
 import { filledUnder } from './filled.ts';
@@ -26,7 +27,9 @@ export interface RenderInput {
   shareOf: (key: string) => Share | undefined;
   /** Its parts of the counts that refer to divided replicas. */
   counts?: Counts;
-  /** Not for this cluster: Jobs that have finished elsewhere, and dependencies that nothing here refers to. */
+  /** By key: its part of each autoscaler's bounds. */
+  bounds?: ReadonlyMap<string, AutoscalerBounds>;
+  /** Not for this cluster: Jobs that have finished elsewhere, dependencies that nothing here refers to, and idle autoscalers. */
   leftOut: readonly string[];
   /** Left out for now, although the cluster is to get them. */
   heldBack?: readonly string[];
@@ -49,7 +52,7 @@ const NONE = new Map<string, Difference>();
 
 /** One cluster's Works for a revision. Throws a SkeinError when the cluster cannot have this revision at all. */
 export function renderWorks(input: RenderInput): RenderResult {
-  const { revision, cluster, previous, leftOut, heldBack = [], counts, digester } = input;
+  const { revision, cluster, previous, leftOut, heldBack = [], counts, bounds, digester } = input;
   const overrides = overridesFor(revision.overrides, cluster);
   const common =
     overrides.length + leftOut.length + heldBack.length === 0
@@ -64,9 +67,8 @@ export function renderWorks(input: RenderInput): RenderResult {
       dividedIn(shard)
         .map(({ key }) => canonicalJson(input.shareOf(key)))
         .join() +
-      (counts?.size
-        ? shard.manifests.map(({ key }) => (counts.has(key) ? JSON.stringify([key, counts.get(key)]) : '')).join('')
-        : '');
+      partsIn(shard, counts) +
+      partsIn(shard, bounds);
     if (inputs === '') works.set(shard.bucket, renderWork(shard, NONE, digester, before));
     else if (before?.shard === shard && inputsOf.get(before) === inputs) works.set(shard.bucket, before);
     else {
@@ -93,6 +95,11 @@ export function renderWorks(input: RenderInput): RenderResult {
   return { works, faults };
 }
 
+function partsIn({ manifests }: Shard, parts: ReadonlyMap<string, unknown> | undefined): string {
+  if (!parts?.size) return '';
+  return manifests.map(({ key }) => (parts.has(key) ? JSON.stringify([key, parts.get(key)]) : '')).join('');
+}
+
 export const dividedIn = memoize((shard: Shard): Manifest[] => shard.manifests.filter(({ divided }) => divided));
 
 function differenceOf(
@@ -109,9 +116,11 @@ function differenceOf(
   if (input.heldBack?.includes(key)) return { key, basis: '', omit: true, ...share };
   const leftOut = input.leftOut.includes(key) || (manifest.divided && !share);
   const counts = input.counts?.get(key);
-  if (overrides.length === 0 && !share && !counts && !leftOut) return undefined;
+  const bounds = input.bounds?.get(key);
+  if (overrides.length === 0 && !share && !counts && !bounds && !leftOut) return undefined;
 
-  const basis = shortHash(canonicalJson([manifest.digest, overrides, share, leftOut, ...(counts ?? [])]), 16);
+  const parts = [...(counts ?? []), ...(bounds ? [bounds] : [])];
+  const basis = shortHash(canonicalJson([manifest.digest, overrides, share, leftOut, ...parts]), 16);
   const held = inBucket(input.previous, keyBits(key));
   const before = held?.differences.get(key);
   const known = before?.basis === basis ? before : undefined;
@@ -125,8 +134,9 @@ function differenceOf(
   // Reuse the stored difference and skip the hook, unless it may be from a release that sent the refused defaults.
   if (known && result === patched) return known;
   if (counts && overrides.length > 0) keepPairsValid(result, counts);
+  // Bounds and replicas are set after the overrides, so that they always add up.
+  if (bounds) result = withBounds(result, bounds);
   if (share) {
-    // Replicas are set after the overrides, so that shares always add up.
     const overridden = result;
     const digest = (): string => input.digester.digest(canonicalJson(overridden));
     const answer = input.hooks.reviseReplicas(overridden, share.replicas, digest);
@@ -146,12 +156,13 @@ function differenceOf(
     if (share.completions !== undefined) setAt(result, '/spec/completions', share.completions);
   }
   const changes = diffJson(object, result);
-  if (changes.length === 0 && !share && !counts) return undefined;
+  if (changes.length === 0 && !share && !counts && !bounds) return undefined;
   return {
     key,
     basis,
     ...share,
     ...(counts && { counts }),
+    ...(bounds && { bounds }),
     patch: changes.length > 0 ? canonicalJson(changes) : undefined,
   };
 }

@@ -13,6 +13,7 @@ import { healthOf } from '../health/object-health.ts';
 import type { PlacementHealth } from '../health/placement-health.ts';
 import type { Hooks } from '../hooks/hooks.ts';
 import { overridesFor } from '../overrides/overrides.ts';
+import { withParts } from '../render/bounds.ts';
 import { CountDivider } from '../render/counts.ts';
 import { divideObjects, type Division } from '../render/division.ts';
 import { renderWorks } from '../render/render.ts';
@@ -167,8 +168,9 @@ export class StageEvidence {
       previous: plan?.targets.get(clusterName)?.works ?? NO_WORKS,
       isDone: () => true,
     }));
-    const divided = divideObjects(placement, selection, clusters, (key) => revisions.lastCount(key));
-    const division = { ...divided, divider: new CountDivider(divided, this.#input.hooks.kinds) };
+    const plain = divideObjects(placement, selection, clusters, (key) => revisions.lastCount(key));
+    const divided = withParts(plain, plan?.autoscaling);
+    const division = { ...divided, divider: new CountDivider(divided, this.#input.hooks.kinds, plan?.autoscaling) };
     this.#divisions.set(revision, division);
     return division;
   }

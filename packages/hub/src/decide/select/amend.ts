@@ -47,7 +47,8 @@ export function amend(input: AmendInput): Selection | undefined {
   const { placement, selection, edited } = input;
   const { manifests, objects, faults, incomplete } = selection;
   if (faults.length > 0 || incomplete || manifests.size !== objects.size) return undefined;
-  if (placement.spec.replicas?.mode === 'Divide' || selection.release) return undefined;
+  if (placement.spec.replicas?.mode === 'Divide' || placement.spec.includeRelated || selection.release)
+    return undefined;
   const changed: [string, Selected][] = [];
   for (const key of edited) {
     const selected = reselectOne(input, key);

@@ -11,6 +11,7 @@ import type { Dependencies, OverrideVariants } from '../../model/selection.ts';
 import type { Shard } from '../../model/shard.ts';
 import { overridesDigest, overridesFor } from '../overrides/overrides.ts';
 import { keysOfDependency, type DependencyReader } from './dependency-reader.ts';
+import { isFollower } from './followers.ts';
 
 export function overrideVariants(placement: Placement, clusters: readonly ClusterIdentity[]): OverrideVariants {
   const { overrides = [], includeDependencies, clusters: wanted } = placement.spec;
@@ -92,10 +93,11 @@ export function unneededDependencies(
   const cached = reader.memo.unneeded.get(shards, overridesDigest(overrides));
   if (cached) return cached;
   let unanswered = false;
+  const followers = clusterDependencies.flatMap((key) => (isFollower(key) && manifestsOf(shards).get(key)) || []);
   const unneeded = unreferenced(manifestsOf(shards), clusterDependencies, (manifest) => {
     const { value } = reader.read(manifest, overrides);
     unanswered ||= !value;
-    return value?.is ?? [];
+    return [...(value?.is ?? []), ...reader.followers(manifest, followers, overrides)];
   });
   if (unanswered) return [...unneeded].filter((key) => !has(key));
   reader.memo.unneeded.set(shards, overridesDigest(overrides), [...unneeded]);

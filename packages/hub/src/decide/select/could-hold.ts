@@ -37,7 +37,7 @@ export function couldHold(input: CouldHoldInput, key: string): boolean {
   if (object ? isSelected(object) : selectors.some((selector) => mayMatch(selector, key))) return true;
   if (namespace !== undefined && namespace === releaseOf(placement)?.namespace) return true;
   if (namespace !== undefined && mayBringContents(input, namespace)) return true;
-  if (placement.spec.includeDependencies === false) return false;
+  if (placement.spec.includeDependencies === false && !placement.spec.includeRelated) return false;
 
   const mayRefer = (type: ServedResource): boolean => {
     if (!mayHaveDependencies(groupKindOf(type))) return false;

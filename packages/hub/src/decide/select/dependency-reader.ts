@@ -9,6 +9,7 @@ import type { ClusterReferences, ShardReferences } from '../../model/references.
 import type { Shard } from '../../model/shard.ts';
 import type { Hooks } from '../hooks/hooks.ts';
 import { applyOverrides, overridesDigest, overridesOf } from '../overrides/overrides.ts';
+import { follows } from './followers.ts';
 
 type Source = Pick<Manifest, 'key' | 'digest' | 'json'>;
 
@@ -55,6 +56,17 @@ export class DependencyReader {
     const answer = this.memo.answers.get(manifest, digest) ?? this.#ask(manifest, overrides);
     if (answer.value) this.memo.answers.set(manifest, digest, answer);
     return answer;
+  }
+
+  /** Those of the `candidates` that follow a manifest, unless it is omitted. They go where it goes, but it does not need them. */
+  followers(manifest: Source, candidates: readonly Source[], overrides: readonly ClusterOverride[]): Dependency[] {
+    if (candidates.length === 0) return [];
+    const workload = parseJson<KubeObject>(manifest.json);
+    if (overridesOf(overrides, workload).some(({ omit }) => omit)) return [];
+    return candidates
+      .map(({ json }) => parseJson<KubeObject>(json))
+      .filter((follower) => follows(follower, workload, this.#hooks.kinds))
+      .map(({ apiVersion, kind, metadata: { namespace, name } }) => ({ apiVersion, kind, namespace, name }));
   }
 
   #ask(manifest: Source, all: readonly ClusterOverride[]): Answer<Dependency[]> {

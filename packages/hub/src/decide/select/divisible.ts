@@ -8,6 +8,7 @@ import { toManifest, type Manifest } from '../../model/manifest.ts';
 import type { Divisible } from '../../model/selection.ts';
 import { withoutFields } from '../defaults/find-filled.ts';
 import type { Hooks } from '../hooks/hooks.ts';
+import { BOUND_PATHS, HORIZONTAL_POD_AUTOSCALER } from './autoscaler-spec.ts';
 
 /** The answer is `undefined` for a kind that has no replicas. */
 export function askDivisible(source: Manifest, hooks: Hooks, digester: Digester): Answer<Divisible | undefined> {
@@ -27,7 +28,7 @@ export function askDivisible(source: Manifest, hooks: Hooks, digester: Digester)
   return { value: { is: { manifest, replicas: found.value.is.replicas, paths, job } } };
 }
 
-export const AUTOSCALERS: readonly string[] = ['autoscaling/HorizontalPodAutoscaler', 'keda.sh/ScaledObject'];
+export const AUTOSCALERS: readonly string[] = [HORIZONTAL_POD_AUTOSCALER, 'keda.sh/ScaledObject'];
 
 /** The key of the object that an autoscaler targets, if this is an autoscaler. */
 export function autoscalerTarget(object: KubeObject): string | undefined {
@@ -46,22 +47,42 @@ export function divisionRefused(key: string, cause: string): Fault {
   };
 }
 
-/** Why the hub cannot own this object's replica count. */
+/** The first of an object's `paths` that the placement leaves to the member. */
+function ignoredPath({ spec }: Placement, object: KubeObject, paths: readonly string[]): string | undefined {
+  return (spec.sync?.ignoreFields ?? [])
+    .filter((entry) => matchesResource(entry, object))
+    .flatMap((entry) => entry.paths ?? [])
+    .find((path) => paths.some((kept) => `${kept}/`.startsWith(`${path}/`)));
+}
+
+/** Why the hub cannot share out the bounds of a workload's autoscalers. */
+function refuseAutoscalers(placement: Placement, { job }: Divisible, all: readonly KubeObject[]): string | undefined {
+  const [autoscaler, second] = all;
+  if (!autoscaler) return undefined;
+  if (all.some((each) => groupKindOf(each) !== HORIZONTAL_POD_AUTOSCALER))
+    return 'a KEDA ScaledObject targets it, and only the bounds of a HorizontalPodAutoscaler can be shared out; use one of those';
+  const { name } = autoscaler.metadata;
+  if (second) return `both the autoscalers ${name} and ${second.metadata.name} target it; remove one`;
+  if (job) return `the autoscaler ${name} targets it, and cannot scale a Job; remove the autoscaler`;
+  if (autoscaler.apiVersion !== 'autoscaling/v2')
+    return `its autoscaler ${name} is selected as ${autoscaler.apiVersion}, which hides its load; select it as autoscaling/v2`;
+  const ignored = ignoredPath(placement, autoscaler, BOUND_PATHS);
+  return ignored && `sync.ignoreFields leaves ${ignored} of its autoscaler to the member; remove that path`;
+}
+
+/** Why the hub cannot own this object's replica count. `autoscalers` are those in the placement that target it. */
 export function refuseDivision(
   placement: Placement,
   object: KubeObject,
   divisible: Divisible,
-  autoscaled: ReadonlySet<string>,
+  autoscalers: readonly KubeObject[],
 ): Fault | undefined {
   const { key } = divisible.manifest;
-  if (autoscaled.has(key))
-    return divisionRefused(key, 'an autoscaler in this placement targets it; remove the autoscaler');
+  const ofAutoscalers = refuseAutoscalers(placement, divisible, autoscalers);
+  if (ofAutoscalers) return divisionRefused(key, ofAutoscalers);
   if (divisible.job?.indexed)
     return divisionRefused(key, 'each cluster would run the same indexes; use completionMode NonIndexed');
-  const ignored = (placement.spec.sync?.ignoreFields ?? [])
-    .filter((entry) => matchesResource(entry, object))
-    .flatMap(({ paths = [] }) => paths)
-    .find((path) => divisible.paths.some((kept) => `${kept}/`.startsWith(`${path}/`)));
+  const ignored = ignoredPath(placement, object, divisible.paths);
   return ignored === undefined
     ? undefined
     : divisionRefused(key, `sync.ignoreFields leaves ${ignored} to the member; remove that path`);

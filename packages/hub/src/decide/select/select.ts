@@ -10,9 +10,11 @@ import type { LastRevision } from '../../model/revision.ts';
 import type { OverrideVariants, Selected, Selection } from '../../model/selection.ts';
 import type { Hooks } from '../hooks/hooks.ts';
 import { mayStillBeNeeded } from './affected.ts';
+import { readAutoscaler } from './autoscaler-spec.ts';
 import { readDependencies, unreferenced } from './cluster-dependencies.ts';
 import { matchesDependency, type DependencyReader } from './dependency-reader.ts';
 import { askDivisible, autoscalerTarget, refuseDivision } from './divisible.ts';
+import { followerKinds, follows } from './followers.ts';
 import { controllerOf, isHookJob } from './placeable.ts';
 import { isHelmsCopy, selectRelease, type ReleaseSelection } from './release.ts';
 import {
@@ -65,6 +67,7 @@ class SelectionPass {
     objects: new Map(),
     hooks: new Map(),
     divided: new Map(),
+    autoscalers: new Map(),
     types: new Map(),
     wholeNamespaces: new Set(),
     wanted: new Set(),
@@ -118,6 +121,7 @@ class SelectionPass {
         !this.#seenTypes.has(groupKindOfKey(manifest.key)) &&
         matchesSelectors(placement, parseJson(manifest.json), selection.wholeNamespaces),
     );
+    for (const groupKind of followerKinds(placement)) this.#addFollowers(groupKind, last);
     if (placement.spec.includeDependencies !== false) this.#followDependencies(last);
     // The caller makes the calls that are missing, and selects again.
     if (this.#pending || this.#input.hooks.missing.size > 0) return undefined;
@@ -216,6 +220,22 @@ class SelectionPass {
     return answer.value;
   }
 
+  #addFollowers(groupKind: string, last: ReadonlyMap<string, Manifest>): void {
+    const { placement, source, hooks } = this.#input;
+    const type = typeToSend(placement, source.discovery, groupKind);
+    if (!type || !this.#canSee(type)) return this.#carry(last, ({ key }) => groupKindOfKey(key) === groupKind);
+    const workloads = this.#found.flatMap(({ object }) => (object.metadata.namespace ? object : []));
+    for (const [namespace, own] of Map.groupBy(workloads, ({ metadata }) => metadata.namespace)) {
+      this.#selection.wantedByLabel.push({ apiVersion: type.apiVersion, kind: type.kind, namespace });
+      for (const object of source.list(type, namespace)) {
+        // One that has a controller, as KEDA's autoscalers do, is made by that controller on each cluster.
+        if (controllerOf(object) || isHelmsCopy(this.#selection.release, object)) continue;
+        if (own.some((workload) => follows(object, workload, hooks.kinds)) && this.#add(object))
+          this.#referredTo.add(objectKey(object));
+      }
+    }
+  }
+
   #followDependencies(last: ReadonlyMap<string, Manifest>): void {
     const unseen = new Set<string>();
     const { variants, dependencies } = this.#input;
@@ -278,18 +298,23 @@ class SelectionPass {
 
   #divide(last: ReadonlyMap<string, Manifest>): void {
     const { placement, hooks, digester } = this.#input;
-    const { manifests, objects, divided, faults } = this.#selection;
-    const autoscaled = new Set(this.#found.flatMap(({ object }) => autoscalerTarget(object) ?? []));
+    const { manifests, objects, divided, autoscalers, faults } = this.#selection;
+    const byTarget = Map.groupBy(
+      this.#found.flatMap(({ object, selected }) => (manifests.has(selected.source.key) ? object : [])),
+      autoscalerTarget,
+    );
     for (const { object, selected } of this.#found) {
       const { key } = selected.source;
       if (!objects.has(key)) continue;
       selected.division ??= this.#valueOf(askDivisible(selected.source, hooks, digester), key);
       const divisible = selected.division?.is;
       if (selected.division && !divisible) continue;
-      const refusal = divisible && refuseDivision(placement, object, divisible, autoscaled);
+      const scalers = byTarget.get(key) ?? [];
+      const refusal = divisible && refuseDivision(placement, object, divisible, scalers);
       if (refusal) faults.push(refusal);
       const manifest = divisible && !refusal ? divisible.manifest : last.get(key);
       if (divisible && !refusal) divided.set(key, divisible);
+      if (divided.has(key) && scalers[0]) autoscalers.set(key, readAutoscaler(scalers[0]));
       if (manifest) manifests.set(key, manifest);
       else manifests.delete(key);
     }

@@ -52,6 +52,10 @@ export function affectedObjects(plan: Plan | undefined, before: Plan | undefined
   if (!plan || !before || !jsonEqual(outline(plan), outline(before))) return objectsOf(plan).union(objectsOf(before));
   const edited = plan.selection === before.selection ? [] : editsBetween(before.selection, plan.selection);
   const keys = new Set(edited);
+  for (const [key, { autoscaler, replicas, limit }] of plan.autoscaling?.workloads ?? []) {
+    const earlier = before.autoscaling?.workloads.get(key);
+    if (autoscaler && !jsonEqual([replicas, limit], [earlier?.replicas, earlier?.limit])) keys.add(autoscaler.key);
+  }
   for (const [one, other] of [
     [plan, before],
     [before, plan],

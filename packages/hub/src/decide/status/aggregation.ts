@@ -35,6 +35,10 @@ export interface AggregationInput {
   objects: Pick<ObjectSource, 'find' | 'manifest'>;
 }
 
+function scalingOf(plan: Plan | undefined, key: string): Aggregation['scaling'] {
+  return plan?.autoscaling?.workloads.values().find(({ autoscaler }) => autoscaler?.key === key);
+}
+
 /** What the interpreter makes one hub object's status from. */
 export function aggregationOf({
   key,
@@ -61,12 +65,14 @@ export function aggregationOf({
     (copy) => healthChecks.get(copy)?.healthResult,
   );
   const policies = reporting.map(({ placement }) => placement.spec.statusReporting);
+  const divided = reporting.some(({ selection }) => selection.divided.has(key));
   return {
     object,
     members,
     incomplete: reporting.map(({ schedule }) => schedulingProblem(schedule)?.message).find(Boolean),
     mode: members.length <= 1 && policies.some((policy) => policy?.toOriginal === 'Mirror') ? 'Mirror' : 'Aggregate',
-    replicaCounts: resolveReplicaCounts(policies, object, members),
-    divided: reporting.some(({ selection }) => selection.divided.has(key)),
+    replicaCounts: resolveReplicaCounts(policies, object, members, divided),
+    divided,
+    scaling: reporting.length === 1 ? scalingOf(reporting[0], key) : undefined,
   };
 }

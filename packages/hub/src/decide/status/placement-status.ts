@@ -6,6 +6,7 @@ import type { Plan, Target } from '../../model/plan.ts';
 import type { Schedule } from '../../model/schedule.ts';
 import { replacedProblem, type Assessment } from '../health/assess.ts';
 import { conditionOf, describeWorst, isStalling, type Problem } from '../health/problem.ts';
+import { autoscalerStatuses } from './autoscaler-status.ts';
 
 const CAUSES_LISTED = 20;
 const CLUSTERS_LISTED = 1000;
@@ -198,6 +199,7 @@ export function placementStatus({
     synchronizedClusters: without(unsynchronized),
     availableClusters: without(unavailable),
     ...rejectionsOf(schedule),
+    autoscalers: autoscalerStatuses(plan.autoscaling),
     rollout: plan.rollout?.status,
   };
 }

@@ -142,17 +142,20 @@ function appliedByTool({ metadata: { labels = {}, annotations = {} } }: KubeObje
   );
 }
 
+function replicasOf(copy: KubeObject | undefined): number {
+  return Number(getAt(copy, '/spec/replicas'));
+}
+
+function totalReplicas(views: readonly MemberView[]): number {
+  return views.reduce((sum, { observed }) => sum + replicasOf(observed), 0);
+}
+
 /**
  * Whether overrides or ignored fields leave the clusters with fewer replicas in all than `spec.replicas`, which kubectl
  * waits for.
  */
 function fallsShort(object: KubeObject, views: readonly MemberView[]): boolean {
-  const replicasOf = (copy: KubeObject | undefined): number => Number(getAt(copy, '/spec/replicas'));
-  return (
-    views.length > 0 &&
-    views.every(({ current }) => current) &&
-    views.reduce((sum, { observed }) => sum + replicasOf(observed), 0) < replicasOf(object)
-  );
+  return views.length > 0 && views.every(({ current }) => current) && totalReplicas(views) < replicasOf(object);
 }
 
 /** Helm and Flux wait for counters that equal `spec.replicas`, which sums over clusters never do. */
@@ -160,10 +163,14 @@ export function resolveReplicaCounts(
   policies: readonly PlacementSpec['statusReporting'][],
   object: KubeObject,
   views: readonly MemberView[],
+  divided: boolean,
 ): 'Total' | 'Scaled' {
   const asked = policies.map((policy) => policy?.replicaCounts);
   if (asked.includes('Scaled')) return 'Scaled';
   if (asked.includes('Total')) return 'Total';
-  const scaled = appliedByTool(object) || views.some(({ autoscaled }) => autoscaled) || fallsShort(object, views);
+  // The fleet's autoscaler keeps `spec.replicas` at the sum, a moment after the members have scaled.
+  const isSum = divided && totalReplicas(views) === replicasOf(object);
+  const autoscaled = !isSum && views.some((view) => view.autoscaled);
+  const scaled = appliedByTool(object) || autoscaled || fallsShort(object, views);
   return scaled ? 'Scaled' : 'Total';
 }

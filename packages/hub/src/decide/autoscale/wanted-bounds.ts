@@ -1,0 +1,319 @@
+// Which clusters run an autoscaled workload, and within which bounds. Their own autoscalers choose the counts. The hub
+// only gives them room to, starts the workload where it is needed, and moves pods off a cluster that is to lose it.
+import type { FleetAutoscaler } from '../../model/autoscaling.ts';
+import { AUTOSCALING } from '../../model/timing.ts';
+import { divideByRoom, give, type Taker } from '../schedule/by-room.ts';
+import { clamp, sumBy, type ScaledCluster, type ScalingInput } from './inputs.ts';
+
+/** As in Kubernetes, a load within a tenth of another counts as the same. */
+const TOLERANCE = 0.1;
+/** One plan evens out a quarter of the fleet's pods at most, and no more than this many. Metrics then show the effect. */
+const MOST_MOVED = 50;
+
+/** What a cluster is to have, once the others have given up what it needs. */
+export interface Wanted {
+  min: number;
+  max: number;
+  /** The part of `max` that it has a use for now. A cluster that runs none starts with this many. */
+  needed: number;
+}
+
+export interface WantedBounds {
+  byCluster: Map<string, Wanted>;
+  /** Those clusters, and the fixed ones that keep their parts. Any other is to run none. */
+  staying: ReadonlySet<string>;
+  /** How many pods must be available on the clusters that stay before the others' go. 0 unless some are moving. */
+  until: number;
+  /** The clusters that want more pods than they may have, and whether it is room that they lack. */
+  short: { name: string; lacksRoom: boolean }[];
+}
+
+/** A cluster whose bounds may change. */
+interface Open extends ScaledCluster, Wanted {
+  /** The pods that it runs and may keep. */
+  pods: number;
+  /** The most that it may have for its room. */
+  cap: number;
+}
+
+const isActive = ({ part }: ScaledCluster): boolean => part.max > 0;
+const needOf = ({ need, pods }: Open): number => (pods > 0 ? (need ?? pods) : 0);
+const isFull = ({ pods, capped, cap }: Open): boolean => pods > 0 && capped && pods >= cap;
+const roundUp = (need: number): number => Math.ceil(need - 1e-6);
+
+/** How many pods the user's policies let an autoscaler add to `pods` in one step. */
+function stepUp({ scaleUpPolicies, selectPolicy }: FleetAutoscaler, pods: number): number {
+  if (selectPolicy === 'Disabled') return 0;
+  const steps = scaleUpPolicies.map(({ type, value }) => (type === 'Pods' ? value : Math.ceil((pods * value) / 100)));
+  return selectPolicy === 'Min' ? Math.min(...steps) : Math.max(...steps);
+}
+
+export function wantedBounds(input: ScalingInput): WantedBounds {
+  return new Sharing(input).run();
+}
+
+class Sharing {
+  readonly #input: ScalingInput;
+  /** The clusters that stay and whose parts cannot change. */
+  readonly #fixed: ScaledCluster[];
+  readonly #open: Open[];
+  /** What the fixed clusters leave of the user's maximum and minimum. */
+  readonly #budget: number;
+  readonly #least: number;
+
+  constructor(input: ScalingInput) {
+    const { clusters, autoscaler } = input;
+    const hasRoom = ({ weight, fixed, fits = Infinity, part }: ScaledCluster): boolean =>
+      weight > 0 && !fixed && fits > part.replicas;
+    const roomElsewhere = clusters.some(hasRoom);
+    this.#input = input;
+    this.#fixed = clusters.filter((each) => each.weight > 0 && each.fixed && isActive(each));
+    this.#open = clusters
+      .filter(({ weight, fixed }) => weight > 0 && !fixed)
+      .map((each) => {
+        const { part, fits = Infinity, sheds } = each;
+        const pods = Math.min(part.replicas, part.max, sheds && roomElsewhere ? fits : Infinity);
+        return { ...each, pods, cap: Math.max(fits, pods), min: 0, max: 0, needed: 0 };
+      });
+    // What a silent cluster may yet start stops the others from growing. Only what it runs can make them shrink.
+    const unheld = autoscaler.max - sumBy(this.#fixed, ({ part }) => part.held);
+    const unused = Math.max(1, autoscaler.max - this.#fixedPods);
+    this.#budget = Math.max(unheld, Math.min(this.#pods, unused));
+    this.#least = clamp(autoscaler.min - sumBy(this.#fixed, ({ part }) => part.min), 0, this.#budget);
+  }
+
+  get #fixedPods(): number {
+    return sumBy(this.#fixed, ({ part }) => part.replicas);
+  }
+
+  get #pods(): number {
+    return sumBy(this.#open, ({ pods }) => pods);
+  }
+
+  get #need(): number {
+    return sumBy(this.#open, needOf);
+  }
+
+  get #running(): Open[] {
+    return this.#open.filter(({ needed }) => needed > 0);
+  }
+
+  run(): WantedBounds {
+    const open = this.#open;
+    this.#distrustNewRoom();
+    const rise = this.#rise();
+    const level = Math.min(this.#budget, Math.max(rise, roundUp(this.#need)));
+    const [risen, levelled] = [this.#spread(rise), this.#spread(level)];
+    // Only pods that fit nowhere may exceed a cluster's room. A cluster autoscaler adds nodes for those.
+    for (const each of open) each.cap = Math.max(each.cap, levelled.get(each.name) ?? 0);
+    const until = this.#startMoves(levelled);
+
+    const kept = this.#spread(Math.min(this.#pods, this.#budget), open, ({ pods }) => pods);
+    for (const each of open) each.needed = kept.get(each.name) ?? 0;
+    const floors = this.#floorsForMoves(until - this.#fixedPods);
+    this.#grant(this.#spread(this.#least));
+    this.#grant(floors);
+    this.#serveCapped();
+    // The pods of a cluster that is giving them up must first be available elsewhere, or it could never finish.
+    this.#grant(
+      new Map(open.flatMap((each) => (each.pods > 0 || until > 0 ? [] : [[each.name, risen.get(each.name) ?? 0]]))),
+    );
+    const filled = this.#floorsForPreference(risen);
+    this.#grant(filled);
+    this.#evenOut();
+    this.#shareHeadroom();
+    this.#setMinima(floors, filled);
+
+    const byCluster = new Map(this.#running.map(({ name, min, max, needed }) => [name, { min, max, needed }]));
+    const staying = new Set([...byCluster.keys(), ...this.#fixed.map(({ name }) => name)]);
+    const isMoving = this.#input.clusters.some(({ name, part }) => part.replicas > 0 && !staying.has(name));
+    return {
+      byCluster,
+      staying,
+      until: isMoving ? Math.max(1, until) : 0,
+      short: open
+        .filter((each) => each.capped && each.pods > 0 && each.max <= each.pods)
+        .map(({ name, max, cap }) => ({ name, lacksRoom: max >= cap })),
+    };
+  }
+
+  /** Where `total` pods belong by preference, room and weight, starting from none or from those `held`. */
+  #spread(total: number, among = this.#open, held: (each: Open) => number = () => 0): Map<string, number> {
+    return divideByRoom(
+      total,
+      among.map((each): Taker => ({ ...each, held: held(each), reachable: true })),
+      this.#input.seed,
+    );
+  }
+
+  /** Pods come back to a more preferred cluster only once it has been well, and has had room for them, for a time. */
+  #distrustNewRoom(): void {
+    const { hasLasted, returnAfterMs, clusters } = this.#input;
+    const last = Math.max(...this.#open.map(({ group, pods }) => (pods > 0 ? group : -1)));
+    const isNeeded = this.#open.some((each) => each.group === last && isFull(each));
+    const isMoving = clusters.some(({ part }) => part.until);
+    for (const each of this.#open) {
+      const { name, group, fits = Infinity, part, pods, available } = each;
+      const taken = Math.max(pods, Math.min(part.min, fits));
+      if (group >= last || fits <= taken) continue;
+      const hasProved = available >= pods && hasLasted(`room ${name}`, returnAfterMs);
+      if (!hasProved && !isNeeded && !isMoving) each.fits = taken;
+    }
+  }
+
+  /**
+   * The count for which clusters are started. It rounds the need down, while they are stopped by the need rounded up, so a
+   * load that hovers starts and stops nothing.
+   */
+  #rise(): number {
+    const { autoscaler, start, clusters } = this.#input;
+    const pods = this.#pods;
+    const shed = sumBy(this.#open, ({ part, pods }) => Math.min(part.replicas, part.max) - pods);
+    const count = this.#open.some(isFull)
+      ? Math.min(roundUp(this.#need), pods + stepUp(autoscaler, pods))
+      : Math.min(pods, Math.floor(this.#need + 1e-6));
+    const isNew = clusters.every(({ part }) => part.replicas === 0);
+    return clamp(isNew ? start : Math.max(count, shed > 0 ? pods + shed : 0), this.#least, this.#budget);
+  }
+
+  /** Takes spare clusters out of the running. Returns how many pods the fleet must keep while pods move. */
+  #startMoves(levelled: ReadonlyMap<string, number>): number {
+    const { clusters, autoscaler, hasLasted } = this.#input;
+    const before = Math.max(0, ...clusters.map(({ part }) => part.until ?? 0));
+    const evicted = clusters.filter(({ weight, part }) => weight === 0 && part.replicas > 0 && !part.until);
+    let until = before;
+    if (evicted.length > 0)
+      until = Math.max(before, this.#pods + this.#fixedPods) + sumBy(evicted, ({ part }) => part.replicas);
+    for (const each of this.#open) {
+      // A move that nothing forces is given up if it does not finish, so that the cluster gets its autoscaler back.
+      if (each.part.until && hasLasted(`moving ${each.name}`, AUTOSCALING.moveMs))
+        each.pods = Math.min(each.part.replicas, each.cap, this.#budget);
+    }
+    const spare = until > 0 ? [] : this.#open.filter((each) => this.#isSpare(each, levelled));
+    if (spare.length > 0) until = sumBy(levelled.values(), (pods) => pods) + this.#fixedPods;
+    for (const each of spare) each.pods = each.cap = each.weight = 0;
+    const isMoving =
+      evicted.length > 0 ||
+      this.#open.some(({ part, pods }) => part.replicas > 0 && pods === 0) ||
+      clusters.some(({ weight, fixed, part }) => (weight === 0 || fixed) && part.until);
+    return isMoving ? Math.min(until, autoscaler.max) : 0;
+  }
+
+  /** Whether the fleet has for long enough had no use for a cluster that runs pods. */
+  #isSpare(cluster: Open, levelled: ReadonlyMap<string, number>): boolean {
+    const { autoscaler, hasLasted } = this.#input;
+    if (cluster.keepsAutoscaler || cluster.pods === 0 || levelled.get(cluster.name)) return false;
+    const staying = this.#open.filter(({ name, pods }) => pods > 0 && levelled.get(name));
+    if (staying.length === 0 || staying.some(({ available, pods }) => available < pods)) return false;
+    const isLessPreferred = staying.every(({ group }) => group < cluster.group);
+    // Among equals, a cluster keeps its pods for as long as the load comes to it.
+    const busiest = Math.max(...staying.map((each) => needOf(each) / each.pods));
+    if (!isLessPreferred && (cluster.pods > 1 || (cluster.need ?? 0) > busiest + TOLERANCE)) return false;
+    return hasLasted(`spare ${cluster.name}`, autoscaler.scaleDownAfterMs);
+  }
+
+  /** The minima that bring the clusters which stay to `total` pods. One that was raised stays so until the move ends. */
+  #floorsForMoves(total: number): Map<string, number> {
+    if (total <= 0) return new Map();
+    const takers = this.#open.filter(({ part, pods }) => pods > 0 || part.replicas === 0);
+    const held = ({ part, pods, cap }: Open): number => (pods > 0 ? Math.max(pods, Math.min(part.min, cap)) : 0);
+    const shares = this.#spread(Math.max(total, sumBy(takers, held)), takers, held);
+    return new Map(
+      takers.map((each) => {
+        const share = shares.get(each.name) ?? 0;
+        return [each.name, share > each.pods ? share : Math.min(each.part.min, each.pods)];
+      }),
+    );
+  }
+
+  /** While a less preferred cluster runs pods, the more preferred ones stay full. So it is the one that shrinks. */
+  #floorsForPreference(risen: ReadonlyMap<string, number>): Map<string, number> {
+    const running = this.#running;
+    const last = Math.max(...running.map(({ group }) => group));
+    return new Map(
+      running
+        .filter(({ group }) => group < last)
+        .map(({ name, part, cap }) => [name, Math.min(cap, Math.max(part.min, risen.get(name) ?? 0))]),
+    );
+  }
+
+  get #left(): number {
+    return this.#budget - sumBy(this.#open, ({ needed }) => needed);
+  }
+
+  /** Lets clusters have up to these counts, the more preferred first, as far as the budget goes. */
+  #grant(counts: ReadonlyMap<string, number>): void {
+    const takers = this.#open.map((each) => ({ ...each, held: each.needed, reachable: true }));
+    const lacks = ({ name, held, weight }: Taker): number => (weight ? Math.max(0, (counts.get(name) ?? 0) - held) : 0);
+    give(takers, this.#left, lacks, this.#input.seed);
+    for (const [index, each] of this.#open.entries()) each.needed = takers[index]?.held ?? 0;
+  }
+
+  /** Gives the clusters that are at their maximum what they ask for. If that is too much, it evens out their loads. */
+  #serveCapped(): void {
+    const asks = (each: Open): number => Math.max(0, Math.min(roundUp(needOf(each)), each.cap) - each.needed);
+    const capped = this.#running.filter((each) => each.capped && asks(each) > 0);
+    // No cluster is left with more load on each pod than `load`, unless it has all that it asks for.
+    const extra = (each: Open, load: number): number =>
+      clamp(Math.ceil(needOf(each) / load) - each.needed, 0, asks(each));
+    const left = this.#left;
+    let [low, high] = [0, Math.max(1, ...capped.map(needOf))];
+    for (let steps = 0; steps < 60; steps++) {
+      const middle = (low + high) / 2;
+      if (sumBy(capped, (each) => extra(each, middle)) <= left) high = middle;
+      else low = middle;
+    }
+    const ties = new Map(capped.map((each) => [each.name, each.needed + extra(each, low)]));
+    for (const each of capped) each.needed += extra(each, high);
+    this.#grant(ties);
+  }
+
+  /**
+   * At the fleet's maximum, takes pods from the cluster with the least load on each, for one that would still have
+   * clearly more. The other is given them by a later plan, once they are gone.
+   */
+  #evenOut(): void {
+    const { autoscaler } = this.#input;
+    const running = this.#running;
+    const isSteady = ({ steady, part, pods, needed }: Open): boolean => steady && !part.pending && pods === needed;
+    if (this.#left > 0 || autoscaler.scaleDownAfterMs === Infinity || !running.every(isSteady)) return;
+    const least = this.#spread(this.#least);
+    const takers = running.filter(({ capped }) => capped);
+    const load = (each: Open, more: number): number => needOf(each) / (each.needed + more);
+    for (let moved = 0; moved < clamp(this.#budget / 4, 1, MOST_MOVED); moved++) {
+      const [taker] = takers
+        .filter((each) => each.needed < Math.min(each.cap, roundUp(needOf(each))))
+        .sort((a, b) => load(b, 1) - load(a, 1));
+      const [giver] = running
+        .filter((each) => each.need !== undefined && each.needed > Math.max(1, least.get(each.name) ?? 0))
+        .sort((a, b) => load(a, -1) - load(b, -1));
+      if (!taker || !giver || load(taker, 0) <= (1 + TOLERANCE) * load(giver, -1)) return;
+      taker.needed++;
+      giver.needed--;
+    }
+  }
+
+  /** What nobody needs yet goes by room and weight, so that clusters can grow without the hub. */
+  #shareHeadroom(): void {
+    const running = this.#running;
+    const takers = running.map((each) => ({ ...each, group: 0, held: 0, reachable: true }));
+    const roomOf = new Map(running.map(({ name, cap, needed }) => [name, Math.max(0, cap - needed)]));
+    give(takers, this.#left, ({ name }) => roomOf.get(name) ?? 0, this.#input.seed);
+    for (const [index, each] of running.entries()) each.max = each.needed + (takers[index]?.held ?? 0);
+  }
+
+  #setMinima(...floors: ReadonlyMap<string, number>[]): void {
+    const running = this.#running;
+    const within = running.map((each) => ({ ...each, fits: each.max }));
+    const base = this.#spread(Math.max(this.#least, running.length), within, () => 1);
+    for (const each of running)
+      each.min = Math.min(each.max, Math.max(...[base, ...floors].map((counts) => counts.get(each.name) ?? 0)));
+    // A minimum that moves to another cluster falls only as the pods there become available.
+    let missing = sumBy(running, ({ min, available }) => Math.max(0, min - available));
+    for (const each of running) {
+      const kept = clamp(Math.min(each.part.min, each.available, each.max) - each.min, 0, missing);
+      each.min += kept;
+      missing -= kept;
+    }
+  }
+}
