@@ -1255,9 +1255,15 @@ spec:
                                 format: date-time
                                 type: string
                               unknownSince:
-                                description: Since when some check has had no result. The progress deadline counts from here.
+                                description: Since when some query has given no result. The progress deadline counts from here.
                                 format: date-time
                                 type: string
+                              overdue:
+                                description: Clusters on which a check has had no result by the deadline. At most 100.
+                                type: array
+                                items:
+                                  description: A name.
+                                  type: string
                               passed:
                                 description: Every check has held on every cluster for the whole soak.
                                 type: boolean

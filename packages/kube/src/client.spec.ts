@@ -163,6 +163,15 @@ describe('objects', () => {
     await eventually(async () => expect((await writes())['POST events']).toBe(2));
     expect(await client.list(EVENTS, { fieldSelector: 'involvedObject.name=newsworthy' })).toHaveLength(1);
   });
+
+  test('get their warning although there is too much other news', async () => {
+    const about = await client.create(CONFIG_MAPS, configMap('busy'));
+    const recorder = new EventRecorder(client, silentLog);
+    for (let i = 0; i < 200; i++) recorder.record(about, 'Normal', 'Ready', `revision ${i}`);
+    recorder.record(about, 'Warning', 'Drifted', 'it changed');
+    const fieldSelector = 'involvedObject.name=busy,type=Warning';
+    await eventually(async () => expect(await client.list(EVENTS, { fieldSelector })).toHaveLength(1));
+  });
 });
 
 describe('connections', () => {

@@ -8,6 +8,8 @@ import { EVENTS } from './resources.ts';
 const REMEMBERED = 4096;
 const BURST = 100;
 const PER_SECOND = 5;
+/** The part of the burst that only warnings may use, so that good news cannot crowd them out. */
+const KEPT_FOR_WARNINGS = 25;
 
 /**
  * Records Events. An Event is named after its object, reason and message, so a repeat is stored once, even across
@@ -28,7 +30,7 @@ export class EventRecorder {
   record(about: KubeObject, type: 'Normal' | 'Warning', reason: string, message: string): void {
     const { name, namespace, uid } = about.metadata;
     const hash = createHash('sha256').update(`${uid}\n${reason}\n${message}`).digest('hex').slice(0, 16);
-    if (this.#recorded.has(hash) || !this.#allowed()) return;
+    if (this.#recorded.has(hash) || !this.#allowed(type === 'Warning' ? 0 : KEPT_FOR_WARNINGS)) return;
     this.#recorded.add(hash);
     if (this.#recorded.size > REMEMBERED) this.#recorded.delete(this.#recorded.values().next().value ?? '');
     const now = timestamp();
@@ -51,10 +53,10 @@ export class EventRecorder {
       .catch((error: unknown) => this.#log.debug('an Event was not recorded', { reason, error: messageOf(error) }));
   }
 
-  #allowed(): boolean {
+  #allowed(kept: number): boolean {
     this.#allowance = Math.min(BURST, this.#allowance + ((Date.now() - this.#allowanceAt) / 1000) * PER_SECOND);
     this.#allowanceAt = Date.now();
-    if (this.#allowance < 1) return false;
+    if (this.#allowance < kept + 1) return false;
     this.#allowance--;
     return true;
   }

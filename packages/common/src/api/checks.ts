@@ -51,7 +51,8 @@ export const stageChecks = list(
 export const checkRound = object("The present round of the stage's checks. Each binding has its cluster's results.", {
   digest: text('Of the checks as they were when the round began. Other checks begin a new round.'),
   startedAt: time('When the round began. No earlier sample counts.'),
-  unknownSince: optional(time('Since when some check has had no result. The progress deadline counts from here.')),
+  unknownSince: optional(time('Since when some query has given no result. The progress deadline counts from here.')),
+  overdue: optional(list('Clusters on which a check has had no result by the deadline. At most 100.', text('A name.'))),
   passed: optional(toggle('Every check has held on every cluster for the whole soak.')),
 });
 

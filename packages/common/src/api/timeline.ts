@@ -41,7 +41,7 @@ const PREDICATES: Record<TimelineEntry['step'], string> = {
   StagePassed: 'passed stage',
   RolloutHalted: 'was halted in stage',
   RolloutResumed: 'went on in stage',
-  RolloutCompleted: 'passed every stage',
+  RolloutCompleted: 'became the stable revision',
 };
 
 /** Completes "revision 4 …". */

@@ -150,6 +150,29 @@ test('halts when results come and go for longer than the soak and the deadline',
   expect(world.stage.phase).toBe('Halted');
 });
 
+test('takes a failure whose round ended while the cluster could not report it', () => {
+  const world = new Checked({ soak: '1h' });
+  const { round } = world.asked!;
+  world.east.liveness = 'Silent';
+  world.settle();
+  expect(world.asked).toBeUndefined();
+  world.east.liveness = 'Live';
+  world.answer('Failed', round);
+  expect(world.stage.reason).toBe('CheckFailed');
+});
+
+test('lets a restarted agent try before any deadline counts, but lifts no halt for it', () => {
+  const world = new Checked();
+  world.wait(60);
+  expect(world.stage.phase).toBe('Soaking');
+  world.answer('Unknown');
+  world.answer('Pending');
+  expect(haltOfChecks(world.last!)).toMatchObject({
+    failure: { reason: 'ProgressDeadlineExceeded' },
+    clusters: ['east'],
+  });
+});
+
 test('takes an agent that is too old for no result', () => {
   const world = new Checked();
   world.east.capabilities = [];

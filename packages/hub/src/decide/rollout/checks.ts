@@ -1,5 +1,5 @@
 // A stage's checks run in rounds. A round begins once the whole stage is available with the revision, and ends when it no
-// longer is. Only a report that names the round counts, and the agent itself times how long each check has held. So no
+// longer is. Only a report that names the round can pass, and the agent itself times how long each check has held. So no
 // result of another revision, soak or query is ever taken for this one, whichever side restarts.
 import {
   ANNOTATIONS,
@@ -24,6 +24,8 @@ import type { FailingCluster } from '../../model/rollout.ts';
 import { substitute } from '../overrides/overrides.ts';
 
 type Stage = NonNullable<RolloutPolicy['stages']>[number];
+
+const MAX_OVERDUE = 100;
 
 export interface ChecksInput {
   placement: Placement;
@@ -95,9 +97,7 @@ export function haltOfChecks({
       failure: { reason, message },
       clusters: rollout?.halt?.clusters.flatMap(({ name, check }) => (check ? name : [])) ?? [],
     };
-  return checks?.unknownSince
-    ? { failure: { reason: 'ProgressDeadlineExceeded', message }, clusters: [...(rollout?.checks?.keys() ?? [])] }
-    : undefined;
+  return checks?.overdue && { failure: { reason: 'ProgressDeadlineExceeded', message }, clusters: checks.overdue };
 }
 
 /** The checks of one placement's latest change, at one moment. */
@@ -117,12 +117,14 @@ export class RolloutChecks {
       : { ...failing, check: undefined };
   }
 
-  /** The check that has failed on a cluster, in the round that its stage had at the last step. */
+  /** The check that has failed on a cluster. Its round may have ended before the report came, as when the link was cut. */
   failureOn(cluster: string, before: StageStatus | undefined): FailedCheck | undefined {
+    const { placement, members } = this.#input;
     const stage = this.#stageNamed(before?.name);
-    const round = stage && this.#roundOf(stage, before);
-    const failed = round && this.#progress(cluster, stage, round)?.results.find(({ state }) => state === 'Failed');
-    return failed && { name: failed.name, message: failed.message ?? 'it is out of bounds', digest: round.digest };
+    const progress = members.get(cluster)?.placements.get(nameKey(placement.metadata))?.checks;
+    const failed = progress?.results.find(({ state }) => state === 'Failed');
+    if (!stage || !failed || !progress?.round.startsWith(this.#digestOf(stage))) return undefined;
+    return { name: failed.name, message: failed.message ?? 'it is out of bounds', digest: this.#digestOf(stage) };
   }
 
   /** The stage's round at the last step, unless its checks have changed since. */
@@ -162,16 +164,23 @@ export class RolloutChecks {
       return { ...calm, round: { digest: last.digest, startedAt: last.startedAt, passed: passed || undefined } };
     }
 
-    const round = { ...last, unknownSince: last.unknownSince ?? timestamp(Math.ceil(nowMs / 1000) * 1000) };
-    const dueMs = this.#deadlineMs(stage, round) + Math.max(...reports.map(({ progress }) => progress?.delayMs ?? 0));
+    // A check that has yet to be tried, as after a restart, neither starts the deadline nor lifts a halt.
+    const interrupted = worst.state === 'Unknown';
+    const unknownSince = last.unknownSince ?? (interrupted ? timestamp(Math.ceil(nowMs / 1000) * 1000) : undefined);
+    const delayMs = Math.max(...reports.map(({ progress }) => progress?.delayMs ?? 0));
+    const dueMs = unknownSince ? this.#deadlineMs(stage, Date.parse(last.startedAt) + delayMs, unknownSince) : Infinity;
+    const late = open.filter(
+      ({ cluster, state }) =>
+        dueMs <= nowMs &&
+        (last.overdue?.includes(cluster) || (state === 'Unknown' && members.get(cluster)?.liveness === 'Live')),
+    );
+    const overdue = [...new Set(late.map(({ cluster }) => cluster))].slice(0, MAX_OVERDUE);
     const alike = open.filter(({ name, message }) => name === worst.name && message === worst.message);
-    // No deadline passes on a cluster that this leader has yet to hear from.
-    const heard = open.map(({ cluster }) => cluster).filter((cluster) => members.get(cluster)?.liveness === 'Live');
     return {
-      round,
-      interrupted: worst.state === 'Unknown',
+      round: { ...last, unknownSince, overdue: overdue.length > 0 ? overdue : undefined },
+      interrupted,
       message: `check ${worst.name} has no result on ${listSome(alike.map(({ cluster }) => cluster))}: ${worst.message}`,
-      overdue: dueMs <= nowMs ? [...new Set(heard)] : [],
+      overdue,
       wakeAtMs: dueMs > nowMs ? dueMs : Infinity,
     };
   }
@@ -190,7 +199,7 @@ export class RolloutChecks {
     const variables = variablesOf(stage, identityOf(cluster));
     return {
       placement: nameKey(placement.metadata),
-      round: shortHash(canonicalJson([digest, Date.parse(startedAt), variables]), 24),
+      round: `${digest}-${shortHash(canonicalJson([Date.parse(startedAt), variables]), 16)}`,
       revision,
       stage: stage.name,
       soakMs: parseDurationMs(stage.soak ?? '0s'),
@@ -206,12 +215,9 @@ export class RolloutChecks {
   }
 
   /** Results that come and go start the soak again each time, so the deadline also counts from where it should have ended. */
-  #deadlineMs({ soak = '0s' }: Stage, { startedAt, unknownSince = startedAt }: CheckRound): number {
+  #deadlineMs({ soak = '0s' }: Stage, firstQueryMs: number, unknownSince: string): number {
     const { progressDeadline = '10m' } = this.#input.placement.spec.rollout ?? {};
-    return (
-      Math.min(Date.parse(unknownSince), Date.parse(startedAt) + parseDurationMs(soak)) +
-      parseDurationMs(progressDeadline)
-    );
+    return Math.min(Date.parse(unknownSince), firstQueryMs + parseDurationMs(soak)) + parseDurationMs(progressDeadline);
   }
 
   #progress(cluster: string, stage: Stage, round: CheckRound): CheckProgress | undefined {

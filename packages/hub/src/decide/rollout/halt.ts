@@ -15,7 +15,7 @@ export interface UpdatedCluster {
   available: boolean;
   /** An object has failed there. */
   unhealthy: boolean;
-  /** A check that has just failed there. */
+  /** A check that its agent reports as failed. */
   failedCheck?: FailedCheck | undefined;
   /** This leader has yet to hear from it. */
   unheard: boolean;
@@ -65,8 +65,8 @@ export function trackFailures(
   const excused = before.approval !== undefined && approved.has(before.approval);
   const failingByName = new Map(before.clusters.map((each) => [each.name, each]));
   for (const { name, left } of failingByName.values()) if (excused && left) failingByName.delete(name);
-  for (const { name, stage, available, countsAsFailure, failedCheck, overrides } of updated) {
-    if ((failedCheck || (countsAsFailure && !available)) && !failingByName.has(name))
+  for (const { name, stage, chosen, available, countsAsFailure, failedCheck, overrides } of updated) {
+    if (((failedCheck && chosen) || (countsAsFailure && !available)) && !failingByName.has(name))
       failingByName.set(name, { name, stage, overrides: overrides() || undefined });
   }
   const byName = new Map(updated.map((each) => [each.name, each]));

@@ -42,7 +42,7 @@ test('records each step once, whichever leader sees it, and never changes the na
     '1 passed stage canary',
     '1 entered stage (rest)',
     '1 passed stage (rest)',
-    '1 passed every stage',
+    '1 became the stable revision',
   ]);
   expect(world.settled({ [ANNOTATIONS.approved]: '1/canary', [ANNOTATIONS.approvedBy]: '1/canary=admin' })).toEqual([]);
 

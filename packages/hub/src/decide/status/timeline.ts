@@ -21,15 +21,23 @@ type Step = Pick<TimelineEntry, 'step' | 'stage' | 'message' | 'claimedBy'>;
 /** These can happen to a revision again and again. Any other step is recorded the first time only. */
 const REPEATING = new Set<Step['step']>(['RolloutHalted', 'RolloutResumed']);
 
-function stageSteps(now: StageStatus, before: StageStatus | undefined, status: PlacementStatus): Step[] {
+function stageSteps(
+  now: StageStatus,
+  before: StageStatus | undefined,
+  status: PlacementStatus,
+  { spec }: Placement,
+): Step[] {
   const { name: stage, phase, reason, message, checks } = now;
+  const hasChecks = spec.rollout?.stages?.some((each) => each.name === stage && each.checks?.length);
   const entered = (wanted: StageStatus['phase']): boolean => phase === wanted && before?.phase !== wanted;
   const steps: (Step | false | undefined)[] = [
     phase !== 'Waiting' && (before?.phase ?? 'Waiting') === 'Waiting' && { step: 'StageStarted', stage },
     before?.phase === 'Halted' && phase !== 'Halted' && phase !== 'Waiting' && { step: 'RolloutResumed', stage },
     reason === 'Frozen' && before?.reason !== reason && { step: 'StageFrozen', stage, message },
     entered('Soaking') && { step: 'StageSoaking', stage },
-    checks?.passed && !before?.checks?.passed && { step: 'ChecksPassed', stage },
+    // A finished rollout keeps no rounds, so the last stage's may never be written as passed.
+    (checks ? checks.passed : before?.checks && entered('Complete') && hasChecks) &&
+      !before?.checks?.passed && { step: 'ChecksPassed', stage },
     entered('AwaitingApproval') && { step: 'StageAwaitingApproval', stage, message },
     entered('Complete') && { step: 'StagePassed', stage },
     entered('Halted') && { step: 'RolloutHalted', stage, message: haltCause(now, status) },
@@ -66,11 +74,13 @@ function stepsBetween(
   const finished = rollout?.stableSnapshotName === rollout?.snapshotName;
   // A revision that was out before this write, perhaps from before it had a rollout, takes no steps.
   if (!rollout || (sameChange && (last ? last.stableSnapshotName === last.snapshotName : finished))) return [];
-  const ofStages = rollout.stages.flatMap((stage) =>
+  // Some revisions are stable at once, and their stages read as complete although nothing passed them.
+  const ofStages = (finished && !last ? [] : rollout.stages).flatMap((stage) =>
     stageSteps(
       stage,
       last?.stages.find(({ name }) => name === stage.name),
       status,
+      plan.placement,
     ),
   );
   return [
