@@ -22,6 +22,11 @@ test.each([
   expect([verdict.state, verdict.value]).toEqual([state, value]);
 });
 
+test('names a value with as many digits as it takes', () => {
+  expect(judge([1 / 3], { max: 0.1 }).message).toBe('0.333333 is above the maximum of 0.1');
+  expect(judge([0.99999999], { min: 1 }).message).toBe('0.99999999 is below the minimum of 1');
+});
+
 /** The second and the verdict of each query, with one query every 10 s. */
 async function run(promql: string, soakSeconds: number, answers: (number[] | Error)[]) {
   const check = create(CheckSchema, { promql, max: 1, intervalMs: 10_000 });

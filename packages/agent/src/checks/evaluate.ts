@@ -14,6 +14,12 @@ export interface CheckContext {
   sleepUntil(elapsedMs: number): Promise<boolean>;
 }
 
+/** Six digits, unless it takes more to tell the value from its bound. */
+function brief(value: number, bound: number): number {
+  const rounded = Number(value.toPrecision(6));
+  return Math.sign(rounded - bound) === Math.sign(value - bound) ? rounded : value;
+}
+
 /** One sample out of bounds fails the check, whatever the others are. */
 export function judge(
   values: readonly number[],
@@ -24,8 +30,10 @@ export function judge(
     numbers.reduce((a, b) => Math.min(a, b), Infinity),
     numbers.reduce((a, b) => Math.max(a, b), -Infinity),
   ];
-  if (high > max) return { state: State.FAILED, value: high, message: `${high} is above the maximum of ${max}` };
-  if (low < min) return { state: State.FAILED, value: low, message: `${low} is below the minimum of ${min}` };
+  if (high > max)
+    return { state: State.FAILED, value: high, message: `${brief(high, max)} is above the maximum of ${max}` };
+  if (low < min)
+    return { state: State.FAILED, value: low, message: `${brief(low, min)} is below the minimum of ${min}` };
   if (values.length === 0) return { state: State.UNKNOWN, message: 'the query returned no data' };
   const odd = values.find((value) => !Number.isFinite(value));
   if (odd !== undefined) return { state: State.UNKNOWN, message: `the query returned ${odd}` };
