@@ -50,6 +50,13 @@ groups:
         annotations:
           summary: "{{ $value }} rollouts wait for approval, and one or another has for four hours."
           description: Run "kubectl skein status -A", then "kubectl skein rollout approve".
+      - alert: SkeinWindowInvalid
+        expr: max(skein_frozen_clusters{reason="InvalidWindow"}) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} clusters take no changes, because one of their windows cannot be read."
+          description: Run "kubectl skein status -A", then "kubectl skein why" on the cluster that it shows.
       - alert: SkeinNamespaceOverLimit
         expr: max(skein_placements_over_limit) > 0
         for: 15m

@@ -71,7 +71,7 @@ export interface PlacementView extends StatusView {
 export interface MemberView extends StatusView {
   name: string;
   labels: Record<string, string>;
-  /** `Cordoned`, `Drained` or `Leaving`. */
+  /** `Cordoned`, `Drained` or `Leaving`, and `Frozen` or `InvalidWindow`. */
   marks: string[];
   placements: number;
   availablePlacements: number;

@@ -3,6 +3,7 @@ import {
   ANNOTATIONS,
   CLUSTER_PLACEMENTS,
   LABELS,
+  MEMBER_CLUSTERS,
   PLACEMENT_BINDINGS,
   PLACEMENTS,
   RESOURCE_INTERPRETERS,
@@ -96,6 +97,25 @@ describe('when one watch is behind another', () => {
     const placement = () => plane.client.get<Placement>(PLACEMENTS, { namespace, name: 'old' });
     await eventually(async () => deleted().length > 0 || (await placement())?.status?.availableClusters === 1);
     expect(deleted()).toEqual([]);
+  });
+
+  test.each([
+    ['is no longer selected', () => putWeb('b')],
+    ['loses its placement', () => plane.client.delete(PLACEMENTS, { namespace, name: 'old' })],
+  ])('an object that %s stays on a cluster whose freeze has not been seen', async (_, unplace) => {
+    lag('memberclusters');
+    await put(MEMBER_CLUSTERS, 'east', {}, { spec: { frozen: true } });
+    await unplace();
+    const isHeld = async (): Promise<boolean> => {
+      const bindings = await plane.client.list<PlacementBinding>(PLACEMENT_BINDINGS, { namespace });
+      return findCondition(bindings[0]?.status?.conditions, 'Synchronized')?.reason === 'Frozen';
+    };
+    await eventually(async () => deleted().length > 0 || isHeld());
+    const before = deleted();
+    for (const release of releases) release();
+    await labelEast({});
+    expect(before).toEqual([]);
+    await eventually(() => expect(deleted()).toEqual([`apps/Deployment/${namespace}/web`]));
   });
 
   test('an object stays that moves again, to another unseen placement, while the first is being read', async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { HELM, objectKey } from '@skein/common';
+import { ANNOTATIONS, HELM, Hooks_Step, objectKey } from '@skein/common';
 import type { KubeObject } from '@skein/kube';
 import { recordSecret, type RecordOptions } from '../helm/record.fixture.ts';
 import { outcomeOf } from '../steps/hook-copy.ts';
@@ -155,6 +155,34 @@ test('an object that is deleted on the hub leaves clusters, and the release is i
   world.objects.push(settings('1'));
   world.newLeader();
   expect(world.settle().steps?.faults).toEqual([]);
+});
+
+test('a frozen cluster runs no hook that Helm waits for and does not answer for it, unless that revision is let through', () => {
+  const world = installed();
+  world.objects.push({
+    apiVersion: 'batch/v1',
+    kind: 'Job',
+    metadata: { namespace: 'shop', name: 'migrate', uid: 'uid' },
+  });
+  const hooks: RecordOptions['hooks'] = { migrate: ['pre-upgrade', 'Running'] };
+  world.objects.push(record(2, [app('v2'), settings('1')], { status: 'pending-upgrade', hooks }));
+  const allowing = (revision: string) => {
+    const east = {
+      metadata: { name: 'east', annotations: { [ANNOTATIONS.allowRevision]: revision } },
+      spec: { frozen: true },
+    };
+    world.more = { clusters: new Map([...world.inputs().clusters, ['east', east]]) };
+    world.newLeader();
+    const { targets, steps } = world.settle();
+    const running = NAMES.filter((name) => targets.get(name)?.steps?.message?.step === Hooks_Step.BEFORE);
+    return { running, ...steps?.copies[0] };
+  };
+  expect(allowing('shop/app/1')).toMatchObject({
+    running: ['north', 'west'],
+    clusters: ['north', 'west'],
+    frozen: ['east'],
+  });
+  expect(allowing('shop/app/2')).toMatchObject({ running: NAMES, clusters: NAMES });
 });
 
 test('a release is whole without a Job that has gone', () => {
