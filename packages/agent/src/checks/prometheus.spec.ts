@@ -35,12 +35,14 @@ describe('a real Prometheus', () => {
       `errors{namespace="shop",on=${JSON.stringify(odd)}} 1`,
       `errors{namespace="shop",on=${JSON.stringify(odd.replace('.', '-'))}} 2`,
       'errors{namespace="bank"} 4',
-      `stuck 0 ${Date.now() - 30_000}`,
     ];
+    const stuck = `stuck 0 ${Date.now() - 120_000}`;
+    // A scrape that is too slow would end a series, unless its samples have times of their own.
+    const metrics = () => [...series.map((each) => `${each} ${Date.now()}`), stuck].join('\n');
     const web = {
       tls_server_config: { cert_file: file('tls.crt', certificatePem), key_file: file('tls.key', keyPem) },
     };
-    prometheus = await startPrometheus({ metrics: () => series.join('\n'), web });
+    prometheus = await startPrometheus({ metrics, web });
     options = { url: new URL(prometheus.url), caFile: file('ca.crt', authority.certificatePem) };
     await waitFor('the first scrape', async () => (await ask('sum(errors)')).includes(7));
   });
@@ -58,7 +60,7 @@ describe('a real Prometheus', () => {
   });
 
   test('tells a series whose last sample is older than the round', async () => {
-    const older = (query: string) => queryPrometheus(options, olderSamplesQuery(prepared(query), 29_000) ?? '');
+    const older = (query: string) => queryPrometheus(options, olderSamplesQuery(prepared(query), 100_000) ?? '');
     expect([await older('sum(errors)'), await older('sum(errors) + sum(stuck)')]).toEqual([[], [1]]);
     expect(await older('max_over_time(stuck[1s:])')).toEqual([1]);
   });
