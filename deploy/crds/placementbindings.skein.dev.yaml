@@ -211,6 +211,58 @@ spec:
                 failuresTruncated:
                   description: There are more.
                   type: boolean
+                scheduling:
+                  type: object
+                  description: Why the cluster has what it has, where room or clusters.prefer decided that.
+                  properties:
+                    preference:
+                      description: Its group in clusters.prefer, from 1. Clusters in no group come after the last.
+                      minimum: 0
+                      type: integer
+                    message:
+                      description: "Under clusters.count: the room that it had when it was chosen."
+                      type: string
+                    workloads:
+                      description: The first 200.
+                      type: array
+                      items:
+                        description: The cluster's room for one workload.
+                        type: object
+                        required:
+                          - group
+                          - kind
+                          - name
+                        properties:
+                          group:
+                            description: The API group; empty for the core group.
+                            type: string
+                          kind:
+                            description: The kind.
+                            type: string
+                          namespace:
+                            description: The namespace, if it has one.
+                            type: string
+                          name:
+                            description: The name.
+                            type: string
+                          replicas:
+                            description: How many it is to run, once none is moving.
+                            minimum: 0
+                            type: integer
+                          fits:
+                            description: How many it has room for in all, those that it runs included. Absent when that is not known.
+                            minimum: 0
+                            type: integer
+                          limitedBy:
+                            description: What one more would lack. Absent where its scheduler has placed fewer than were estimated.
+                            type: string
+                          unschedulable:
+                            description: How many of its replicas cannot be scheduled.
+                            minimum: 0
+                            type: integer
+                          message:
+                            description: Why its room is not known.
+                            type: string
                 checks:
                   description: The last results of checks on this cluster. They stay until the next round.
                   type: object

@@ -233,6 +233,76 @@ spec:
                       minLength: 1
                       maxLength: 317
                       type: string
+                    prefer:
+                      description: Groups of clusters, in order. Each fills before the next, and other matching clusters come last.
+                      minItems: 1
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: object
+                        description: "Clusters that match every part given. Default: all."
+                        properties:
+                          names:
+                            description: Names of MemberClusters.
+                            minItems: 1
+                            maxItems: 5000
+                            type: array
+                            items:
+                              description: A name.
+                              minLength: 1
+                              maxLength: 63
+                              type: string
+                          selector:
+                            type: object
+                            description: Labels that must all match.
+                            properties:
+                              matchLabels:
+                                type: object
+                                description: Exact values.
+                                additionalProperties:
+                                  type: string
+                                  maxLength: 253
+                                maxProperties: 64
+                              matchExpressions:
+                                description: Other tests.
+                                maxItems: 16
+                                type: array
+                                items:
+                                  description: A test of one label.
+                                  x-kubernetes-validations:
+                                    - rule: (self.operator == 'In' || self.operator == 'NotIn') == (has(self.values) && size(self.values) > 0)
+                                      message: In and NotIn need values; Exists and DoesNotExist take none
+                                  type: object
+                                  required:
+                                    - key
+                                    - operator
+                                  properties:
+                                    key:
+                                      description: The label.
+                                      minLength: 1
+                                      maxLength: 317
+                                      type: string
+                                    operator:
+                                      type: string
+                                      description: The test.
+                                      enum:
+                                        - In
+                                        - NotIn
+                                        - Exists
+                                        - DoesNotExist
+                                    values:
+                                      description: For In and NotIn.
+                                      maxItems: 1000
+                                      type: array
+                                      items:
+                                        description: A value.
+                                        maxLength: 63
+                                        type: string
+                    returnAfter:
+                      description: How long a preferred cluster must be well, with room, before replicas come back. Default 5m.
+                      pattern: ^([0-9]{1,9}(\.[0-9]{1,9})?(ms|s|m|h|d)){1,4}$
+                      maxLength: 64
+                      type: string
                     tolerations:
                       description: Taints that do not keep this placement away.
                       maxItems: 32
@@ -267,6 +337,8 @@ spec:
                   x-kubernetes-validations:
                     - rule: "!has(self.spreadBy) || has(self.count)"
                       message: spreadBy needs count
+                    - rule: "!has(self.returnAfter) || has(self.prefer)"
+                      message: returnAfter needs prefer
                 replicas:
                   type: object
                   description: How replicas are shared out. Shares change at once, without a revision.
@@ -354,9 +426,30 @@ spec:
                             minimum: 0
                             maximum: 1000000
                             type: integer
+                    weightBy:
+                      type: string
+                      description: Capacity weighs each cluster by the replicas that it has room for. Default Weights.
+                      enum:
+                        - Weights
+                        - Capacity
+                    whenUnschedulable:
+                      type: string
+                      description: Move sends replicas that find no node to clusters with room. Default Wait.
+                      enum:
+                        - Wait
+                        - Move
+                    moveAfter:
+                      description: How long replicas must have been unschedulable before they move. Default 2m.
+                      pattern: ^([0-9]{1,9}(\.[0-9]{1,9})?(ms|s|m|h|d)){1,4}$
+                      maxLength: 64
+                      type: string
                   x-kubernetes-validations:
                     - rule: "!has(self.weights) || self.mode == 'Divide'"
                       message: weights need mode Divide
+                    - rule: "!has(self.weightBy) || self.weightBy != 'Capacity' || (self.mode == 'Divide' && !has(self.weights))"
+                      message: weightBy Capacity needs mode Divide, and takes no weights
+                    - rule: "!has(self.moveAfter) || (has(self.whenUnschedulable) && self.whenUnschedulable == 'Move')"
+                      message: moveAfter needs whenUnschedulable Move
                 overrides:
                   description: Applied in order.
                   maxItems: 100
@@ -987,6 +1080,13 @@ spec:
                     size(self.clusters.names) == 1)))"
                   message: "statusReporting.toOriginal Mirror needs exactly one cluster: give one name in clusters.names, or set
                     clusters.count to 1"
+                - rule: "!has(self.clusters) || !has(self.clusters.prefer) || (has(self.clusters) && has(self.clusters.count)) ||
+                    (has(self.replicas) && self.replicas.mode == 'Divide')"
+                  message: clusters.prefer needs clusters.count, or replicas.mode Divide
+                - rule: "!has(self.replicas) || !has(self.replicas.whenUnschedulable) || self.replicas.whenUnschedulable != 'Move' ||
+                    (has(self.clusters) && has(self.clusters.count)) || (has(self.replicas) && self.replicas.mode ==
+                    'Divide')"
+                  message: replicas.whenUnschedulable Move needs clusters.count, or replicas.mode Divide
                 - rule: "!has(self.resources) || self.resources.all(r, !has(r.namespaceOnly))"
                   message: namespaceOnly is for a ClusterPlacement
                 - rule: "!has(self.resources) || self.resources.all(r, !has(r.helmRelease) || !has(r.helmRelease.__namespace__))"
@@ -1080,6 +1180,8 @@ spec:
                           - Tainted
                           - TypeMissing
                           - CountReached
+                          - NoRoom
+                          - NotPreferred
                           - ClusterUnreachable
                           - Withdrawn
                           - Leaving

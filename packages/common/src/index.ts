@@ -10,6 +10,7 @@ export { OPERATIONS, resourceInterpreterSpec } from './api/resource-interpreter.
 export type * from './api/resource-interpreter.ts';
 export * from './api/resource-snapshot.ts';
 export type * from './api/resource-type.ts';
+export type * from './api/scheduling.ts';
 export type * from './api/selectors.ts';
 export type * from './api/sync-policy.ts';
 export * from './api/timeline.ts';

@@ -18,6 +18,7 @@ import {
   type Welcome,
 } from '@skein/common';
 import { messageOf } from '@skein/kube';
+import { Estimator } from '../capacity/estimator.ts';
 import type { Identity } from '../identity/identity-store.ts';
 import { StagedWorks } from '../inventory/staged-works.ts';
 import type { Member } from '../member/member.ts';
@@ -46,6 +47,7 @@ export class Session {
   readonly #cleanUps: (() => void)[] = [];
   readonly #podAccess: string;
   readonly #pods: PodServer;
+  readonly #estimator: Estimator;
   #reports: ReportSender | undefined;
   #timer: NodeJS.Timeout;
   /** The hub will not say when its first sync is complete, and has yet to send its Roster. */
@@ -56,6 +58,7 @@ export class Session {
     this.#member = member;
     this.#client = dialHub(hub, identity);
     this.#podAccess = pods.access;
+    this.#estimator = new Estimator(pods.client, pods.log);
     this.#pods = new PodServer(
       () => dialHub(hub, identity),
       (request, signal) => answerPods(pods, request, signal),
@@ -119,6 +122,7 @@ export class Session {
     if (body.case === 'work') this.#staged.add(body.value);
     else if (body.case === 'assignment') this.#answer(body.value, this.#reports);
     else if (body.case === 'hooks') this.#member.hooks.receive(body.value);
+    else if (body.case === 'capacity') this.#estimator.ask(body.value);
     else if (body.case === 'removal') assignments.remove(body.value);
     else if (body.case === 'prune') assignments.prune(body.value.orphansDigest);
     else if (body.case === 'checks') checks.receive(body.value);
@@ -148,6 +152,8 @@ export class Session {
     this.#reports = reports;
     this.#cleanUps.push(
       () => reports.stop(),
+      () => this.#estimator.stop(),
+      this.#estimator.answered.listen((value) => this.#send({ case: 'capacity', value })),
       hooks.reported.listen((value) => this.#send({ case: 'hooks', value })),
       checks.reported.listen((value) => this.#send({ case: 'checks', value })),
       probe.info.follow((value) => this.#send({ case: 'cluster', value: { ...value, podAccess: this.#podAccess } })),

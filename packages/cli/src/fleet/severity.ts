@@ -39,6 +39,7 @@ const SEVERITIES: Record<Reason, Severity> = {
   NothingSelected: 'bad',
   NoClusterMatches: 'bad',
   NotEnoughClusters: 'bad',
+  Unschedulable: 'bad',
   LimitExceeded: 'bad',
   OverrideFailed: 'bad',
   DivisionRefused: 'bad',

@@ -1,5 +1,6 @@
 import { checkResults } from './checks.ts';
 import { objectIdFields } from './object-id.ts';
+import { scheduling } from './scheduling.ts';
 import {
   conditionColumn,
   conditions,
@@ -72,6 +73,7 @@ const status = options('What the cluster last reported.', {
     failure,
   ),
   failuresTruncated: toggle('There are more.'),
+  scheduling,
   checks: checkResults,
   lastContact: time('When the cluster fell silent. Absent while it is Ready.'),
   memberRevision: text('Under HubBehind: the revision that the member holds.'),

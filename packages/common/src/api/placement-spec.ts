@@ -74,9 +74,20 @@ const clusters = options(
     ...clusterSelectorFields,
     count: count('How many of the matching clusters to choose. The choice is sticky.', { minimum: 1 }),
     spreadBy: text('A cluster label. Choices are spread evenly over its values.', { minLength: 1, maxLength: 317 }),
+    prefer: list(
+      'Groups of clusters, in order. Each fills before the next, and other matching clusters come last.',
+      clusterSelector,
+      { minItems: 1, maxItems: 16 },
+    ),
+    returnAfter: duration(
+      'How long a preferred cluster must be well, with room, before replicas come back. Default 5m.',
+    ),
     tolerations: list('Taints that do not keep this placement away.', toleration, { maxItems: 32 }),
   },
-  rules(['!has(self.spreadBy) || has(self.count)', 'spreadBy needs count']),
+  rules(
+    ['!has(self.spreadBy) || has(self.count)', 'spreadBy needs count'],
+    ['!has(self.returnAfter) || has(self.prefer)', 'returnAfter needs prefer'],
+  ),
 );
 
 const weight = object('The weight of some clusters.', {
@@ -93,8 +104,27 @@ const replicas = options(
     weights: list('The first entry that matches a cluster holds. Unlisted clusters weigh 1.', weight, {
       maxItems: 100,
     }),
+    weightBy: oneOf('Capacity weighs each cluster by the replicas that it has room for. Default Weights.', [
+      'Weights',
+      'Capacity',
+    ]),
+    whenUnschedulable: oneOf('Move sends replicas that find no node to clusters with room. Default Wait.', [
+      'Wait',
+      'Move',
+    ]),
+    moveAfter: duration('How long replicas must have been unschedulable before they move. Default 2m.'),
   },
-  rules(["!has(self.weights) || self.mode == 'Divide'", 'weights need mode Divide']),
+  rules(
+    ["!has(self.weights) || self.mode == 'Divide'", 'weights need mode Divide'],
+    [
+      "!has(self.weightBy) || self.weightBy != 'Capacity' || (self.mode == 'Divide' && !has(self.weights))",
+      'weightBy Capacity needs mode Divide, and takes no weights',
+    ],
+    [
+      "!has(self.moveAfter) || (has(self.whenUnschedulable) && self.whenUnschedulable == 'Move')",
+      'moveAfter needs whenUnschedulable Move',
+    ],
+  ),
 );
 
 const patchOperation = object(

@@ -26,10 +26,26 @@ const MIRROR_NEEDS_ONE: [string, string] = [
   'statusReporting.toOriginal Mirror needs exactly one cluster: give one name in clusters.names, or set clusters.count to 1',
 ];
 
+const HAS_CHOICE =
+  "(has(self.clusters) && has(self.clusters.count)) || (has(self.replicas) && self.replicas.mode == 'Divide')";
+
+/** Where every matching cluster runs every replica, there is nothing to prefer and nowhere to move to. */
+const NEED_A_CHOICE: [string, string][] = [
+  [
+    `!has(self.clusters) || !has(self.clusters.prefer) || ${HAS_CHOICE}`,
+    'clusters.prefer needs clusters.count, or replicas.mode Divide',
+  ],
+  [
+    `!has(self.replicas) || !has(self.replicas.whenUnschedulable) || self.replicas.whenUnschedulable != 'Move' || ${HAS_CHOICE}`,
+    'replicas.whenUnschedulable Move needs clusters.count, or replicas.mode Divide',
+  ],
+];
+
 const spec = options('What goes where, and how.', placementSpecFields, {
   default: {},
   ...rules(
     MIRROR_NEEDS_ONE,
+    ...NEED_A_CHOICE,
     ['!has(self.resources) || self.resources.all(r, !has(r.namespaceOnly))', 'namespaceOnly is for a ClusterPlacement'],
     [
       '!has(self.resources) || self.resources.all(r, !has(r.helmRelease) || !has(r.helmRelease.__namespace__))',
@@ -42,6 +58,7 @@ const clusterSpec = options('What goes where, and how.', placementSpecFields, {
   required: ['resources'],
   ...rules(
     MIRROR_NEEDS_ONE,
+    ...NEED_A_CHOICE,
     [
       '!has(self.sync) || !has(self.sync.serviceAccountName)',
       'sync.serviceAccountName is for a Placement, which has a namespace',

@@ -31,6 +31,8 @@ export class Sender {
   readonly #outbox: Outbox;
   /** By namespace: the placements whose plan is to be sent. */
   readonly #offers = new Map<string, Set<string>>();
+  /** The placements whose questions about room are to be sent. */
+  readonly #asking: Set<string>;
   #roster: string[] | undefined;
   #rosterDue = true;
   #syncedDue: boolean;
@@ -43,6 +45,7 @@ export class Sender {
     this.#outbox = new Outbox(options.held);
     options.member.assignments.clear();
     for (const { placement, digest } of options.held) options.member.assignments.set(placement, digest.slice(0, 64));
+    this.#asking = new Set(options.member.inquiries.keys());
     this.#syncedDue = options.saysSynced;
     this.wake();
   }
@@ -50,6 +53,12 @@ export class Sender {
   /** The placement's plan has changed. */
   offer(placement: string): void {
     this.#addOffer(placement);
+    this.wake();
+  }
+
+  /** The placement's questions about room have changed. */
+  ask(placement: string): void {
+    this.#asking.add(placement);
     this.wake();
   }
 
@@ -100,6 +109,7 @@ export class Sender {
   *#due(): Generator<HubMessageInit> {
     const { plans, member } = this.#options;
     if (this.#rosterDue) yield* this.#rosterChange();
+    yield* this.#questions();
     yield* this.#inTurns();
     for (const [placement, { reports }] of member.placements) {
       if (reports.size > 0 || !member.complete || this.#isRostered(placement)) continue;
@@ -113,6 +123,16 @@ export class Sender {
     if (!this.#syncedDue || this.#rosterDue || !this.#roster?.every(isPlanned)) return;
     this.#syncedDue = false;
     yield { body: { case: 'synced', value: {} } };
+  }
+
+  *#questions(): Generator<HubMessageInit> {
+    const { member } = this.#options;
+    for (const placement of this.#asking) {
+      this.#asking.delete(placement);
+      const questions = [...(member.inquiries.get(placement)?.questions ?? [])];
+      if (member.capabilities?.includes(CAPABILITIES.capacity))
+        yield { body: { case: 'capacity', value: { placement, questions } } };
+    }
   }
 
   #addOffer(placement: string): void {

@@ -134,6 +134,8 @@ export class Session {
       case 'checks':
         member.reportsOf(body.value.placement).checks = readCheckReport(body.value);
         return fleet.placementReported.emit({ member, placement: body.value.placement });
+      case 'capacity':
+        return fleet.inquiries.take(member, body.value);
       case 'types':
         member.types = new TypeCatalog(body.value);
         return fleet.typesReported.emit(member);

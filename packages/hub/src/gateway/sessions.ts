@@ -14,6 +14,7 @@ export class Sessions {
     const { plans, fleet } = options;
     this.#options = options;
     plans.published.listen((change) => this.#planChanged(change));
+    fleet.inquiries.asked.listen(({ member, placement }) => this.#sessions.get(member.name)?.sender?.ask(placement));
     plans.failed.listen((key) => {
       for (const { sender } of plans.get(key) ? [] : this.#sessions.values()) sender?.checkRoster(key);
     });

@@ -8,6 +8,7 @@ import {
   type Receipt,
 } from '@skein/common';
 import type { CheckProgress } from './checks.ts';
+import type { Inquiry } from './capacity.ts';
 import { readReport, type HealthCheck, type HookProgress, type Report } from './report.ts';
 import type { TypeCatalog } from './type-catalog.ts';
 
@@ -93,6 +94,8 @@ export class Member {
   readonly placements = new Map<string, PlacementReports>();
   /** By placement: the digest of the assignment that the agent held when it connected, or was last sent since. */
   readonly assignments = new Map<string, string>();
+  /** By placement: what it is asked about its room. */
+  readonly inquiries = new Map<string, Inquiry>();
   liveness: Liveness;
   /** Unset while it is live. */
   silentSinceMs: number | undefined;

@@ -2,6 +2,7 @@ import type { MessageInitShape } from '@bufbuild/protobuf';
 import type { AssignmentSchema, BindingSpec, Placement, ResourceSnapshot } from '@skein/common';
 import type { ClusterIdentity } from './cluster-override.ts';
 import type { Autoscaling } from './autoscaling.ts';
+import type { PlanCapacity } from './capacity.ts';
 import type { Fault } from './fault.ts';
 import type { Freeze } from './freeze.ts';
 import { memoize } from './memoize.ts';
@@ -73,6 +74,8 @@ export interface Plan {
   /** What the tenant rules refuse of the placement. */
   refusals?: readonly Fault[];
   schedule: Schedule;
+  /** Only for a placement that goes by clusters' room, or chose its clusters by that. */
+  capacity?: PlanCapacity | undefined;
   rollout: RolloutStep | undefined;
   targets: ReadonlyMap<string, Target>;
   steps?: PlanSteps | undefined;
@@ -93,8 +96,8 @@ export interface Plan {
 }
 
 /** Whether the next step depends on what members report. */
-export const awaitsMembers = memoize(({ targets, rollout, latest, autoscaling }: Plan): boolean => {
-  if (autoscaling) return true;
+export const awaitsMembers = memoize(({ targets, rollout, latest, autoscaling, capacity }: Plan): boolean => {
+  if (autoscaling || capacity?.awaitsHealth) return true;
   if (rollout && rollout.status.stableSnapshotName !== latest?.metadata.name) return true;
   return targets
     .values()

@@ -48,6 +48,19 @@ export const TENANT_SHARE = {
   maxRestMs: 10 * SECOND,
 } as const;
 
+export const CAPACITY = {
+  /** A plan waits this long for an agent's estimate. The first takes a list of all the cluster's pods. */
+  answerMs: 15 * SECOND,
+  /** A plan trails an answer by this much, so that one plan covers the answers of many clusters. */
+  batchMs: 100,
+  /** The default of `replicas.moveAfter`. A cluster autoscaler mostly adds a node within it. */
+  moveAfterMs: 2 * MINUTE,
+  /** The default of `clusters.returnAfter`. An autoscaler waits as long before it scales down. */
+  returnAfterMs: 5 * MINUTE,
+  /** For this long, an estimate that the scheduler has contradicted counts only for what the scheduler placed. */
+  distrustMs: HOUR,
+} as const;
+
 export const HOOKS = {
   /** One plan waits this long for scripts and webhooks in all, so that a slow one delays only its own objects. */
   patienceMs: 500,

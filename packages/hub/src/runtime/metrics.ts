@@ -5,6 +5,7 @@ import type { Plan } from '../model/plan.ts';
 import { differs, isWritten } from '../model/report.ts';
 import type { Fleet } from '../state/fleet.ts';
 import type { Plans } from '../state/plans.ts';
+import { exportCapacityMetrics } from './capacity-metrics.ts';
 
 const propagation = lazily(
   () =>
@@ -107,6 +108,7 @@ function exportRolloutMetrics(source: () => Plan[]): void {
 export function exportLeaderMetrics(fleet: Fleet, published: Plans): () => void {
   exportFleetMetrics(() => fleet.all());
   exportRolloutMetrics(() => published.all());
+  const endCapacityMetrics = exportCapacityMetrics(published);
   fleet.objectReported.listen(({ member, placement, report, previous }) => {
     const plan = published.get(placement);
     const arrived = isWritten(report) && (previous?.digest !== report?.digest || previous?.state === 'Pending');
@@ -114,6 +116,7 @@ export function exportLeaderMetrics(fleet: Fleet, published: Plans): () => void 
       propagation().observe((Date.now() - plan.changedAtMs) / 1000);
   });
   return () => {
+    endCapacityMetrics();
     exportFleetMetrics(() => []);
     exportRolloutMetrics(() => []);
   };

@@ -17,6 +17,7 @@ import {
   type KubeObject,
   type ServedResource,
 } from '@skein/kube';
+import { recordedAllotments, recordedEstimates, type RecordedRoom } from '../decide/capacity/recorded.ts';
 import type { PlanInputs } from '../decide/plan/inputs.ts';
 import { plan } from '../decide/plan/plan.ts';
 import { KEEPS_LAST_GOOD } from '../decide/plan/targets.ts';
@@ -39,6 +40,8 @@ export interface PreviewInput {
   clusters: readonly MemberCluster[];
   /** The placement's present bindings, which make choices sticky. */
   bindings: readonly BindingSpec[];
+  /** What their status says of clusters' room. */
+  room?: RecordedRoom;
   discovery: Discovery;
   interpreter: Interpreter;
   /** The hub has the tenant rule `precedence`. */
@@ -51,6 +54,8 @@ export interface Preview {
   /** The keys of the selected objects, dependencies included. */
   selected: string[];
   schedule: Schedule;
+  /** The hub would go by an estimate of room that the preview lacks. */
+  guessed: boolean;
   /** For each chosen cluster that can have them: its final manifests, once any rollout is over. */
   manifests: Map<string, KubeObject[]>;
   faults: (Fault & { cluster?: string })[];
@@ -114,10 +119,12 @@ function inputsOf(input: PreviewInput, listed: ReadonlyMap<string, KubeObject[]>
       works: [],
       runs: new Map(),
       shares: new Map(),
+      capacity: recordedAllotments(input.room),
       references: new Map(),
     },
     hasRollout: () => false,
     members: membersOf(clusters),
+    estimates: recordedEstimates(input.room),
     tenancy: { precedence: input.precedence },
     missingTypes: (cluster) => (skipped.some((each) => each.clusters.includes(cluster)) ? ['a selected type'] : []),
     shards: new Map(),
@@ -134,7 +141,7 @@ function thawed(cluster: MemberCluster): MemberCluster {
   return { ...cluster, spec: { ...cluster.spec, frozen: false, windows: [] } };
 }
 
-function toPreview({ selection, refusals = [], schedule, targets }: Plan): Preview {
+function toPreview({ selection, refusals = [], schedule, targets, capacity }: Plan): Preview {
   const chosen = [...targets.values()].filter(({ role }) => role === 'Chosen');
   // A refused division is the same fault on every cluster, so it is listed once.
   const isShared = ({ reason, key }: Fault): boolean => reason === 'DivisionRefused' && key !== undefined;
@@ -154,6 +161,7 @@ function toPreview({ selection, refusals = [], schedule, targets }: Plan): Previ
   return {
     selected: [...selection.objects.keys()].sort(),
     schedule,
+    guessed: capacity?.guessed ?? false,
     manifests: new Map(
       chosen.flatMap(({ cluster, revision, works }) => (revision ? [[cluster, objectsIn(works)]] : [])),
     ),

@@ -2,6 +2,7 @@ import type { MemberCluster } from '@skein/common';
 import { findCondition, Topic, type Cache } from '@skein/kube';
 import { Member, type Liveness, type Members } from '../model/member.ts';
 import type { Report } from '../model/report.ts';
+import { Inquiries } from './inquiries.ts';
 
 /** Something about one placement on one member. */
 export interface PlacementOnMember {
@@ -31,6 +32,7 @@ export class Fleet implements Members {
   /** `showsInStatus` is false for a change between `Live` and `Grace`. */
   readonly livenessChanged = new Topic<{ member: Member; showsInStatus: boolean }>();
   readonly removed = new Topic<Member>();
+  readonly inquiries = new Inquiries(this);
   readonly #graceMs: number;
   readonly #members = new Map<string, Member>();
   readonly #timers = new Map<Member, NodeJS.Timeout>();

@@ -11,7 +11,7 @@ const TABLE = `${GROUP}/table`;
 const DATA_KEY = 'entries.json';
 
 /** These have a table for each placement key, `when-removed` has one for each namespace, and `api-services` just one. */
-export const PLACEMENT_TABLES = ['frozen', 'once', 'parts', 'references', 'runs', 'shares'] as const;
+export const PLACEMENT_TABLES = ['capacity', 'frozen', 'once', 'parts', 'references', 'runs', 'shares'] as const;
 export type TableKind = (typeof PLACEMENT_TABLES)[number] | 'when-removed' | 'api-services';
 
 function tableOf({ metadata }: KubeObject): string | undefined {

@@ -45,6 +45,20 @@ export function withDifferences(objects: readonly KubeObject[], works: readonly 
   return result;
 }
 
+/** The fields whose change makes the hub divide replicas afresh. */
+function divisionRules({ spec: { clusters, replicas } }: Placement): unknown[] {
+  return [clusters?.prefer, replicas?.mode, replicas?.weights, replicas?.weightBy ?? 'Weights'];
+}
+
+/** The groups of `clusters.prefer`, by the names of the clusters that the hub found in them. */
+function recordedGroups(groups: readonly unknown[], bindings: readonly PlacementBinding[]): { names: string[] }[] {
+  return groups.map((_, index) => ({
+    names: bindings
+      .filter(({ status }) => status?.scheduling?.preference === index + 1)
+      .map(({ spec }) => spec.clusterName),
+  }));
+}
+
 /** A tenant cannot see clusters or their labels. What the hub last made of them stands in, while the spec leaves that valid. */
 function withoutMembers(
   placement: Placement,
@@ -73,7 +87,11 @@ function withoutMembers(
       metadata: { name: spec.clusterName },
       spec: {},
     }));
-  const spec = { ...placement.spec, clusters: undefined, overrides: recordedOverrides ? undefined : overrides };
+  const spec = {
+    ...placement.spec,
+    clusters: choice?.prefer && { prefer: recordedGroups(choice.prefer, bindings) },
+    overrides: recordedOverrides ? undefined : overrides,
+  };
   return { placement: { ...placement, spec }, clusters, recordedOverrides };
 }
 
@@ -87,11 +105,17 @@ export async function planPlacement(
   const { recordedOverrides, ...input } = members
     ? { placement, clusters: members, recordedOverrides: false }
     : withoutMembers(placement, recorded);
-  const { schedule, selected, manifests, faults } = await preview({
+  const { schedule, selected, manifests, faults, guessed } = await preview({
     ...hub,
     ...input,
     bindings: recorded.bindings.map(({ spec }) => spec),
+    room: {
+      scheduling: new Map(recorded.bindings.map(({ spec, status }) => [spec.clusterName, status?.scheduling])),
+      sharesHold: jsonEqual(divisionRules(placement), recorded.stored && divisionRules(recorded.stored)),
+    },
   });
+  if (guessed)
+    warn(`${who} goes by clusters' room, and some have given no estimate yet, so the hub may place it otherwise`);
   for (const { reason, message } of faults) if (reason === 'TypeMissing') warn(`${who}: ${message}`);
 
   const objectsOn = (name: string): Map<string, KubeObject> => {

@@ -6,6 +6,7 @@ import { bySeverity, statusView } from '../../fleet/severity.ts';
 import type { Finding } from '../../fleet/views.ts';
 import { autoscalerFindings } from './autoscalers.ts';
 import { firstFailingLink, type Link } from './links.ts';
+import { roomFindings } from './room.ts';
 import { adviceFor, PREDICATES, sentence } from './wording.ts';
 
 export interface Question {
@@ -102,6 +103,7 @@ const PLACEMENT_REASONS = new Set<string>([
   'HookFailed',
   'NoClusterMatches',
   'NotEnoughClusters',
+  'Unschedulable',
   'DivisionRefused',
   'LimitExceeded',
   'InterpreterFailed',
@@ -130,5 +132,6 @@ export function explainPlaced(placed: Placed, question: Question): Finding[] {
   const found = [...ofClusters, ...ofPlacement, ...autoscalerFindings(placed, question.key, question.cluster)].sort(
     bySeverity,
   );
+  found.push(...roomFindings({ ...placed, copies }, question.key));
   return question.cluster ? found : [...found, ...rejectionFindings(placed, {})];
 }

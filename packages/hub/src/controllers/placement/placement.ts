@@ -93,7 +93,7 @@ export class PlacementController {
     const key = nameKey(placement.metadata);
     const before = this.#options.plans.get(key);
     const plan = await planner.run(placement);
-    if (!plan) return undefined;
+    if (!plan) return planner.waitsUntilMs === undefined ? undefined : { afterMs: planner.waitsUntilMs - Date.now() };
     if (before && plan.selection !== before.selection) this.#edited.set(key, [before.selection, plan.selection]);
     if (placement.metadata.deletionTimestamp && plan.targets.size === 0) {
       await this.#options.flushStatus(plan);
@@ -105,7 +105,9 @@ export class PlacementController {
       .some(({ cluster, spec }) => !jsonEqual(spec, before?.targets.get(cluster)?.spec));
     // Reports that arrived while this plan was being stored did not wake the placement, because the last plan was not
     // waiting.
-    const beganWaiting = plan.rollout?.waitsForSharer && !before?.rollout?.waitsForSharer;
+    const beganWaiting =
+      (plan.rollout?.waitsForSharer && !before?.rollout?.waitsForSharer) ||
+      (plan.capacity && awaitsMembers(plan) && !(before && awaitsMembers(before)));
     if (beganWaiting || (moved && (plan.rollout ?? awaitsMembers(plan)))) this.#controller.add(key);
     const hookFails = [plan.selection, ...plan.targets.values()].some(({ faults }) =>
       faults.some(({ reason }) => reason === 'InterpreterFailed'),
@@ -149,6 +151,7 @@ export class PlacementController {
     this.#planners.delete(key);
     this.#options.objects.watches.use(key, []);
     this.#options.tenants.forget(key);
+    this.#options.fleet.inquiries.ask(key);
     this.#options.plans.forget(key);
   }
 

@@ -35,6 +35,8 @@ export interface PlannerOptions {
 /** Gathers the inputs of one placement's `plan`, fetches what it needs, and stores and publishes the result. */
 export class Planner {
   readonly uid: string | undefined;
+  /** After a pass that waits for agents' estimates: when it waits no more. */
+  waitsUntilMs: number | undefined;
   readonly #key: string;
   readonly #options: PlannerOptions;
   readonly #hooks: HookCaller;
@@ -60,10 +62,11 @@ export class Planner {
     this.#memo = new DependencyMemo();
   }
 
-  /** Publishes the next plan and returns it. `undefined` while a first list is due, whose arrival starts another pass. */
+  /** Publishes the next plan and returns it. `undefined` while a first list or an estimate is due, whose arrival starts another pass. */
   async run(placement: Placement): Promise<Plan | undefined> {
     const { objects, plans, snapshots, barrier } = this.#options;
     const key = this.#key;
+    this.waitsUntilMs = undefined;
     this.#hooks.beginPass();
     for (const [name, shard] of this.#shards) if (!shard) this.#shards.delete(name);
     // A selection with a failed hook is made again, so that it takes up a better answer.
@@ -73,12 +76,14 @@ export class Planner {
     for (let caughtUp = false; ;) {
       const inputs = this.#inputs(placement, deleted, caughtUp);
       if (!inputs) return undefined;
-      const { plan: decided, needs, draft, typesRead, answersUsed } = plan(inputs);
+      const { plan: decided, needs, draft, typesRead, answersUsed, awaited } = plan(inputs);
       this.#hooks.noteUsed(answersUsed);
       if (typesRead) objects.watches.use(key, typesRead);
       if (draft) plans.setDraft(key, draft);
       else if (typesRead) plans.discardDraft(key);
       if (decided) return this.#publish(decided, inputs.stored.bindings, deleted);
+      if (awaited) this.#options.fleet.inquiries.ask(key, awaited.questions);
+      this.waitsUntilMs = awaited?.untilMs;
       if (!needs) return undefined;
       const [loaded] = await Promise.all([
         snapshots.load(key, needs.shards),
@@ -128,6 +133,7 @@ export class Planner {
         frozen: stores.intents.read('frozen', key),
         once: stores.intents.read('once', key),
         replacements: stores.intents.read('api-services', ''),
+        capacity: stores.intents.read('capacity', key),
         runs: stores.intents.read('runs', key),
         parts: stores.intents.read('parts', key),
         shares: stores.intents.read('shares', key),
@@ -171,6 +177,7 @@ export class Planner {
     }
     await storePlan(this.#options, decided, { read, deleted });
     this.#shards.clear();
+    this.#options.fleet.inquiries.ask(this.#key, decided.capacity?.questions);
     plans.publish(decided, clusterEdits);
     return decided;
   }

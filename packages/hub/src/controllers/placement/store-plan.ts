@@ -96,6 +96,7 @@ export async function storePlan(
   await stores.intents.write('frozen', key, plan.frozen ?? new Map());
   await stores.intents.write('once', key, plan.steps?.once ?? new Map());
   await stores.intents.write('parts', key, partEntries(plan.autoscaling));
+  await stores.intents.write('capacity', key, plan.capacity?.entries ?? new Map());
   await stores.intents.write('shares', key, shareEntries(plan));
   await stores.intents.write('references', key, plan.references.entries);
 }

@@ -1,6 +1,8 @@
 import { jsonEqual, nameKey, type KubeObject } from '@skein/kube';
+import { usesCapacity } from '../../model/capacity.ts';
 import { awaitsMembers, sentSnapshot, type Plan } from '../../model/plan.ts';
 import { placementOfRecord } from '../../model/records.ts';
+import { CAPACITY } from '../../model/timing.ts';
 import { changesOf, placementsOfChange, type ObjectChange } from '../../state/cache/change.ts';
 import type { Fleet } from '../../state/fleet.ts';
 import { PLACEMENT_TABLES } from '../../state/intent-store.ts';
@@ -97,6 +99,13 @@ export function placementWatches(sources: {
     watch(fleet.typesReported, () =>
       keysWhere(({ placement }) => placement.spec.sync?.whenTypeMissing === 'SkipCluster'),
     ),
+
+    // A member's room has changed, or whether it can be asked about that.
+    watch(fleet.inquiries.answered, (key) => key, CAPACITY.batchMs),
+    watch(fleet.livenessChanged, ({ member }) => [
+      ...member.inquiries.keys(),
+      ...keysWhere(({ placement }) => usesCapacity(placement)),
+    ]),
 
     ...dependsOnWatches(sources),
 

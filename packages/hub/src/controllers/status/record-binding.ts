@@ -30,6 +30,8 @@ export async function recordBinding(
     leftoversInUse(member.reachable ? member.placements.get(plan.key) : undefined),
     lastContactOf(stores.clusters.get({ name: member.name }), member),
   );
+  const { pending, scheduling } = plan.capacity ?? {};
+  status.scheduling = pending?.has(member.name) ? binding.status?.scheduling : scheduling?.get(member.name);
   await updateStatus(stores.bindings, binding, {
     ...status,
     checks: checkResultsOf(plan, member, binding.status?.checks),

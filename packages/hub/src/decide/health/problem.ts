@@ -41,6 +41,7 @@ const ORDER: readonly Reason[] = [
   'HealthUnknown',
   'NoClusterMatches',
   'NotEnoughClusters',
+  'Unschedulable',
   'NothingSelected',
   'DependencyMissing',
   'Held',

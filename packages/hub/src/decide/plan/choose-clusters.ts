@@ -1,9 +1,9 @@
 import type { BindingSpec } from '@skein/common';
 import type { Schedule } from '../../model/schedule.ts';
 import type { Selection } from '../../model/selection.ts';
+import { scheduleByRoom } from '../capacity/choose.ts';
 import { wantedBindings } from '../schedule/bind.ts';
 import { candidatesFor } from '../schedule/candidates.ts';
-import { schedule } from '../schedule/schedule.ts';
 import type { PlanPass } from './inputs.ts';
 
 const NOWHERE: Schedule = { chosen: [], rejected: new Map(), shortBy: 0 };
@@ -55,7 +55,9 @@ export function chooseClusters(pass: PlanPass, selection: Selection): ChosenClus
     missingTypes,
     nowMs,
   });
-  const scheduled = placement.metadata.deletionTimestamp ? NOWHERE : schedule(placement, candidates);
+  const scheduled = placement.metadata.deletionTimestamp
+    ? NOWHERE
+    : scheduleByRoom(pass.capacity, selection, candidates);
   const keptFor = new Map<string, string>();
   const wanted = wantedBindings({
     placement,

@@ -1,6 +1,7 @@
 import type { MemberCluster, Placement, PlacementBinding, ResourceSnapshot, ShardReference, Work } from '@skein/common';
 import type { ServedResource } from '@skein/kube';
 import type { Caches } from '../../model/caches.ts';
+import type { Estimate, Questions } from '../../model/capacity.ts';
 import type { ClusterIdentity } from '../../model/cluster-override.ts';
 import type { Digester } from '../../model/digester.ts';
 import type { HookAnswers, HookCall } from '../../model/hooks.ts';
@@ -10,6 +11,7 @@ import type { Plan } from '../../model/plan.ts';
 import type { Entries } from '../../model/records.ts';
 import type { Draft, DraftChanges } from '../../model/selection.ts';
 import type { Shard } from '../../model/shard.ts';
+import type { Capacity } from '../capacity/capacity.ts';
 import type { Freezes } from '../freeze/freezes.ts';
 import type { PlacementHealth } from '../health/placement-health.ts';
 import type { Hooks, KindRules } from '../hooks/hooks.ts';
@@ -37,6 +39,8 @@ export interface StoredRecords {
   /** Each cluster's part of each autoscaled workload. */
   parts?: Entries;
   references: Entries;
+  /** What was decided by clusters' room. */
+  capacity?: Entries | undefined;
   /** The settings that clusters keep while they are frozen. */
   frozen?: Entries;
   /** Which cluster runs the hooks that run once. */
@@ -65,6 +69,8 @@ export interface PlanInputs {
   tenancy?: TenantInputs | undefined;
   /** For a caller that has no reports: the selected types that a cluster lacks. */
   missingTypes?: (cluster: string) => string[];
+  /** For the same caller: a cluster's room for a workload. */
+  estimates?: (cluster: string, key: string) => Estimate | undefined;
 
   /** The last plan that was published, and the last draft with what has changed since. A new leader has neither. */
   last?: Plan | undefined;
@@ -95,6 +101,8 @@ export interface PlanResult {
   /** Unset while there are needs, or one of `typesRead` has yet to be listed. */
   plan?: Plan | undefined;
   needs?: Needs | undefined;
+  /** There is no plan until agents have answered these questions, or the time is up. */
+  awaited?: { questions: Questions; untilMs: number } | undefined;
   /** The draft for the inputs' objects, once it is known. */
   draft?: Draft | undefined;
   /** After a pass over all objects: the types that must be watched. */
@@ -112,5 +120,6 @@ export interface PlanPass extends PlanInputs {
   freezes: Freezes;
   revisions: Revisions;
   placementHealth: PlacementHealth;
+  capacity: Capacity;
   identityOf: (cluster: string) => ClusterIdentity;
 }

@@ -3,6 +3,8 @@ import type { Caches } from '../../model/caches.ts';
 import { roleOf, sentSnapshot, type Plan } from '../../model/plan.ts';
 import type { Draft } from '../../model/selection.ts';
 import { MAX_RETRY_MS } from '../../model/timing.ts';
+import { Capacity } from '../capacity/capacity.ts';
+import { concludeCapacity } from '../capacity/conclude.ts';
 import { Freezes } from '../freeze/freezes.ts';
 import { hasShare, PlacementHealth } from '../health/placement-health.ts';
 import { Hooks } from '../hooks/hooks.ts';
@@ -34,7 +36,7 @@ function startPass(inputs: PlanInputs): PlanPass {
     sparesLimits: sparesLimits(inputs),
   });
   const freezes = new Freezes({ ...inputs, key, revisions });
-  return {
+  const pass: Omit<PlanPass, 'capacity'> = {
     ...inputs,
     key,
     hooks,
@@ -45,6 +47,7 @@ function startPass(inputs: PlanInputs): PlanPass {
     placementHealth: new PlacementHealth({ key, plan: last, members, bindings: stored.bindings, objects, hasRollout }),
     identityOf: (name) => freezes.settingsOn(name).identity,
   };
+  return { ...pass, capacity: new Capacity(pass) };
 }
 
 function needsOf({ revisions, hooks }: PlanPass, caches?: Caches): Needs | undefined {
@@ -83,7 +86,7 @@ function decide(pass: PlanPass, draft: Draft): Plan | undefined {
   ])
     revisions.get(name);
   const previous = previousWorks(pass);
-  if (needsOf(pass)) return undefined;
+  if (needsOf(pass) || pass.capacity.waits) return undefined;
 
   // Roll out.
   const chosen = [...wanted.values()].filter((spec) => roleOf(spec) === 'Chosen');
@@ -132,6 +135,7 @@ function decide(pass: PlanPass, draft: Draft): Plan | undefined {
     settling: settlesAtMs !== undefined || drafted?.hold !== undefined,
     refusals: [...(overLimit ? [overLimit] : []), ...sparedLimitFaults(pass, selection)],
     schedule,
+    capacity: concludeCapacity(pass.capacity, selection, targets),
     rollout,
     targets,
     steps: stepped?.steps,
@@ -145,6 +149,7 @@ function decide(pass: PlanPass, draft: Draft): Plan | undefined {
     wakeAtMs: Math.min(
       settlesAtMs ?? Infinity,
       failoverAtMs,
+      pass.capacity.wakeAtMs,
       autoscaling?.wakeAtMs ?? Infinity,
       windowAtMs,
       pass.dependents.wakeAtMs,
@@ -165,6 +170,9 @@ export function plan(inputs: PlanInputs): PlanResult {
   if (!draft) return { ...result, needs: needsOf(pass) };
   const caches = inputs.caughtUp ? undefined : cachesForDraft(pass, draft);
   const decided = caches ? undefined : decide(pass, draft);
+  const { capacity } = pass;
+  if (capacity.waits && !needsOf(pass))
+    return { ...result, awaited: { questions: capacity.questions, untilMs: capacity.wakeAtMs } };
   const needs = needsOf(pass, decided && !inputs.caughtUp ? cachesForPlan(pass, decided) : caches);
   if (needs || !decided) return { ...result, needs };
   return { ...result, plan: decided, draft: decided.settling ? draft : { ...draft, unrevised: undefined } };

@@ -241,7 +241,7 @@ export function buildTargets(pass: PlanPass, input: TargetsInput): Pick<Plan, 't
       awaitsRerun: (key) => runs.renewed.includes(key) || spec.earlierRuns?.includes(key) === true,
     };
   });
-  const plain = divideObjects(placement, selection, recipients, (key) => revisions.lastCount(key));
+  const plain = divideObjects(placement, selection, recipients, (key) => revisions.lastCount(key), pass.capacity);
   const autoscaling = autoscale({ ...pass, selection, recipients, division: plain });
   const division = withParts(plain, autoscaling);
   const policyWith = memoize(({ shards }: Revision): AgentPolicy => ({

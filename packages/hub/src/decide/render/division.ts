@@ -1,5 +1,6 @@
 import { describeObject, matchesCluster, type Placement } from '@skein/common';
 import { getAt, parseJson, type KubeObject } from '@skein/kube';
+import { usesCapacity } from '../../model/capacity.ts';
 import type { ClusterIdentity } from '../../model/cluster-override.ts';
 import type { Fault } from '../../model/fault.ts';
 import type { Manifest } from '../../model/manifest.ts';
@@ -7,6 +8,8 @@ import type { Revision } from '../../model/revision.ts';
 import type { Selection } from '../../model/selection.ts';
 import { inBucket, keyBits } from '../../model/shard.ts';
 import type { Works } from '../../model/works.ts';
+import { allot, jobWeights } from '../capacity/allot.ts';
+import type { Capacity } from '../capacity/capacity.ts';
 import { overridesFor, overridesOf } from '../overrides/overrides.ts';
 import { planJobShares, planShares, type Share, type Shares } from '../schedule/shares.ts';
 import { dividedIn } from './render.ts';
@@ -59,6 +62,7 @@ export function divideObjects(
   selection: Selection,
   clusters: readonly DivisionCluster[],
   lastCount: (key: string) => number | undefined = () => undefined,
+  capacity?: Capacity,
 ): Division {
   const manifests = new Map<string, Manifest>();
   for (const revision of new Set(clusters.map((each) => each.revision))) {
@@ -107,12 +111,15 @@ export function divideObjects(
       keeps: (name: string): boolean => byName.get(name)?.keepsShares ?? false,
       isDone: (name: string): boolean => byName.get(name)?.isDone(key) ?? false,
     };
-    division.weights.set(key, weights);
+    const room = usesCapacity(placement) ? capacity : undefined;
     const isJob = key.startsWith('batch/Job/');
-    shares.set(
-      key,
-      isJob ? planJobShares(input, getAt(object(), '/spec/completions') as number | undefined) : planShares(input),
-    );
+    const byRoom = room && !isJob ? allot(room, input) : undefined;
+    // Allotments serve as weights, by which their own total divides exactly.
+    division.weights.set(key, byRoom?.allotted ?? weights);
+    if (isJob) {
+      const completions = getAt(object(), '/spec/completions') as number | undefined;
+      shares.set(key, planJobShares({ ...input, weights: room ? jobWeights(room, input) : weights }, completions));
+    } else shares.set(key, byRoom?.shares ?? planShares(input));
   }
   return division;
 }

@@ -13,6 +13,8 @@ export interface Candidate {
   failed: boolean;
   /** It would get nothing until it thaws. */
   frozen?: boolean;
+  /** Its merit by room and preference. Of clusters that may fill a place, the lowest does. */
+  rank?: number;
   /** Selected types that it does not serve. `undefined` when it has never said what it serves. */
   missingTypes: () => string[] | undefined;
 }

@@ -22,7 +22,7 @@ function tierOf({ chosen, failed, reachable, frozen }: Candidate, failsOver: boo
   return frozen && failsOver ? 2 : 1;
 }
 
-/** Takes `count`, each from the least used domain. Ties go by a hash, so placements differ and the order of input does not matter. */
+/** Takes `count`, by rank and then each from the least used domain. Ties go by a hash, so placements differ and the order of input does not matter. */
 function pick(placement: Placement, eligible: Candidate[], count: number): Set<Candidate> {
   const { spreadBy } = placement.spec.clusters ?? {};
   const picked = new Set<Candidate>();
@@ -39,7 +39,10 @@ function pick(placement: Placement, eligible: Candidate[], count: number): Set<C
       .sort((a, b) => compareText(a.rank, b.rank));
     while (picked.size < count && waiting.length > 0) {
       const next = waiting.reduce((best, each) =>
-        (used.get(each.domain) ?? 0) < (used.get(best.domain) ?? 0) ? each : best,
+        ((each.candidate.rank ?? 0) - (best.candidate.rank ?? 0) ||
+          (used.get(each.domain) ?? 0) - (used.get(best.domain) ?? 0)) < 0
+          ? each
+          : best,
       );
       waiting.splice(waiting.indexOf(next), 1);
       used.set(next.domain, (used.get(next.domain) ?? 0) + 1);

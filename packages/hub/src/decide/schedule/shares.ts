@@ -31,6 +31,11 @@ function sum(values: Iterable<number>): number {
   return [...values].reduce((all, value) => all + value, 0);
 }
 
+/** What a cluster keeps while its replicas move. Scaling down takes effect at once, and only replicas that move wait. */
+export function keptOf(before: Share, total: number): number {
+  return before.replicas - Math.max(0, before.of - total);
+}
+
 /** The shares to send now. When replicas move, increases go first, and decreases wait until those are available. */
 export function planShares({ key, total, weights, previous, keeps, isDone }: SharesInput): Shares {
   const wanted = divideReplicas(total, weights, key);
@@ -44,8 +49,7 @@ export function planShares({ key, total, weights, previous, keeps, isDone }: Sha
   for (const cluster of new Set([...wanted.keys(), ...previous.keys()])) {
     const replicas = wanted.get(cluster) ?? 0;
     const before = previous.get(cluster);
-    // Scaling down takes effect at once. Only replicas that move wait for their new cluster.
-    const kept = before && (!arrived || keeps?.(cluster)) ? before.replicas - Math.max(0, before.of - total) : 0;
+    const kept = before && (!arrived || keeps?.(cluster)) ? keptOf(before, total) : 0;
     if (kept > replicas) shares.overShare.add(cluster);
     shares.byCluster.set(cluster, { replicas: Math.max(kept, replicas), of: total });
   }

@@ -146,6 +146,7 @@ export function placementStatus({
   failure,
 }: PlacementStatusInput): PlacementStatus {
   const { latest, schedule } = plan;
+  const shortage = plan.capacity?.shortage;
   const chosen = assessed.filter(([{ role }]) => role === 'Chosen');
   const deleting = plan.placement.metadata.deletionTimestamp !== undefined;
   // A cluster that is no longer chosen delays Ready only while it is reachable, or while the placement is being
@@ -169,12 +170,15 @@ export function placementStatus({
   const revision = `revision ${latest?.spec.revision}`;
   const release = latest?.spec.release;
   const conditions = [
-    conditionOf('Scheduled', [unscheduled], { reason: 'Scheduled', message: `chose ${listSome(schedule.chosen)}` }),
+    conditionOf('Scheduled', [unscheduled, shortage], {
+      reason: 'Scheduled',
+      message: `chose ${listSome(schedule.chosen)}`,
+    }),
     conditionOf('Synchronized', [...general, ...unsynchronized.flat()], {
       reason: 'Applied',
       message: `${revision} is applied on ${clusters}`,
     }),
-    conditionOf('Available', [...general, ...unavailable.flat()], {
+    conditionOf('Available', [...general, shortage, ...unavailable.flat()], {
       reason: 'Available',
       message: `${revision} is healthy on ${clusters}`,
     }),
@@ -183,7 +187,7 @@ export function placementStatus({
       message: 'status is reported as statusReporting asks',
     }),
     ...readiness(
-      [...general, ...unsynchronized.flat(), ...unavailable.flat(), ...leaving],
+      [...general, shortage, ...unsynchronized.flat(), ...unavailable.flat(), ...leaving],
       release?.uninstalled
         ? `the Helm release ${release.name} is uninstalled from ${clusters}`
         : `${revision} is applied and healthy on ${clusters}`,

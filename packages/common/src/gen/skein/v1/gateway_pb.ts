@@ -12,7 +12,7 @@ import type { Message, UnknownEnum } from "@bufbuild/protobuf";
  * Describes the file skein/v1/gateway.proto.
  */
 export const file_skein_v1_gateway: GenFile = /*@__PURE__*/
-  fileDesc("ChZza2Vpbi92MS9nYXRld2F5LnByb3RvEghza2Vpbi52MSIqCgtTeW5jUmVxdWVzdBINCgVjaHVuaxgBIAEoDBIMCgRtb3JlGAIgASgIIisKDFN5bmNSZXNwb25zZRINCgVjaHVuaxgBIAEoDBIMCgRtb3JlGAIgASgIIswCCgxBZ2VudE1lc3NhZ2USIAoFaGVsbG8YASABKAsyDy5za2Vpbi52MS5IZWxsb0gAEigKB2NsdXN0ZXIYAiABKAsyFS5za2Vpbi52MS5DbHVzdGVySW5mb0gAEiYKBXR5cGVzGAMgASgLMhUuc2tlaW4udjEuU2VydmVkVHlwZXNIABIkCgdyZWNlaXB0GAQgASgLMhEuc2tlaW4udjEuUmVjZWlwdEgAEiQKB3JlcG9ydHMYBSABKAsyES5za2Vpbi52MS5SZXBvcnRzSAASJAoHb3JwaGFucxgGIAEoCzIRLnNrZWluLnYxLk9ycGhhbnNIABIlCgVob29rcxgHIAEoCzIULnNrZWluLnYxLkhvb2tSZXBvcnRIABInCgZjaGVja3MYFCABKAsyFS5za2Vpbi52MS5DaGVja1JlcG9ydEgAQgYKBGJvZHkiigMKCkh1Yk1lc3NhZ2USJAoHd2VsY29tZRgBIAEoCzIRLnNrZWluLnYxLldlbGNvbWVIABIlCgR3b3JrGAIgASgLMhUuc2tlaW4udjEuV29ya0NvbnRlbnRIABIqCgphc3NpZ25tZW50GAMgASgLMhQuc2tlaW4udjEuQXNzaWdubWVudEgAEiQKB3JlbW92YWwYBCABKAsyES5za2Vpbi52MS5SZW1vdmFsSAASIgoGcm9zdGVyGAUgASgLMhAuc2tlaW4udjEuUm9zdGVySAASIAoFcHJ1bmUYBiABKAsyDy5za2Vpbi52MS5QcnVuZUgAEiIKBnN5bmNlZBgHIAEoCzIQLnNrZWluLnYxLlN5bmNlZEgAEiUKCHBvZF9jYWxsGAggASgLMhEuc2tlaW4udjEuUG9kQ2FsbEgAEiAKBWhvb2tzGAkgASgLMg8uc2tlaW4udjEuSG9va3NIABIiCgZjaGVja3MYFCABKAsyEC5za2Vpbi52MS5DaGVja3NIAEIGCgRib2R5InYKBUhlbGxvEhgKEHByb3RvY29sX3ZlcnNpb24YASABKA0SFQoNYWdlbnRfdmVyc2lvbhgCIAEoCRImCgRoZWxkGAMgAygLMhguc2tlaW4udjEuSGVsZEFzc2lnbm1lbnQSFAoMY2FwYWJpbGl0aWVzGAQgAygJIkkKDkhlbGRBc3NpZ25tZW50EhEKCXBsYWNlbWVudBgBIAEoCRIOCgZkaWdlc3QYAiABKAkSFAoMd29ya19kaWdlc3RzGAMgAygJIloKB1dlbGNvbWUSGAoQcHJvdG9jb2xfdmVyc2lvbhgBIAEoDRIOCgZodWJfaWQYAiABKAkSDwoHY2FfcGVtcxgDIAMoCRIUCgxjYXBhYmlsaXRpZXMYBCADKAkiCAoGU3luY2VkIhUKB1BvZENhbGwSCgoCaWQYASABKAkiVwoLV29ya0NvbnRlbnQSEQoJcGxhY2VtZW50GAEgASgJEg4KBmRpZ2VzdBgCIAEoCRIlCgltYW5pZmVzdHMYAyADKAsyEi5za2Vpbi52MS5NYW5pZmVzdCJuCghNYW5pZmVzdBILCgNrZXkYASABKAkSDgoGZGlnZXN0GAIgASgJEhUKDXNvdXJjZV9kaWdlc3QYAyABKAkSDAoEanNvbhgEIAEoDBITCgtmaWxsZWRfanNvbhgFIAEoCRILCgNydW4YBiABKAkiQwoIUmV2aXNpb24SFQoNcGxhY2VtZW50X3VpZBgBIAEoCRIQCgh0aW1lbGluZRgCIAEoCRIOCgZudW1iZXIYAyABKA0i3QEKCkFzc2lnbm1lbnQSEQoJcGxhY2VtZW50GAEgASgJEg4KBmRpZ2VzdBgCIAEoCRIkCghyZXZpc2lvbhgDIAEoCzISLnNrZWluLnYxLlJldmlzaW9uEiQKCGFuY2VzdHJ5GAQgAygLMhIuc2tlaW4udjEuUmV2aXNpb24SFAoMd29ya19kaWdlc3RzGAUgAygJEhMKC3BvbGljeV9qc29uGAYgASgMEhEKCXdpdGhkcmF3bhgHIAEoCBINCgVmaW5hbBgIIAEoCBITCgtyZXdpbmRfZnJvbRgJIAEoCSKGAgoHUmVjZWlwdBIRCglwbGFjZW1lbnQYASABKAkSGQoRYXNzaWdubWVudF9kaWdlc3QYAiABKAkSKgoHb3V0Y29tZRgDIAEoDjIZLnNrZWluLnYxLlJlY2VpcHQuT3V0Y29tZRIVCg1oZWxkX3JldmlzaW9uGAQgASgJEg8KB21lc3NhZ2UYBSABKAkieQoHT3V0Y29tZRIXChNPVVRDT01FX1VOU1BFQ0lGSUVEEAASFAoQT1VUQ09NRV9BQ0NFUFRFRBABEhEKDU9VVENPTUVfQUhFQUQQAhIWChJPVVRDT01FX0lOQ09NUExFVEUQAxIUChBPVVRDT01FX1JFTEVBU0VEEAQilQEKB1JlbW92YWwSEQoJcGxhY2VtZW50GAEgASgJEhkKEWFzc2lnbm1lbnRfZGlnZXN0GAIgASgJEgwKBGtleXMYAyADKAkSMQoIcG9saWNpZXMYBCADKAsyFy5za2Vpbi52MS5SZW1vdmFsUG9saWN5UgZ3aXNoZXMSGwoEdXNlcxgFIAMoCzINLnNrZWluLnYxLlVzZSIhCgNVc2USCwoDa2V5GAEgASgJEg0KBXVzZXJzGAIgAygJIkkKDVJlbW92YWxQb2xpY3kSCwoDa2V5GAEgASgJEhUKDXNvdXJjZV9kaWdlc3QYAiABKAkSFAoMd2hlbl9yZW1vdmVkGAMgASgJIoUDCgVIb29rcxIRCglwbGFjZW1lbnQYASABKAkSDgoGZGlnZXN0GAIgASgJEgsKA3J1bhgDIAEoCRIiCgRzdGVwGAQgASgOMhQuc2tlaW4udjEuSG9va3MuU3RlcBIPCgdhdHRlbXB0GAUgASgJEgwKBHRlc3QYBiABKAgSEwoLcG9saWN5X2pzb24YByABKAwSJAoIYW5jZXN0cnkYCCADKAsyEi5za2Vpbi52MS5SZXZpc2lvbhIiCgdyZWxlYXNlGAkgASgLMhEuc2tlaW4udjEuUmVsZWFzZRIlCg1wcmVyZXF1aXNpdGVzGAogAygLMg4uc2tlaW4udjEuSG9vaxIdCgVob29rcxgLIAMoCzIOLnNrZWluLnYxLkhvb2sSEwoLcmV3aW5kX2Zyb20YDCABKAkiTwoEU3RlcBIUChBTVEVQX1VOU1BFQ0lGSUVEEAASDwoLU1RFUF9CRUZPUkUQARIQCgxTVEVQX09CSkVDVFMQAhIOCgpTVEVQX0FGVEVSEAMiXwoESG9vaxILCgNrZXkYASABKAkSDAoEanNvbhgCIAEoCRITCgtmaWxsZWRfanNvbhgDIAEoCRIOCgZldmVudHMYBCADKAkSFwoPZGVsZXRlX3BvbGljaWVzGAUgAygJIogBCgdSZWxlYXNlEgwKBG5hbWUYASABKAkSEQoJbmFtZXNwYWNlGAIgASgJEhQKDGluc3RhbGxhdGlvbhgDIAEoCRIOCgZvcmlnaW4YBCABKA0SEAoIcm9sbGJhY2sYBSABKAgSDwoHY29udGVudBgGIAEoCRITCgt1bmluc3RhbGxlZBgHIAEoCCLHAgoKSG9va1JlcG9ydBIRCglwbGFjZW1lbnQYASABKAkSDAoEdGVzdBgCIAEoCBILCgNydW4YAyABKAkSDgoGZGlnZXN0GAQgASgJEiIKBHN0ZXAYBSABKA4yFC5za2Vpbi52MS5Ib29rcy5TdGVwEikKBXN0YXRlGAYgASgOMhouc2tlaW4udjEuSG9va1JlcG9ydC5TdGF0ZRILCgNrZXkYByABKAkSDwoHbWVzc2FnZRgIIAEoCRIRCglzdWNjZWVkZWQYCSADKAkSFAoMZmluaXNoZWRfcnVuGAogASgJEhAKCGFoZWFkX2F0GAsgASgJIlMKBVN0YXRlEhUKEVNUQVRFX1VOU1BFQ0lGSUVEEAASEQoNU1RBVEVfUlVOTklORxABEg4KClNUQVRFX0RPTkUQAhIQCgxTVEFURV9GQUlMRUQQAyIcCgZSb3N0ZXISEgoKcGxhY2VtZW50cxgBIAMoCSJLCgdPcnBoYW5zEg4KBmRpZ2VzdBgBIAEoCRINCgV0b3RhbBgCIAEoDRIhCgdvYmplY3RzGAMgAygLMhAuc2tlaW4udjEuT3JwaGFuIigKBk9ycGhhbhILCgNrZXkYASABKAkSEQoJcGxhY2VtZW50GAIgASgJIh8KBVBydW5lEhYKDm9ycGhhbnNfZGlnZXN0GAEgASgJIkQKB1JlcG9ydHMSJwoHb2JqZWN0cxgBIAMoCzIWLnNrZWluLnYxLk9iamVjdFJlcG9ydBIQCghjb21wbGV0ZRgCIAEoCCKUAgoMT2JqZWN0UmVwb3J0EhEKCXBsYWNlbWVudBgBIAEoCRILCgNrZXkYAiABKAkSDAoEZ29uZRgDIAEoCBIOCgZkaWdlc3QYBCABKAkSDQoFc3RhdGUYBSABKAkSDwoHbWVzc2FnZRgGIAEoCRIVCg1vYnNlcnZlZF9qc29uGAcgASgMEhIKCmF1dG9zY2FsZWQYCCABKAgSJQoFZHJpZnQYCSADKAsyFi5za2Vpbi52MS5EcmlmdGVkRmllbGQSFwoPZHJpZnRfdHJ1bmNhdGVkGAogASgIEiIKBHBvZHMYCyADKAsyFC5za2Vpbi52MS5Qb2RQcm9ibGVtEhcKD2F3YWl0c19jb25zdW1lchgMIAEoCCJgCgxEcmlmdGVkRmllbGQSDAoEcGF0aBgBIAEoCRIOCgZ3YW50ZWQYAiABKAkSDQoFZm91bmQYAyABKAkSDwoHbWFuYWdlchgEIAEoCRISCgpmaXJzdF9zZWVuGAUgASgJIpcBCgpQb2RQcm9ibGVtEgwKBG5hbWUYASABKAkSEQoJY29udGFpbmVyGAIgASgJEg4KBnJlYXNvbhgDIAEoCRIWCglleGl0X2NvZGUYBCABKAVIAIgBARIQCghyZXN0YXJ0cxgFIAEoDRIPCgdtaXNzaW5nGAYgASgJEg8KB2ZhaWxpbmcYByABKAhCDAoKX2V4aXRfY29kZSJ9CgtDbHVzdGVySW5mbxIYChBhcGlfc2VydmVyX2Vycm9yGAEgASgJEhoKEmt1YmVybmV0ZXNfdmVyc2lvbhgCIAEoCRIkCghjYXBhY2l0eRgDIAEoCzISLnNrZWluLnYxLkNhcGFjaXR5EhIKCnBvZF9hY2Nlc3MYBCABKAkiUAoIQ2FwYWNpdHkSDQoFbm9kZXMYASABKA0SEQoJY3B1X2NvcmVzGAIgASgBEhQKDG1lbW9yeV9ieXRlcxgDIAEoARIMCgRwb2RzGAQgASgNIlkKC1NlcnZlZFR5cGVzEiMKBXR5cGVzGAEgAygLMhQuc2tlaW4udjEuU2VydmVkVHlwZRIVCg1mYWlsZWRfZ3JvdXBzGAIgAygJEg4KBmZhaWxlZBgDIAEoCCIyCgpTZXJ2ZWRUeXBlEhIKCmdyb3VwX2tpbmQYASABKAkSEAoIdmVyc2lvbnMYAiADKAkySwoOR2F0ZXdheVNlcnZpY2USOQoEU3luYxIVLnNrZWluLnYxLlN5bmNSZXF1ZXN0GhYuc2tlaW4udjEuU3luY1Jlc3BvbnNlKAEwAWIGcHJvdG8z", [file_skein_v1_checks]);
+  fileDesc("ChZza2Vpbi92MS9nYXRld2F5LnByb3RvEghza2Vpbi52MSIqCgtTeW5jUmVxdWVzdBINCgVjaHVuaxgBIAEoDBIMCgRtb3JlGAIgASgIIisKDFN5bmNSZXNwb25zZRINCgVjaHVuaxgBIAEoDBIMCgRtb3JlGAIgASgIIvsCCgxBZ2VudE1lc3NhZ2USIAoFaGVsbG8YASABKAsyDy5za2Vpbi52MS5IZWxsb0gAEigKB2NsdXN0ZXIYAiABKAsyFS5za2Vpbi52MS5DbHVzdGVySW5mb0gAEiYKBXR5cGVzGAMgASgLMhUuc2tlaW4udjEuU2VydmVkVHlwZXNIABIkCgdyZWNlaXB0GAQgASgLMhEuc2tlaW4udjEuUmVjZWlwdEgAEiQKB3JlcG9ydHMYBSABKAsyES5za2Vpbi52MS5SZXBvcnRzSAASJAoHb3JwaGFucxgGIAEoCzIRLnNrZWluLnYxLk9ycGhhbnNIABIlCgVob29rcxgHIAEoCzIULnNrZWluLnYxLkhvb2tSZXBvcnRIABItCghjYXBhY2l0eRgeIAEoCzIZLnNrZWluLnYxLkNhcGFjaXR5QW5zd2Vyc0gAEicKBmNoZWNrcxgUIAEoCzIVLnNrZWluLnYxLkNoZWNrUmVwb3J0SABCBgoEYm9keSK7AwoKSHViTWVzc2FnZRIkCgd3ZWxjb21lGAEgASgLMhEuc2tlaW4udjEuV2VsY29tZUgAEiUKBHdvcmsYAiABKAsyFS5za2Vpbi52MS5Xb3JrQ29udGVudEgAEioKCmFzc2lnbm1lbnQYAyABKAsyFC5za2Vpbi52MS5Bc3NpZ25tZW50SAASJAoHcmVtb3ZhbBgEIAEoCzIRLnNrZWluLnYxLlJlbW92YWxIABIiCgZyb3N0ZXIYBSABKAsyEC5za2Vpbi52MS5Sb3N0ZXJIABIgCgVwcnVuZRgGIAEoCzIPLnNrZWluLnYxLlBydW5lSAASIgoGc3luY2VkGAcgASgLMhAuc2tlaW4udjEuU3luY2VkSAASJQoIcG9kX2NhbGwYCCABKAsyES5za2Vpbi52MS5Qb2RDYWxsSAASIAoFaG9va3MYCSABKAsyDy5za2Vpbi52MS5Ib29rc0gAEi8KCGNhcGFjaXR5GB4gASgLMhsuc2tlaW4udjEuQ2FwYWNpdHlRdWVzdGlvbnNIABIiCgZjaGVja3MYFCABKAsyEC5za2Vpbi52MS5DaGVja3NIAEIGCgRib2R5InYKBUhlbGxvEhgKEHByb3RvY29sX3ZlcnNpb24YASABKA0SFQoNYWdlbnRfdmVyc2lvbhgCIAEoCRImCgRoZWxkGAMgAygLMhguc2tlaW4udjEuSGVsZEFzc2lnbm1lbnQSFAoMY2FwYWJpbGl0aWVzGAQgAygJIkkKDkhlbGRBc3NpZ25tZW50EhEKCXBsYWNlbWVudBgBIAEoCRIOCgZkaWdlc3QYAiABKAkSFAoMd29ya19kaWdlc3RzGAMgAygJIloKB1dlbGNvbWUSGAoQcHJvdG9jb2xfdmVyc2lvbhgBIAEoDRIOCgZodWJfaWQYAiABKAkSDwoHY2FfcGVtcxgDIAMoCRIUCgxjYXBhYmlsaXRpZXMYBCADKAkiCAoGU3luY2VkIhUKB1BvZENhbGwSCgoCaWQYASABKAkiVwoLV29ya0NvbnRlbnQSEQoJcGxhY2VtZW50GAEgASgJEg4KBmRpZ2VzdBgCIAEoCRIlCgltYW5pZmVzdHMYAyADKAsyEi5za2Vpbi52MS5NYW5pZmVzdCJuCghNYW5pZmVzdBILCgNrZXkYASABKAkSDgoGZGlnZXN0GAIgASgJEhUKDXNvdXJjZV9kaWdlc3QYAyABKAkSDAoEanNvbhgEIAEoDBITCgtmaWxsZWRfanNvbhgFIAEoCRILCgNydW4YBiABKAkiQwoIUmV2aXNpb24SFQoNcGxhY2VtZW50X3VpZBgBIAEoCRIQCgh0aW1lbGluZRgCIAEoCRIOCgZudW1iZXIYAyABKA0i3QEKCkFzc2lnbm1lbnQSEQoJcGxhY2VtZW50GAEgASgJEg4KBmRpZ2VzdBgCIAEoCRIkCghyZXZpc2lvbhgDIAEoCzISLnNrZWluLnYxLlJldmlzaW9uEiQKCGFuY2VzdHJ5GAQgAygLMhIuc2tlaW4udjEuUmV2aXNpb24SFAoMd29ya19kaWdlc3RzGAUgAygJEhMKC3BvbGljeV9qc29uGAYgASgMEhEKCXdpdGhkcmF3bhgHIAEoCBINCgVmaW5hbBgIIAEoCBITCgtyZXdpbmRfZnJvbRgJIAEoCSKGAgoHUmVjZWlwdBIRCglwbGFjZW1lbnQYASABKAkSGQoRYXNzaWdubWVudF9kaWdlc3QYAiABKAkSKgoHb3V0Y29tZRgDIAEoDjIZLnNrZWluLnYxLlJlY2VpcHQuT3V0Y29tZRIVCg1oZWxkX3JldmlzaW9uGAQgASgJEg8KB21lc3NhZ2UYBSABKAkieQoHT3V0Y29tZRIXChNPVVRDT01FX1VOU1BFQ0lGSUVEEAASFAoQT1VUQ09NRV9BQ0NFUFRFRBABEhEKDU9VVENPTUVfQUhFQUQQAhIWChJPVVRDT01FX0lOQ09NUExFVEUQAxIUChBPVVRDT01FX1JFTEVBU0VEEAQilQEKB1JlbW92YWwSEQoJcGxhY2VtZW50GAEgASgJEhkKEWFzc2lnbm1lbnRfZGlnZXN0GAIgASgJEgwKBGtleXMYAyADKAkSMQoIcG9saWNpZXMYBCADKAsyFy5za2Vpbi52MS5SZW1vdmFsUG9saWN5UgZ3aXNoZXMSGwoEdXNlcxgFIAMoCzINLnNrZWluLnYxLlVzZSIhCgNVc2USCwoDa2V5GAEgASgJEg0KBXVzZXJzGAIgAygJIkkKDVJlbW92YWxQb2xpY3kSCwoDa2V5GAEgASgJEhUKDXNvdXJjZV9kaWdlc3QYAiABKAkSFAoMd2hlbl9yZW1vdmVkGAMgASgJIoUDCgVIb29rcxIRCglwbGFjZW1lbnQYASABKAkSDgoGZGlnZXN0GAIgASgJEgsKA3J1bhgDIAEoCRIiCgRzdGVwGAQgASgOMhQuc2tlaW4udjEuSG9va3MuU3RlcBIPCgdhdHRlbXB0GAUgASgJEgwKBHRlc3QYBiABKAgSEwoLcG9saWN5X2pzb24YByABKAwSJAoIYW5jZXN0cnkYCCADKAsyEi5za2Vpbi52MS5SZXZpc2lvbhIiCgdyZWxlYXNlGAkgASgLMhEuc2tlaW4udjEuUmVsZWFzZRIlCg1wcmVyZXF1aXNpdGVzGAogAygLMg4uc2tlaW4udjEuSG9vaxIdCgVob29rcxgLIAMoCzIOLnNrZWluLnYxLkhvb2sSEwoLcmV3aW5kX2Zyb20YDCABKAkiTwoEU3RlcBIUChBTVEVQX1VOU1BFQ0lGSUVEEAASDwoLU1RFUF9CRUZPUkUQARIQCgxTVEVQX09CSkVDVFMQAhIOCgpTVEVQX0FGVEVSEAMiXwoESG9vaxILCgNrZXkYASABKAkSDAoEanNvbhgCIAEoCRITCgtmaWxsZWRfanNvbhgDIAEoCRIOCgZldmVudHMYBCADKAkSFwoPZGVsZXRlX3BvbGljaWVzGAUgAygJIogBCgdSZWxlYXNlEgwKBG5hbWUYASABKAkSEQoJbmFtZXNwYWNlGAIgASgJEhQKDGluc3RhbGxhdGlvbhgDIAEoCRIOCgZvcmlnaW4YBCABKA0SEAoIcm9sbGJhY2sYBSABKAgSDwoHY29udGVudBgGIAEoCRITCgt1bmluc3RhbGxlZBgHIAEoCCLHAgoKSG9va1JlcG9ydBIRCglwbGFjZW1lbnQYASABKAkSDAoEdGVzdBgCIAEoCBILCgNydW4YAyABKAkSDgoGZGlnZXN0GAQgASgJEiIKBHN0ZXAYBSABKA4yFC5za2Vpbi52MS5Ib29rcy5TdGVwEikKBXN0YXRlGAYgASgOMhouc2tlaW4udjEuSG9va1JlcG9ydC5TdGF0ZRILCgNrZXkYByABKAkSDwoHbWVzc2FnZRgIIAEoCRIRCglzdWNjZWVkZWQYCSADKAkSFAoMZmluaXNoZWRfcnVuGAogASgJEhAKCGFoZWFkX2F0GAsgASgJIlMKBVN0YXRlEhUKEVNUQVRFX1VOU1BFQ0lGSUVEEAASEQoNU1RBVEVfUlVOTklORxABEg4KClNUQVRFX0RPTkUQAhIQCgxTVEFURV9GQUlMRUQQAyIcCgZSb3N0ZXISEgoKcGxhY2VtZW50cxgBIAMoCSJLCgdPcnBoYW5zEg4KBmRpZ2VzdBgBIAEoCRINCgV0b3RhbBgCIAEoDRIhCgdvYmplY3RzGAMgAygLMhAuc2tlaW4udjEuT3JwaGFuIigKBk9ycGhhbhILCgNrZXkYASABKAkSEQoJcGxhY2VtZW50GAIgASgJIh8KBVBydW5lEhYKDm9ycGhhbnNfZGlnZXN0GAEgASgJIkQKB1JlcG9ydHMSJwoHb2JqZWN0cxgBIAMoCzIWLnNrZWluLnYxLk9iamVjdFJlcG9ydBIQCghjb21wbGV0ZRgCIAEoCCKUAgoMT2JqZWN0UmVwb3J0EhEKCXBsYWNlbWVudBgBIAEoCRILCgNrZXkYAiABKAkSDAoEZ29uZRgDIAEoCBIOCgZkaWdlc3QYBCABKAkSDQoFc3RhdGUYBSABKAkSDwoHbWVzc2FnZRgGIAEoCRIVCg1vYnNlcnZlZF9qc29uGAcgASgMEhIKCmF1dG9zY2FsZWQYCCABKAgSJQoFZHJpZnQYCSADKAsyFi5za2Vpbi52MS5EcmlmdGVkRmllbGQSFwoPZHJpZnRfdHJ1bmNhdGVkGAogASgIEiIKBHBvZHMYCyADKAsyFC5za2Vpbi52MS5Qb2RQcm9ibGVtEhcKD2F3YWl0c19jb25zdW1lchgMIAEoCCJgCgxEcmlmdGVkRmllbGQSDAoEcGF0aBgBIAEoCRIOCgZ3YW50ZWQYAiABKAkSDQoFZm91bmQYAyABKAkSDwoHbWFuYWdlchgEIAEoCRISCgpmaXJzdF9zZWVuGAUgASgJIpcBCgpQb2RQcm9ibGVtEgwKBG5hbWUYASABKAkSEQoJY29udGFpbmVyGAIgASgJEg4KBnJlYXNvbhgDIAEoCRIWCglleGl0X2NvZGUYBCABKAVIAIgBARIQCghyZXN0YXJ0cxgFIAEoDRIPCgdtaXNzaW5nGAYgASgJEg8KB2ZhaWxpbmcYByABKAhCDAoKX2V4aXRfY29kZSJ9CgtDbHVzdGVySW5mbxIYChBhcGlfc2VydmVyX2Vycm9yGAEgASgJEhoKEmt1YmVybmV0ZXNfdmVyc2lvbhgCIAEoCRIkCghjYXBhY2l0eRgDIAEoCzISLnNrZWluLnYxLkNhcGFjaXR5EhIKCnBvZF9hY2Nlc3MYBCABKAkiUAoIQ2FwYWNpdHkSDQoFbm9kZXMYASABKA0SEQoJY3B1X2NvcmVzGAIgASgBEhQKDG1lbW9yeV9ieXRlcxgDIAEoARIMCgRwb2RzGAQgASgNIlUKEUNhcGFjaXR5UXVlc3Rpb25zEhEKCXBsYWNlbWVudBgBIAEoCRItCglxdWVzdGlvbnMYAiADKAsyGi5za2Vpbi52MS5DYXBhY2l0eVF1ZXN0aW9uIoEBChBDYXBhY2l0eVF1ZXN0aW9uEgsKA2tleRgBIAEoCRIOCgZkaWdlc3QYAiABKAkSEQoJbmFtZXNwYWNlGAMgASgJEgwKBGtpbmQYBCABKAkSDAoEbmFtZRgFIAEoCRIQCghwb2RfanNvbhgGIAEoCRIPCgdvbmVfcGVyGAcgAygJIk8KD0NhcGFjaXR5QW5zd2VycxIRCglwbGFjZW1lbnQYASABKAkSKQoHYW5zd2VycxgCIAMoCzIYLnNrZWluLnYxLkNhcGFjaXR5QW5zd2VyIrABCg5DYXBhY2l0eUFuc3dlchILCgNrZXkYASABKAkSDgoGZGlnZXN0GAIgASgJEg0KBWVycm9yGAMgASgJEgwKBGZpdHMYBCABKA0SEQoJc2NoZWR1bGVkGAUgASgNEhUKDXVuc2NoZWR1bGFibGUYBiABKA0SEgoKbGltaXRlZF9ieRgHIAEoCRIUCgxieV9hZG1pc3Npb24YCCABKAgSEAoIdXBkYXRpbmcYCSABKAgiWQoLU2VydmVkVHlwZXMSIwoFdHlwZXMYASADKAsyFC5za2Vpbi52MS5TZXJ2ZWRUeXBlEhUKDWZhaWxlZF9ncm91cHMYAiADKAkSDgoGZmFpbGVkGAMgASgIIjIKClNlcnZlZFR5cGUSEgoKZ3JvdXBfa2luZBgBIAEoCRIQCgh2ZXJzaW9ucxgCIAMoCTJLCg5HYXRld2F5U2VydmljZRI5CgRTeW5jEhUuc2tlaW4udjEuU3luY1JlcXVlc3QaFi5za2Vpbi52MS5TeW5jUmVzcG9uc2UoATABYgZwcm90bzM", [file_skein_v1_checks]);
 
 /**
  * A piece of an encoded AgentMessage.
@@ -117,6 +117,12 @@ export type AgentMessage = Message<"skein.v1.AgentMessage"> & {
     case: "hooks";
   } | {
     /**
+     * @generated from field: skein.v1.CapacityAnswers capacity = 30;
+     */
+    value: CapacityAnswers;
+    case: "capacity";
+  } | {
+    /**
      * @generated from field: skein.v1.CheckReport checks = 20;
      */
     value: CheckReport;
@@ -198,6 +204,14 @@ export type HubMessage = Message<"skein.v1.HubMessage"> & {
      */
     value: Hooks;
     case: "hooks";
+  } | {
+    /**
+     * Only for an agent with the capability `capacity`.
+     *
+     * @generated from field: skein.v1.CapacityQuestions capacity = 30;
+     */
+    value: CapacityQuestions;
+    case: "capacity";
   } | {
     /**
      * Only for an agent with the capability `checks`.
@@ -1455,6 +1469,181 @@ export const CapacitySchema: GenMessage<Capacity> = /*@__PURE__*/
   messageDesc(file_skein_v1_gateway, 30);
 
 /**
+ * All that one placement asks about this cluster's room. It replaces the placement's last, and ends with the stream.
+ * The cluster need not be on the placement's roster. With no questions, the placement asks no more.
+ *
+ * @generated from message skein.v1.CapacityQuestions
+ */
+export type CapacityQuestions = Message<"skein.v1.CapacityQuestions"> & {
+  /**
+   * @generated from field: string placement = 1;
+   */
+  placement: string;
+
+  /**
+   * @generated from field: repeated skein.v1.CapacityQuestion questions = 2;
+   */
+  questions: CapacityQuestion[];
+};
+
+/**
+ * Describes the message skein.v1.CapacityQuestions.
+ * Use `create(CapacityQuestionsSchema)` to create a new message.
+ */
+export const CapacityQuestionsSchema: GenMessage<CapacityQuestions> = /*@__PURE__*/
+  messageDesc(file_skein_v1_gateway, 31);
+
+/**
+ * How many replicas of one workload fit?
+ *
+ * @generated from message skein.v1.CapacityQuestion
+ */
+export type CapacityQuestion = Message<"skein.v1.CapacityQuestion"> & {
+  /**
+   * @generated from field: string key = 1;
+   */
+  key: string;
+
+  /**
+   * Covers every other field.
+   *
+   * @generated from field: string digest = 2;
+   */
+  digest: string;
+
+  /**
+   * @generated from field: string namespace = 3;
+   */
+  namespace: string;
+
+  /**
+   * The workload's pods are those whose controller, or whose ReplicaSet's, has this kind and name. An empty kind matches any.
+   *
+   * @generated from field: string kind = 4;
+   */
+  kind: string;
+
+  /**
+   * @generated from field: string name = 5;
+   */
+  name: string;
+
+  /**
+   * The fields of the pod template's spec that decide scheduling and quota.
+   *
+   * @generated from field: string pod_json = 6;
+   */
+  podJson: string;
+
+  /**
+   * Node labels. At most one of the workload's pods runs on the nodes that share a value of each.
+   *
+   * @generated from field: repeated string one_per = 7;
+   */
+  onePer: string[];
+};
+
+/**
+ * Describes the message skein.v1.CapacityQuestion.
+ * Use `create(CapacityQuestionSchema)` to create a new message.
+ */
+export const CapacityQuestionSchema: GenMessage<CapacityQuestion> = /*@__PURE__*/
+  messageDesc(file_skein_v1_gateway, 32);
+
+/**
+ * The answers to all of a placement's questions. They are sent again when one has changed notably.
+ *
+ * @generated from message skein.v1.CapacityAnswers
+ */
+export type CapacityAnswers = Message<"skein.v1.CapacityAnswers"> & {
+  /**
+   * @generated from field: string placement = 1;
+   */
+  placement: string;
+
+  /**
+   * @generated from field: repeated skein.v1.CapacityAnswer answers = 2;
+   */
+  answers: CapacityAnswer[];
+};
+
+/**
+ * Describes the message skein.v1.CapacityAnswers.
+ * Use `create(CapacityAnswersSchema)` to create a new message.
+ */
+export const CapacityAnswersSchema: GenMessage<CapacityAnswers> = /*@__PURE__*/
+  messageDesc(file_skein_v1_gateway, 33);
+
+/**
+ * @generated from message skein.v1.CapacityAnswer
+ */
+export type CapacityAnswer = Message<"skein.v1.CapacityAnswer"> & {
+  /**
+   * @generated from field: string key = 1;
+   */
+  key: string;
+
+  /**
+   * @generated from field: string digest = 2;
+   */
+  digest: string;
+
+  /**
+   * Why the agent cannot tell. No later field is then set.
+   *
+   * @generated from field: string error = 3;
+   */
+  error: string;
+
+  /**
+   * How many replicas the cluster can run in all. The workload's own pods count as free room.
+   *
+   * @generated from field: uint32 fits = 4;
+   */
+  fits: number;
+
+  /**
+   * Its pods that have a node, and those that the scheduler has found none for. Terminating pods are in neither.
+   *
+   * @generated from field: uint32 scheduled = 5;
+   */
+  scheduled: number;
+
+  /**
+   * @generated from field: uint32 unschedulable = 6;
+   */
+  unschedulable: number;
+
+  /**
+   * What one replica more than `fits` would lack, in words that can follow "for lack of".
+   *
+   * @generated from field: string limited_by = 7;
+   */
+  limitedBy: string;
+
+  /**
+   * The API server would refuse that pod, as for a quota, so it would never show as unschedulable.
+   *
+   * @generated from field: bool by_admission = 8;
+   */
+  byAdmission: boolean;
+
+  /**
+   * Its pods are of more than one ReplicaSet, as in a rolling update.
+   *
+   * @generated from field: bool updating = 9;
+   */
+  updating: boolean;
+};
+
+/**
+ * Describes the message skein.v1.CapacityAnswer.
+ * Use `create(CapacityAnswerSchema)` to create a new message.
+ */
+export const CapacityAnswerSchema: GenMessage<CapacityAnswer> = /*@__PURE__*/
+  messageDesc(file_skein_v1_gateway, 34);
+
+/**
  * @generated from message skein.v1.ServedTypes
  */
 export type ServedTypes = Message<"skein.v1.ServedTypes"> & {
@@ -1483,7 +1672,7 @@ export type ServedTypes = Message<"skein.v1.ServedTypes"> & {
  * Use `create(ServedTypesSchema)` to create a new message.
  */
 export const ServedTypesSchema: GenMessage<ServedTypes> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 31);
+  messageDesc(file_skein_v1_gateway, 35);
 
 /**
  * @generated from message skein.v1.ServedType
@@ -1507,7 +1696,7 @@ export type ServedType = Message<"skein.v1.ServedType"> & {
  * Use `create(ServedTypeSchema)` to create a new message.
  */
 export const ServedTypeSchema: GenMessage<ServedType> = /*@__PURE__*/
-  messageDesc(file_skein_v1_gateway, 32);
+  messageDesc(file_skein_v1_gateway, 36);
 
 /**
  * The one stream between an agent and its hub. It needs a client certificate, which names the cluster.
