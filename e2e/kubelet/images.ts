@@ -11,6 +11,13 @@ import { run, WORK } from './machine.ts';
 export const BUSYBOX_IMAGE = 'localhost/busybox:local';
 const BASE_IMAGE = 'localhost/node:local';
 
+/** By tag: what makes another image of Skein, for the agent to be upgraded to. Nothing listens at the proxy's address. */
+const VARIANTS = {
+  next: 'VARIANT=next',
+  crashing: 'NODE_OPTIONS=--require=/absent.js',
+  offline: 'HTTPS_PROXY=http://127.0.0.1:1',
+};
+
 function buildah(...args: string[]): string {
   return run('buildah', '--storage-driver=vfs', ...args).trim();
 }
@@ -48,6 +55,12 @@ export function buildImages(): void {
   const skein = `docker.io/library/skein:${VERSION}`;
   buildah('build', '--isolation=chroot', '--pull-never', `--build-arg=BASE_IMAGE=${BASE_IMAGE}`, '--tag', skein, ROOT);
   save(skein, 'skein');
+  for (const [tag, variable] of Object.entries(VARIANTS)) {
+    const container = buildah('from', '--pull-never', skein);
+    buildah('config', `--env=${variable}`, container);
+    buildah('commit', '--rm', '--quiet', container, `docker.io/library/skein:${tag}`);
+    save(`docker.io/library/skein:${tag}`, `skein-${tag}`);
+  }
 
   const { controlPlane } = parse(readFileSync(join(ROOT, 'deploy/charts/skein-hub/values.yaml'), 'utf8'));
   for (const [tool, { image }] of [

@@ -11,6 +11,7 @@ import { BUSYBOX_IMAGE } from './images.ts';
 import { WORK } from './machine.ts';
 import { VOLUMES } from './node.ts';
 import { checkPodAccess } from './pod-access.ts';
+import { checkSelfUpgrade } from './self-upgrade.ts';
 
 const HUB = 'skein-hub deploy/charts/skein-hub -n skein-system';
 const AGENT = 'skein-agent deploy/charts/skein-agent -n skein-agent';
@@ -144,12 +145,20 @@ export async function runScenario(host: ControlPlane, etcdMembers: number): Prom
       '[{"apiGroups":["apps"],"resources":["deployments"]},{"apiGroups":[""],"resources":["configmaps","secrets"]}]';
     await Promise.all([
       release(host, `upgrade ${HUB} --reuse-values --set apiProxy.enabled=true`),
-      release(host, `upgrade ${AGENT} --reuse-values --set podAccess=exec --set-json rbac.kinds=${kinds}`),
+      release(
+        host,
+        `upgrade ${AGENT} --reuse-values --set podAccess=exec,selfUpgrade.enabled=true --set-json rbac.kinds=${kinds}`,
+      ),
     ]);
   });
   await step('find a crashing pod, read its log and enter its neighbour, with rights to one namespace', () =>
     checkPodAccess(hub, host),
   );
+
+  await step('upgrade the agent by a ClusterPlacement', async () => {
+    await checkSelfUpgrade(hub, host);
+    assert.ok((await runWeb(host, 2)).includes(firstPod!));
+  });
 
   await step('uninstall both: the workload runs on', async () => {
     await helm(host, 'uninstall skein-agent -n skein-agent');

@@ -30,6 +30,17 @@ image:
   # @schema {enum: [Always, IfNotPresent, Never]}
   pullPolicy: IfNotPresent
 
+# Lets a ClusterPlacement change the agent's image. While one has it, "helm upgrade" keeps the image that runs.
+selfUpgrade:
+  # Whoever may write ClusterPlacements can then run any image of these repositories with the agent's rights.
+  enabled: false
+  # Where the image may come from, each without a tag. Empty means image.repository.
+  # @schema {uniqueItems: true, items: {type: string, pattern: "^[^ ,@]+$"}}
+  repositories: []
+  # How long a new agent must stay up after it has connected, before the old one goes.
+  # @schema {minimum: 0, maximum: 500}
+  minReadySeconds: 20
+
 # For every pod, as in a pod spec.
 imagePullSecrets: []
 

@@ -13,6 +13,8 @@ import { Enroller } from './identity/enroller.ts';
 import { HubLink } from './link/hub-link.ts';
 import { Member } from './member/member.ts';
 import { NewerFormatError } from './store/page.ts';
+import { Handover } from './upgrade/handover.ts';
+import type { UpgradeOptions } from './upgrade/image-request.ts';
 
 export interface AgentOptions {
   kubeconfig?: string;
@@ -26,6 +28,17 @@ export interface AgentOptions {
   prometheusTokenFile?: string;
   prometheusCaFile?: string;
   prometheusTenantAccess?: TenantAccess;
+  upgradeDeployment?: string;
+  upgradeRepositories?: string[];
+}
+
+function upgradeOptions({
+  upgradeDeployment: deployment,
+  upgradeRepositories: repositories = [],
+}: AgentOptions): UpgradeOptions | undefined {
+  if (!deployment !== (repositories.length === 0))
+    throw new Error('--upgrade-deployment and --upgrade-repositories go together: set both, or neither');
+  return deployment ? { deployment, repositories } : undefined;
 }
 
 /** The agent process. It joins the hub, loads its stored state, and then works with or without the hub. */
@@ -33,6 +46,7 @@ export class Agent implements Service {
   readonly #options: AgentOptions;
   readonly #log: Log;
   #notReady: string | undefined = 'starting';
+  #hasConnected = false;
 
   constructor(options: AgentOptions, log: Log) {
     this.#options = options;
@@ -40,25 +54,37 @@ export class Agent implements Service {
   }
 
   notReady(): string | undefined {
-    return this.#notReady;
+    if (!this.#options.upgradeDeployment) return this.#notReady;
+    // The Deployment ends the old agent when the new one is ready, and counts on the old one while it stands by.
+    return this.#hasConnected ? undefined : (this.#notReady ?? 'it has not connected to the hub yet');
   }
 
   async run(signal: AbortSignal): Promise<void> {
-    const { kubeconfig, namespace, clusterName, defaultServiceAccount, podAccess: access = 'none' } = this.#options;
+    const { kubeconfig, namespace, clusterName } = this.#options;
+    const upgrade = upgradeOptions(this.#options);
+    this.#log.info('starting', { version: VERSION, cluster: clusterName });
+    const client = await KubeClient.connect({ kubeconfig, inClusterFirst: true, fieldManager: AGENT_MANAGER });
+    if (!upgrade) return this.#work(client, undefined, signal);
+    await this.#untilDone(signal, () => ensureNamespace(client, namespace));
+    const deployment = { namespace, name: upgrade.deployment };
+    const handover = new Handover({ client, deployment, hasConnected: () => this.#hasConnected, log: this.#log });
+    await handover.run(signal, (turn) => this.#work(client, upgrade, turn));
+  }
+
+  async #work(client: KubeClient, upgrade: UpgradeOptions | undefined, signal: AbortSignal): Promise<void> {
+    const { namespace, defaultServiceAccount, podAccess: access = 'none' } = this.#options;
     const { prometheusUrl: url, prometheusTokenFile: tokenFile, prometheusCaFile: caFile } = this.#options;
     const checks = {
       prometheus: url ? { url, tokenFile, caFile } : undefined,
       tenantAccess: this.#options.prometheusTenantAccess,
     };
-    this.#log.info('starting', { version: VERSION, cluster: clusterName });
-    const client = await KubeClient.connect({ kubeconfig, inClusterFirst: true, fieldManager: AGENT_MANAGER });
     const enroller = new Enroller(client, this.#options, this.#log);
     while (!signal.aborted) {
       const member = await this.#untilDone(signal, async () => {
         await requireSupportedVersion(client);
         await ensureNamespace(client, namespace);
         const { hubId } = await enroller.ensureJoined();
-        return Member.load({ client, namespace, hubId, defaultServiceAccount, checks, log: this.#log });
+        return Member.load({ client, namespace, hubId, defaultServiceAccount, checks, upgrade, log: this.#log });
       });
       if (!member) return;
       this.#notReady = undefined;
@@ -66,6 +92,7 @@ export class Agent implements Service {
       const pods = { client, inventory, types, access, defaultServiceAccount, log: this.#log };
       // The link ends early when the agent has joined another hub, or another process has written the state.
       const link = new HubLink(this.#options.hub, enroller, member, pods, this.#log);
+      link.connected.listen(() => (this.#hasConnected = true));
       await link.run(AbortSignal.any([signal, member.superseded]));
       await member.stop();
       if (member.superseded.aborted) await sleep(backoffMs(1, 1000, 1000), signal);

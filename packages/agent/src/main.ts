@@ -32,6 +32,10 @@ function accountName(text: string): string {
   throw new Error("write a service account's name, without its namespace");
 }
 
+function commaList(text: string): string[] {
+  return text.split(/[\s,]+/).filter(Boolean);
+}
+
 const flags = new Command(AGENT_MANAGER)
   .description("Applies what a Skein hub places on this cluster, repairs drift, and reports the objects' status.")
   .version(VERSION)
@@ -56,6 +60,20 @@ const flags = new Command(AGENT_MANAGER)
       undefined,
       'namespace',
     ).choices(TENANT_ACCESS),
+  )
+  .addOption(
+    flag(
+      '--upgrade-deployment <name>',
+      "the agent's own Deployment, whose image a ClusterPlacement may then change",
+      dnsLabel,
+    ),
+  )
+  .addOption(
+    flag(
+      '--upgrade-repositories <list>',
+      'the repositories that such an image may be from, separated by commas',
+      commaList,
+    ),
   )
   .addOption(flag('--http-listen <host:port>', 'serves /healthz, /readyz and /metrics', parseAddress, ':8080'))
   .addOption(flag('--log-level <level>', 'the least severe level to log', undefined, 'info').choices(LOG_LEVELS))

@@ -2,6 +2,15 @@
 {{- $image := .Values.image }}
 {{- $proxy := .Values.proxy }}
 {{- $prometheus := .Values.prometheus | default dict }}
+{{- $upgrade := .Values.selfUpgrade | default dict }}
+{{- $reference := printf "%s:%s" $image.repository ($image.tag | default .Chart.AppVersion | toString) }}
+{{- with $image.digest }}{{ $reference = printf "%s@%s" $image.repository . }}{{ end }}
+{{- /* While a placement has the Deployment, the image is its to choose. */}}
+{{- $live := dict }}
+{{- if $upgrade.enabled }}{{ $live = lookup "apps/v1" "Deployment" .Release.Namespace $name }}{{ end }}
+{{- if dig "metadata" "labels" "skein.dev/hub" "" $live }}
+{{- $reference = (first $live.spec.template.spec.containers).image }}
+{{- end }}
 {{- $given := dict }}
 {{- with .Values.token }}{{ $_ := set $given "token" (trim . | b64enc) }}{{ end }}
 {{- with $proxy.url }}{{ $_ := set $given "url" (b64enc .) }}{{ end }}
@@ -22,9 +31,15 @@ kind: Deployment
 metadata:
   {{- include "skein-agent.metadata" (list . "") | nindent 2 }}
 spec:
-  # The agent is the only writer, so two never run at once.
   replicas: 1
+  {{- if $upgrade.enabled }}
+  # The old agent stands by until the new one has connected, and stayed up for this long.
+  minReadySeconds: {{ $upgrade.minReadySeconds | int }}
+  strategy: {type: RollingUpdate, rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}
+  {{- else }}
+  # The agent is the only writer, so two never run at once.
   strategy: {type: Recreate}
+  {{- end }}
   selector:
     matchLabels:
       {{- include "skein-agent.selector" . | nindent 6 }}
@@ -45,7 +60,7 @@ spec:
       {{- end }}
       containers:
         - name: agent
-          image: "{{ $image.repository }}{{ if $image.digest }}@{{ $image.digest }}{{ else }}:{{ $image.tag | default .Chart.AppVersion }}{{ end }}"
+          image: {{ quote $reference }}
           imagePullPolicy: {{ $image.pullPolicy }}
           command: [node, /opt/skein/bin/skein-agent.js]
           args:
@@ -70,6 +85,10 @@ spec:
             {{- end }}
             {{- if $prometheus.certificateAuthority }}
             - --prometheus-ca-file=/etc/skein/prometheus-ca/ca.crt
+            {{- end }}
+            {{- if $upgrade.enabled }}
+            - --upgrade-deployment={{ $name }}
+            - {{ $upgrade.repositories | default (list $image.repository) | join "," | printf "--upgrade-repositories=%s" | quote }}
             {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}

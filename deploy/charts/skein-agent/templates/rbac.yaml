@@ -2,6 +2,14 @@
 # Its identity and state.
 own:
   - {apiGroups: [""], resources: [secrets], verbs: [get, list, watch, create, update, patch, delete]}
+  {{- if (.Values.selfUpgrade | default dict).enabled }}
+  # Its own image, why a new agent fails, and which agent works.
+  - {apiGroups: [apps], resources: [deployments], verbs: [get, list, watch]}
+  - {apiGroups: [apps], resources: [deployments], resourceNames: [{{ include "skein-agent.name" . }}], verbs: [patch]}
+  - {apiGroups: [apps], resources: [replicasets], verbs: [list]}
+  - {apiGroups: [""], resources: [pods], verbs: [list]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, update]}
+  {{- end }}
 # What the cluster serves, its capacity, and when its claims bind.
 cluster:
   - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [get, list, watch]}

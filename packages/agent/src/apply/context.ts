@@ -4,6 +4,7 @@ import type { Result } from '../inventory/model.ts';
 import type { Autoscalers } from '../observe/autoscalers.ts';
 import type { Observer } from '../observe/observer.ts';
 import type { ServedTypes } from '../observe/served-types.ts';
+import type { UpgradeOptions } from '../upgrade/image-request.ts';
 import type { Namespaces } from './namespaces.ts';
 
 /** What every step of the applier works with. */
@@ -20,6 +21,8 @@ export interface ApplyContext {
   hub: string;
   /** The namespace that the agent runs in. */
   namespace: string;
+  /** Set if placements may change the agent's image. */
+  upgrade?: UpgradeOptions | undefined;
   log: Log;
 }
 

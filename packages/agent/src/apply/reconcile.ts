@@ -10,6 +10,7 @@ import { dryRun } from './dry-run.ts';
 import { explainFailure } from './failure.ts';
 import { backoffLeftMs } from './repair-backoff.ts';
 import { ApplyAttempt } from './attempt.ts';
+import { applyOwnImage, isOwnDeployment } from './own-image.ts';
 import { remove } from './remove.ts';
 import { resolve } from './resolve.ts';
 import { conflictResult, shareOut } from './sharing.ts';
@@ -149,6 +150,7 @@ async function applyFor(
 ): Promise<StepOutcome> {
   const { inventory, observer, autoscalers } = context;
   const [accepted] = assignments as [AcceptedAssignment];
+  if (isOwnDeployment(context, entry.key)) return applyOwnImage(context, entry, owner);
   const resolved = resolve(entry.key, owner.json, discovery, context.namespace);
   if ('state' in resolved) {
     observer.unwatch(entry);
@@ -204,6 +206,7 @@ async function dryRunFor(
   discovery: Discovery,
 ): Promise<StepOutcome> {
   const { inventory, autoscalers } = context;
+  if (isOwnDeployment(context, entry.key)) return applyOwnImage(context, entry, owner);
   const resolved = resolve(entry.key, owner.json, discovery, context.namespace);
   if ('state' in resolved) return { result: resolved };
   if (!autoscalers.knows(entry.key, resolved.resource)) return {};

@@ -8,6 +8,7 @@ import { accountOf, asOwner } from './accounts.ts';
 import type { ApplyContext, StepOutcome } from './context.ts';
 import { removalActionFor } from './removal-action.ts';
 import { release } from './handover.ts';
+import { isOwnDeployment, releaseOwnImage } from './own-image.ts';
 import { isInNamespace } from './resolve.ts';
 import type { Target } from './write.ts';
 
@@ -68,6 +69,7 @@ async function removeObject(
   const { client, types, hub, namespace, log } = context;
   const { key } = entry;
   const id = parseObjectKey(key);
+  if (isOwnDeployment(context, key)) await releaseOwnImage(context);
   if (isInNamespace(key, namespace)) return undefined;
   if (!types.discovery) return { requeue: 'poll' };
   const [resource] = types.discovery.versions(groupKindOfKey(key));

@@ -40,7 +40,7 @@ export function resolve(key: string, json: string, discovery: Discovery, ownName
   const manifest = parseManifest(key, json);
   if (!manifest) return { state: 'ApplyFailed', message: `the manifest that arrived is not ${describeObject(key)}` };
   if (isInNamespace(key, ownNamespace)) {
-    const message = `nothing is placed in ${ownNamespace}, the agent's own namespace: use another namespace`;
+    const message = `nothing is placed in ${ownNamespace}, the agent's own namespace: use another namespace or, to change the agent's image, set selfUpgrade.enabled in its chart and name its Deployment`;
     return { state: 'Forbidden', message };
   }
   const resource = discovery.find(manifest);

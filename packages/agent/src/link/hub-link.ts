@@ -1,6 +1,6 @@
 import { status } from '@grpc/grpc-js';
 import { formatAddress, type Address } from '@skein/common';
-import { backoffMs, messageOf, sleep, type Log } from '@skein/kube';
+import { backoffMs, messageOf, sleep, Topic, type Log } from '@skein/kube';
 import { expiresAtMs, renewAtMs } from '../identity/certificate.ts';
 import type { Enroller } from '../identity/enroller.ts';
 import type { Member } from '../member/member.ts';
@@ -18,6 +18,8 @@ export function reconnectDelayMs(failures: number): number {
 
 /** Keeps one stream to the hub open, and the certificate for it valid. */
 export class HubLink {
+  /** The hub has welcomed a stream. */
+  readonly connected = new Topic<void>();
   readonly #hub: Address;
   readonly #enroller: Enroller;
   readonly #member: Member;
@@ -63,6 +65,7 @@ export class HubLink {
     this.#said.clear();
     this.#log.info('connected to the hub', { hub: formatAddress(this.#hub) });
     metrics().connected.set(1);
+    this.connected.emit();
     for (let failures = 0; !session.signal.aborted;) {
       try {
         await this.#enroller.trust(welcome.caPems);

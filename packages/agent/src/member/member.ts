@@ -15,12 +15,14 @@ import { PodInspector } from '../observe/pod-inspector.ts';
 import { ServedTypes } from '../observe/served-types.ts';
 import { VolumeClaimInspector } from '../observe/volume-claims.ts';
 import { StateStore } from '../store/state-store.ts';
+import type { UpgradeOptions } from '../upgrade/image-request.ts';
 
 export interface MemberOptions {
   client: KubeClient;
   namespace: string;
   hubId: string;
   defaultServiceAccount?: string | undefined;
+  upgrade?: UpgradeOptions | undefined;
   checks?: CheckOptions;
   log: Log;
 }

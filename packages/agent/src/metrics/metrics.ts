@@ -3,6 +3,7 @@ import { Counter, Gauge } from 'prom-client';
 
 export const metrics = lazily(() => ({
   connected: new Gauge({ name: 'skein_agent_connected', help: '1 while the stream to the hub is open.' }),
+  standingBy: new Gauge({ name: 'skein_agent_standing_by', help: '1 while another agent works in place of this one.' }),
   certificateExpiry: new Gauge({
     name: 'skein_agent_certificate_expiry_timestamp_seconds',
     help: "When the agent's certificate expires.",
