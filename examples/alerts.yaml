@@ -57,6 +57,12 @@ groups:
         annotations:
           summary: "{{ $value }} clusters take no changes, because one of their windows cannot be read."
           description: Run "kubectl skein status -A", then "kubectl skein why" on the cluster that it shows.
+      - alert: SkeinRolledBack
+        expr: max(skein_pinned_placements{cause="Rollback"}) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} Placements were rolled back, and wait for a fix."
+          description: Run "kubectl skein status -A", then "kubectl skein why" on the Placement that it shows.
       - alert: SkeinNamespaceOverLimit
         expr: max(skein_placements_over_limit) > 0
         for: 15m

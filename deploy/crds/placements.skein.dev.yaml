@@ -1046,6 +1046,14 @@ spec:
                               - None
                               - Manual
                             default: None
+                    onFailure:
+                      type: string
+                      description: "Halt: a revision that fails waits for a person. Rollback: its clusters return to the last revision that
+                        passed every stage."
+                      enum:
+                        - Halt
+                        - Rollback
+                      default: Halt
                     progressDeadline:
                       description: The rollout halts when an updated cluster is not available after this long.
                       pattern: ^([0-9]{1,9}(\.[0-9]{1,9})?(ms|s|m|h|d)){1,4}$
@@ -1474,6 +1482,7 @@ spec:
                           - RolloutHalted
                           - RolloutResumed
                           - RolloutCompleted
+                          - RolloutRolledBack
                       stage:
                         description: The stage that it happened in.
                         type: string
@@ -1483,5 +1492,68 @@ spec:
                       claimedBy:
                         description: "For an approval: the user that the annotation skein.dev/approved-by named. The hub cannot verify it."
                         type: string
+                pinned:
+                  description: What an undo or a rollback still keeps from following the hub's objects.
+                  type: object
+                  required:
+                    - count
+                    - objects
+                  properties:
+                    count:
+                      description: How many objects and hooks. More than are listed when the list was cut.
+                      minimum: 0
+                      type: integer
+                    objects:
+                      description: At most 100. Each stays as it is until it changes on the hub.
+                      type: array
+                      items:
+                        description: An object, as group/Kind/namespace/name.
+                        maxLength: 1024
+                        type: string
+                    overrides:
+                      description: Earlier overrides hold until spec.overrides changes.
+                      type: boolean
+                    helmRelease:
+                      description: This release's objects and hooks stay until Helm makes its next revision.
+                      type: string
+                rollback:
+                  description: The failure that onFailure Rollback has taken back, while any of it is pinned.
+                  type: object
+                  required:
+                    - revision
+                    - to
+                    - stage
+                    - reason
+                    - clusters
+                    - message
+                  properties:
+                    revision:
+                      description: The revision that failed.
+                      minimum: 0
+                      type: integer
+                    to:
+                      description: The revision whose content came back.
+                      minimum: 0
+                      type: integer
+                    stage:
+                      description: The stage in which it failed.
+                      type: string
+                    reason:
+                      type: string
+                      description: How it failed.
+                      enum:
+                        - Unhealthy
+                        - HookFailed
+                        - CheckFailed
+                        - ProgressDeadlineExceeded
+                    clusters:
+                      description: Where it failed. At most 100.
+                      type: array
+                      items:
+                        description: A name.
+                        type: string
+                    message:
+                      description: What failed.
+                      type: string
               default:
                 observedGeneration: -1

@@ -181,8 +181,89 @@ spec:
                   minimum: 0
                   type: integer
                 pinnedOver:
-                  description: "After an undo: no new revision is made while the hub's content has this digest."
+                  description: "While anything is pinned: the digest that the hub's own content had."
                   maxLength: 64
                   type: string
+                hubObjects:
+                  description: "With pinnedOver: the revision that the hub's objects would have made. Whatever differs from it is pinned."
+                  type: object
+                  required:
+                    - shards
+                  properties:
+                    shards:
+                      description: As in the revision.
+                      maxLength: 524288
+                      type: string
+                    overrides:
+                      description: As in the revision.
+                      type: string
+                    steps:
+                      description: As in the revision.
+                      maxLength: 64
+                      type: string
+                    clusterDependencies:
+                      description: As in the revision.
+                      type: array
+                      items:
+                        description: An object, as group/Kind/namespace/name.
+                        maxLength: 1024
+                        type: string
+                    unselected:
+                      description: Dependencies that only what is pinned brings with it. They follow later changes on the hub.
+                      maxItems: 1000
+                      type: array
+                      items:
+                        description: One dependency.
+                        type: object
+                        required:
+                          - key
+                        properties:
+                          key:
+                            description: An object, as group/Kind/namespace/name.
+                            maxLength: 1024
+                            type: string
+                          digest:
+                            description: Of the hub's object, if that was not what the revision has.
+                            maxLength: 64
+                            type: string
+                rollback:
+                  description: The failure that onFailure Rollback has taken back, while any of it is pinned.
+                  type: object
+                  required:
+                    - revision
+                    - to
+                    - stage
+                    - reason
+                    - clusters
+                    - message
+                  properties:
+                    revision:
+                      description: The revision that failed.
+                      minimum: 0
+                      type: integer
+                    to:
+                      description: The revision whose content came back.
+                      minimum: 0
+                      type: integer
+                    stage:
+                      description: The stage in which it failed.
+                      type: string
+                    reason:
+                      type: string
+                      description: How it failed.
+                      enum:
+                        - Unhealthy
+                        - HookFailed
+                        - CheckFailed
+                        - ProgressDeadlineExceeded
+                    clusters:
+                      description: Where it failed. At most 100.
+                      type: array
+                      items:
+                        description: A name.
+                        type: string
+                    message:
+                      description: What failed.
+                      type: string
           required:
             - spec

@@ -160,6 +160,17 @@ describe('a release with hooks, under a canary', () => {
     await expectOn(fleet, configMap(namespace, 'legacy'), []);
   });
 
+  test('is rolled back by onFailure, which fails Helm', async () => {
+    fleet.member('east').node?.set('Fail', { namespace, image: 'example.com/app:81' });
+    await patch(fleet.hub, app, { spec: { rollout: { onFailure: 'Rollback' } } });
+    expect(await run(`${upgrade('tag=81')} --wait`)).toMatchObject({
+      code: 1,
+      stderr: expect.not.stringContaining('deadline exceeded'),
+    });
+    await expectReason(fleet, app, 'RolledBack', 'Pinned: the Helm release shop');
+    await expectHistory(namespace, ['migrate:81-ok', 'migrate done', 'app:81', 'revert:5', 'revert done', 'app:5'], []);
+  });
+
   test('runs helm test on every cluster, and scales without a hook', async () => {
     await patch(fleet.hub, app, { spec: { rollout: null } });
     await succeed(upgrade('tag=9'));

@@ -2,6 +2,7 @@ import { describe, expect, test } from '@jest/globals';
 import { ANNOTATIONS, TAINTS } from '@skein/common';
 import {
   apply,
+  configMap,
   deployment,
   eventually,
   expectCondition,
@@ -109,6 +110,46 @@ test('content that was undone can be tried again once the hub has been put back 
   await expectReason(fleet, app, 'Ready', 'revision 4');
   await setImage('app:2');
   await expectAcross(fleet, web, image, { ...everywhere('app:1'), east: 'app:2' });
+});
+
+test('a failed revision is rolled back, and stays so through other changes and a new leader until it is unpinned', async () => {
+  const rollout = { onFailure: 'Rollback', maxUnavailable: 2, stages: [canary] };
+  const resources = [{ kind: 'Deployment' }, { kind: 'ConfigMap', name: 'other' }];
+  const { namespace, web, app, setImage } = await rolledOut({ rollout, resources, revisionHistoryLimit: 0 });
+  const plugin = (words: string) => skein(fleet.hub, `${words} -n ${namespace}`);
+  const mend = fleet.member('east').node.set('Fail', { namespace, image: 'app:2' });
+  await setImage('app:2');
+  await expectReason(fleet, app, 'RolledBack', 'Clusters run revision 3, with the content of revision 1');
+  await expectAcross(fleet, web, image, everywhere('app:1'));
+  await expectObject(fleet.hub, app, {
+    status: { rollback: { revision: 2, stage: 'canary', reason: 'Unhealthy', clusters: ['east'] } },
+  });
+  await expectMetric(fleet.hubProcess, 'skein_rollbacks_total{reason="Unhealthy"}', 1);
+  await eventually(async () => expect(await kubectl(fleet.hub, `-n ${namespace} get events`)).toContain('RolledBack'));
+
+  await restartHub(fleet);
+  mend();
+  const other = configMap(namespace, 'other', { value: 'new' });
+  await apply(fleet.hub, other);
+  await expectReason(fleet, app, 'RolledBack', 'Clusters run revision 4.');
+  await expectAcross(fleet, other, ({ data }) => data.value, everywhere('new'));
+  expect(await across(fleet, web, image)).toEqual(everywhere('app:1'));
+  const [waited, status, why, rendered] = await Promise.all([
+    kubectl.try(fleet.hub, `-n ${namespace} rollout status deploy/web`),
+    plugin('status placement/web'),
+    skein.try(fleet.hub, `why deploy/web -n ${namespace}`),
+    plugin('render placement/web --cluster-name east'),
+  ]);
+  expect(waited).toMatchObject({ code: 1, stderr: expect.stringContaining('exceeded its progress deadline') });
+  expect(status).toContain(`a rollback:\n  Deployment ${namespace}/web`);
+  expect(why.stdout).toContain('The rollback of revision 2 pins');
+  expect(rendered).toMatch(/value: new[^]*image: app:1/);
+  await eventually(() => plugin('diff placement/web'));
+
+  await plugin('rollout unpin web --yes');
+  await expectReason(fleet, app, 'Ready', 'revision 5');
+  await kubectl(fleet.hub, `-n ${namespace} rollout status deploy/web`);
+  expect(await across(fleet, web, image)).toEqual(everywhere('app:2'));
 });
 
 test('a fix reaches every broken cluster at once, whatever its stage and maxUnavailable', async () => {

@@ -6,6 +6,7 @@ import { FREEZE_SCENARIOS } from './freezes.ts';
 import { HOOK_SCENARIOS } from './hooks.ts';
 import { OUTAGE_SCENARIOS } from './outages.ts';
 import { OVERRIDE_SCENARIOS } from './overrides.ts';
+import { ROLLBACK_SCENARIOS } from './rollback.ts';
 import { STAGE_SCENARIOS } from './stages.ts';
 import { STORAGE_SCENARIOS } from './storage.ts';
 
@@ -17,6 +18,7 @@ export const SCENARIOS: Scenario[] = [
   ...OVERRIDE_SCENARIOS,
   ...STAGE_SCENARIOS,
   ...FREEZE_SCENARIOS,
+  ...ROLLBACK_SCENARIOS,
   ...HOOK_SCENARIOS,
   ...DIVISION_SCENARIOS,
   ...STORAGE_SCENARIOS,

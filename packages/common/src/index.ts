@@ -9,6 +9,7 @@ export * from './api/reasons.ts';
 export { OPERATIONS, resourceInterpreterSpec } from './api/resource-interpreter.ts';
 export type * from './api/resource-interpreter.ts';
 export * from './api/resource-snapshot.ts';
+export { MAX_UNSELECTED, ROLLBACK_REASONS, type HubObjects, type Rollback } from './api/rollback.ts';
 export type * from './api/resource-type.ts';
 export type * from './api/scheduling.ts';
 export type * from './api/selectors.ts';

@@ -1,11 +1,13 @@
 import {
   ANNOTATIONS,
   compareText,
+  describeObject,
   matchesCluster,
   parseDurationMs,
   type MemberCluster,
   type Placement,
   type PlacementBinding,
+  type PlacementStatus,
   type StageStatus,
 } from '@skein/common';
 import { findCondition, nameKey, timestamp } from '@skein/kube';
@@ -32,8 +34,22 @@ export function byName(members: readonly MemberCluster[] | undefined): Members {
 export function unobserved({ metadata, status }: Placement): string | undefined {
   if ((status?.observedGeneration ?? -1) < (metadata.generation ?? 0))
     return 'The hub has not yet seen its latest spec.';
+  if (status?.pinned && metadata.annotations?.[ANNOTATIONS.unpin] === String(status.revision))
+    return 'The hub has not yet ended its pins.';
   const [from, to] = metadata.annotations?.[ANNOTATIONS.undo]?.split('/') ?? [];
   return to && Number(from) === status?.revision ? `The hub has not yet brought back revision ${to}.` : undefined;
+}
+
+/** What is pinned, in words. */
+export function pinnedNames({ pinned }: PlacementStatus): string[] | undefined {
+  if (!pinned) return undefined;
+  const { count, objects, overrides, helmRelease } = pinned;
+  return [
+    ...(helmRelease ? [`the Helm release ${helmRelease}`] : []),
+    ...(overrides ? ['spec.overrides'] : []),
+    ...objects.map(describeObject),
+    ...(count > objects.length ? [`${count - objects.length} more`] : []),
+  ];
 }
 
 export function placementStatus(placement: Placement): StatusView {
@@ -122,6 +138,7 @@ export function placementView(
     availableClusters: status.availableClusters ?? 0,
     paused: spec.paused ?? false,
     stages: status.rollout?.stages.map((stage) => stageView(stage, placement)) ?? [],
+    pinned: pinnedNames(status),
     clusters: bindings
       .map((binding) => bindingView(binding, placement, members))
       .sort((a, b) => bySeverity(a, b) || compareText(a.cluster, b.cluster)),

@@ -53,6 +53,7 @@ const SEVERITIES: Record<Reason, Severity> = {
   DependencyCycle: 'bad',
   ProgressDeadlineExceeded: 'bad',
   CheckFailed: 'bad',
+  RolledBack: 'bad',
 };
 
 const ORDER: Severity[] = ['bad', 'unknown', 'busy', 'idle', 'good'];

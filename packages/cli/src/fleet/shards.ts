@@ -3,10 +3,12 @@ import { decodeShard, readShardBytes } from '@skein/hub';
 import { canonicalJson, parseJson, type KubeClient, type KubeObject } from '@skein/kube';
 import { invalid } from '../shell/exit.ts';
 
+type Decoded = Awaited<ReturnType<typeof decodeShard>>;
+
 /** The stored content of revisions. Shards are Secrets in the hub's namespace, so a tenant's reads reject with a 403. */
 export class Shards {
   readonly #client: KubeClient;
-  readonly #read = new Map<string, Promise<KubeObject[]>>();
+  readonly #read = new Map<string, Promise<Decoded>>();
   /** By the name of a shard or a block. Revisions share most of their blocks. */
   readonly #stored = new Map<string, Promise<Buffer | undefined>>();
 
@@ -14,10 +16,14 @@ export class Shards {
     this.#client = client;
   }
 
-  objects(shardName: string): Promise<KubeObject[]> {
-    const objects = this.#read.get(shardName) ?? this.#load(shardName);
-    this.#read.set(shardName, objects);
-    return objects;
+  manifests(shardName: string): Promise<Decoded> {
+    const manifests = this.#read.get(shardName) ?? this.#load(shardName);
+    this.#read.set(shardName, manifests);
+    return manifests;
+  }
+
+  async objects(shardName: string): Promise<KubeObject[]> {
+    return (await this.manifests(shardName)).map(({ object }) => object);
   }
 
   /** The keys of the objects that differ between two revisions. Shards that they share are not read. */
@@ -57,7 +63,7 @@ export class Shards {
     return contents;
   }
 
-  async #load(shardName: string): Promise<KubeObject[]> {
+  async #load(shardName: string): Promise<Decoded> {
     const read = async (name: string): Promise<Buffer> => {
       const stored = this.#stored.get(name) ?? readShardBytes(this.#client, name);
       this.#stored.set(name, stored);
@@ -65,6 +71,6 @@ export class Shards {
       if (!bytes) throw invalid(`the stored content of a revision is missing (shard ${shardName})`);
       return bytes;
     };
-    return (await decodeShard(await read(shardName), read)).map(({ object }) => object);
+    return decodeShard(await read(shardName), read);
   }
 }

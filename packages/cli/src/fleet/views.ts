@@ -63,6 +63,8 @@ export interface PlacementView extends StatusView {
   availableClusters: number;
   paused: boolean;
   stages: StageView[];
+  /** What an undo or a rollback keeps from following the hub. */
+  pinned?: string[] | undefined;
   /** Problems first. */
   clusters: BindingView[];
   notChosen: { reason: string; message: string; count: number; clusters: string[] }[];

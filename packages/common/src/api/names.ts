@@ -48,6 +48,8 @@ export const ANNOTATIONS = {
   approved: `${GROUP}/approved`,
   /** On a Placement: `FROM/TO`. While FROM is the latest revision, the hub makes a new one with the content of TO. */
   undo: `${GROUP}/undo`,
+  /** On a Placement: a revision. While that is the latest, the hub makes a new one in which nothing is pinned. */
+  unpin: `${GROUP}/unpin`,
   /** On a Placement: a line `APPROVAL=USER` for each approval whose writer gave a name. Nothing verifies it. */
   approvedBy: 'skein.dev/approved-by',
   /** On a Placement: any new value runs its failed hooks and checks again. */

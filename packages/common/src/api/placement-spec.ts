@@ -196,6 +196,11 @@ const rollout = options('How a new revision spreads. Omitted: to all clusters at
     'x-kubernetes-list-type': 'atomic',
     ...rules(['self.all(a, self.exists_one(b, a.name == b.name))', 'stage names must differ']),
   }),
+  onFailure: oneOf(
+    'Halt: a revision that fails waits for a person. Rollback: its clusters return to the last revision that passed every stage.',
+    ['Halt', 'Rollback'],
+    { default: 'Halt' },
+  ),
   progressDeadline: duration('The rollout halts when an updated cluster is not available after this long.', {
     default: '10m',
   }),

@@ -1,6 +1,7 @@
 import { checkRound, failedCheck } from './checks.ts';
 import { placementSpecFields } from './placement-spec.ts';
 import { REJECTIONS } from './reasons.ts';
+import { pinned, rollback } from './rollback.ts';
 import {
   conditionColumn,
   conditions,
@@ -178,6 +179,8 @@ const status = options(
     rollout: rolloutStatus,
     halt,
     timeline,
+    pinned,
+    rollback,
     // The status has a default, because kstatus takes an object with no status for ready.
   },
   { default: { observedGeneration: -1 } },

@@ -65,6 +65,7 @@ export const REASONS = [
   'AwaitingApproval',
   'ProgressDeadlineExceeded',
   'CheckFailed',
+  'RolledBack',
   'RunningHooks',
   'HookFailed',
   'AgentTooOld',

@@ -1,4 +1,5 @@
 import type { KubeObject } from '@skein/kube';
+import { hubObjects, rollback } from './rollback.ts';
 import { count, list, object, optional, rules, text, toggle, type KindDefinition, type Static } from './schema.ts';
 
 const ancestor = object('The last revision of a timeline.', {
@@ -68,8 +69,10 @@ const spec = object(
     ),
     undoneTo: optional(count('The revision whose content this one brought back.')),
     pinnedOver: optional(
-      text("After an undo: no new revision is made while the hub's content has this digest.", { maxLength: 64 }),
+      text("While anything is pinned: the digest that the hub's own content had.", { maxLength: 64 }),
     ),
+    hubObjects: optional(hubObjects),
+    rollback: optional(rollback),
   },
   rules(['self == oldSelf', 'a ResourceSnapshot cannot be changed']),
 );

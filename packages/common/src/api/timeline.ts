@@ -13,6 +13,7 @@ export const ROLLOUT_STEPS = [
   'RolloutHalted',
   'RolloutResumed',
   'RolloutCompleted',
+  'RolloutRolledBack',
 ] as const;
 
 const entry = object('One step of a rollout.', {
@@ -42,6 +43,7 @@ const PREDICATES: Record<TimelineEntry['step'], string> = {
   RolloutHalted: 'was halted in stage',
   RolloutResumed: 'went on in stage',
   RolloutCompleted: 'became the stable revision',
+  RolloutRolledBack: 'is a rollback',
 };
 
 /** Completes "revision 4 …". */

@@ -6,6 +6,7 @@ import type { PlanCapacity } from './capacity.ts';
 import type { Fault } from './fault.ts';
 import type { Freeze } from './freeze.ts';
 import { memoize } from './memoize.ts';
+import type { Pins, Trial } from './pins.ts';
 import type { Entries } from './records.ts';
 import type { References } from './references.ts';
 import type { HeldRevisions, Revision } from './revision.ts';
@@ -69,6 +70,8 @@ export interface Plan {
   /** `latest` is new in this plan, and must be stored before anything else is. */
   revised: boolean;
   held: HeldRevisions;
+  pins?: Pins | undefined;
+  trial?: Trial | undefined;
   /** The hub's objects have changed, and their revision is still to be made. */
   settling: boolean;
   /** What the tenant rules refuse of the placement. */
@@ -99,6 +102,9 @@ export interface Plan {
 export const awaitsMembers = memoize(({ targets, rollout, latest, autoscaling, capacity }: Plan): boolean => {
   if (autoscaling || capacity?.awaitsHealth) return true;
   if (rollout && rollout.status.stableSnapshotName !== latest?.metadata.name) return true;
+  // A rollback is stable at once, and the stages' counts must still follow the clusters as they return.
+  if (latest?.spec.rollback && rollout?.status.stages.some(({ clusters, available }) => available < clusters))
+    return true;
   return targets
     .values()
     .some(

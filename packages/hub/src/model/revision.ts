@@ -11,11 +11,25 @@ export interface Revision {
   /** Only with hooks or a Helm release. */
   steps?: Steps | undefined;
   stepsShard?: Shard | undefined;
+  /** While anything is pinned: those shards of the hub's own content that can be read. */
+  hubShards?: readonly Shard[] | undefined;
+}
+
+/** Where a revision's content is stored, or that of the hub's objects beside it. */
+export type StoredContent = Pick<Content, 'digest' | 'shards' | 'overrides' | 'steps' | 'clusterDependencies'>;
+
+/** A {@link StoredContent} that has been read. */
+export interface Contents {
+  shards: readonly Shard[];
+  /** As JSON. */
+  overrides: string | undefined;
+  steps: Steps | undefined;
 }
 
 /** Every shard that must be stored for a revision. */
-export function storedShards({ shards, stepsShard }: Revision): readonly Shard[] {
-  return stepsShard ? [...shards, stepsShard] : shards;
+export function storedShards({ shards, stepsShard, hubShards }: Revision): readonly Shard[] {
+  const own = stepsShard ? [...shards, stepsShard] : shards;
+  return hubShards ? [...new Map([...hubShards, ...own].map((shard) => [shard.name, shard])).values()] : own;
 }
 
 /** What a revision is made of. */
@@ -31,17 +45,21 @@ export type Content = Pick<
   | 'lastCounts'
   | 'undoneTo'
   | 'pinnedOver'
+  | 'hubObjects'
+  | 'rollback'
   | 'continues'
   | 'usage'
 >;
 
+/** The content that the hub's objects last had in a revision, without pins. */
 export interface LastRevision {
   manifests: ReadonlyMap<string, Manifest>;
   /** Some of its shards cannot be read. */
   partial: boolean;
   clusterDependencies?: readonly string[] | undefined;
-  /** In the revision that the hub's objects last made. */
   release?: ReleaseRevision | undefined;
+  /** The keys of the dependencies that only what is pinned brings with it. */
+  unselected?: readonly string[] | undefined;
 }
 
 /** What one plan leaves in memory for the next. It also serves to store again whatever someone deletes. */

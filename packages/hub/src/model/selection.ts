@@ -83,6 +83,8 @@ export interface Draft {
   content: Content;
   /** Above 0 when the overrides are past their limit. Dependencies were then not followed under them. */
   refusedOverrideKiB?: number;
+  /** The keys that were watched for the sake of pins, with commas between them. */
+  unselected?: string;
   /** When the first and the last change that no revision has yet were seen. */
   unrevised?: { firstAtMs: number; lastAtMs: number } | undefined;
 }

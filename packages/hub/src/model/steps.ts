@@ -83,6 +83,8 @@ export interface HookCopy {
   test: boolean;
   /** Helm is uninstalling, which must not wait for a cluster to come back. */
   uninstalls?: boolean;
+  /** Its revision has been rolled back, for this cause, so no cluster is going to run it. */
+  rolledBack?: string | undefined;
   /** Unset when `spec.hooks` says that it never runs. */
   clusters: string[] | undefined;
   /** Those that would answer too if they were not frozen. They run it once they have thawed. */

@@ -1,5 +1,6 @@
+import { ROLLBACK_REASONS } from '@skein/common';
 import { LATENCY_BUCKETS, lazily } from '@skein/kube';
-import { Gauge, Histogram } from 'prom-client';
+import { Counter, Gauge, Histogram } from 'prom-client';
 import type { Member } from '../model/member.ts';
 import type { Plan } from '../model/plan.ts';
 import { differs, isWritten } from '../model/report.ts';
@@ -97,9 +98,36 @@ const autoscalers = lazily(() => {
   return gauge;
 });
 
+const rollbacks = lazily(
+  () =>
+    new Counter({
+      name: 'skein_rollbacks_total',
+      help: 'Revisions that onFailure Rollback has taken back, by how they failed.',
+      labelNames: ['reason'],
+    }),
+);
+
+const pinnedPlacements = lazily(() => {
+  const gauge: Gauge = new Gauge({
+    name: 'skein_pinned_placements',
+    help: 'Placements of which an undo or a rollback still pins something. Only the leader counts them.',
+    labelNames: ['cause'],
+    collect() {
+      const pinned = plans().filter(({ latest }) => latest?.spec.pinnedOver);
+      const rolledBack = pinned.filter(({ latest }) => latest?.spec.rollback).length;
+      gauge.set({ cause: 'Rollback' }, rolledBack);
+      gauge.set({ cause: 'Undo' }, pinned.length - rolledBack);
+    },
+  });
+  return gauge;
+});
+
 function exportRolloutMetrics(source: () => Plan[]): void {
   plans = source;
   autoscalers();
+  // A series that begins at 1 shows no increase, so an alert would miss the first rollback.
+  for (const reason of ROLLBACK_REASONS) rollbacks().inc({ reason }, 0);
+  pinnedPlacements();
   overLimit();
   heldRollouts();
 }
@@ -109,6 +137,10 @@ export function exportLeaderMetrics(fleet: Fleet, published: Plans): () => void 
   exportFleetMetrics(() => fleet.all());
   exportRolloutMetrics(() => published.all());
   const endCapacityMetrics = exportCapacityMetrics(published);
+  published.published.listen(({ plan }) => {
+    const { rollback, undoneTo } = plan?.latest?.spec ?? {};
+    if (plan?.revised && rollback && undoneTo) rollbacks().inc({ reason: rollback.reason });
+  });
   fleet.objectReported.listen(({ member, placement, report, previous }) => {
     const plan = published.get(placement);
     const arrived = isWritten(report) && (previous?.digest !== report?.digest || previous?.state === 'Pending');

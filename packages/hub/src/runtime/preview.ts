@@ -6,6 +6,8 @@ import {
   type BindingSpec,
   type MemberCluster,
   type Placement,
+  type ResourceSnapshot,
+  type ShardReference,
 } from '@skein/common';
 import type { Interpreter } from '@skein/interpreter';
 import {
@@ -26,11 +28,13 @@ import { hubManifest } from '../decide/select/hub-manifest.ts';
 import { Digester } from '../model/digester.ts';
 import type { Fault } from '../model/fault.ts';
 import type { HookAnswers } from '../model/hooks.ts';
+import { toManifest } from '../model/manifest.ts';
 import { Member, type Members } from '../model/member.ts';
 import type { ObjectSource } from '../model/object-source.ts';
 import type { Plan } from '../model/plan.ts';
 import { newRecord } from '../model/records.ts';
 import type { Schedule } from '../model/schedule.ts';
+import type { Shard } from '../model/shard.ts';
 import { HOOKS } from '../model/timing.ts';
 import type { Works } from '../model/works.ts';
 import { HookCaller } from '../state/hook-caller.ts';
@@ -48,6 +52,13 @@ export interface PreviewInput {
   precedence?: boolean;
   /** The objects of one type that the placement can reach. Called once for each type that it reads. */
   list: (type: ServedResource) => Promise<KubeObject[]>;
+  /** While something is pinned: the placement's stored revisions. */
+  history?: History | undefined;
+}
+
+export interface History {
+  snapshots: readonly ResourceSnapshot[];
+  readShard: (name: string) => Promise<{ object: KubeObject; divided: boolean; filled: string | undefined }[]>;
 }
 
 export interface Preview {
@@ -93,7 +104,14 @@ function sourceOf(
   };
 }
 
-/** The inputs of a placement that has its choice of clusters but no history, and whose first revision goes out at once. */
+/** A preview lacks the hub's key, so it cannot tell that a dependency has changed from a digest that the hub made. */
+function withoutKeyedDigests(snapshot: ResourceSnapshot): ResourceSnapshot {
+  const { hubObjects } = snapshot.spec;
+  const unselected = hubObjects?.unselected?.filter(({ digest }) => digest === undefined);
+  return { ...snapshot, spec: { ...snapshot.spec, hubObjects: hubObjects && { ...hubObjects, unselected } } };
+}
+
+/** The inputs of a placement that has its choice of clusters, and whose next revision goes out at once. */
 function inputsOf(input: PreviewInput, listed: ReadonlyMap<string, KubeObject[]>, answers: HookAnswers): PlanInputs {
   const { placement, clusters, interpreter } = input;
   const digester = new Digester(randomBytes(32));
@@ -113,7 +131,7 @@ function inputsOf(input: PreviewInput, listed: ReadonlyMap<string, KubeObject[]>
     objects: sourceOf(input, listed, digester),
     clusters: new Map(clusters.map((cluster) => [cluster.metadata.name, thawed(cluster)])),
     stored: {
-      snapshots: [],
+      snapshots: input.history?.snapshots.map(withoutKeyedDigests) ?? [],
       highestRevision: 0,
       bindings: new Map(bindings),
       works: [],
@@ -173,12 +191,20 @@ function toPreview({ selection, refusals = [], schedule, targets, capacity }: Pl
 export async function preview(input: PreviewInput): Promise<Preview> {
   const listed = new Map<string, KubeObject[]>();
   const hooks = new HookCaller(input.interpreter, () => {}, HOOKS.previewPatienceMs);
-  const inputs = inputsOf(input, listed, hooks.answers);
+  const shards = new Map<string, Shard | undefined>();
+  const inputs = { ...inputsOf(input, listed, hooks.answers), shards };
+  const load = async ({ name, bucket }: ShardReference): Promise<void> => {
+    const manifests = (await input.history?.readShard(name))?.map(({ object, divided, filled }) => ({
+      ...toManifest(object, inputs.digester, divided),
+      filled,
+    }));
+    shards.set(name, manifests && { name, bucket, manifests });
+  };
   for (;;) {
     const { plan: decided, needs, typesRead = [] } = plan(inputs);
     if (decided) return toPreview(decided);
     const unlisted = typesRead.filter((type) => !listed.has(groupKindOf(type)));
     const lists = unlisted.map(async (type) => listed.set(groupKindOf(type), await input.list(type)));
-    await Promise.all([...lists, hooks.call(needs?.hooks ?? [])]);
+    await Promise.all([...lists, ...(needs?.shards.map(load) ?? []), hooks.call(needs?.hooks ?? [])]);
   }
 }

@@ -11,6 +11,12 @@ export function registerDemo(program: Command): void {
         .choices(Object.keys(STORIES))
         .default('tour'),
     )
-    .addHelpText('after', examples({ 'Try Skein without touching a cluster of yours': 'demo' }))
+    .addHelpText(
+      'after',
+      examples({
+        'Try Skein without touching a cluster of yours': 'demo',
+        'Watch a bad version be rolled back': 'demo --show rollback',
+      }),
+    )
     .action(async ({ show }: { show: StoryName }) => (await import('./run.ts')).runDemo(show));
 }

@@ -19,6 +19,8 @@ export interface Recorded {
   works: Work[];
   /** The placement as stored. Absent while it is only in a file. */
   stored: Placement | undefined;
+  /** While something is pinned, if the user may read it. */
+  history?: PreviewInput['history'];
 }
 
 /** A placement once it has rolled out. */
@@ -108,6 +110,7 @@ export async function planPlacement(
   const { schedule, selected, manifests, faults, guessed } = await preview({
     ...hub,
     ...input,
+    history: recorded.history,
     bindings: recorded.bindings.map(({ spec }) => spec),
     room: {
       scheduling: new Map(recorded.bindings.map(({ spec, status }) => [spec.clusterName, status?.scheduling])),

@@ -30,6 +30,7 @@ import { warn } from '../../shell/output.ts';
 import { HubContent } from './content.ts';
 import { readOverlay } from './files.ts';
 import { loadInterpreters } from './interpreter.ts';
+import { readPins } from './pins.ts';
 import { planPlacement, type Plan, type Recorded } from './plan.ts';
 
 export interface PreviewOptions {
@@ -118,12 +119,15 @@ export async function preview(
     });
 
   const placements: Previewed[] = [];
+  const hidden = new Set<string>();
   for (const [key, placement] of new Map([...stored, ...keyed(files.filter(isPlacement))])) {
     if (target?.type === 'placement' && target.key !== key) continue;
     if (target?.type === 'object' && !reaches(placement, { ...target.resource, metadata: target.at })) continue;
     const [bindings, works] = await Promise.all([readBindings(reader, key), readWorks(reader, key)]);
     const before = stored.get(key);
-    const recorded = { bindings, works, stored: before };
+    const { history, unreadable } = await readPins(client, before);
+    for (const each of unreadable) hidden.add(each);
+    const recorded = { bindings, works, stored: before, history };
     const plan = await planOf({ ...placement, spec: placement.spec ?? {}, status: before?.status }, recorded, files);
     placements.push({ key, recorded, plan, planWithoutFiles: async () => before && planOf(before, recorded, []) });
   }
@@ -131,6 +135,7 @@ export async function preview(
   const kinds = [...content.unreadable].map((type) => type.slice(type.indexOf('/') + 1)).sort();
   if (kinds.length > 0) warn(`left out, since you may not list them: ${listSome(kinds)}`);
   const readable = (key: string): boolean =>
-    !content.unreadable.has(groupKindOfKey(key)) || files.some((object) => objectKey(object) === key);
+    !(content.unreadable.has(groupKindOfKey(key)) || hidden.has(key)) ||
+    files.some((object) => objectKey(object) === key);
   return { placements, covers: (key) => (target?.type !== 'object' || target.key === key) && readable(key) };
 }

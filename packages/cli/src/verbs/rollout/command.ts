@@ -12,6 +12,7 @@ import { setPaused } from './pause.ts';
 import { retry } from './retry.ts';
 import { rolloutStatus } from './status.ts';
 import { undo } from './undo.ts';
+import { unpin } from './unpin.ts';
 
 function revisionNumber(text: string): number {
   if (!/^[1-9]\d{0,9}$/.test(text)) throw new Error('A revision is a number from 1 up.');
@@ -92,7 +93,7 @@ export function registerRollout(program: Command): void {
     .addHelpText('after', examples({ 'Once the database is back': 'rollout retry placement/shop' }));
 
   verb('undo', true, undo)
-    .description("bring back an earlier revision, until the hub's objects next change")
+    .description('bring back an earlier revision; each object stays so until it changes on the hub')
     .option('--to-revision <NUMBER>', 'the revision (default: the one before the latest)', parsedBy(revisionNumber))
     .addOption(yesFlag())
     .addOption(timeoutFlag('1m'))
@@ -103,4 +104,10 @@ export function registerRollout(program: Command): void {
         'Go back to revision 3': 'rollout undo placement/web --to-revision 3',
       }),
     );
+
+  verb('unpin', true, unpin)
+    .description("end an undo or a rollback, and roll out the hub's objects as they are")
+    .addOption(yesFlag())
+    .addOption(timeoutFlag('1m'))
+    .addHelpText('after', examples({ 'Try a revision that was rolled back again': 'rollout unpin placement/web' }));
 }

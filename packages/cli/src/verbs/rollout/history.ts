@@ -24,6 +24,8 @@ export async function changesOf(
   previous: ResourceSnapshot | undefined,
 ): Promise<string[]> {
   const { undoneTo, revision, overrides, release } = snapshot.spec;
+  const { rollback } = snapshot.spec;
+  if (undoneTo && rollback) return [`rolled back to revision ${undoneTo} (${rollback.reason})`];
   if (undoneTo) return [`back to revision ${undoneTo}`];
   const helm = release && !jsonEqual(release, previous?.spec.release) ? [describeRelease(release)] : [];
   if (previous?.spec.revision !== revision - 1) return helm;

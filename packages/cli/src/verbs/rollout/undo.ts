@@ -35,8 +35,8 @@ async function confirmRemovals(
   await confirm(`Go back to revision ${revision}?`, options);
 }
 
-/** Waits until the placement's status has moved on, so that a `rollout status` after this command is about the undo. */
-async function nextRevision(
+/** Waits until the placement's status has moved on, so that a `rollout status` after this command is about its revision. */
+export async function nextRevision(
   hub: Hub,
   key: string,
   from: number,
@@ -70,6 +70,11 @@ export async function undo(hub: Hub, key: string, options: Options): Promise<voi
   const latest = snapshots.at(-1);
   if (!latest) throw invalid(`${who} has no revision yet`);
   const from = latest.spec.revision;
+  const failed = latest.spec.rollback?.revision;
+  if (options.toRevision === undefined && failed === from - 1)
+    throw invalid(
+      `${who} has rolled back from revision ${failed} already. Name a revision with --to-revision, or try that one again with "rollout unpin".`,
+    );
   // If the previous revision is gone, do not fall back to an older one. That would undo more than was asked.
   const to = options.toRevision ?? from - 1;
   const wanted = snapshots.findLast(({ spec }) => spec.revision === to);
@@ -92,6 +97,6 @@ export async function undo(hub: Hub, key: string, options: Options): Promise<voi
     );
   print(`${who} rolled back: revision ${made.spec.revision} has the content of revision ${to}`);
   if (made.spec.pinnedOver)
-    note("The hub's objects are unchanged. The next change to any of them rolls them all out again.");
+    note("The hub's objects are unchanged. Each one that differs stays pinned until it changes there.");
   if (placement.spec.paused) warn('it is paused, so no cluster changes until "rollout resume"');
 }

@@ -149,6 +149,8 @@ export function placementLines(view: PlacementView, layout: Layout): Line[] {
     ],
   ];
   if (view.severity !== 'good' && view.message) lines.push([oneLine(view.message)]);
+  if (view.pinned)
+    lines.push([], ['Pinned by an undo or a rollback:'], ...view.pinned.map((name) => [`  ${oneLine(name)}`]));
   if (view.stages.length > 1) lines.push([], ...stageLines(view.stages));
   if (view.clusters.length > 0) {
     lines.push(

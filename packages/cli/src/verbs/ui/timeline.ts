@@ -18,6 +18,7 @@ const SEVERITIES: Partial<Record<TimelineEntry['step'], Severity>> = {
   StageApproved: 'good',
   StagePassed: 'good',
   RolloutHalted: 'bad',
+  RolloutRolledBack: 'bad',
   RolloutCompleted: 'good',
 };
 

@@ -6,6 +6,7 @@ import { bySeverity, statusView } from '../../fleet/severity.ts';
 import type { Finding } from '../../fleet/views.ts';
 import { autoscalerFindings } from './autoscalers.ts';
 import { firstFailingLink, type Link } from './links.ts';
+import { pinFindings } from './pins.ts';
 import { roomFindings } from './room.ts';
 import { adviceFor, PREDICATES, sentence } from './wording.ts';
 
@@ -113,6 +114,7 @@ const PLACEMENT_REASONS = new Set<string>([
   'AwaitingApproval',
   'ProgressDeadlineExceeded',
   'CheckFailed',
+  'RolledBack',
   'Paused',
 ] satisfies Reason[]);
 
@@ -129,9 +131,12 @@ export function explainPlaced(placed: Placed, question: Question): Finding[] {
     ({ reason }) =>
       PLACEMENT_REASONS.has(reason) || (clustersAreWell && (whole || copies.length === 0 || reason === 'Pending')),
   );
-  const found = [...ofClusters, ...ofPlacement, ...autoscalerFindings(placed, question.key, question.cluster)].sort(
-    bySeverity,
-  );
+  const found = [
+    ...ofClusters,
+    ...ofPlacement,
+    ...pinFindings(placed, question.key),
+    ...autoscalerFindings(placed, question.key, question.cluster),
+  ].sort(bySeverity);
   found.push(...roomFindings({ ...placed, copies }, question.key));
   return question.cluster ? found : [...found, ...rejectionFindings(placed, {})];
 }

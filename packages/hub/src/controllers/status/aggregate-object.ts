@@ -1,6 +1,7 @@
 import { describeObject, groupKindOfKey, shortHash, SkeinError } from '@skein/common';
 import { canonicalJson, getAt, isApiError } from '@skein/kube';
 import { aggregationOf, isDone, isFailing } from '../../decide/status/aggregation.ts';
+import { whyOnTrial } from '../../decide/status/rolled-back.ts';
 import { mayGetStatus, otherStatusOwner, wroteStatus } from '../../decide/status/status-owner.ts';
 import type { Copy } from '../../decide/status/views.ts';
 import type { Fault } from '../../model/fault.ts';
@@ -74,7 +75,7 @@ export async function aggregateObject(
 
   const aggregation = aggregationOf({ ...input, object, reporting, copies, objects: source });
   const { members } = aggregation;
-  const done = isDone(members);
+  const done = isDone(members) && !reporting.some((plan) => whyOnTrial(plan, key));
   // The stored status says that this generation is done, so anything else must be written at once.
   const retracts = 'doneAt' in lastWrite && lastWrite.doneAt === object.metadata.generation;
   if (input.mayWait && !done && !isFailing(members) && !retracts) {

@@ -13,7 +13,7 @@ export const rolloutSteps = lazily(() => {
   return counter;
 });
 
-const WARNINGS = new Set<TimelineEntry['step']>(['RolloutHalted']);
+const WARNINGS = new Set<TimelineEntry['step']>(['RolloutHalted', 'RolloutRolledBack']);
 
 /** Gives each step that has just been stored its Event and its count. */
 export function announceSteps(events: EventRecorder, placement: Placement, steps: readonly TimelineEntry[]): void {

@@ -193,7 +193,8 @@ export function assess(plan: Plan, target: Target, member: Member): Assessment {
     receipt?.outcome === Receipt_Outcome.ACCEPTED
       ? undefined
       : { reason: 'Pending', cluster, message: 'waiting for the agent to accept the revision' };
-  const [object] = target.spec.earlierRuns ?? [];
+  // A new run that is pinned never comes, and the earlier one must not run twice.
+  const object = target.spec.earlierRuns?.find((key) => !plan.pins?.objects.has(key));
   const rerun: Problem | undefined = object
     ? { cluster, object, ...(target.freeze ? frozenFault('its new run', target.freeze) : AWAITS_RERUN) }
     : undefined;

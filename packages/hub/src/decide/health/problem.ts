@@ -14,6 +14,7 @@ export interface Problem {
  * These reasons do not clear by themselves, or when the rest of a release is applied. Tools that wait give up on them.
  */
 const STALLING: readonly Reason[] = [
+  'RolledBack',
   'ProgressDeadlineExceeded',
   'CheckFailed',
   'LimitExceeded',

@@ -49,7 +49,7 @@ function refusedWork(pass: PlanPass): number {
 
 function toDraft(pass: PlanPass, selection: Selection, shards: readonly Shard[], refusedOverrideKiB: number): Draft {
   const { placement, draft: last, digester, tenancy, nowMs } = pass;
-  const drafted = { placement, selection, shards, refusedOverrideKiB };
+  const drafted = { placement, selection, shards, refusedOverrideKiB, unselected: pass.revisions.unselected().join() };
   const names = formatShards(shards);
   const overrides = placement.spec.overrides?.length ? canonicalJson(placement.spec.overrides) : undefined;
   const content = {
@@ -73,7 +73,13 @@ export function updateDraft(pass: PlanPass): Pick<PlanResult, 'draft' | 'typesRe
   const refused = refusedWork(pass);
   const variants = refused ? new Map() : overrideVariants(placement, usageInput(pass).clusters);
   const sameOverrides = last?.refusedOverrideKiB === refused && isSameVariants(last.selection.variants, variants);
-  if (sameOverrides && last.placement.metadata.generation === placement.metadata.generation && !changes?.all) {
+  const samePins = last?.unselected === revisions.unselected().join();
+  if (
+    sameOverrides &&
+    samePins &&
+    last.placement.metadata.generation === placement.metadata.generation &&
+    !changes?.all
+  ) {
     if (!changes?.edited.size) return { draft: last };
     const { edited } = changes;
     const amended = amend({ placement, selection: last.selection, edited, dependencies, objects });

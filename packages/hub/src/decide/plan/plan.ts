@@ -19,6 +19,9 @@ import { draftSteps } from '../steps/draft-steps.ts';
 import { startSequence } from '../steps/sequence.ts';
 import { limitFault } from '../tenancy/limits.ts';
 import { sparedLimitFaults, sparesLimits } from '../tenancy/rules.ts';
+import { latestPins } from '../undo/pins.ts';
+import { judge } from '../undo/rollback.ts';
+import { applyUndo } from '../undo/undo.ts';
 import { chooseClusters } from './choose-clusters.ts';
 import { cachesForDraft, cachesForPlan, updateDraft } from './draft.ts';
 import type { Needs, PlanInputs, PlanPass, PlanResult } from './inputs.ts';
@@ -65,17 +68,20 @@ function decide(pass: PlanPass, draft: Draft): Plan | undefined {
   revisions.useDraft(draft.shards);
   const sent = [...(last?.targets.values() ?? [])].map(({ works }) => works);
   const drafted = pass.others && draftSteps(pass, draft);
-  const next = drafted ? drafted.draft : draft;
+  const ofHub = drafted ? drafted.draft : draft;
+  const next = ofHub && applyUndo(pass, ofHub, drafted?.hold !== undefined);
   const due =
     deleting || !next
       ? {}
       : revise({ ...stored, placement, draft: next, revisions, sent, newTimeline: pass.nonce, nowMs });
-  const limits = pass.tenancy?.limits;
+  // No limit stands in the way of a rollback, whose content is stored and in use already.
+  const limits = next?.content.undoneTo && next.content.rollback ? undefined : pass.tenancy?.limits;
   const overLimit = due.snapshot && limits && limitFault(limits, due.snapshot, revisions.snapshots[0]);
   // A refused revision stays due, so nothing that it would take over is removed meanwhile.
   const { snapshot, settlesAtMs }: Revised = overLimit ? { settlesAtMs: nowMs + MAX_RETRY_MS } : due;
   if (snapshot) revisions.snapshots.unshift(snapshot);
   const [latest] = revisions.snapshots;
+  const pins = latestPins(revisions);
 
   // Schedule.
   const { schedule, bound, wanted, keptFor, wakeAtMs: failoverAtMs } = chooseClusters(pass, selection);
@@ -106,7 +112,7 @@ function decide(pass: PlanPass, draft: Draft): Plan | undefined {
   });
 
   // Render what each cluster may have by now, and add its hooks.
-  const sequence = startSequence({ ...pass, selection, drafted }, wanted);
+  const sequence = startSequence({ ...pass, selection, drafted, pins }, wanted);
   const moves = { specs: wanted, bind: pass.freezes.allowed(wanted, bind), continuing };
   const runs = trackRuns({ placement, selection, before: last, stored: stored.runs, placementHealth });
   const { targets: rendered, autoscaling } = buildTargets(pass, {
@@ -118,13 +124,14 @@ function decide(pass: PlanPass, draft: Draft): Plan | undefined {
   const stepped = sequence?.conclude(rendered);
   const { targets, entries: frozen, wakeAtMs: windowAtMs } = pass.freezes.conclude(stepped?.targets ?? rendered);
   const rollout = conclude?.((name, object) => hasShare(targets.get(name), object));
+  const trial = judge(pass, rollout, targets);
 
   // Note what pruning will need to know.
   const revised = snapshot !== undefined;
   const { discovery } = pass.objects;
   const references = updateReferences({ ...pass, targets, plan: last, stored: stored.references, revised, discovery });
   const inUse = [...targets.values()].flatMap(({ spec }) => [spec.snapshotName, sentSnapshot(spec)]);
-  if (drafted) inUse.push(revisions.ofHubObjects()?.metadata.name);
+  inUse.push(revisions.get(revisions.undoneSnapshot()?.metadata.name)?.snapshot.metadata.name);
   return {
     key,
     placement,
@@ -132,6 +139,8 @@ function decide(pass: PlanPass, draft: Draft): Plan | undefined {
     latest,
     revised,
     held: revisions.retain(new Set([latest?.metadata.name, rollout?.status.stableSnapshotName, ...inUse])),
+    pins,
+    trial,
     settling: settlesAtMs !== undefined || drafted?.hold !== undefined,
     refusals: [...(overLimit ? [overLimit] : []), ...sparedLimitFaults(pass, selection)],
     schedule,
@@ -155,6 +164,7 @@ function decide(pass: PlanPass, draft: Draft): Plan | undefined {
       pass.dependents.wakeAtMs,
       rollout?.wakeAtMs ?? Infinity,
       stepped?.wakeAtMs ?? Infinity,
+      trial?.wakeAtMs ?? Infinity,
     ),
   };
 }

@@ -158,7 +158,9 @@ export function advance(input: AdvanceInput): Advance {
   // Helm waits for an uninstallation, which therefore has no stages. Later changes to other objects have them again.
   const uninstalls =
     latest.spec.release?.uninstalled && (latest.spec.objects === 0 || !snapshots[1]?.spec.release?.uninstalled);
-  const stable = (repeats || uninstalls ? latest : passed)?.metadata.name;
+  // A rollback brings back what has passed every stage, so it reaches all clusters at once and never halts.
+  const rollsBack = snapshots.some(({ metadata, spec }) => spec.rollback && spec.undoneTo && hasChange(metadata.name));
+  const stable = (repeats || uninstalls || rollsBack ? latest : passed)?.metadata.name;
   const underWay = recorded && hasChange(recorded.snapshotName) ? recorded : undefined;
   const stages = underWay?.stages ?? [];
   const awaitingFix = underWay && new Set(underWay.awaitingFix);

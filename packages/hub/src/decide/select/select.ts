@@ -123,6 +123,7 @@ class SelectionPass {
     );
     for (const groupKind of followerKinds(placement)) this.#addFollowers(groupKind, last);
     if (placement.spec.includeDependencies !== false) this.#followDependencies(last);
+    for (const key of this.#input.lastRevision.unselected ?? []) this.#watch(key);
     // The caller makes the calls that are missing, and selects again.
     if (this.#pending || this.#input.hooks.missing.size > 0) return undefined;
     if (partial && !this.#seesAll())
@@ -152,6 +153,13 @@ class SelectionPass {
     if (state === 'Pending') this.#pending = true;
     (state === 'Known' ? this.#seenTypes : this.#selection.unseenTypes).add(groupKindOf(type));
     return state === 'Known';
+  }
+
+  /** Has a change to an object make a new draft, although the object is not selected. */
+  #watch(key: string): void {
+    const { placement, source } = this.#input;
+    const type = typeToSend(placement, source.discovery, groupKindOfKey(key));
+    if (type && this.#canSee(type)) this.#selection.wanted.add(key);
   }
 
   #findWholeNamespaces(types: ServedResource[]): void {

@@ -30,8 +30,8 @@ export function snapshotsInUse({
     .sort((a, b) => b.spec.revision - a.spec.revision);
   const latest = own.filter(({ spec }) => spec.revision === own[0]?.spec.revision);
   const askedFor = undoTarget(own, placement.metadata.annotations?.[ANNOTATIONS.undo]);
-  // An undo lasts while the hub's objects match the undone revision. A later revision of the same change is an undo
-  // too.
+  // The pins of an undo that an earlier release stored follow from the undone revision. A later revision of the same
+  // change is an undo too.
   const undone = own.find(({ spec }) => spec.digest === own[0]?.spec.pinnedOver);
   const continuedUndo = own.find(({ spec }) => spec.revision === own[0]?.spec.continues && spec.undoneTo);
   return new Set([

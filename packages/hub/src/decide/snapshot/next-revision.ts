@@ -2,31 +2,18 @@ import type { ResourceSnapshot } from '@skein/common';
 import { jsonEqual } from '@skein/kube';
 import type { Content } from '../../model/revision.ts';
 
-/**
- * The content of the revision to make now, if one is due. `snapshots` is newest first, and `undo` is the placement's
- * `FROM/TO` annotation. An undo is a new revision with old content, which holds until the hub's content changes.
- */
-export function nextRevision(
-  snapshots: readonly ResourceSnapshot[],
-  draft: Content,
-  undo: string | undefined,
-): Content | undefined {
+/** The content of the revision to make now, if one is due. `snapshots` is newest first. */
+export function nextRevision(snapshots: readonly ResourceSnapshot[], draft: Content): Content | undefined {
   const latest = snapshots[0]?.spec;
-  if (!latest) return draft;
-  const earlier = undoTarget(snapshots, undo)?.spec;
-  if (earlier) {
-    const pinnedOver = earlier.digest === draft.digest ? undefined : draft.digest;
-    return { ...contentOf(earlier), undoneTo: earlier.revision, pinnedOver };
-  }
-  if (draft.digest !== latest.digest && draft.digest !== latest.pinnedOver) return draft;
-  // The hub's objects now match the undo, which ends it. Otherwise the undone content could never be tried again.
-  if (latest.pinnedOver && draft.digest === latest.digest) return draft;
+  if (!latest || draft.undoneTo !== undefined || draft.digest !== latest.digest) return draft;
+  // The end of a pin is stored even if clusters get nothing new. Otherwise what was undone could never be tried again.
+  if (draft.pinnedOver !== latest.pinnedOver) return draft;
   // The digest does not cover which clusters get an object. A snapshot that does not say sends all to every cluster.
   const sentElsewhere = latest.clusterDependencies && !jsonEqual(latest.clusterDependencies, draft.clusterDependencies);
-  if (draft.digest === latest.digest && sentElsewhere) return draft;
+  if (sentElsewhere) return draft;
   // Two snapshots with one number need a successor that descends from both.
   if (snapshots[1]?.spec.revision !== latest.revision) return undefined;
-  return { ...contentOf(latest), undoneTo: latest.undoneTo, pinnedOver: latest.pinnedOver };
+  return { ...withPinsOf(latest), undoneTo: latest.undoneTo };
 }
 
 /** The snapshot that an undo asks for, until the next revision is made. `snapshots` is newest first. */
@@ -50,6 +37,12 @@ export function contentOf({
   usage,
 }: Content): Content {
   return { digest, objects, shards, overrides, steps, release, clusterDependencies, usage };
+}
+
+/** A revision's content, with what its pins follow from. */
+export function withPinsOf(content: Content): Content {
+  const { pinnedOver, hubObjects, rollback } = content;
+  return { ...contentOf(content), pinnedOver, hubObjects, rollback };
 }
 
 /** The snapshots to delete: all but the latest, `limit` earlier ones, and those in use. */

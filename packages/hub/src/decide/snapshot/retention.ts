@@ -31,10 +31,12 @@ export interface Usage {
   unreferenced: string[];
 }
 
-const shardsOf = memoize(({ spec }: ResourceSnapshot): string[] => [
-  ...parseShards(spec.shards).map(({ name }) => name),
-  ...(spec.steps ? [spec.steps] : []),
-]);
+const shardsOf = memoize(({ spec }: ResourceSnapshot): string[] =>
+  [spec, spec.hubObjects].flatMap((content) => [
+    ...parseShards(content?.shards).map(({ name }) => name),
+    ...(content?.steps ? [content.steps] : []),
+  ]),
+);
 const sizeOf = memoize(({ spec }: ResourceSnapshot): number => RECORD_BYTES + Buffer.byteLength(JSON.stringify(spec)));
 
 /** Adds up the bytes of snapshots and shards. What several of them share counts once. */

@@ -1,5 +1,4 @@
 import {
-  ANNOTATIONS,
   generatedName,
   MAX_LAST_COUNTS,
   RESOURCE_SNAPSHOTS,
@@ -37,7 +36,7 @@ export interface Revised {
   /** The next revision. */
   snapshot?: ResourceSnapshot;
   /** A revision is due, but not before this time. */
-  settlesAtMs?: number;
+  settlesAtMs?: number | undefined;
 }
 
 /** By draft, then by snapshot name, so that a revision is not read again for every plan. */
@@ -56,15 +55,12 @@ function hasSameChange({ draft, revisions }: ReviseInput, snapshot: ResourceSnap
 
 /** The next revision's content, if one is due. Dependencies that come and go with clusters are no change of the user's. */
 function dueContent(input: ReviseInput): Content | undefined {
-  const { placement, draft, revisions } = input;
-  const { snapshots } = revisions;
-  const [latest, twin] = snapshots;
-  const content = nextRevision(snapshots, draft.content, placement.metadata.annotations?.[ANNOTATIONS.undo]);
-  if (!latest || !content || content !== draft.content) return content;
-  if (twin?.spec.revision !== latest.spec.revision && hasSameChange(input, latest))
-    return { ...content, continues: changeOf(latest) };
-  const undone = snapshots.find(({ spec }) => spec.digest === latest.spec.pinnedOver);
-  return hasSameChange(input, undone) ? undefined : content;
+  const { draft, revisions } = input;
+  const [latest, twin] = revisions.snapshots;
+  const content = nextRevision(revisions.snapshots, draft.content);
+  if (!latest || content !== draft.content || content.undoneTo !== undefined) return content;
+  const continues = twin?.spec.revision !== latest.spec.revision && hasSameChange(input, latest);
+  return continues ? { ...content, continues: changeOf(latest) } : content;
 }
 
 function toSnapshot(input: ReviseInput, content: Content): ResourceSnapshot {
@@ -91,7 +87,7 @@ function toSnapshot(input: ReviseInput, content: Content): ResourceSnapshot {
   };
 }
 
-/** Whether the draft, or an undo, becomes a revision now. */
+/** Whether the draft becomes a revision now. */
 export function revise(input: ReviseInput): Revised {
   const { placement, draft, sent, nowMs } = input;
   const content = dueContent(input);
@@ -101,7 +97,10 @@ export function revise(input: ReviseInput): Revised {
     const settlesAtMs = Math.min(lastAtMs + PLANNING.settleMs, firstAtMs + PLANNING.maxSettleMs);
     if (settlesAtMs > nowMs) return { settlesAtMs };
   }
-  return { snapshot: toSnapshot(input, { ...content, lastCounts: lastCounts(draft.selection, sent) }) };
+  const snapshot = toSnapshot(input, { ...content, lastCounts: lastCounts(draft.selection, sent) });
+  // An undo takes no account of the latest changes, and pins alter what must be watched. So both need another plan.
+  const again = content.undoneTo !== undefined || content.hubObjects?.unselected !== undefined;
+  return { snapshot, settlesAtMs: again ? nowMs : undefined };
 }
 
 /** The totals of the objects that clusters were sent shares of, and that the selection no longer divides. */

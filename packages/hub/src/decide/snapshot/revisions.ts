@@ -4,9 +4,11 @@ import type { Manifest } from '../../model/manifest.ts';
 import {
   newestFirst,
   storedShards,
+  type Contents,
   type HeldRevisions,
   type LastRevision,
   type Revision,
+  type StoredContent,
 } from '../../model/revision.ts';
 import type { Shard } from '../../model/shard.ts';
 import { stepsIn, type Steps } from '../../model/steps.ts';
@@ -57,9 +59,10 @@ export class Revisions {
     if (known) return known;
     const snapshot = this.snapshots.find(({ metadata }) => metadata.name === snapshotName);
     if (!snapshot || !READABLE_FORMATS.includes(snapshot.spec.format)) return undefined;
-    const found = this.#shardsOf(snapshot);
+    const found = this.#shardsOf(snapshot.spec);
     const shards = found.filter((shard) => shard !== undefined);
-    const stepsShard = this.#stepsShardOf(snapshot);
+    const stepsShard = this.#stepsShardOf(snapshot.spec);
+    const { hubObjects } = snapshot.spec;
     if (shards.length < found.length || (snapshot.spec.steps && !stepsShard)) return undefined;
     const overrides = parseJson<Override[]>(snapshot.spec.overrides ?? '[]');
     const revision = {
@@ -68,6 +71,9 @@ export class Revisions {
       overrides: this.#sparesLimits ? sparingLimits(overrides) : overrides,
       steps: stepsShard && stepsIn(stepsShard),
       stepsShard,
+      hubShards:
+        hubObjects &&
+        [...this.#shardsOf(hubObjects), this.#stepsShardOf(hubObjects)].filter((shard) => shard !== undefined),
     };
     this.#revisions.set(snapshotName, revision);
     return revision;
@@ -81,21 +87,39 @@ export class Revisions {
     return shard;
   }
 
-  /** The revision that the hub's objects last made. That is the latest, unless an undo has gone back from it. */
-  ofHubObjects(): ResourceSnapshot | undefined {
-    const [latest] = this.snapshots;
-    const undone = latest?.spec.pinnedOver;
-    return (undone === undefined ? undefined : this.snapshots.find(({ spec }) => spec.digest === undone)) ?? latest;
+  /** The snapshot of what the latest revision is pinned over, for an undo that does not name that content itself. */
+  undoneSnapshot(): ResourceSnapshot | undefined {
+    const { pinnedOver, hubObjects } = this.snapshots[0]?.spec ?? {};
+    return pinnedOver && !hubObjects ? this.snapshots.find(({ spec }) => spec.digest === pinnedOver) : undefined;
   }
 
-  stepsOf(snapshot: ResourceSnapshot | undefined): Steps | undefined {
-    const shard = this.#stepsShardOf(snapshot);
+  /** What the hub's objects last made. That is the latest revision's content, unless something is pinned. */
+  ofHubObjects(): StoredContent | undefined {
+    const latest = this.snapshots[0]?.spec;
+    if (latest?.hubObjects && latest.pinnedOver) return { ...latest.hubObjects, digest: latest.pinnedOver };
+    return this.undoneSnapshot()?.spec ?? latest;
+  }
+
+  /** `undefined` when any part is missing. */
+  read(content: StoredContent | undefined): Contents | undefined {
+    const [shards, steps] = [this.#shardsOf(content), this.stepsOf(content)];
+    if (!content || !shards.every((shard) => shard !== undefined) || (content.steps && !steps)) return undefined;
+    return { shards, overrides: content.overrides, steps };
+  }
+
+  stepsOf(content: StoredContent | undefined): Steps | undefined {
+    const shard = this.#stepsShardOf(content);
     return shard && stepsIn(shard);
   }
 
-  /** Makes the draft's steps available. */
-  useSteps(shard: Shard): void {
-    if (!this.#shards.has(shard.name)) this.#shards.set(shard.name, shard);
+  /** Makes shards available that the next revision may have besides the draft's. */
+  use(shards: readonly Shard[]): void {
+    for (const shard of shards) if (!this.#shards.has(shard.name)) this.#shards.set(shard.name, shard);
+  }
+
+  /** The keys of the dependencies that only what is pinned brings with it. */
+  unselected(): string[] {
+    return this.snapshots[0]?.spec.hubObjects?.unselected?.map(({ key }) => key) ?? [];
   }
 
   /** The count that an object had when it was last divided, if a later revision recorded that. */
@@ -106,15 +130,16 @@ export class Revisions {
 
   latestContent(): LastRevision {
     const manifests = new Map<string, Manifest>();
-    const [latest] = this.snapshots;
-    const shards = this.#shardsOf(latest);
+    const content = this.ofHubObjects();
+    const shards = this.#shardsOf(content);
     for (const shard of shards) for (const manifest of shard?.manifests ?? []) manifests.set(manifest.key, manifest);
-    const release = this.stepsOf(this.ofHubObjects())?.release;
+    const release = this.stepsOf(content)?.release;
     return {
       manifests,
       partial: shards.includes(undefined),
-      clusterDependencies: latest?.spec.clusterDependencies,
+      clusterDependencies: content?.clusterDependencies,
       release,
+      unselected: this.unselected(),
     };
   }
 
@@ -146,12 +171,12 @@ export class Revisions {
     return { revisions, shards, drafted: this.#drafted };
   }
 
-  #stepsShardOf(snapshot: ResourceSnapshot | undefined): Shard | undefined {
-    const name = snapshot?.spec.steps;
+  #stepsShardOf(content: Pick<StoredContent, 'steps'> | undefined): Shard | undefined {
+    const name = content?.steps;
     return name === undefined ? undefined : this.shard({ bucket: '', name });
   }
 
-  #shardsOf(snapshot: ResourceSnapshot | undefined): (Shard | undefined)[] {
-    return parseShards(snapshot?.spec.shards).map((reference) => this.shard(reference));
+  #shardsOf(content: Pick<StoredContent, 'shards'> | undefined): (Shard | undefined)[] {
+    return parseShards(content?.shards).map((reference) => this.shard(reference));
   }
 }

@@ -12,7 +12,8 @@ export function objectsOf(plan: Plan | undefined): Set<string> {
 }
 
 /** What bears on the aggregate of every object of a plan. */
-function outline({ placement, schedule, rollout, settling, targets, selection, refusals, steps }: Plan): unknown {
+function outline(plan: Plan): unknown {
+  const { placement, schedule, rollout, settling, targets, selection, refusals, steps, latest, trial } = plan;
   const clusters = [...targets.values()].map(({ cluster, role, faults, overShare }) => [
     cluster,
     role,
@@ -27,6 +28,8 @@ function outline({ placement, schedule, rollout, settling, targets, selection, r
     !settling && haltOfChecks({ rollout }),
     rollout?.halt?.approval !== undefined && !settling,
     !settling && steps?.failure,
+    latest?.spec.rollback && [latest.metadata.name, steps?.hold],
+    trial?.stableSnapshotName,
     selection.faults,
     refusals,
     clusters,

@@ -4,6 +4,7 @@ import type { ObjectSource } from '../../model/object-source.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { HealthCheck } from '../../model/report.ts';
 import { schedulingProblem } from './placement-status.ts';
+import { whyOnTrial } from './rolled-back.ts';
 import { memberViews, resolveReplicaCounts, type Copy } from './views.ts';
 
 /** Whether every cluster has the object's present content, and is healthy with it. */
@@ -66,10 +67,11 @@ export function aggregationOf({
   );
   const policies = reporting.map(({ placement }) => placement.spec.statusReporting);
   const divided = reporting.some(({ selection }) => selection.divided.has(key));
+  const onTrial = isDone(members) ? reporting.map((plan) => whyOnTrial(plan, key)) : [];
   return {
     object,
     members,
-    incomplete: reporting.map(({ schedule }) => schedulingProblem(schedule)?.message).find(Boolean),
+    incomplete: [...reporting.map(({ schedule }) => schedulingProblem(schedule)?.message), ...onTrial].find(Boolean),
     mode: members.length <= 1 && policies.some((policy) => policy?.toOriginal === 'Mirror') ? 'Mirror' : 'Aggregate',
     replicaCounts: resolveReplicaCounts(policies, object, members, divided),
     divided,

@@ -7,6 +7,7 @@ import type { Schedule } from '../../model/schedule.ts';
 import { replacedProblem, type Assessment } from '../health/assess.ts';
 import { conditionOf, describeWorst, isStalling, type Problem } from '../health/problem.ts';
 import { autoscalerStatuses } from './autoscaler-status.ts';
+import { pinnedStatus, rolledBackProblem } from './rolled-back.ts';
 
 const CAUSES_LISTED = 20;
 const CLUSTERS_LISTED = 1000;
@@ -169,6 +170,7 @@ export function placementStatus({
   const clusters = counted(chosen.length, 'cluster');
   const revision = `revision ${latest?.spec.revision}`;
   const release = latest?.spec.release;
+  const unready = [...general, shortage, ...unsynchronized.flat(), ...unavailable.flat(), ...leaving];
   const conditions = [
     conditionOf('Scheduled', [unscheduled, shortage], {
       reason: 'Scheduled',
@@ -187,7 +189,7 @@ export function placementStatus({
       message: 'status is reported as statusReporting asks',
     }),
     ...readiness(
-      [...general, shortage, ...unsynchronized.flat(), ...unavailable.flat(), ...leaving],
+      [...unready, deleting ? undefined : rolledBackProblem(plan, unready)],
       release?.uninstalled
         ? `the Helm release ${release.name} is uninstalled from ${clusters}`
         : `${revision} is applied and healthy on ${clusters}`,
@@ -205,5 +207,7 @@ export function placementStatus({
     ...rejectionsOf(schedule),
     autoscalers: autoscalerStatuses(plan.autoscaling),
     rollout: plan.rollout?.status,
+    pinned: pinnedStatus(plan),
+    rollback: latest?.spec.rollback,
   };
 }

@@ -74,6 +74,13 @@ function stepsBetween(
   const finished = rollout?.stableSnapshotName === rollout?.snapshotName;
   // A revision that was out before this write, perhaps from before it had a rollout, takes no steps.
   if (!rollout || (sameChange && (last ? last.stableSnapshotName === last.snapshotName : finished))) return [];
+  // A rollback takes no stages. It may follow its halt too soon for that to be recorded, so it gives the cause itself.
+  const { rollback, undoneTo } = plan.latest?.spec ?? {};
+  if (rollback && undoneTo) {
+    const { revision, stage, message } = rollback;
+    const cause = `revision ${revision} failed in stage ${stage}: ${message}`;
+    return [{ step: 'RolloutRolledBack', message: `it has the content of revision ${undoneTo}, since ${cause}` }];
+  }
   // Some revisions are stable at once, and their stages read as complete although nothing passed them.
   const ofStages = (finished && !last ? [] : rollout.stages).flatMap((stage) =>
     stageSteps(

@@ -11,6 +11,7 @@ import type { Rendered } from '../../model/works.ts';
 import { healthOf } from '../health/object-health.ts';
 import { isStalling } from '../health/problem.ts';
 import { haltOfChecks } from '../rollout/checks.ts';
+import { rolledBackFailure } from './rolled-back.ts';
 
 /** One object on one cluster, for one placement. */
 export interface Copy {
@@ -85,6 +86,8 @@ function failureOf(
   if (fault) return fault;
   const overLimit = plan.refusals?.find(({ reason }) => reason === 'LimitExceeded');
   if (overLimit && !sent && live) return overLimit;
+  const rolledBack = !sent && live ? rolledBackFailure(plan, key) : undefined;
+  if (rolledBack) return rolledBack;
   // The objects are healthy where a check has failed. This reason is the only one that makes `kubectl rollout status` fail.
   const ofChecks = live && !plan.settling ? haltOfChecks(plan) : undefined;
   if (ofChecks && (!sent || ofChecks.clusters.includes(target.cluster)))

@@ -9,7 +9,7 @@ import { toStepsShard, type Hook, type ReleaseRevision, type Steps } from '../..
 import { PLANNING } from '../../model/timing.ts';
 import { awaitsPostHook, releaseProgress, type ProgressInput, type ReleaseProgress } from '../helm/progress.ts';
 import { manifestsOf } from '../select/cluster-dependencies.ts';
-import { contentOf } from '../snapshot/next-revision.ts';
+import { withPinsOf } from '../snapshot/next-revision.ts';
 import type { Revisions } from '../snapshot/revisions.ts';
 
 const PLAIN_EVENTS = ['Before', 'After'];
@@ -57,7 +57,7 @@ function plainHooks({ selection }: Draft, last: Steps | undefined): { hooks: Hoo
 }
 
 /** Without a release, hooks run for each change. Dependencies that come and go with clusters are none. */
-function runOfChange({ selection, content }: Draft, hooks: Hook[], digester: Digester): string {
+export function runOfChange({ selection, content }: Draft, hooks: Hook[], digester: Digester): string {
   const common = [...selection.manifests.values()].filter(({ key }) => !selection.clusterDependencies.includes(key));
   return digester.digest(canonicalJson([common.map(({ digest }) => digest).sort(), content.overrides ?? '', hooks]));
 }
@@ -66,9 +66,9 @@ function progressInput(input: DraftStepsInput, draft: Draft, quietAtMs: number):
   const { revisions, digester, nowMs } = input;
   const { release, manifests } = draft.selection;
   if (!release) return undefined;
-  const snapshot = revisions.ofHubObjects();
-  const before = manifestsOf(revisions.get(snapshot?.metadata.name)?.shards ?? []);
-  const stored = revisions.stepsOf(snapshot);
+  const content = revisions.ofHubObjects();
+  const before = manifestsOf(revisions.read(content)?.shards ?? []);
+  const stored = revisions.stepsOf(content);
   const last = isSameRelease(release, stored?.release) ? stored : undefined;
   const hasChanged = (key: string): boolean => before.get(key)?.digest !== manifests.get(key)?.digest;
   return {
@@ -84,21 +84,16 @@ function progressInput(input: DraftStepsInput, draft: Draft, quietAtMs: number):
 /** Content that makes no revision, so that an undo still works while the hub's objects are held back. */
 function unchanged({ revisions }: DraftStepsInput, draft: Draft): Draft | undefined {
   const latest = revisions.snapshots[0]?.spec;
-  if (!latest) return undefined;
-  const content = {
-    ...contentOf(revisions.ofHubObjects()?.spec ?? latest),
-    digest: latest.pinnedOver ?? latest.digest,
-  };
-  return { ...draft, content, unrevised: undefined };
+  return latest && { ...draft, content: withPinsOf(latest), unrevised: undefined };
 }
 
 function summaryOf({ name, version, content, rollbackTo, uninstalled }: ReleaseRevision): Content['release'] {
   return { name, version, content, rollbackTo, uninstalled };
 }
 
-function withSteps({ key, revisions, digester }: DraftStepsInput, draft: Draft, steps: Steps): Content {
+export function withSteps({ key, revisions, digester }: DraftStepsInput, draft: Draft, steps: Steps): Content {
   const shard = toStepsShard(key, steps, digester);
-  revisions.useSteps(shard);
+  revisions.use([shard]);
   const { shards, overrides, usage } = draft.content;
   const release = steps.release && summaryOf(steps.release);
   const digest = digester.digest(`${shards}\n${overrides}\n${shard.name}`);

@@ -17,6 +17,7 @@ export interface Outcome {
 export function outcomeOf(placementKey: string, copy: HookCopy, members: Members): Outcome | undefined {
   const { key, run, step, test, uninstalls, clusters, frozen = [] } = copy;
   if (!clusters) return { succeeded: true, message: 'Not run, since spec.hooks says Never' };
+  if (copy.rolledBack) return { succeeded: false, message: `Rolled back: ${copy.rolledBack}` };
   const answers = (member: Member | undefined): boolean => member?.reachable === true && mayRunHooks(member);
   const { able = [], unable = [] } = Object.groupBy(clusters, (name) =>
     answers(members.get(name)) ? 'able' : 'unable',

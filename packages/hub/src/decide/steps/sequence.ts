@@ -6,6 +6,7 @@ import { timestamp } from '@skein/kube';
 import type { Fault } from '../../model/fault.ts';
 import { frozenFault } from '../../model/freeze.ts';
 import { hasReceipt, type Members } from '../../model/member.ts';
+import type { Pins } from '../../model/pins.ts';
 import { roleOf, type Plan, type Target } from '../../model/plan.ts';
 import type { Entries } from '../../model/records.ts';
 import type { HookProgress } from '../../model/report.ts';
@@ -46,6 +47,7 @@ export interface SequenceInput extends MessageSources {
   key: string;
   selection: Selection;
   drafted: DraftSteps | undefined;
+  pins: Pins | undefined;
   revisions: Revisions;
   members: Members;
   last?: Plan | undefined;
@@ -414,24 +416,28 @@ class Sequence {
     const clusters = runPolicy(placement, hook.object) === 'Never' ? undefined : open;
     const step = !test && drafted?.awaitsPostHook ? AFTER : BEFORE;
     const uninstalls = record.operation === 'delete';
-    return [
-      { key, uid, run: test?.steps.run ?? record.id, step, test: test !== undefined, uninstalls, clusters, frozen },
-    ];
+    const isPinned = !test && this.#input.pins?.release?.id === record.id;
+    const rolledBack = isPinned ? this.#input.revisions.snapshots[0]?.spec.rollback?.message : undefined;
+    const run = test?.steps.run ?? record.id;
+    return [{ key, uid, run, step, test: test !== undefined, uninstalls, clusters, frozen, rolledBack }];
   }
 
   /** No tool waits for a Job with `skein.dev/hook` before it applies the rest, so it answers for all clusters. */
   #plainCopies(): HookCopy[] {
-    const { placement, selection, revisions, drafted } = this.#input;
-    const [latest] = revisions.snapshots;
-    const steps = latest?.spec.digest === drafted?.draft?.content.digest ? revisions.stepsOf(latest) : undefined;
+    const { placement, selection, revisions, drafted, pins } = this.#input;
+    const [latest, ofHub] = [revisions.snapshots[0]?.spec, revisions.ofHubObjects()];
+    const steps = ofHub?.digest === drafted?.draft?.content.digest ? revisions.stepsOf(ofHub) : undefined;
     if (!steps || drafted?.hold) return [];
+    const { run } = revisions.stepsOf(latest) ?? steps;
     return steps.hooks.filter(isPlainHook).flatMap(({ object, events }) => {
       const key = objectKey(object);
+      const rolledBack = pins?.hooks.includes(key) ? latest?.rollback?.message : undefined;
+      if (pins?.hooks.includes(key) && !rolledBack) return [];
       const uid = selection.hooks.get(key)?.run;
       const clusters =
         runPolicy(placement, object) === 'Never' ? undefined : this.#order.map(({ clusterName }) => clusterName);
       return uid
-        ? [{ key, uid, run: steps.run, step: events.includes('After') ? AFTER : BEFORE, test: false, clusters }]
+        ? [{ key, uid, run, step: events.includes('After') ? AFTER : BEFORE, test: false, clusters, rolledBack }]
         : [];
     });
   }

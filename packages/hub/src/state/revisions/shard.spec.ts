@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { extendAncestry } from '../../decide/snapshot/ancestry.ts';
-import { expiredSnapshots, nextRevision } from '../../decide/snapshot/next-revision.ts';
+import { expiredSnapshots } from '../../decide/snapshot/next-revision.ts';
 import { Digester } from '../../model/digester.ts';
 import { toManifest } from '../../model/manifest.ts';
 import { bindingName } from '../../model/records.ts';
@@ -108,17 +108,6 @@ test('a leader that did not make the parent starts a new timeline, so a restored
 const snapshot = (revision: number, digest: string, more = {}): any => ({
   metadata: { name: `s${revision}` },
   spec: { revision, digest, ...more },
-});
-const draft = (digest: string): any => ({ digest });
-
-test('an undo is made once, and holds until the content changes', () => {
-  const history = [snapshot(2, 'bad'), snapshot(1, 'good')];
-  expect(nextRevision(history, draft('bad'), undefined)).toBeUndefined();
-  const undone = nextRevision(history, draft('bad'), '2/1');
-  expect(undone).toMatchObject({ digest: 'good', undoneTo: 1 });
-  history.unshift(snapshot(3, 'good', undone));
-  expect(nextRevision(history, draft('bad'), '2/1')).toBeUndefined();
-  expect(nextRevision(history, draft('fixed'), '2/1')).toEqual(draft('fixed'));
 });
 
 test('history keeps the latest, the limit, and whatever is in use', () => {
