@@ -184,6 +184,13 @@ spec:
                         - Delete
                         - Keep
                       default: Delete
+                    whenConfigChanges:
+                      type: string
+                      description: "Whether a Deployment, StatefulSet or DaemonSet rolls its pods when the data of a ConfigMap or Secret that
+                        they use changes. Default: Ignore."
+                      enum:
+                        - Ignore
+                        - Restart
                     ignoreFields:
                       description: Fields that are set at creation, and then belong to the member.
                       maxItems: 64

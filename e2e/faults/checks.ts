@@ -36,6 +36,7 @@ export const CHECKS = [
   'rollback-status-true',
   'resting-claim-passes',
   'freeze-holds',
+  'config-restarts-once',
   'replicas-add-up',
   'counts-divided',
   'failover-replaces',

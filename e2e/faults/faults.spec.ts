@@ -13,7 +13,7 @@ const FAULTS_IN_RESTORE = 3;
 /** Each has a relative here that feeds the same checks. */
 const LONG_RUN_ONLY = ['hooks', 'shares', 'failover-divided', 'halt-relabelled', 'halt-dropped', 'churn'];
 /** These have no relative here, and would make this short run longer. A freeze holds up every other scenario. */
-const LEFT_OUT = { scenarios: ['freeze'], checks: ['freeze-holds'] };
+const LEFT_OUT = { scenarios: ['freeze', 'config'], checks: ['freeze-holds', 'config-restarts-once'] };
 
 let fleet: Fleet;
 let run: FaultRun;

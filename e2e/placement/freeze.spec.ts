@@ -55,7 +55,10 @@ test('a freeze holds revisions and removals, while scaling and drift repair go o
   await kubectl(fleet.member('east'), `-n ${namespace} set image deploy/web app=drifted`);
   await expectAcross(fleet, web('', 0), image, { east: 'app:1', west: 'app:2' });
   await Promise.all([
-    expectPrinted(`why placement/web -n ${namespace}`, /stays as it is on east: revision 3 waits[^]*allow-revision=/),
+    expectPrinted(
+      `why placement/web -n ${namespace}`,
+      /stays as it is on east: revision 3 waits[^]*allow-revision=\S+\/web\/3/,
+    ),
     expectPrinted(`status -n ${namespace}`, /east +Ready,Frozen/),
     expectMetric(fleet.hubProcess, 'skein_frozen_clusters{reason="Frozen"}', 1),
     expectMetric(fleet.hubProcess, 'skein_frozen_placements', 1),

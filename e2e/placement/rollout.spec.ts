@@ -76,6 +76,39 @@ test('soaks, waits for approval, resumes after a restart, and then updates one c
   expect(await across(fleet, web, image)).toEqual(everywhere('nginx:1.28'));
 });
 
+test('new config restarts the canary once, holds the rest until its pods are ready, and an undo restarts again', async () => {
+  const namespace = await newNamespace(fleet.hub);
+  const settings = (colour: string) => configMap(namespace, 'settings', { colour });
+  const web = deployment(namespace);
+  web.spec.template.spec.containers[0].envFrom = [{ configMapRef: { name: 'settings' } }];
+  const app = placement(namespace, 'web', { rollout: { stages: [canary], maxUnavailable: 2 } });
+  const expectRolls = (expected: Record<string, string>) =>
+    expectAcross(fleet, web, ({ metadata }) => metadata.annotations['deployment.kubernetes.io/revision'], expected);
+  const switchTo = async (whenConfigChanges: string) => {
+    await patch(fleet.hub, app, { spec: { sync: { whenConfigChanges } } });
+    await expectCondition(fleet.hub, app, 'Ready');
+  };
+  await apply(fleet.hub, settings('blue'), web, app);
+  await expectCondition(fleet.hub, app, 'Ready');
+  await switchTo('Restart');
+  await expectRolls(everywhere('1'));
+
+  const release = fleet.member('east').node.set('Hold', { namespace });
+  await apply(fleet.hub, settings('no such colour'));
+  await expectReason(fleet, app, 'Progressing', `Deployment ${namespace}/web on east`);
+  await expectRolls({ ...everywhere('1'), east: '2' });
+  await expectObject(fleet.hub, web, { status: { updatedReplicas: 1 } });
+  await expectAcross(fleet, settings(''), ({ data }) => data.colour, { ...everywhere('blue'), east: 'no such colour' });
+
+  await annotate(app, ANNOTATIONS.undo, '2/1');
+  await expectObject(fleet.hub, app, { status: { revision: 3 } });
+  await expectRolls({ ...everywhere('1'), east: '3' });
+  release();
+  await apply(fleet.hub, settings('blue'));
+  await switchTo('Ignore');
+  await expectRolls({ ...everywhere('1'), east: '3' });
+});
+
 test('a broken image stops at the canary and fails rollout status, and undo holds until the content changes', async () => {
   const { namespace, web, app, setImage } = await rolledOut({ rollout: { stages: [canary] } });
   await patch(fleet.hub, app, { spec: { rollout: { progressDeadline: '3s' } } });

@@ -1,4 +1,5 @@
 import type { Scenario } from '../episode.ts';
+import { CONFIG_SCENARIOS } from './config.ts';
 import { DEPENDENCY_SCENARIOS } from './dependencies.ts';
 import { DIVISION_SCENARIOS } from './division.ts';
 import { EDIT_SCENARIOS } from './edits.ts';
@@ -19,6 +20,7 @@ export const SCENARIOS: Scenario[] = [
   ...STAGE_SCENARIOS,
   ...FREEZE_SCENARIOS,
   ...ROLLBACK_SCENARIOS,
+  ...CONFIG_SCENARIOS,
   ...HOOK_SCENARIOS,
   ...DIVISION_SCENARIOS,
   ...STORAGE_SCENARIOS,

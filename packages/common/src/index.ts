@@ -27,6 +27,7 @@ export * from './gen/skein/v1/pods_pb.ts';
 export * from './helm.ts';
 export * from './hub-info.ts';
 export * from './link/channel.ts';
+export * from './link/config-digests.ts';
 export * from './link/filled.ts';
 export * from './link/pods.ts';
 export * from './link/policy.ts';

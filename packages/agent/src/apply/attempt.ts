@@ -1,5 +1,6 @@
-import { ANNOTATIONS, describeObject, listSome, type AgentPolicy } from '@skein/common';
+import { ANNOTATIONS, changedConfig, configDigestsOf, describeObject, listSome, type AgentPolicy } from '@skein/common';
 import { ignoreCodes, jsonEqual, type KubeObject } from '@skein/kube';
+import { configToRestartFor, withConfigRestart } from '../fields/config-restarts.ts';
 import { driftBetween, withFields, type Drift, type DriftedField } from '../fields/differences.ts';
 import { withLiveIgnoredFields, type FieldPolicy } from '../fields/field-policy.ts';
 import { withMarks } from '../fields/marks.ts';
@@ -11,6 +12,7 @@ import type { ApplyRecord, Owner, Entry, Result } from '../inventory/model.ts';
 import type { Live } from '../inventory/observed.ts';
 import { metrics } from '../metrics/metrics.ts';
 import { asOwner } from './accounts.ts';
+import { awaitConfig, isOutdated } from './await-config.ts';
 import type { ApplyContext, StepOutcome } from './context.ts';
 import { APPLIED, decide, type Action } from './decide.ts';
 import { immutableFields, immutableResult, objectionsOf } from './failure.ts';
@@ -91,7 +93,8 @@ export class ApplyAttempt {
     const { entry } = this.#request;
     if (entry.fresh) {
       entry.fresh = false;
-      return this.#create('create');
+      const waits = this.#awaitConfig();
+      return waits ? { result: waits, requeue: 'poll' } : this.#create('create');
     }
     this.#live = trustView && entry.live?.hub === this.#context.hub ? entry.live : undefined;
     let step = this.#live && this.#decide();
@@ -128,6 +131,7 @@ export class ApplyAttempt {
     if (record?.uid !== live.uid || record.kept || record.pullSecrets || pullSecretsOf(manifest)) return true;
     if (fieldPolicy.ignoredFields.length > 0 || live.plain || hasLocalFields(this.#filled)) return true;
     if (owner.result?.state === 'ApplyFailed' || owner.result?.state === 'ImmutableField') return true;
+    if (live.configRestart !== undefined || configDigestsOf(manifest) !== undefined) return true;
     // A new list item may be one of the manifest's under another key.
     if (live.added !== record.added) return true;
     return live.restarts !== undefined && live.restarts !== restartsOf(this.#previous(live) ?? manifest);
@@ -136,6 +140,24 @@ export class ApplyAttempt {
   #previous(live: Live): KubeObject | undefined {
     const { entry, owner } = this.#request;
     return lastWritten(entry.record, owner, live);
+  }
+
+  /** The keys of the config for whose sake the next write restarts the pods. A repair or an adoption restarts nothing. */
+  #restartsFor(live: Live): string[] {
+    const { entry, owner, manifest } = this.#request;
+    const isOwn = (live.hub ?? live.releasedBy) === this.#context.hub;
+    if (!this.#object || !isOwn || (live.digest ?? entry.record?.digest) === owner.digest) return [];
+    if (configDigestsOf(manifest) === undefined) return [];
+    return configToRestartFor({ manifest, live: this.#object, previous: this.#previous(live) });
+  }
+
+  /** Set while a write would start pods on config that is about to change. A deleted workload is restored regardless. */
+  #awaitConfig(): Result | undefined {
+    const { inventory } = this.#context;
+    const { entry, owner, manifest } = this.#request;
+    if (this.#live) return awaitConfig(inventory, owner.placement, this.#restartsFor(this.#live));
+    const outdated = changedConfig('', manifest).filter((key) => isOutdated(inventory, owner.placement, key));
+    return entry.record?.uid ? undefined : awaitConfig(inventory, owner.placement, outdated);
   }
 
   /** Records that the object has not drifted, and returns its `Applied` result. */
@@ -187,7 +209,8 @@ export class ApplyAttempt {
   }
 
   async #act(action: Action): Promise<StepOutcome> {
-    const live = this.#live;
+    const [live, waits] = [this.#live, this.#awaitConfig()];
+    if (waits) return { result: waits };
     if (!live) return this.#create(action);
     try {
       if (action === 'compare' || action === 'adopt-if-same') return await this.#compare(live, action);
@@ -242,7 +265,8 @@ export class ApplyAttempt {
       previous,
       Date.now(),
     );
-    const wanted = withMarks(withMemberPullSecrets(restarted, object, entry.record?.pullSecrets), marks);
+    const configured = withConfigRestart(restarted, { manifest, live: object }, this.#restartsFor(live).length > 0);
+    const wanted = withMarks(withMemberPullSecrets(configured, object, entry.record?.pullSecrets), marks);
     const write = { live: object, previous, ignoredFields: fieldPolicy.ignoredFields, entry };
     return this.#unfilled(
       wanted,
@@ -269,8 +293,13 @@ export class ApplyAttempt {
       if (entry.record) inventory.setRecord(entry, {});
       await inventory.stored(entry.key);
     }
+    const config = this.#restartsFor(live).map(describeObject);
     const { object, kept, dropped } = await this.#send(live, adopted, false);
     metrics().applies.inc({ result: 'success' });
+    if (config.length > 0) {
+      metrics().configRestarts.inc();
+      log.info('restarted for changed config', { object: describeObject(entry.key), config });
+    }
     if (dropped?.length)
       log.info('removed fields that contradict the manifest', { object: describeObject(entry.key), fields: dropped });
     const written = takesOver ? await completeTakeover(this.#target, object, adopted) : object;

@@ -1,5 +1,6 @@
 import { counted, objectKey } from '@skein/common';
 import { isApiError } from '@skein/kube';
+import { configToRestartFor, withConfigRestart } from '../fields/config-restarts.ts';
 import { driftBetween } from '../fields/differences.ts';
 import { withLiveIgnoredFields, type FieldPolicy } from '../fields/field-policy.ts';
 import { MARKS, withMarks } from '../fields/marks.ts';
@@ -37,10 +38,9 @@ export async function dryRun(
     }
     const { uid = '', labels } = live.metadata;
     const previous = lastWritten(entry.record, owner, { uid, digest: undefined });
-    const sent = withMarks(
-      withLaterRestarts(withLiveIgnoredFields(manifest, live, fieldPolicy), live, previous, Date.now()),
-      marks,
-    );
+    const restarted = withLaterRestarts(withLiveIgnoredFields(manifest, live, fieldPolicy), live, previous, Date.now());
+    const restarts = configToRestartFor({ manifest, live, previous }).length > 0;
+    const sent = withMarks(withConfigRestart(restarted, { manifest, live }, restarts), marks);
     const write = { live, previous, ignoredFields: fieldPolicy.ignoredFields, entry };
     const { object: wanted, kept } = await sendUnfilled({ manifest: sent, filled, live }, (unfilled) =>
       overwriteEdited(target, { ...write, manifest: unfilled }, true),

@@ -1,4 +1,5 @@
-import { describePlacement } from '@skein/common';
+import { configDigestsOf, describePlacement } from '@skein/common';
+import { parseJson, type KubeObject } from '@skein/kube';
 import type { ApplyRecord, Owner, Result } from '../inventory/model.ts';
 
 /**
@@ -35,17 +36,24 @@ export function shareOut(
   return { agreeing, deciding: agreeing.filter(counts) };
 }
 
+/** Whether both restart a workload for its config, and only one has reached a change to that. */
+function differInConfig(...owners: [Owner, Owner]): boolean {
+  const [a, b] = owners.map(({ json }) => configDigestsOf(parseJson<KubeObject>(json)));
+  return a !== undefined && b !== undefined && a !== b;
+}
+
 /** The result for an owner whose manifest differs from the chosen owner's. `overruled` means that the chosen one precedes it. */
 export function conflictResult(owner: Owner, chosen: Owner, overruled: boolean = false): Result {
   const other = describePlacement(chosen.placement);
-  if (overruled && owner.sourceDigest === chosen.sourceDigest) {
+  const sameSource = owner.sourceDigest === chosen.sourceDigest && !differInConfig(owner, chosen);
+  if (overruled && sameSource) {
     const message = `${other} places it, and a Placement cannot change that: keep it out of this one's overrides, or omit it`;
     return { state: 'Conflict', message };
   }
-  return owner.sourceDigest === chosen.sourceDigest
+  return sameSource
     ? {
         state: 'Conflict',
-        message: `${other} places it with different content: give both the same overrides and replicas, or select it in only one`,
+        message: `${other} places it with different content: give both the same overrides, replicas and sync.whenConfigChanges, or select it in only one`,
       }
     : { state: 'Pending', message: `it is shared with ${other}, and changes once both have reached the same content` };
 }

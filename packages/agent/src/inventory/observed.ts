@@ -26,6 +26,8 @@ export interface Live {
   added: string | undefined;
   /** When its pod templates were last restarted. */
   restarts: string | undefined;
+  /** The mark of its last restart for config. */
+  configRestart?: string | undefined;
   /** The JSON that is reported. */
   observed: string;
   /** Set for a workload that is not ready. */

@@ -26,5 +26,9 @@ export const metrics = lazily(() => ({
   }),
   deletes: new Counter({ name: 'skein_agent_deletes_total', help: 'Objects deleted.' }),
   driftSeen: new Counter({ name: 'skein_agent_drift_detected_total', help: 'Times that an object drifted.' }),
+  configRestarts: new Counter({
+    name: 'skein_agent_config_restarts_total',
+    help: 'Workloads restarted because their config changed.',
+  }),
   driftRepaired: new Counter({ name: 'skein_agent_drift_repaired_total', help: 'Times that drift was repaired.' }),
 }));

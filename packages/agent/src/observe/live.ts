@@ -1,5 +1,6 @@
 import { ANNOTATIONS } from '@skein/common';
 import { getAt, groupKindOf, setAt, stringifyJson, type KubeObject } from '@skein/kube';
+import { configRestartOf } from '../fields/config-restarts.ts';
 import { addedItems } from '../fields/field-paths.ts';
 import { covers } from '../fields/field-set.ts';
 import type { FieldPolicy } from '../fields/field-policy.ts';
@@ -53,6 +54,7 @@ export function summarize(object: KubeObject, fieldPolicy: FieldPolicy, recorded
     content: recordedOwned === undefined || owned === recordedOwned ? undefined : digestOf(contentOf(object)),
     added: addedItems(object),
     restarts: restartsOf(object),
+    configRestart: configRestartOf(object),
     observed: observedJson(object, fieldPolicy),
     unready: unreadyPods(object),
     unboundClass: unboundClass(object),

@@ -32,6 +32,11 @@ export const syncPolicy = options('How members apply the objects. A change takes
   whenRemoved: oneOf('What becomes of an object that is no longer placed on a member.', ['Delete', 'Keep'], {
     default: 'Delete',
   }),
+  // It has no default in the schema. The API server would add that to stored Works too, and so break their seals.
+  whenConfigChanges: oneOf(
+    'Whether a Deployment, StatefulSet or DaemonSet rolls its pods when the data of a ConfigMap or Secret that they use changes. Default: Ignore.',
+    ['Ignore', 'Restart'],
+  ),
   ignoreFields: list('Fields that are set at creation, and then belong to the member.', ignoredFields, {
     maxItems: 64,
   }),

@@ -1,7 +1,7 @@
 import type { SyncPolicy } from '../api/sync-policy.ts';
 
-/** A `sync` with its defaults. The service account has none on the hub. */
-type FullSyncPolicy = SyncPolicy & Required<Omit<SyncPolicy, 'serviceAccountName'>>;
+/** A `sync` with its defaults. The service account has none on the hub, and only the hub reads `whenConfigChanges`. */
+type FullSyncPolicy = SyncPolicy & Required<Omit<SyncPolicy, 'serviceAccountName' | 'whenConfigChanges'>>;
 
 /** A namespace's `pod-security.kubernetes.io/` labels, by their whole keys. */
 export type PodSecurityLabels = Record<string, string>;

@@ -16,6 +16,8 @@ export const PROTOCOL_VERSION = 1;
 /** The optional features of the protocol that this release has, as Hello and Welcome list them. */
 export const CAPABILITIES = {
   synced: 'synced',
+  /** The agent restarts a workload whose `skein.dev/config` has changed. */
+  configRestarts: 'config-restarts',
   /** The agent answers questions about its cluster's room. */
   capacity: 'capacity',
   /** The agent runs the hooks that it is sent, and reports on them. */

@@ -11,6 +11,8 @@ export interface Rendered {
   json: string;
   /** The shard's manifest. */
   source: Manifest;
+  /** For a workload under `sync.whenConfigChanges: Restart`: the ConfigMaps and Secrets that it uses on this cluster. */
+  config?: readonly Rendered[];
   /** A `Filled` as text, for this `json`. */
   filled?: string | undefined;
 }

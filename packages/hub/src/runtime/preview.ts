@@ -124,7 +124,12 @@ function inputsOf(input: PreviewInput, listed: ReadonlyMap<string, KubeObject[]>
     placement: {
       ...placement,
       metadata: { ...placement.metadata, deletionTimestamp: undefined },
-      spec: { ...placement.spec, rollout: undefined, paused: false },
+      spec: {
+        ...placement.spec,
+        rollout: undefined,
+        paused: false,
+        sync: { ...placement.spec.sync, whenConfigChanges: 'Ignore' },
+      },
     },
     nowMs: Date.now(),
     nonce: '0'.repeat(12),

@@ -3,7 +3,7 @@ import { findCondition } from '@skein/kube';
 import type { Placed } from '../../fleet/placed-object.ts';
 import { placementStatus, unobserved } from '../../fleet/placement-view.ts';
 import { bySeverity, statusView } from '../../fleet/severity.ts';
-import type { Finding } from '../../fleet/views.ts';
+import type { Finding, StatusView } from '../../fleet/views.ts';
 import { autoscalerFindings } from './autoscalers.ts';
 import { firstFailingLink, type Link } from './links.ts';
 import { pinFindings } from './pins.ts';
@@ -25,6 +25,13 @@ function groupingKey({ reason, subject, message = '' }: Link, cluster: string): 
   return JSON.stringify([reason, subject, message.split(/([-\w]+)/).filter((word) => word !== cluster)]);
 }
 
+/** Only a revision can be let through a freeze, so that advice is not given for a removal. */
+function adviceOn({ key, placement, copies }: Placed, { reason }: StatusView, cluster: string): string | undefined {
+  const spec = copies.find(({ view }) => view.cluster === cluster)?.binding.spec;
+  if (reason === 'Frozen' && (spec?.replacedBy ?? spec?.removal)) return undefined;
+  return adviceFor(reason, key, cluster, placement.status?.revision);
+}
+
 /** One finding for each group of clusters that stop at the same link. */
 function clusterFindings(placed: Placed, key: string | undefined): Finding[] {
   const links = placed.copies
@@ -40,7 +47,7 @@ function clusterFindings(placed: Placed, key: string | undefined): Finding[] {
       ),
       placement: placed.key,
       clusters,
-      advice: adviceFor(link.reason, placed.key, cluster),
+      advice: adviceOn(placed, link, cluster),
     }));
   });
 }

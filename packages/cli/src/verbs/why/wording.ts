@@ -29,7 +29,7 @@ export const PREDICATES: Partial<Record<Reason, string>> = {
   RunningHooks: 'runs its hooks',
   HookFailed: 'has a failed hook',
   CheckFailed: 'has failed a check',
-  AgentTooOld: 'cannot run its hooks',
+  AgentTooOld: 'needs a newer agent',
   WaitingForDependency: 'waits for another placement',
   Withdrawing: 'is being withdrawn',
   Withdrawn: 'is withdrawn',

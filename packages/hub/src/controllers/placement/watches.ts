@@ -1,5 +1,6 @@
 import { jsonEqual, nameKey, type KubeObject } from '@skein/kube';
 import { usesCapacity } from '../../model/capacity.ts';
+import { restartsForConfig } from '../../model/config-restarts.ts';
 import { awaitsMembers, sentSnapshot, type Plan } from '../../model/plan.ts';
 import { placementOfRecord } from '../../model/records.ts';
 import { CAPACITY } from '../../model/timing.ts';
@@ -95,6 +96,10 @@ export function placementWatches(sources: {
     }),
     watch(fleet.livenessChanged, ({ member }) =>
       keysWhere((plan) => plan.placement.spec.failover ?? (plan.targets.has(member.name) && awaitsMembers(plan))),
+    ),
+    // An agent that was too old to restart workloads may have been upgraded.
+    watch(fleet.linkReady, ({ name }) =>
+      keysWhere((plan) => restartsForConfig(plan.placement) && plan.targets.has(name)),
     ),
     watch(fleet.typesReported, () =>
       keysWhere(({ placement }) => placement.spec.sync?.whenTypeMissing === 'SkipCluster'),

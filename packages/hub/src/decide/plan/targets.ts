@@ -1,6 +1,7 @@
 import { describeObject, SkeinError, type AgentPolicy, type BindingSpec } from '@skein/common';
 import { timestamp } from '@skein/kube';
 import type { Autoscaling } from '../../model/autoscaling.ts';
+import { restartsForConfig } from '../../model/config-restarts.ts';
 import type { Fault } from '../../model/fault.ts';
 import { memoize } from '../../model/memoize.ts';
 import { roleOf, type Plan, type Target, type WantedAssignment } from '../../model/plan.ts';
@@ -11,6 +12,7 @@ import { autoscale } from '../autoscale/autoscalers.ts';
 import { overridesDigest, overridesFor } from '../overrides/overrides.ts';
 import { agentPolicy, agentSync, toAssignment } from '../render/assignment.ts';
 import { boundsOn, reportingBounds, withParts } from '../render/bounds.ts';
+import { oldAgentFault, withConfigDigests, withoutConfigDigests } from '../render/config-digests.ts';
 import { CountDivider } from '../render/counts.ts';
 import { divideObjects, unknownShare, type Division, type DivisionCluster } from '../render/division.ts';
 import { renderAsHeld } from '../render/held-whole.ts';
@@ -168,13 +170,15 @@ function renderRevision(
     bounds,
     leftOut: [...finishedElsewhere, ...unsent, ...unneeded],
     heldBack,
-    previous,
+    previous: withoutConfigDigests(previous),
     hooks,
     digester,
   };
-  const { works, faults } = placementHealth.isAhead(name)
+  const { works: plain, faults } = placementHealth.isAhead(name)
     ? renderAsHeld(input, (key) => placementHealth.report(name, key)?.digest)
     : renderWorks(input);
+  const restarts = restartsForConfig(pass.freezes.settingsOn(name).placement);
+  const works = restarts ? withConfigDigests(plain, previous, digester) : plain;
   const snapshotName = revision.snapshot.metadata.name;
   const next = {
     ...spec,
@@ -198,7 +202,11 @@ function recipientTarget(rendering: Rendering, recipient: Recipient): Target {
     division.shares.entries().flatMap(([key, shares]) => (shares.overShare.has(cluster) ? [key] : [])),
   );
   const base = { cluster, role: roleOf(spec), overShare };
-  for (const snapshotName of new Set([bind.get(cluster), spec.snapshotName].filter((name) => name !== undefined))) {
+  const oldAgent =
+    restartsForConfig(pass.placement) && oldAgentFault(pass.members.get(cluster), pass.clusters.get(cluster));
+  if (oldAgent) faults.push(oldAgent);
+  const next = oldAgent && spec.snapshotName !== undefined ? undefined : bind.get(cluster);
+  for (const snapshotName of new Set([next, spec.snapshotName].filter((name) => name !== undefined))) {
     const revision = pass.revisions.get(snapshotName);
     if (!revision) {
       const message = `the hub cannot read the revision ${snapshotName}, so the cluster keeps what it has; publish a new revision`;

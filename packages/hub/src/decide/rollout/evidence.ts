@@ -1,6 +1,6 @@
 // A stage vouches for a change only if it took the change as far as some later cluster would. An image that no pod
 // pulled, or a ConfigMap whose readers have no replicas, proves nothing for a cluster where pods will get it.
-import { describeObject } from '@skein/common';
+import { changedConfig, configDigestsOf, describeObject } from '@skein/common';
 import { getAt, groupKindOf, jsonEqual, matchesLabels, type KubeObject, type LabelSelector } from '@skein/kube';
 import { autoscalerTarget } from '../select/divisible.ts';
 
@@ -12,7 +12,7 @@ const REACH = {
   applied: 1,
   /** It concerns pods that run. */
   used: 2,
-  /** Pods run its new template. */
+  /** Pods run its new template, or have started anew with its new config. */
   run: 3,
 } as const;
 
@@ -63,7 +63,8 @@ function pointsAt(object: KubeObject, workload: ChangedObject): boolean {
 
 function levelOfWorkload({ object, resting }: ChangedObject, before: KubeObject | undefined): number {
   if (resting) return REACH.nothing;
-  return jsonEqual(templateOf(object), templateOf(before)) ? REACH.used : REACH.run;
+  const restarts = changedConfig(configDigestsOf(before), object).length > 0;
+  return jsonEqual(templateOf(object), templateOf(before)) && !restarts ? REACH.used : REACH.run;
 }
 
 /** The changed object that goes furthest on one cluster. */

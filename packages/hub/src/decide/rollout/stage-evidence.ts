@@ -2,6 +2,7 @@
 import { SkeinError, type BindingSpec, type Placement } from '@skein/common';
 import { parseJson, type KubeObject } from '@skein/kube';
 import type { ClusterIdentity } from '../../model/cluster-override.ts';
+import { restartsForConfig } from '../../model/config-restarts.ts';
 import type { Digester } from '../../model/digester.ts';
 import type { Plan } from '../../model/plan.ts';
 import { observedOf } from '../../model/report.ts';
@@ -14,6 +15,7 @@ import type { PlacementHealth } from '../health/placement-health.ts';
 import type { Hooks } from '../hooks/hooks.ts';
 import { overridesFor } from '../overrides/overrides.ts';
 import { withParts } from '../render/bounds.ts';
+import { withConfigDigests, withoutConfigDigests } from '../render/config-digests.ts';
 import { CountDivider } from '../render/counts.ts';
 import { divideObjects, type Division } from '../render/division.ts';
 import { renderWorks } from '../render/render.ts';
@@ -144,12 +146,14 @@ export class StageEvidence {
         shareOf: (key) => shares.get(key)?.byCluster.get(name),
         counts: divider.countsFor(name, revision, previous),
         leftOut: [...finished, ...unneeded],
-        previous,
+        previous: withoutConfigDigests(previous),
         hooks,
         digester: this.#input.digester,
       });
       this.#unanswered ??= result.faults[0]?.message;
-      return result.works;
+      return restartsForConfig(placement)
+        ? withConfigDigests(result.works, previous, this.#input.digester)
+        : result.works;
     } catch (error) {
       if (error instanceof SkeinError && error.code !== 'InvalidInput') return undefined;
       throw error;

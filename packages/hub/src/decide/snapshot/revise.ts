@@ -6,6 +6,7 @@ import {
   type ResourceSnapshot,
 } from '@skein/common';
 import { nameKey } from '@skein/kube';
+import { restartsForConfig } from '../../model/config-restarts.ts';
 import { MemoTable } from '../../model/memoize.ts';
 import { newRecord } from '../../model/records.ts';
 import type { Content } from '../../model/revision.ts';
@@ -92,7 +93,9 @@ export function revise(input: ReviseInput): Revised {
   const { placement, draft, sent, nowMs } = input;
   const content = dueContent(input);
   if (!content) return {};
-  if (draft.unrevised && (placement.spec.rollout ?? content.steps) && content.undoneTo === undefined) {
+  // Where config restarts pods, a ConfigMap and an image that are applied together must not roll them twice.
+  const settles = (placement.spec.rollout ?? content.steps) !== undefined || restartsForConfig(placement);
+  if (draft.unrevised && settles && content.undoneTo === undefined) {
     const { firstAtMs, lastAtMs } = draft.unrevised;
     const settlesAtMs = Math.min(lastAtMs + PLANNING.settleMs, firstAtMs + PLANNING.maxSettleMs);
     if (settlesAtMs > nowMs) return { settlesAtMs };

@@ -1,4 +1,5 @@
 import { jsonEqual } from '@skein/kube';
+import { restartsForConfig } from '../../model/config-restarts.ts';
 import type { Plan, Target } from '../../model/plan.ts';
 import { editsBetween } from '../select/amend.ts';
 import { haltOfChecks } from '../rollout/checks.ts';
@@ -50,6 +51,12 @@ function addChanged(keys: Set<string>, target: Target | undefined, other: Target
   }
 }
 
+/** Adds the workloads that restart for one of these objects. */
+function addConfigUsers(keys: Set<string>, { targets }: Plan): void {
+  for (const { manifests } of new Set(targets.values().flatMap(({ works }) => works.values())))
+    for (const [key, { config }] of manifests) if (config?.some(({ source }) => keys.has(source.key))) keys.add(key);
+}
+
 /** The objects whose aggregate may differ between two plans of one placement. */
 export function affectedObjects(plan: Plan | undefined, before: Plan | undefined): Set<string> {
   if (!plan || !before || !jsonEqual(outline(plan), outline(before))) return objectsOf(plan).union(objectsOf(before));
@@ -69,5 +76,6 @@ export function affectedObjects(plan: Plan | undefined, before: Plan | undefined
     }
     for (const [cluster, target] of one.targets) addChanged(keys, target, other.targets.get(cluster));
   }
+  if (plan.selection !== before.selection && restartsForConfig(plan.placement)) addConfigUsers(keys, plan);
   return keys;
 }

@@ -58,10 +58,15 @@ export function copiesOf(key: string, plans: readonly Plan[], members: Members):
   return copies;
 }
 
+/** Whether the hub has other content for a ConfigMap or Secret, so that the workload may still have to restart. */
+function usesOldConfig({ manifests }: Selection, { config = [] }: Rendered): boolean {
+  return config.some(({ source }) => (manifests.get(source.key) ?? source).digest !== source.digest);
+}
+
 /** Whether the cluster was sent the content that the hub object has now, with its final share. */
 function wasSent({ plan, target, rendered, shareOf }: Copy, key: string, liveDigest: string | undefined): boolean {
   const source = plan.selection.objects.get(key)?.source;
-  if (!rendered || !source || source.digest !== liveDigest) return false;
+  if (!rendered || !source || source.digest !== liveDigest || usesOldConfig(plan.selection, rendered)) return false;
   const divided = plan.selection.divided.get(key);
   if (!divided) return rendered.source.digest === source.digest && !rendered.source.divided;
   return (
