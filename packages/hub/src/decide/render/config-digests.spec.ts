@@ -4,6 +4,7 @@ import * as fc from 'fast-check';
 import { Digester } from '../../model/digester.ts';
 import { NAMES, sent, web, WEB, World } from '../plan/world.fixture.ts';
 import { affectedObjects } from '../status/affected.ts';
+import { rolledBackFailure, whyOnTrial } from '../status/rolled-back.ts';
 import { copiesOf, memberViews } from '../status/views.ts';
 
 const RESTART = { sync: { whenConfigChanges: 'Restart' } };
@@ -103,6 +104,14 @@ test('the workload does not read as rolled out on a cluster that the new config 
     () => undefined,
   );
   expect(views.map(({ current }) => current)).toEqual([true, false, false]);
+});
+
+test('a workload is on trial for its new config, and a rollback restarts it and fails its rollout', () => {
+  const world = running({ rollout: { ...STAGED.rollout, onFailure: 'Rollback' } });
+  expect(restartedBy(world, () => put(world, config('a', '2')))).toEqual(['east']);
+  expect(whyOnTrial(world.last!, WEB)).toContain('may be rolled back');
+  expect(restartedBy(world, () => (world.stricter = { east: 'Unhealthy' }))).toEqual(['east']);
+  expect(rolledBackFailure(world.last!, WEB)?.message).toContain('revision 2 failed in stage canary');
 });
 
 test('a canary that does not restart is no evidence for clusters that would', () => {

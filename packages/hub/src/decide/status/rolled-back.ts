@@ -1,7 +1,10 @@
 // What a placement and its objects say of pins, of a rollback, and of a revision that may yet be rolled back.
 import { describeObject, groupKindOfKey, listSome, runsOnce, type PlacementStatus, type Rollback } from '@skein/common';
 import type { MemberView } from '@skein/interpreter';
+import { restartsForConfig } from '../../model/config-restarts.ts';
 import type { Plan } from '../../model/plan.ts';
+import { keyBits } from '../../model/shard.ts';
+import { findRendered } from '../../model/works.ts';
 import { describeWorst, needsAttention, type Problem } from '../health/problem.ts';
 import { manifestsOf } from '../select/cluster-dependencies.ts';
 
@@ -49,20 +52,35 @@ export function rolledBackProblem(plan: Plan, others: readonly (Problem | undefi
   return { reason: 'RolledBack', message: `${whatFailed(rollback)}. ${now}. Pinned: ${describePins(plan)}. ${next}` };
 }
 
+/** The object's key and, for a workload that restarts for its config, the keys of that: a change to any is its own. */
+function withConfigKeys({ placement, targets }: Plan, key: string): string[] {
+  if (!restartsForConfig(placement)) return [key];
+  const bits = keyBits(key);
+  const config = targets.values().flatMap(({ works }) => findRendered(works, key, bits)?.config ?? []);
+  return [key, ...new Set(config.map(({ source }) => source.key))];
+}
+
 /** Tools give up on a Deployment only for the reason `ProgressDeadlineExceeded`, so a rolled back object has that one. */
-export function rolledBackFailure({ latest, pins, selection, steps }: Plan, key: string): MemberView['failure'] {
+export function rolledBackFailure(plan: Plan, key: string): MemberView['failure'] {
+  const { latest, pins, selection, steps } = plan;
   const rollback = latest?.spec.rollback;
   // Helm's next revision may leave this object as it is, and must not fail for the last one's sake.
-  if (!rollback || !pins?.objects.has(key) || steps?.hold) return undefined;
-  const isPinned =
-    pins.release?.keys.has(key) === true || pins.objects.get(key) === selection.manifests.get(key)?.digest;
-  return isPinned ? { reason: 'ProgressDeadlineExceeded', message: whatFailed(rollback) } : undefined;
+  if (!rollback || !pins || steps?.hold) return undefined;
+  const isPinned = (each: string): boolean =>
+    pins.objects.has(each) &&
+    (pins.release?.keys.has(each) === true || pins.objects.get(each) === selection.manifests.get(each)?.digest);
+  return withConfigKeys(plan, key).some(isPinned)
+    ? { reason: 'ProgressDeadlineExceeded', message: whatFailed(rollback) }
+    : undefined;
 }
 
 /** Why an object that is healthy everywhere is not rolled out yet: a rollback may still take its change back. */
-export function whyOnTrial({ trial, held, selection, latest }: Plan, key: string): string | undefined {
+export function whyOnTrial(plan: Plan, key: string): string | undefined {
+  const { trial, held, selection, latest } = plan;
   const stable = trial && held.revisions.get(trial.stableSnapshotName);
   if (!stable || runsOnce(groupKindOfKey(key))) return undefined;
-  if (manifestsOf(stable.shards).get(key)?.digest === selection.manifests.get(key)?.digest) return undefined;
+  const isStable = (each: string): boolean =>
+    manifestsOf(stable.shards).get(each)?.digest === selection.manifests.get(each)?.digest;
+  if (withConfigKeys(plan, key).every(isStable)) return undefined;
   return `Revision ${latest?.spec.revision} has yet to pass every stage, and may be rolled back`;
 }
