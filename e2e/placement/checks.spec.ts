@@ -8,6 +8,7 @@ import {
   expectMetric,
   expectQuiet,
   kubectl,
+  metric,
   newNamespace,
   placement,
   read,
@@ -51,6 +52,19 @@ function checked(namespace: string, cluster: string, more: object = {}, stage: o
   });
 }
 
+// This one comes first, since Prometheus takes some seconds to begin scraping.
+test('halts at the deadline on a cluster that has no Prometheus', async () => {
+  const namespace = await newNamespace(fleet.hub);
+  const app = checked(namespace, 'west', { progressDeadline: '1s' });
+  await apply(fleet.hub, configMap(namespace, 'settings'), app);
+  await expectReason(
+    fleet,
+    app,
+    'ProgressDeadlineExceeded',
+    'check errors has no result on west: its agent has no Prometheus',
+  );
+});
+
 test("passes on its own namespace's metrics, halts on a bad value for good, and checks again on a retry", async () => {
   const namespace = await newNamespace(fleet.hub);
   const settings = (value: string) => configMap(namespace, 'settings', { version: value });
@@ -60,6 +74,10 @@ test("passes on its own namespace's metrics, halts on a bad value for good, and 
   await setErrors(namespace, 0.002);
   await expectCondition(fleet.hub, app, 'Ready');
 
+  const halts = ['skein_rollout_steps_total{step="RolloutHalted"}', 'skein_held_rollouts{reason="Halted"}'];
+  const before = await Promise.all(
+    halts.map(async (series) => [series, await metric(fleet.hubProcess, series)] as const),
+  );
   await setErrors(namespace, 0.25);
   await apply(fleet.hub, settings('2'));
   const cause = 'check errors has failed on east: 0.25 is above the maximum of 0.01';
@@ -81,7 +99,7 @@ test("passes on its own namespace's metrics, halts on a bad value for good, and 
     const events = await kubectl(fleet.hub, ['events', '-n', namespace, '--types', 'Warning']);
     expect(events).toContain(`revision 2 was halted in stage canary: ${cause}`);
   });
-  await expectMetric(fleet.hubProcess, 'skein_rollout_steps_total{step="RolloutHalted"}', 1);
+  for (const [series, value] of before) await expectMetric(fleet.hubProcess, series, value + 1);
 
   await setErrors(namespace, 0.001);
   await Promise.all([restartHub(fleet), fleet.member('east').agent.restart()]);
@@ -99,18 +117,6 @@ test("passes on its own namespace's metrics, halts on a bad value for good, and 
     .filter(({ revision, step }) => revision === 2 && step.startsWith('Rollout'))
     .map(({ step }) => step);
   expect(steps).toEqual(['RolloutStarted', 'RolloutHalted', 'RolloutResumed', 'RolloutCompleted']);
-});
-
-test('halts at the deadline on a cluster that has no Prometheus', async () => {
-  const namespace = await newNamespace(fleet.hub);
-  const app = checked(namespace, 'west', { progressDeadline: '1s' });
-  await apply(fleet.hub, configMap(namespace, 'settings'), app);
-  await expectReason(
-    fleet,
-    app,
-    'ProgressDeadlineExceeded',
-    'check errors has no result on west: its agent has no Prometheus',
-  );
 });
 
 test.each([

@@ -66,7 +66,10 @@ const heldRollouts = lazily(() => {
     collect() {
       const stages = plans().flatMap(({ rollout }) => rollout?.status.stages ?? []);
       for (const hold of HOLDS)
-        gauge.set({ reason: hold }, stages.filter(({ phase, reason }) => (reason ?? phase) === hold).length);
+        gauge.set(
+          { reason: hold },
+          stages.filter(({ phase, reason }) => (reason === 'NoEvidence' ? reason : phase) === hold).length,
+        );
     },
   });
   return gauge;
