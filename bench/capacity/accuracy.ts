@@ -95,6 +95,7 @@ async function runTrial(fleet: Fleet, seed: number, namespace: string, spread: b
     if (placed === replicas) continue;
     if (placed !== estimated)
       note(`${namespace}: estimated ${estimated}, limited by ${limitedBy}, and ${placed} were placed`);
+    if (namespace.endsWith('0')) note(`finished ${namespace}`);
     return { estimated, placed };
   }
 }
