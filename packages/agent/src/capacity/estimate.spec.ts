@@ -137,7 +137,7 @@ test.each<[string, object, object, number, string]>([
 
 test('allows one pod for each domain that anti-affinity keeps apart', () => {
   const nodes = ten.map((_, i) => node(`n${i}`, { labels: { zone: `z${i % 3}` } }));
-  expect(answer(cpu('1'), { nodes }, { onePer: ['host', 'zone'] }).fits).toBe(3);
+  expect(answer(cpu('1'), { nodes }, { onePer: ['host', 'zone'] })).toMatchObject({ fits: 3, pool: '' });
 });
 
 test("counts the workload's own pods by their state, and no other's", () => {
@@ -157,6 +157,7 @@ test("counts the workload's own pods by their state, and no other's", () => {
     limitedBy: 'cpu',
     byAdmission: false,
     updating: false,
+    pool: 'common',
   });
 });
 

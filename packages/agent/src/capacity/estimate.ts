@@ -22,9 +22,12 @@ export interface ClusterView {
 
 export type Estimate = Pick<
   CapacityAnswer,
-  'fits' | 'scheduled' | 'unschedulable' | 'limitedBy' | 'byAdmission' | 'updating'
+  'fits' | 'scheduled' | 'unschedulable' | 'limitedBy' | 'byAdmission' | 'updating' | 'pool'
 >;
-type Limit = Pick<Estimate, 'fits' | 'limitedBy'>;
+type Limit = Pick<Estimate, 'fits' | 'limitedBy' | 'pool'>;
+
+/** Every pod takes CPU, memory and the like, so those are one pool. An extended resource or a host port is its own. */
+const COMMON_POOL = 'common';
 
 function mostCommon(words: readonly string[]): string | undefined {
   const counts = [...Map.groupBy(words, (word) => word)];
@@ -63,9 +66,9 @@ function nodeLimits({ onePer }: Workload, spec: PodSpec, own: readonly PodRecord
       (all, [value, nodes]) => all + Math.min(total(nodes), value === undefined ? Infinity : 1),
       0,
     );
-    return { fits, limitedBy: `values of ${label}, for its pod anti-affinity` };
+    return { fits, limitedBy: `values of ${label}, for its pod anti-affinity`, pool: '' };
   });
-  return [{ fits: total(room.keys()), limitedBy }, ...apart];
+  return [{ fits: total(room.keys()), limitedBy, pool: limitedBy.includes('/') ? limitedBy : COMMON_POOL }, ...apart];
 }
 
 export function estimate(workload: Workload, view: ClusterView): Estimate {
@@ -82,7 +85,7 @@ export function estimate(workload: Workload, view: ClusterView): Estimate {
   const quotas = [...view.quotas.values()].filter(({ metadata }) => metadata.namespace === namespace);
   const runtime = view.runtimeClasses.get(written.runtimeClassName ?? '');
   const spec = admit(written, ranges, runtime);
-  const ofAdmission: Limit[] = [
+  const ofAdmission = [
     ...(written.runtimeClassName && !runtime
       ? [{ fits: 0, limitedBy: `the RuntimeClass ${written.runtimeClassName}` }]
       : []),
@@ -94,7 +97,7 @@ export function estimate(workload: Workload, view: ClusterView): Estimate {
       const allowed = allowedBy(quota, spec, demandOf(spec), others);
       return { fits: allowed.pods, limitedBy: `${allowed.name} under the ResourceQuota ${quota.metadata.name}` };
     }),
-  ];
+  ].map((limit): Limit => ({ ...limit, pool: COMMON_POOL }));
   const least = [...ofAdmission, ...nodeLimits(workload, spec, own, view)].reduce((a, b) => (b.fits < a.fits ? b : a));
   const count = (state: PodRecord['state']): number => own.filter((pod) => pod.state === state).length;
   return {

@@ -30,6 +30,8 @@ export interface Estimate {
   byAdmission: boolean;
   /** The pods are of more than one ReplicaSet, as in a rolling update. */
   updating?: boolean;
+  /** Workloads with the same pool take room from each other. Empty when only its own pods limit it. */
+  pool: string;
 }
 
 export interface Answer extends Estimate {
@@ -106,5 +108,6 @@ export function readAnswer(answer: CapacityAnswer): Answer {
     limitedBy: truncate(answer.limitedBy, 300),
     byAdmission: answer.byAdmission,
     updating: answer.updating,
+    pool: truncate(answer.pool, 320),
   };
 }

@@ -64,7 +64,7 @@ export class Capacity {
   awaitsHealth = false;
   wakeAtMs = Infinity;
   readonly #asked = new Map<string, Asked>();
-  /** By cluster: the part of its free room that this plan has given to other workloads, whose pods are still to come. */
+  /** By cluster and pool: the part of the free room that this plan has given to other workloads, whose pods are still to come. */
   readonly #claimed = new Map<string, number>();
 
   constructor(input: CapacityInput) {
@@ -162,18 +162,25 @@ export class Capacity {
         name,
         group: preferenceOf(placement, identityOf(name)),
         weight: placement.spec.replicas?.weightBy === 'Capacity' ? Math.max(1, fits ?? 0) : weight,
-        fits: fits && fits - Math.ceil(free * Math.min(1, this.#claimed.get(name) ?? 0) - 1e-9),
+        fits:
+          fits && fits - Math.round(free * Math.min(1, this.#claimed.get(`${name} ${this.poolOf(name, key)}`) ?? 0)),
         held: 0,
         reachable: members.get(name)?.reachable === true,
       };
     });
   }
 
+  /** Equal for workloads that take room from each other on this cluster. */
+  poolOf(cluster: string, key: string): string {
+    return this.estimate(cluster, key)?.pool || key;
+  }
+
   /** Notes a cluster's share, so that the placement's next workload does not count on the same free room. */
   claim(cluster: string, key: string, replicas: number): void {
     const { fits = 0, scheduled = 0 } = this.estimate(cluster, key) ?? {};
     if (replicas <= scheduled || fits <= scheduled) return;
-    this.#claimed.set(cluster, (this.#claimed.get(cluster) ?? 0) + (replicas - scheduled) / (fits - scheduled));
+    const id = `${cluster} ${this.poolOf(cluster, key)}`;
+    this.#claimed.set(id, (this.#claimed.get(id) ?? 0) + (replicas - scheduled) / (fits - scheduled));
   }
 
   /** How many of the replicas that the cluster was sent cannot be scheduled there. Without `replicas`, only pods count. */
@@ -186,11 +193,8 @@ export class Capacity {
       replicas !== undefined && !key.startsWith('batch/Job/') && !placementHealth.report(cluster, key)?.autoscaled;
     // A rolling update that may take no pod away waits for ever on a full cluster. Room for one pod would let it go on.
     const lacksSurge = estimate.updating && unschedulable > 0 && scheduled === replicas;
-    const short = lacksSurge
-      ? 1
-      : isCounted
-        ? replicas - (unschedulable > 0 ? scheduled : Math.max(scheduled, fits))
-        : unschedulable;
+    const runnable = unschedulable > 0 ? scheduled : Math.max(scheduled, fits);
+    const short = Math.max(isCounted ? replicas - runnable : unschedulable, lacksSurge ? 1 : 0);
     if (short <= 0) return 0;
     this.awaitsHealth = true;
     return placementHealth.isDone(cluster, key) ? 0 : short;

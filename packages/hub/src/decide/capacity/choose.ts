@@ -9,7 +9,6 @@ import { preferenceOf } from '../schedule/preference.ts';
 import { schedule } from '../schedule/schedule.ts';
 import { allotmentId, type Allotment } from './allot.ts';
 import type { Capacity } from './capacity.ts';
-import type { Workload } from './workloads.ts';
 
 const [FITS, UNKNOWN, SHORT] = [0, 1, 2];
 
@@ -19,7 +18,7 @@ interface Rated {
   name: string;
   group: number;
   fit: number;
-  /** The part of its free room that they would take. Above 1 they do not fit. */
+  /** The part of its free room that they would take, in the fullest pool. Above 1 they do not fit. */
   load: number;
   /** The figures, as the end of a sentence that begins "it has". Empty without a workload. */
   room: () => string;
@@ -32,7 +31,8 @@ export function choiceId(cluster: string): string {
 function rate(capacity: Capacity, selection: Selection, candidate: Candidate, count: number): Rated {
   const { metadata } = candidate.cluster;
   const { name } = metadata;
-  let [load, unknown]: [number, string | undefined] = [0, undefined];
+  const loads = new Map<string, number>();
+  let unknown: string | undefined;
   let tightest: { key: string; fits: number; needs: number; load: number } | undefined;
   for (const { question, replicas } of capacity.workloadsOn(name)) {
     const { key } = question;
@@ -43,10 +43,12 @@ function rate(capacity: Capacity, selection: Selection, candidate: Candidate, co
     if (fits === undefined) unknown ??= key;
     else {
       const own = needs <= scheduled ? 0 : (needs - scheduled) / Math.max(0, fits - scheduled);
-      load += own;
+      const pool = capacity.poolOf(name, key);
+      loads.set(pool, (loads.get(pool) ?? 0) + own);
       if (!tightest || own > tightest.load) tightest = { key, fits, needs, load: own };
     }
   }
+  const load = Math.max(0, ...loads.values());
   const fit = load > 1 + 1e-9 ? SHORT : unknown ? UNKNOWN : FITS;
   const room = (): string => {
     if (fit === UNKNOWN && unknown) return `no estimate of its room, since ${capacity.whyUnknown(name, unknown)}`;
@@ -70,7 +72,8 @@ function byMerit(a: Rated, b: Rated): number {
 function isStuck(capacity: Capacity, selection: Selection, { name, fit }: Rated, chosen: readonly Rated[]): boolean {
   const { placement, placementHealth } = capacity.input;
   if (placement.spec.replicas?.whenUnschedulable !== 'Move' || !placementHealth.isLive(name)) return false;
-  const stuck = capacity.workloadsOn(name).filter(({ question: { key }, replicas }: Workload) => {
+  // Every workload is looked at, so that each one's clock runs.
+  const stuck = capacity.workloadsOn(name).filter(({ question: { key }, replicas }) => {
     const total = selection.divided.get(key)?.replicas;
     const sent = total === undefined ? replicas : capacity.recall<Allotment>(allotmentId(name, key))?.replicas;
     if (capacity.shortOn(name, key, sent) === 0 || !capacity.hasLasted(`short ${name} ${key}`, moveAfterMs(placement)))

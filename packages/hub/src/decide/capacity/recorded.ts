@@ -18,7 +18,7 @@ export function recordedEstimates(
     const workload = room?.scheduling.get(cluster)?.workloads?.find((each) => keyOfId(each) === key);
     const { fits, replicas = 0, limitedBy = 'room' } = workload ?? {};
     if (fits === undefined) return undefined;
-    return { fits, scheduled: Math.min(fits, replicas), unschedulable: 0, limitedBy, byAdmission: false };
+    return { fits, scheduled: Math.min(fits, replicas), unschedulable: 0, limitedBy, byAdmission: false, pool: '' };
   };
 }
 

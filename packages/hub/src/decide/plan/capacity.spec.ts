@@ -3,7 +3,7 @@ import * as fc from 'fast-check';
 import { CAPACITY } from '../../model/timing.ts';
 import { plan } from './plan.ts';
 import { sized, SizedWorld } from './sized-world.fixture.ts';
-import { WEB } from './world.fixture.ts';
+import { sent, WEB } from './world.fixture.ts';
 
 const { moveAfterMs, returnAfterMs, answerMs, distrustMs } = CAPACITY;
 const prefer = [{ names: ['east'] }, { names: ['west'] }];
@@ -99,6 +99,35 @@ describe('divided replicas', () => {
     world.objects.push(sized(3, 'worker'));
     world.step();
     expect([world.shares(), world.shares(`${WEB.slice(0, -3)}worker`)]).toEqual([{ east: 3 }, { east: 1, west: 2 }]);
+  });
+
+  test.each([burst, { clusters: { count: 1, prefer } }])(
+    'workloads that only their own pods limit all fit: %j',
+    (spec) => {
+      const world = Object.assign(new SizedWorld(spec, { east: 3, west: 9 }, 3), { pool: '' });
+      world.objects.push(sized(3, 'worker'));
+      world.step();
+      expect([world.shares(), world.shares(`${WEB.slice(0, -3)}worker`)]).toEqual([{ east: 3 }, { east: 3 }]);
+    },
+  );
+
+  test('a Job starts where there is room, and stays there', () => {
+    const world = new SizedWorld({ ...burst, resources: [{ kind: 'Job' }] }, { east: 2, west: 9, north: 9 }, 0);
+    const { metadata, spec } = sized(0) as any;
+    world.objects = [
+      {
+        apiVersion: 'batch/v1',
+        kind: 'Job',
+        metadata,
+        spec: { parallelism: 3, completions: 30, template: spec.template },
+      },
+    ];
+    const specs = () =>
+      Object.values(sent(world.pass(returnAfterMs))).map((each) => each['batch/Job/shop/web']?.['spec']);
+    const expected = [{ parallelism: 2, completions: 20 }, undefined, { parallelism: 1, completions: 10 }];
+    expect(specs()).toMatchObject(expected);
+    world.room['east'] = 9;
+    expect(specs()).toMatchObject(expected);
   });
 
   test('fill, spill, and come back once the room has lasted', () => {

@@ -22,6 +22,8 @@ export class SizedWorld extends World {
   /** By cluster: what its agent estimates, and what its scheduler really places where that is less. */
   room: Record<string, number>;
   real: Record<string, number> = {};
+  /** The pool of every answer. */
+  pool = 'common';
   /** The clusters whose agents do not answer. */
   readonly mute = new Set<string>();
   /** How many plans had to wait for answers. */
@@ -115,7 +117,7 @@ export class SizedWorld extends World {
         const fits = this.room[name] ?? 0;
         return [
           workload,
-          { digest, error: '', fits, scheduled, unschedulable, limitedBy: 'cpu', byAdmission: false },
+          { digest, error: '', fits, scheduled, unschedulable, limitedBy: 'cpu', byAdmission: false, pool: this.pool },
         ] as const;
       });
       const askedAtMs = member.inquiries.get(key)?.askedAtMs ?? this.nowMs;
