@@ -26,6 +26,8 @@ const STAGES: readonly (readonly string[] | 'everything else')[] = [
   ],
   'everything else',
   [
+    // A count is left to an autoscaler once that exists, and an autoscaler never raises a count of 0.
+    'autoscaling/HorizontalPodAutoscaler',
     'apiregistration.k8s.io/APIService',
     'admissionregistration.k8s.io/MutatingWebhookConfiguration',
     'admissionregistration.k8s.io/ValidatingWebhookConfiguration',

@@ -244,6 +244,18 @@ describe('no pod goes before another is available', () => {
   });
 });
 
+test('a cluster gets the whole autoscaler as soon as a rollout brings it Duplicate', () => {
+  const stages = [{ name: 'canary', clusters: { names: ['east'] }, approval: 'Manual' }];
+  const world = settled(3, 9, 0);
+  world.change({ replicas: { mode: 'Duplicate' }, rollout: { stages, maxUnavailable: 1, progressDeadline: '10m' } });
+  world.run();
+  expect(NAMES.map((name) => world.on(name).bounds)).toEqual([
+    [3, 9],
+    [1, 1],
+    [1, 1],
+  ]);
+});
+
 test('steps in pods follow where the pods are', () => {
   const policies = [{ type: 'Pods', value: 6 }];
   const world = new ScaledWorld(scaler(3, 12, { behavior: { scaleUp: { policies } } }));

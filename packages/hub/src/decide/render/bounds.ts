@@ -6,6 +6,7 @@ import type { AutoscaledWorkload, Autoscaling } from '../../model/autoscaling.ts
 import { memoize } from '../../model/memoize.ts';
 import type { Shard } from '../../model/shard.ts';
 import { BOUND_PATHS, HORIZONTAL_POD_AUTOSCALER } from '../select/autoscaler-spec.ts';
+import { manifestsOf } from '../select/cluster-dependencies.ts';
 import { autoscalerTarget } from '../select/divisible.ts';
 import type { Division } from './division.ts';
 
@@ -50,6 +51,8 @@ export function boundsOn(
 ): { bounds: Map<string, AutoscalerBounds>; unsent: string[] } {
   const [bounds, unsent] = [new Map<string, AutoscalerBounds>(), [] as string[]];
   for (const [target, workload] of autoscaling?.workloads ?? []) {
+    // A cluster that has gone over to Duplicate gets the whole autoscaler.
+    if (!workload.autoscaler && !manifestsOf(shards).get(target)?.divided) continue;
     const part = workload.parts.get(cluster);
     for (const { metadata } of autoscalersIn(shards).get(target) ?? []) {
       const key = `${HORIZONTAL_POD_AUTOSCALER}/${metadata.namespace}/${metadata.name}`;
