@@ -152,6 +152,18 @@ test.each([
   expect([running(world.last!), world.status().rollout?.stages[0]?.phase]).toEqual([{ web: 'broken' }, 'Halted']);
 });
 
+test('an undo that fails halts, and so does a change after it, rather than bring back what was undone', () => {
+  const world = rolledOut();
+  world.put(web('v2', 1, 'a')).settle();
+  world.stricter = { east: 'Unhealthy' };
+  world.annotate(ANNOTATIONS.undo, '2/1').settle();
+  expect([world.revision, world.ready()?.reason]).toEqual([3, 'Unhealthy']);
+  world.put(settings('a', '2')).settle();
+  world.collect().newLeader();
+  later(world, 5);
+  expect([world.revision, images(world)[0]]).toEqual([4, 'v1']);
+});
+
 test('a rollback that fails is reported, and nothing follows it', () => {
   const world = rolledOut();
   world.put(web('v2', 1, 'a'));

@@ -15,19 +15,36 @@ import { assess } from '../health/assess.ts';
 import { hasFailedHook } from '../health/hook-health.ts';
 import { describeWorst, type Problem } from '../health/problem.ts';
 import { haltOfChecks, progressWith } from '../rollout/checks.ts';
+import { manifestsOf } from '../select/cluster-dependencies.ts';
 import type { UndoInput } from './inputs.ts';
+import { latestPins } from './pins.ts';
 
 const CLUSTERS_LISTED = 100;
 
 type Cause = Pick<Rollback, 'reason' | 'clusters' | 'message'>;
 
+/** Whether the stable revision has something that a user has since gone back from, by an undo or with Helm. */
+function hasUndone({ revisions }: UndoInput, { metadata, spec: stable }: ResourceSnapshot): boolean {
+  const { release } = revisions.snapshots[0]?.spec ?? {};
+  if (release?.rollbackTo !== undefined && release.content !== stable.release?.content) return true;
+  const [pins, held] = [latestPins(revisions), revisions.ofHubObjects()];
+  if (!pins) return false;
+  const manifests = manifestsOf(revisions.get(metadata.name)?.shards ?? []);
+  return (
+    (pins.overrides && stable.overrides === held?.overrides) ||
+    ((pins.hooks.length > 0 || pins.release !== undefined) && stable.steps === held?.steps) ||
+    pins.objects.entries().some(([key, digest]) => manifests.get(key)?.digest === digest)
+  );
+}
+
 /** The revision to return to. One that places nothing is none, since going back would take the workload away. */
-function stableOf({ placement, revisions }: UndoInput, rollout: RolloutStep): ResourceSnapshot | undefined {
+function stableOf(input: UndoInput, rollout: RolloutStep): ResourceSnapshot | undefined {
+  const { placement, revisions } = input;
   const stable = revisions.snapshots.find(({ metadata }) => metadata.name === rollout.status.stableSnapshotName);
   if (placement.spec.rollout?.onFailure !== 'Rollback' || !stable) return undefined;
   const { digest, objects, release } = stable.spec;
   const differs = digest !== revisions.snapshots[0]?.spec.digest;
-  return differs && objects > 0 && !release?.uninstalled ? stable : undefined;
+  return differs && objects > 0 && !release?.uninstalled && !hasUndone(input, stable) ? stable : undefined;
 }
 
 /** Why each of these clusters is not available, as far as it has told this leader. */
