@@ -456,7 +456,9 @@ spec:
                   type: array
                   items:
                     type: object
-                    description: A change to some objects on some clusters. ${cluster.name} and ${cluster.labels.KEY} work in its strings.
+                    description: A change to some objects on some clusters. ${cluster.name}, ${cluster.labels.KEY} and
+                      ${cluster.annotations.KEY} work in its strings. ${cluster.annotations.KEY|number:-3} gives a
+                      number, and 3 where the key is missing.
                     properties:
                       clusters:
                         type: object
@@ -633,9 +635,28 @@ spec:
                       omit:
                         description: Leave the objects out.
                         type: boolean
+                      dataFrom:
+                        description: Gives Secrets or ConfigMaps the data of another object of their kind and namespace. Objects whose names fit
+                          are not placed themselves.
+                        x-kubernetes-validations:
+                          - rule: "!self.name.matches('^([$][{][^}]*[}]|[-.])*$')"
+                            message: dataFrom.name needs fixed text besides its variables, such as db-, which tells sources from other objects
+                        type: object
+                        required:
+                          - name
+                        properties:
+                          name:
+                            description: Such as db-${cluster.name}.
+                            minLength: 1
+                            maxLength: 1024
+                            type: string
                     x-kubernetes-validations:
-                      - rule: "(has(self.patch) ? 1 : 0) + (has(self.jsonPatch) ? 1 : 0) + (has(self.omit) && self.omit ? 1 : 0) == 1"
-                        message: an override needs exactly one of patch, jsonPatch and omit
+                      - rule: "(has(self.patch) ? 1 : 0) + (has(self.jsonPatch) ? 1 : 0) + (has(self.omit) && self.omit ? 1 : 0) +
+                          (has(self.dataFrom) ? 1 : 0) == 1"
+                        message: an override needs exactly one of patch, jsonPatch, omit and dataFrom
+                      - rule: "!has(self.dataFrom) || (has(self.resources) && self.resources.all(r, has(r.name) && has(r.kind) && r.kind in
+                          ['Secret', 'ConfigMap']))"
+                        message: dataFrom needs resources, each with a name and the kind Secret or ConfigMap
                 hooks:
                   description: "The first rule that matches a hook holds. Default: each cluster runs every hook."
                   maxItems: 32

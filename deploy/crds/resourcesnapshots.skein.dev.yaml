@@ -85,7 +85,7 @@ spec:
                         minimum: 0
                         type: integer
                 digest:
-                  description: Of the shards, overrides and steps.
+                  description: Of the shards, overrides, data sources and steps.
                   maxLength: 64
                   type: string
                 objects:
@@ -99,6 +99,10 @@ spec:
                   type: string
                 overrides:
                   description: The placement's overrides, as JSON.
+                  type: string
+                dataSources:
+                  description: Where the objects are that overrides take data from, in the form of shards. No cluster is sent them.
+                  maxLength: 524288
                   type: string
                 steps:
                   description: The content address of its hooks, and of what it knows of its Helm release.
@@ -157,8 +161,8 @@ spec:
                         minimum: 0
                         type: integer
                 continues:
-                  description: "An earlier revision with the same change, whose rollout this one goes on with. Only dependencies differ:
-                    clusters' own, or those that an earlier release left out."
+                  description: "An earlier revision with the same change, whose rollout this one goes on with. It only adds data sources,
+                    or differs in dependencies: clusters' own, or those that an earlier release left out."
                   minimum: 0
                   type: integer
                 usage:
@@ -196,6 +200,10 @@ spec:
                       type: string
                     overrides:
                       description: As in the revision.
+                      type: string
+                    dataSources:
+                      description: As in the revision.
+                      maxLength: 524288
                       type: string
                     steps:
                       description: As in the revision.

@@ -141,6 +141,9 @@ spec:
                             description: The pods of the fleet.
                             minimum: 0
                             type: integer
+                      dataFrom:
+                        description: The object whose data it gets before the patch. That data is in the revision's sources.
+                        type: string
                       patch:
                         description: A JSON Patch, with overrides and shares in it.
                         type: string

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from '@jest/globals';
+import { API_VERSION, RESOURCE_SNAPSHOTS, WORKS } from '@skein/common';
 import { stringifyJson } from '@skein/kube';
 import { parseAllDocuments } from 'yaml';
 import {
@@ -12,10 +13,14 @@ import {
   eventually,
   expectCondition,
   expectGone,
+  expectObject,
+  find,
   newNamespace,
+  patch,
   placement,
   read,
   remove,
+  resourceOf,
   ROOT,
   skein,
   useFleet,
@@ -147,6 +152,49 @@ describe('a Placement with shares and overrides', () => {
   });
 });
 
+test('each cluster gets its own data and values, and nothing shows a Secret', async () => {
+  const namespace = await newNamespace(fleet.hub);
+  const [east, north] = [fleet.member('east'), fleet.member('north')];
+  const source = (cluster: string, password: string) => ({
+    ...secret(namespace, password),
+    metadata: { namespace, name: `login-${cluster}` },
+  });
+  const holds = (password: string) => ({ data: { password: btoa(password) } });
+  const dataFrom = { resources: [{ kind: 'Secret', name: 'login' }], dataFrom: { name: 'login-${cluster.name}' } };
+  const size = { patch: { spec: { replicas: '${cluster.annotations.size|number:-0}' } } };
+  const app = placement(namespace, 'app', { overrides: [dataFrom, { resources: [{ kind: 'Deployment' }], ...size }] });
+  const [login, web] = [secret(namespace, 'unused'), deployment(namespace)];
+  for (const refused of [{ dataFrom: dataFrom.dataFrom }, { ...dataFrom, dataFrom: { name: '${cluster.name}' } }])
+    await expect(apply(fleet.hub, placement(namespace, 'app', { overrides: [refused] }))).rejects.toThrow(
+      /dataFrom\S* needs/,
+    );
+
+  await apply(fleet.hub, login, source('east', 'pw-east'), source('later', 'pw-later'), web, app);
+  await expectObject(east, login, holds('pw-east'));
+  await eventually(async () =>
+    expect((await run(namespace, 'why placement/app')).stdout).toContain(`come from Secret ${namespace}/login-north`),
+  );
+  expect(await find(north, login)).toBeUndefined();
+  await apply(fleet.hub, source('north', 'pw-north'));
+  await expectObject(north, login, holds('pw-north'));
+  await expectObject(north, web, { spec: { replicas: 0 } });
+  const member = { apiVersion: API_VERSION, kind: 'MemberCluster', metadata: { name: 'north' } };
+  await patch(fleet.hub, member, { metadata: { annotations: { size: '2' } } });
+  await expectObject(north, web, { spec: { replicas: 2 } });
+  for (const cluster of ['east', 'north', 'later']) expect(await find(north, source(cluster, ''))).toBeUndefined();
+
+  await eventually(async () => expect(await run(namespace, 'diff')).toMatchObject({ code: 0, stdout: '' }));
+  const [diff, rendered, why, ...records] = await Promise.all([
+    run(namespace, 'diff -f -', stringifyJson(source('east', 'pw-next'))),
+    run(namespace, 'render --cluster-name east'),
+    run(namespace, 'why secret/login-east'),
+    ...[WORKS, RESOURCE_SNAPSHOTS].map((kind) => fleet.hub.client.list(kind, { namespace })),
+  ]);
+  expect(diff.stdout.match(/^---.*/gm)).toEqual([`--- Secret ${namespace}/login on east, now`]);
+  expect(why.stdout.replaceAll(/\s+/g, ' ')).toContain('Its data goes to east.');
+  expect(JSON.stringify([diff, rendered, records])).not.toMatch(new RegExp(`pw-(east|north|next)|${btoa('pw-')}`));
+});
+
 test('a ClusterPlacement answers for the contents of its namespace', async () => {
   const namespace = await newNamespace(fleet.hub);
   const base = clusterPlacement('base', {
@@ -168,13 +216,13 @@ test('render divides a custom kind and follows its dependencies by an interprete
   const namespace = await newNamespace(fleet.hub);
   const type = crd('example.com', 'Database');
   await apply(fleet.hub, type);
-  await expectCondition(fleet.hub, type, 'Established');
   const database = {
     apiVersion: 'example.com/v1',
     kind: 'Database',
     metadata: { namespace, name: 'orders' },
     spec: { shards: 3, passwordSecret: 'login' },
   };
+  await resourceOf(fleet.hub, database);
   const replicas = { mode: 'Divide', weights: [{ clusters: { names: ['east'] }, weight: 2 }] };
   const input = [
     database,

@@ -13,11 +13,13 @@ export {
   whyNeverPlaced,
   whyNeverSent,
 } from './decide/select/placeable.ts';
+export { withheldBy } from './decide/select/data-sources.ts';
 export { prepareManifest } from './decide/select/prepare.ts';
 export { needsServiceAccount } from './decide/select/release.ts';
 export { bringsContentsOf, reaches, selectableTypes, selects } from './decide/select/scope.ts';
 export { decodeShard } from './state/revisions/shard-codec.ts';
 export { readShardBytes } from './state/revisions/shard-secrets.ts';
+export { dataSourceKey, withDataOf } from './model/data-source.ts';
 export { applyChanges, type Change } from './model/json-diff.ts';
 export { sentSnapshot } from './model/plan.ts';
 export { bindingName } from './model/records.ts';

@@ -6,7 +6,7 @@ import {
   type PlacementBinding,
   type Work,
 } from '@skein/common';
-import { reaches, whyNeverPlaced } from '@skein/hub';
+import { dataSourceKey, reaches, whyNeverPlaced, withheldBy } from '@skein/hub';
 import { nameKey, type KubeObject } from '@skein/kube';
 import { invalid } from '../shell/exit.ts';
 import { objectViews } from './object-view.ts';
@@ -64,6 +64,15 @@ export interface ObjectOwners {
   owners: Placed[];
   /** The keys of the other placements that could select the object. */
   others: string[];
+  /** The overrides that take data from objects with such a name, and the clusters that get this one's. */
+  dataFor: { placement: string; index: number; clusters: string[] }[];
+}
+
+function clustersWithDataOf(works: readonly Work[], source: string): string[] {
+  const using = works.filter(({ spec }) =>
+    spec.differences?.some(({ key, dataFrom }) => dataFrom && dataSourceKey(key, dataFrom) === source),
+  );
+  return [...new Set(using.map(({ spec }) => spec.clusterName))].sort();
 }
 
 export async function readOwners(reader: Reader, { key, resource, at }: ObjectTarget): Promise<ObjectOwners> {
@@ -76,15 +85,17 @@ export async function readOwners(reader: Reader, { key, resource, at }: ObjectTa
   ]);
   const placements = all.filter((placement) => reaches(placement, object ?? stub));
   const selecting = object && !whyNeverPlaced(object) ? await placementsSelecting(reader, placements, object) : [];
-  const found: ObjectOwners = { object, owners: [], others: [] };
+  const found: ObjectOwners = { object, owners: [], others: [], dataFor: [] };
   for (const placement of placements) {
     const own = nameKey(placement.metadata);
     const [works, bindings] = await Promise.all([readWorks(reader, own), readBindings(reader, own)]);
     const sent = works.some(({ status }) => status?.manifests?.some((manifest) => keyOfId(manifest) === key));
     const inUse = bindings.filter((binding) => leftoverInUse(binding, key));
+    const index = withheldBy(placement, key);
     if (sent || selecting.includes(placement)) found.owners.push(assemble(placement, bindings, works, members));
     else if (inUse.length > 0) found.owners.push(assemble(placement, inUse, works, members));
-    else found.others.push(own);
+    else if (index === undefined) found.others.push(own);
+    else found.dataFor.push({ placement: own, index, clusters: clustersWithDataOf(works, key) });
   }
   if (!object && found.owners.length === 0)
     throw invalid(`${describeObject(key)} does not exist on the hub: check its name, and -n`);

@@ -1,5 +1,5 @@
-import type { Placement } from '@skein/common';
-import { bringsContentsOf, selects } from '@skein/hub';
+import { objectKey, type Placement } from '@skein/common';
+import { bringsContentsOf, selects, withheldBy } from '@skein/hub';
 import { NAMESPACES, type KubeObject } from '@skein/kube';
 import type { Reader } from './reader.ts';
 import { ifPermitted } from './records.ts';
@@ -19,6 +19,6 @@ export async function placementsSelecting(
       : undefined;
   return placements.filter((placement) => {
     const whole = namespace && bringsContentsOf(placement, namespace) ? [namespace.metadata.name] : [];
-    return selects(placement, object, new Set(whole));
+    return selects(placement, object, new Set(whole)) && withheldBy(placement, objectKey(object)) === undefined;
   });
 }

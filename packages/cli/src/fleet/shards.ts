@@ -1,4 +1,4 @@
-import { objectKey, parseShards, type ResourceSnapshot } from '@skein/common';
+import { objectKey, objectShards, type ResourceSnapshot } from '@skein/common';
 import { decodeShard, readShardBytes } from '@skein/hub';
 import { canonicalJson, parseJson, type KubeClient, type KubeObject } from '@skein/kube';
 import { invalid } from '../shell/exit.ts';
@@ -54,9 +54,9 @@ export class Shards {
   }
 
   async #onlyIn(snapshot: ResourceSnapshot, other: ResourceSnapshot): Promise<Map<string, string>> {
-    const shared = new Set(parseShards(other.spec.shards).map(({ name }) => name));
+    const shared = new Set(objectShards(other.spec).map(({ name }) => name));
     const contents = new Map<string, string>();
-    for (const { name } of parseShards(snapshot.spec.shards)) {
+    for (const { name } of objectShards(snapshot.spec)) {
       for (const object of shared.has(name) ? [] : await this.objects(name))
         contents.set(objectKey(object), canonicalJson(object));
     }

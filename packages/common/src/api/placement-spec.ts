@@ -141,19 +141,35 @@ const patchOperation = object(
   ]),
 );
 
+const dataFrom = object(
+  'Gives Secrets or ConfigMaps the data of another object of their kind and namespace. Objects whose names fit are not placed themselves.',
+  { name: text('Such as db-${cluster.name}.', { minLength: 1, maxLength: 1024 }) },
+  rules([
+    "!self.name.matches('^([$][{][^}]*[}]|[-.])*$')",
+    'dataFrom.name needs fixed text besides its variables, such as db-, which tells sources from other objects',
+  ]),
+);
+
 const override = options(
-  'A change to some objects on some clusters. ${cluster.name} and ${cluster.labels.KEY} work in its strings.',
+  'A change to some objects on some clusters. ${cluster.name}, ${cluster.labels.KEY} and ${cluster.annotations.KEY} work in its strings. ${cluster.annotations.KEY|number:-3} gives a number, and 3 where the key is missing.',
   {
     clusters: clusterSelector,
     resources: list('Default: all objects.', resourceSelector, { minItems: 1, maxItems: 32 }),
     patch: anyJson<Record<string, unknown>>('A strategic merge patch, as in kustomize.', { type: 'object' }),
     jsonPatch: list('A JSON Patch.', patchOperation, { minItems: 1, maxItems: 100 }),
     omit: toggle('Leave the objects out.'),
+    dataFrom,
   },
-  rules([
-    '(has(self.patch) ? 1 : 0) + (has(self.jsonPatch) ? 1 : 0) + (has(self.omit) && self.omit ? 1 : 0) == 1',
-    'an override needs exactly one of patch, jsonPatch and omit',
-  ]),
+  rules(
+    [
+      '(has(self.patch) ? 1 : 0) + (has(self.jsonPatch) ? 1 : 0) + (has(self.omit) && self.omit ? 1 : 0) + (has(self.dataFrom) ? 1 : 0) == 1',
+      'an override needs exactly one of patch, jsonPatch, omit and dataFrom',
+    ],
+    [
+      "!has(self.dataFrom) || (has(self.resources) && self.resources.all(r, has(r.name) && has(r.kind) && r.kind in ['Secret', 'ConfigMap']))",
+      'dataFrom needs resources, each with a name and the kind Secret or ConfigMap',
+    ],
+  ),
 );
 
 const statusReporting = options('How member status comes back. A change takes effect at once, without a revision.', {

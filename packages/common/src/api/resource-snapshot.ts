@@ -25,7 +25,7 @@ const spec = object(
       ancestor,
       { maxItems: 100 },
     ),
-    digest: text('Of the shards, overrides and steps.', { maxLength: 64 }),
+    digest: text('Of the shards, overrides, data sources and steps.', { maxLength: 64 }),
     objects: count('How many objects.'),
     // This is one string. As a list, it would be most of the API server's cost for each change to a large placement.
     shards: text(
@@ -33,6 +33,11 @@ const spec = object(
       { maxLength: 512 * 1024 },
     ),
     overrides: optional(text("The placement's overrides, as JSON.")),
+    dataSources: optional(
+      text('Where the objects are that overrides take data from, in the form of shards. No cluster is sent them.', {
+        maxLength: 512 * 1024,
+      }),
+    ),
     steps: optional(
       text('The content address of its hooks, and of what it knows of its Helm release.', { maxLength: 64 }),
     ),
@@ -58,7 +63,7 @@ const spec = object(
     ),
     continues: optional(
       count(
-        "An earlier revision with the same change, whose rollout this one goes on with. Only dependencies differ: clusters' own, or those that an earlier release left out.",
+        "An earlier revision with the same change, whose rollout this one goes on with. It only adds data sources, or differs in dependencies: clusters' own, or those that an earlier release left out.",
       ),
     ),
     usage: optional(
@@ -103,4 +108,12 @@ export function formatShards(shards: readonly ShardReference[]): string {
 
 export function parseShards(shards: string = ''): ShardReference[] {
   return Array.from(shards.matchAll(/(?<=^| )([01]*):(\w+)/g), ([, bucket = '', name = '']) => ({ bucket, name }));
+}
+
+/** The shards that hold objects of the hub: those that are placed, and the data sources. */
+export function objectShards({
+  shards,
+  dataSources,
+}: { shards?: string; dataSources?: string } = {}): ShardReference[] {
+  return [...parseShards(shards), ...parseShards(dataSources)];
 }

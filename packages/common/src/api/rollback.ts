@@ -32,6 +32,7 @@ export const hubObjects = object(
   {
     shards: text('As in the revision.', { maxLength: 512 * 1024 }),
     overrides: optional(text('As in the revision.')),
+    dataSources: optional(text('As in the revision.', { maxLength: 512 * 1024 })),
     steps: optional(text('As in the revision.', { maxLength: 64 })),
     clusterDependencies: optional(list('As in the revision.', key)),
     unselected: optional(

@@ -40,6 +40,7 @@ const difference = object("How this cluster's copy of an object differs from the
   completions: optional(count("The cluster's share of a divided Job's completions.")),
   counts: optional(list('Counts that are divided with the replicas that they refer to.', countShare)),
   bounds: optional(autoscalerBounds),
+  dataFrom: optional(text("The object whose data it gets before the patch. That data is in the revision's sources.")),
   patch: optional(text('A JSON Patch, with overrides and shares in it.')),
 });
 

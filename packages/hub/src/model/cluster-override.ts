@@ -14,4 +14,4 @@ export interface ClusterOverride extends ScopedOverride {
   error?: string;
 }
 
-export type ClusterIdentity = Pick<ObjectMeta, 'name' | 'labels'>;
+export type ClusterIdentity = Pick<ObjectMeta, 'name' | 'labels' | 'annotations'>;

@@ -21,8 +21,9 @@ export function frozenFault(what: string, freeze: Freeze): { reason: 'Frozen'; m
 }
 
 /** Equal for two revisions only if they give every cluster the same objects. Their hooks may differ. */
-export const objectsDigest = memoize(({ spec: { shards, overrides, clusterDependencies } }: ResourceSnapshot): string =>
-  shortHash(canonicalJson([shards, overrides, clusterDependencies]), 24),
+export const objectsDigest = memoize(
+  ({ spec: { shards, overrides, dataSources, clusterDependencies } }: ResourceSnapshot): string =>
+    shortHash(canonicalJson([shards, overrides, dataSources, clusterDependencies]), 24),
 );
 
 /** An assignment's digest begins with this many digits, which stand for all of it that a freeze holds. */

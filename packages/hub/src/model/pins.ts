@@ -4,6 +4,8 @@ import type { Rollback } from '@skein/common';
 export interface Pins {
   /** By key: the digest of the hub's manifest that is held back, or `undefined` if the hub selects no such object. */
   objects: ReadonlyMap<string, string | undefined>;
+  /** The same for the revision's data sources. One that only the hub has is not held back: it replaces no data. */
+  dataSources: ReadonlyMap<string, string | undefined>;
   /** The keys of the Jobs with `skein.dev/hook`. */
   hooks: readonly string[];
   overrides: boolean;

@@ -1,5 +1,6 @@
 import type { Override, ResourceSnapshot } from '@skein/common';
 import type { Manifest } from './manifest.ts';
+import { memoize } from './memoize.ts';
 import type { Shard } from './shard.ts';
 import type { ReleaseRevision, Steps } from './steps.ts';
 
@@ -8,6 +9,8 @@ export interface Revision {
   snapshot: ResourceSnapshot;
   shards: readonly Shard[];
   overrides: readonly Override[];
+  /** The objects that overrides take data from. */
+  dataShards?: readonly Shard[] | undefined;
   /** Only with hooks or a Helm release. */
   steps?: Steps | undefined;
   stepsShard?: Shard | undefined;
@@ -16,21 +19,31 @@ export interface Revision {
 }
 
 /** Where a revision's content is stored, or that of the hub's objects beside it. */
-export type StoredContent = Pick<Content, 'digest' | 'shards' | 'overrides' | 'steps' | 'clusterDependencies'>;
+export type StoredContent = Pick<
+  Content,
+  'digest' | 'shards' | 'overrides' | 'dataSources' | 'steps' | 'clusterDependencies'
+>;
 
 /** A {@link StoredContent} that has been read. */
 export interface Contents {
   shards: readonly Shard[];
+  dataShards?: readonly Shard[];
   /** As JSON. */
   overrides: string | undefined;
   steps: Steps | undefined;
 }
 
 /** Every shard that must be stored for a revision. */
-export function storedShards({ shards, stepsShard, hubShards }: Revision): readonly Shard[] {
-  const own = stepsShard ? [...shards, stepsShard] : shards;
+export function storedShards({ shards, dataShards = [], stepsShard, hubShards }: Revision): readonly Shard[] {
+  const own = [...shards, ...dataShards, ...(stepsShard ? [stepsShard] : [])];
   return hubShards ? [...new Map([...hubShards, ...own].map((shard) => [shard.name, shard])).values()] : own;
 }
+
+/** By key. */
+export const dataSourcesOf = memoize(
+  ({ dataShards = [] }: Pick<Revision, 'dataShards'>): ReadonlyMap<string, Manifest> =>
+    new Map(dataShards.flatMap(({ manifests }) => manifests.map((each) => [each.key, each]))),
+);
 
 /** What a revision is made of. */
 export type Content = Pick<
@@ -39,6 +52,7 @@ export type Content = Pick<
   | 'objects'
   | 'shards'
   | 'overrides'
+  | 'dataSources'
   | 'steps'
   | 'release'
   | 'clusterDependencies'
@@ -51,9 +65,19 @@ export type Content = Pick<
   | 'usage'
 >;
 
+/** What a revision's digest covers besides its steps. */
+export function digestedText({
+  shards,
+  overrides,
+  dataSources,
+}: Pick<Content, 'shards' | 'overrides' | 'dataSources'>): string {
+  return `${shards}\n${overrides}${dataSources ? `\n${dataSources}` : ''}`;
+}
+
 /** The content that the hub's objects last had in a revision, without pins. */
 export interface LastRevision {
   manifests: ReadonlyMap<string, Manifest>;
+  dataSources?: ReadonlyMap<string, Manifest>;
   /** Some of its shards cannot be read. */
   partial: boolean;
   clusterDependencies?: readonly string[] | undefined;

@@ -26,6 +26,8 @@ export interface Selection {
   objects: ReadonlyMap<string, Selected>;
   /** The selected Jobs that have `skein.dev/hook`. They are in neither map above. */
   hooks: Map<string, Manifest>;
+  /** The objects that overrides may take data from, with nothing but their names and data. */
+  dataSources: ReadonlyMap<string, Manifest>;
   release?: SelectedRelease | undefined;
   /** Objects whose shares follow the hub's count. */
   divided: Map<string, Divisible>;
@@ -80,6 +82,7 @@ export interface Draft {
   placement: Placement;
   selection: Selection;
   shards: readonly Shard[];
+  dataShards: readonly Shard[];
   content: Content;
   /** Above 0 when the overrides are past their limit. Dependencies were then not followed under them. */
   refusedOverrideKiB?: number;

@@ -1,5 +1,6 @@
 import { generatedName, parsePlacementKey, shortHash, type Difference } from '@skein/common';
 import { canonicalJson, parseJson, type KubeObject } from '@skein/kube';
+import { withDataOf } from './data-source.ts';
 import type { Digester } from './digester.ts';
 import { applyChanges, type Change } from './json-diff.ts';
 import type { Manifest } from './manifest.ts';
@@ -13,6 +14,8 @@ export interface Rendered {
   source: Manifest;
   /** For a workload under `sync.whenConfigChanges: Restart`: the ConfigMaps and Secrets that it uses on this cluster. */
   config?: readonly Rendered[];
+  /** The object that its data is from, under an override's `dataFrom`. */
+  dataSource?: Manifest | undefined;
   /** A `Filled` as text, for this `json`. */
   filled?: string | undefined;
 }
@@ -39,15 +42,27 @@ export function findRendered(works: Works, key: string, bits: string = keyBits(k
 
 const plain = new WeakMap<Shard, WorkContent>();
 
-function render(source: Manifest, patch: string | undefined, digester: Digester): Rendered {
-  if (patch === undefined) return { digest: source.digest, json: source.json, source, filled: source.filled };
-  const json = canonicalJson(applyChanges(parseJson<KubeObject>(source.json), parseJson<Change[]>(patch)));
-  return { digest: digester.digest(json), json, source };
+/** The object that a cluster's overrides start from. */
+export function baseObject({ json }: Manifest, dataSource: Manifest | undefined): KubeObject {
+  const object = parseJson<KubeObject>(json);
+  return dataSource ? withDataOf(object, parseJson(dataSource.json)) : object;
+}
+
+function render(
+  source: Manifest,
+  patch: string | undefined,
+  dataSource: Manifest | undefined,
+  digester: Digester,
+): Rendered {
+  if (patch === undefined && !dataSource)
+    return { digest: source.digest, json: source.json, source, filled: source.filled };
+  const json = canonicalJson(applyChanges(baseObject(source, dataSource), parseJson<Change[]>(patch ?? '[]')));
+  return { digest: digester.digest(json), json, source, dataSource };
 }
 
 /**
- * Manifests depend on the shard and the differences alone, so a Work renders the same forever, without a hook.
- * `filled` is by key, for the objects that overrides apply to.
+ * Manifests depend on the shard, the differences and their data sources alone, so a Work renders the same forever,
+ * without a hook. `filled` and `dataSources` are by key, for the objects that overrides apply to.
  */
 export function renderWork(
   shard: Shard,
@@ -55,6 +70,7 @@ export function renderWork(
   digester: Digester,
   previous?: WorkContent,
   filled: ReadonlyMap<string, string> = new Map(),
+  dataSources?: ReadonlyMap<string, Manifest>,
 ): WorkContent {
   const isPlain = differences.size + filled.size === 0;
   const shared = isPlain ? plain.get(shard) : undefined;
@@ -64,8 +80,12 @@ export function renderWork(
     const difference = differences.get(source.key);
     if (difference?.omit) continue;
     const before = previous?.manifests.get(source.key);
-    const same = before?.source === source && previous?.differences.get(source.key)?.patch === difference?.patch;
-    const rendered = same ? before : render(source, difference?.patch, digester);
+    const dataSource = dataSources?.get(source.key);
+    const same =
+      before?.source === source &&
+      before.dataSource === dataSource &&
+      previous?.differences.get(source.key)?.patch === difference?.patch;
+    const rendered = same ? before : render(source, difference?.patch, dataSource, digester);
     const own = filled.get(source.key) ?? source.filled;
     manifests.set(source.key, rendered.filled === own ? rendered : { ...rendered, filled: own });
   }

@@ -1,5 +1,4 @@
 import {
-  ANNOTATIONS,
   CLUSTER_PLACEMENTS,
   PLACEMENT_BINDINGS,
   PLACEMENTS,
@@ -28,7 +27,7 @@ export class Stores {
   readonly works: Cache<Work>;
   readonly types: Cache<ResourceType>;
   readonly intents: IntentStore;
-  /** A cluster has come or gone, or its labels or spec have changed. */
+  /** A cluster has come or gone, or its labels, annotations or spec have changed. */
   readonly clusterEdited = new Topic<void>();
   /** By placement key and cluster: the bindings that have the name which the hub would give them. */
   readonly #bound = new Map<string, Map<string, PlacementBinding>>();
@@ -44,9 +43,10 @@ export class Stores {
     this.types = new Cache(client, RESOURCE_TYPES, { log });
     this.intents = new IntentStore(client, log);
     clusters.onChange((...versions) => {
-      const [now, before] = versions.map((each) => each && [each.metadata.uid, each.metadata.labels, each.spec]);
-      const [allowed, allowedBefore] = versions.map((each) => each?.metadata.annotations?.[ANNOTATIONS.allowRevision]);
-      if (!jsonEqual(now, before) || allowed !== allowedBefore) this.clusterEdited.emit();
+      const [now, before] = versions.map(
+        (each) => each && [each.metadata.uid, each.metadata.labels, each.metadata.annotations, each.spec],
+      );
+      if (!jsonEqual(now, before)) this.clusterEdited.emit();
     });
     this.bindings.onChange((current, previous) => {
       if (previous) this.#index(previous, undefined);

@@ -6,7 +6,7 @@ import {
   MEMBER_CLUSTERS,
   objectKey,
   owningRelease,
-  parseShards,
+  objectShards,
   PLACEMENT_BINDINGS,
   PLACEMENTS,
   releaseOf,
@@ -43,7 +43,7 @@ async function placedKeys(client: KubeClient, triesLeft: number = 3): Promise<Se
   const latest = new Map(oldestFirst.map((spec) => [spec.placementUid, spec]));
   const shards = new Shards(client);
   const keys = new Set<string>();
-  for (const { name } of latest.values().flatMap((spec) => parseShards(spec.shards))) {
+  for (const { name } of latest.values().flatMap(objectShards)) {
     try {
       for (const object of await shards.objects(name)) keys.add(objectKey(object));
     } catch (error) {

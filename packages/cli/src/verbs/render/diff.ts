@@ -1,5 +1,15 @@
-import { compareText, describeObject, keyOfId, listSome, type Work } from '@skein/common';
-import type { KubeObject } from '@skein/kube';
+import {
+  compareText,
+  describeObject,
+  keyOfId,
+  listSome,
+  parseShards,
+  RESOURCE_SNAPSHOTS,
+  type ResourceSnapshot,
+  type Work,
+} from '@skein/common';
+import { sentSnapshot } from '@skein/hub';
+import type { KubeClient, KubeObject } from '@skein/kube';
 import { objectViews } from '../../fleet/object-view.ts';
 import { bindingView } from '../../fleet/placement-view.ts';
 import { ifPermitted } from '../../fleet/records.ts';
@@ -10,28 +20,54 @@ import { printLines, warn } from '../../shell/output.ts';
 import type { Line } from '../../shell/table.ts';
 import { paint, type Tone } from '../../shell/terminal.ts';
 import { contentHunks, memberHunks } from './hunks.ts';
-import { withDifferences } from './plan.ts';
+import { withDifferences, type Recorded } from './plan.ts';
 import type { Preview, Previewed, PreviewOptions } from './preview.ts';
 
 type Objects = Map<string, KubeObject>;
 
 const TONES: Record<string, Tone> = { '-': 'bad', '+': 'good', '@': 'faint' };
 
-async function sentObjects(shards: Shards, works: readonly Work[]): Promise<Objects> {
+/** The data sources of the revision that one cluster's Works are of, if they use any. */
+async function dataSourcesOf(
+  client: KubeClient,
+  shards: Shards,
+  { bindings }: Recorded,
+  works: readonly Work[],
+): Promise<KubeObject[]> {
+  const user = works.find(({ spec }) => spec.differences?.some(({ dataFrom }) => dataFrom));
+  const binding = bindings.find(({ spec }) => spec.clusterName === user?.spec.clusterName);
+  const name = binding && sentSnapshot(binding.spec);
+  if (!name) return [];
+  const snapshot = await client.get<ResourceSnapshot>(RESOURCE_SNAPSHOTS, {
+    namespace: binding.metadata.namespace,
+    name,
+  });
+  return (await Promise.all(parseShards(snapshot?.spec.dataSources).map((shard) => shards.objects(shard.name)))).flat();
+}
+
+async function sentObjects(
+  client: KubeClient,
+  shards: Shards,
+  recorded: Recorded,
+  works: readonly Work[],
+): Promise<Objects> {
   const contents = await Promise.all(works.map(({ spec }) => shards.objects(spec.shard)));
-  return withDifferences(contents.flat(), works);
+  return withDifferences(contents.flat(), works, await dataSourcesOf(client, shards, recorded, works));
 }
 
 /** Gives, for a cluster, what it was sent of one placement. A tenant may not read that, and gets the hub's present objects. */
 async function baseline(
+  client: KubeClient,
   shards: Shards,
   { recorded, planWithoutFiles }: Previewed,
 ): Promise<(cluster: string) => Promise<Objects>> {
-  const readable = await sentObjects(shards, recorded.works.slice(0, 1)).catch(ifPermitted);
+  const readable = await sentObjects(client, shards, recorded, recorded.works.slice(0, 1)).catch(ifPermitted);
   if (readable)
     return (cluster) =>
       sentObjects(
+        client,
         shards,
+        recorded,
         recorded.works.filter(({ spec }) => spec.clusterName === cluster),
       );
   warn("you may not read stored revisions, so this compares with the hub's present objects");
@@ -54,7 +90,7 @@ function memberDifferences(
 
 export async function diff({ placements, covers }: Preview, options: PreviewOptions, hub: Hub): Promise<void> {
   const shards = new Shards(hub.client);
-  const baselines = await Promise.all(placements.map((placed) => baseline(shards, placed)));
+  const baselines = await Promise.all(placements.map((placed) => baseline(hub.client, shards, placed)));
   const everywhere = placements.flatMap(({ plan, recorded }) => [
     ...plan.clusters,
     ...recorded.bindings.map(({ spec }) => spec.clusterName),

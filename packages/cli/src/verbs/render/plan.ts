@@ -8,7 +8,7 @@ import {
   type PlacementBinding,
   type Work,
 } from '@skein/common';
-import { applyChanges, preview, type Change, type PreviewInput } from '@skein/hub';
+import { applyChanges, dataSourceKey, preview, withDataOf, type Change, type PreviewInput } from '@skein/hub';
 import { canonicalJson, jsonEqual, nameKey, parseJson, type KubeObject } from '@skein/kube';
 import { invalid } from '../../shell/exit.ts';
 import { warn } from '../../shell/output.ts';
@@ -37,12 +37,18 @@ function byKey(objects: readonly KubeObject[]): Map<string, KubeObject> {
 }
 
 /** Objects with the differences that a cluster's Works record. */
-export function withDifferences(objects: readonly KubeObject[], works: readonly Work[]): Map<string, KubeObject> {
-  const result = byKey(objects);
-  for (const { key, omit, patch } of works.flatMap(({ spec }) => spec.differences ?? [])) {
+export function withDifferences(
+  objects: readonly KubeObject[],
+  works: readonly Work[],
+  dataSources: readonly KubeObject[] = [],
+): Map<string, KubeObject> {
+  const [result, sources] = [byKey(objects), byKey(dataSources)];
+  for (const { key, omit, dataFrom, patch = '[]' } of works.flatMap(({ spec }) => spec.differences ?? [])) {
     const object = result.get(key);
+    const source = dataFrom && sources.get(dataSourceKey(key, dataFrom));
     if (omit) result.delete(key);
-    else if (object && patch) result.set(key, applyChanges(object, parseJson<Change[]>(patch)));
+    else if (object)
+      result.set(key, applyChanges(source ? withDataOf(object, source) : object, parseJson<Change[]>(patch)));
   }
   return result;
 }
@@ -69,11 +75,14 @@ function withoutMembers(
   const { clusters: choice, overrides, replicas } = placement.spec;
   const who = describePlacement(nameKey(placement.metadata));
   const recordedOverrides =
-    overrides?.some((each) => each.clusters?.selector ?? canonicalJson(each).includes('${cluster.labels.')) ?? false;
+    overrides?.some(
+      (each) => each.clusters?.selector ?? /\$\{cluster\.(labels|annotations)\./.test(canonicalJson(each)),
+    ) ?? false;
   const changed =
     !stored ||
     !jsonEqual(choice, stored.spec.clusters) ||
-    (recordedOverrides && !jsonEqual(overrides, stored.spec.overrides));
+    (recordedOverrides &&
+      (!jsonEqual(overrides, stored.spec.overrides) || overrides?.some(({ dataFrom }) => dataFrom)));
   if (changed || replicas?.weights?.some(({ clusters }) => clusters.selector)) {
     throw invalid(
       `this preview of ${who} depends on the clusters and their labels, and you may not list MemberClusters. Ask for that right, or apply it with sync.dryRun.`,

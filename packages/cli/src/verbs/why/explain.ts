@@ -13,7 +13,10 @@ import { explainPlaced } from './findings.ts';
 import { adviceFor, sentence } from './wording.ts';
 
 async function explainObject(reader: Reader, target: ObjectTarget, cluster: string | undefined): Promise<Finding[]> {
-  const [{ object, owners, others }, members] = await Promise.all([readOwners(reader, target), readMembers(reader)]);
+  const [{ object, owners, others, dataFor }, members] = await Promise.all([
+    readOwners(reader, target),
+    readMembers(reader),
+  ]);
   if (owners.length > 0) return owners.flatMap((placed) => explainPlaced(placed, { key: target.key, cluster }));
 
   const subject = describeObject(target.key);
@@ -22,6 +25,15 @@ async function explainObject(reader: Reader, target: ObjectTarget, cluster: stri
     const message = sentence(`${subject} is ${whyNeverSent(object) ? 'never' : 'not'} placed`, never);
     return [{ reason: 'NeverPlaced', severity: 'idle', message, clusters: [] }];
   }
+  if (dataFor.length > 0)
+    return dataFor.map(({ placement, index, clusters }) => ({
+      reason: 'DataSource',
+      severity: 'idle',
+      message: `${subject} is not placed, since its name fits overrides[${index}].dataFrom of ${describePlacement(placement)}. Its data goes to ${listSome(clusters) || 'no cluster now'}.`,
+      placement,
+      clusters,
+      advice: clusters.length > 0 ? undefined : 'To place it as it is, name it in spec.resources.',
+    }));
   const { namespace } = target.at;
   const advice = [
     others.length > 0

@@ -17,7 +17,6 @@ import {
   isRecord,
   joinPointer,
   messageOf,
-  ownField,
   splitPointer,
   type KubeObject,
 } from '@skein/kube';
@@ -25,6 +24,7 @@ import { applyPatch, type Operation } from 'rfc6902';
 import type { ClusterIdentity, ClusterOverride, ScopedOverride } from '../../model/cluster-override.ts';
 import { memoize } from '../../model/memoize.ts';
 import { strategicMerge } from './strategic-merge.ts';
+import { ClusterVariables } from './variables.ts';
 
 /** A JSON Patch that copies a field into itself doubles the object each time. */
 const MAX_OBJECT_VALUES = 1_000_000;
@@ -32,31 +32,27 @@ const MAX_OBJECT_VALUES = 1_000_000;
 /** The kinds by which an administrator limits a namespace. */
 export const LIMIT_KINDS: readonly string[] = ['/ResourceQuota', '/LimitRange'];
 
-export function substitute<T>(value: T, cluster: ClusterIdentity): T {
-  if (Array.isArray(value)) return value.map((item: unknown) => substitute(item, cluster)) as T;
-  if (isRecord(value))
-    return Object.fromEntries(
-      Object.entries(value).map(([key, item]) => [substitute(key, cluster), substitute(item, cluster)]),
-    ) as T;
-  if (typeof value !== 'string') return value;
-  return value.replaceAll(/\$(\$?)\{cluster\.([^{}]{0,400})\}/g, (whole, escaped: string, variable: string) => {
-    if (escaped) return whole.slice(1);
-    if (variable === 'name') return cluster.name;
-    if (!variable.startsWith('labels.'))
-      throw new Error(`${whole} is not a variable; use \${cluster.name} or \${cluster.labels.KEY}`);
-    const label = ownField(cluster.labels, variable.slice('labels.'.length));
-    if (label === undefined) throw new Error(`the cluster has no label ${variable.slice('labels.'.length)}`);
-    return label;
-  }) as T;
+/** Only values can become numbers. A path or a name stays text. */
+function fillIn(change: Override, variables: ClusterVariables): Override {
+  const { patch, jsonPatch, dataFrom } = change;
+  if (dataFrom) return { ...change, dataFrom: { name: variables.text(dataFrom.name) } };
+  if (!jsonPatch) return patch ? { ...change, patch: variables.fillIn(patch) } : change;
+  const operations = jsonPatch.map(({ path, from, ...rest }) => ({
+    ...variables.fillIn(rest),
+    path: variables.text(path),
+    ...(from !== undefined && { from: variables.text(from) }),
+  }));
+  return { ...change, jsonPatch: operations };
 }
 
 /** The overrides for one cluster, with its variables filled in. */
 export function overridesFor(overrides: readonly ScopedOverride[], cluster: ClusterIdentity): ClusterOverride[] {
+  const variables = new ClusterVariables(cluster);
   return overrides.flatMap(({ clusters, resources, sparesLimits, ...change }, index) => {
     if (!matchesCluster(clusters, cluster)) return [];
     const scope = { index, resources, ...(sparesLimits && { sparesLimits }) };
     try {
-      return [{ ...scope, ...substitute(change, cluster) }];
+      return [{ ...scope, ...fillIn(change, variables) }];
     } catch (error) {
       return [{ ...scope, error: messageOf(error) }];
     }
@@ -127,6 +123,8 @@ function identityOf(object: KubeObject): string {
 function applyOverride(object: KubeObject, override: ClusterOverride, namespaced: boolean): KubeObject | undefined {
   if (override.error) throw new Error(override.error);
   if (override.omit) return undefined;
+  // The caller has put that data in already, since only it has the revision's sources.
+  if (override.dataFrom) return object;
   if (namespaced && groupOf(object.apiVersion) === 'rbac.authorization.k8s.io') {
     throw new Error("a Placement's overrides cannot change RBAC objects; narrow its resources");
   }
@@ -152,7 +150,7 @@ function applyOverride(object: KubeObject, override: ClusterOverride, namespaced
     );
   if (!secret) return result;
   if ('data' in result || 'stringData' in result || result['type'] !== object['type'])
-    throw new Error("an override cannot change a Secret's data or type");
+    throw new Error("an override cannot change a Secret's data or type; use dataFrom for its data");
   return { ...result, data };
 }
 

@@ -2,6 +2,7 @@ import { formatShards, groupKindOfKey } from '@skein/common';
 import { canonicalJson, groupKindOf } from '@skein/kube';
 import type { Caches } from '../../model/caches.ts';
 import type { Plan } from '../../model/plan.ts';
+import { digestedText } from '../../model/revision.ts';
 import type { Draft, Selected, Selection } from '../../model/selection.ts';
 import { groupIntoShards, replaceInShards, type Shard } from '../../model/shard.ts';
 import { amend } from '../select/amend.ts';
@@ -48,15 +49,22 @@ function refusedWork(pass: PlanPass): number {
 }
 
 function toDraft(pass: PlanPass, selection: Selection, shards: readonly Shard[], refusedOverrideKiB: number): Draft {
-  const { placement, draft: last, digester, tenancy, nowMs } = pass;
-  const drafted = { placement, selection, shards, refusedOverrideKiB, unselected: pass.revisions.unselected().join() };
-  const names = formatShards(shards);
+  const { key, placement, draft: last, digester, tenancy, nowMs } = pass;
+  const dataShards = groupIntoShards(key, selection.dataSources, digester, last?.dataShards);
+  const drafted = {
+    placement,
+    selection,
+    shards,
+    dataShards,
+    refusedOverrideKiB,
+    unselected: pass.revisions.unselected().join(),
+  };
   const overrides = placement.spec.overrides?.length ? canonicalJson(placement.spec.overrides) : undefined;
+  const parts = { shards: formatShards(shards), overrides, dataSources: formatShards(dataShards) || undefined };
   const content = {
-    digest: digester.digest(`${names}\n${overrides}${progressOf(selection)}`),
+    digest: digester.digest(digestedText(parts) + progressOf(selection)),
     objects: selection.manifests.size,
-    shards: names,
-    overrides,
+    ...parts,
     clusterDependencies: overrides === undefined ? undefined : selection.clusterDependencies,
     usage: tenancy?.limits && usageOf(usageInput(pass), drafted),
   };

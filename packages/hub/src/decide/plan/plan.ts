@@ -65,7 +65,7 @@ function decide(pass: PlanPass, draft: Draft): Plan | undefined {
   const deleting = placement.metadata.deletionTimestamp !== undefined;
 
   // Snapshot.
-  revisions.useDraft(draft.shards);
+  revisions.useDraft([...draft.shards, ...draft.dataShards]);
   const sent = [...(last?.targets.values() ?? [])].map(({ works }) => works);
   const drafted = pass.others && draftSteps(pass, draft);
   const ofHub = drafted ? drafted.draft : draft;

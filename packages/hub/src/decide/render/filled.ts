@@ -1,7 +1,8 @@
-import { parseJson, type KubeObject } from '@skein/kube';
+import type { KubeObject } from '@skein/kube';
 import type { ClusterOverride } from '../../model/cluster-override.ts';
 import type { Manifest } from '../../model/manifest.ts';
 import { MemoTable } from '../../model/memoize.ts';
+import { baseObject } from '../../model/works.ts';
 import { filledAfterOverrides, withoutRefusedDefaults } from '../defaults/overridden.ts';
 import { applyOverrides, overridesDigest, overridesOf } from '../overrides/overrides.ts';
 
@@ -31,9 +32,10 @@ export function filledUnder(
   manifest: Manifest,
   all: readonly ClusterOverride[],
   namespaced: boolean,
+  dataSource?: Manifest,
 ): string | undefined {
   if (manifest.filled === undefined || all.length === 0) return undefined;
-  const object = parseJson<KubeObject>(manifest.json);
+  const object = baseObject(manifest, dataSource);
   const overrides = overridesOf(all, object);
   if (overrides.length === 0) return undefined;
   const id = overridesDigest(overrides);

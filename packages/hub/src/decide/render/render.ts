@@ -1,14 +1,22 @@
-import { describeObject, shortHash, SkeinError, type AutoscalerBounds, type Difference } from '@skein/common';
+import {
+  describeObject,
+  parseObjectKey,
+  shortHash,
+  SkeinError,
+  type AutoscalerBounds,
+  type Difference,
+} from '@skein/common';
 import { canonicalJson, cloneJson, parseJson, setAt, type KubeObject } from '@skein/kube';
 import type { ClusterIdentity, ClusterOverride } from '../../model/cluster-override.ts';
+import { dataSourceKey } from '../../model/data-source.ts';
 import type { Digester } from '../../model/digester.ts';
 import type { Fault } from '../../model/fault.ts';
 import { diffJson } from '../../model/json-diff.ts';
 import type { Manifest } from '../../model/manifest.ts';
 import { memoize } from '../../model/memoize.ts';
-import type { Revision } from '../../model/revision.ts';
+import { dataSourcesOf, type Revision } from '../../model/revision.ts';
 import { inBucket, keyBits, type Shard } from '../../model/shard.ts';
-import { renderWork, type WorkContent, type Works } from '../../model/works.ts';
+import { baseObject, renderWork, type WorkContent, type Works } from '../../model/works.ts';
 import { withoutRefusedDefaults } from '../defaults/overridden.ts';
 import type { Hooks } from '../hooks/hooks.ts';
 import { applyOverrides, overridesFor, overridesOf } from '../overrides/overrides.ts';
@@ -16,10 +24,11 @@ import type { Share } from '../schedule/shares.ts';
 import { withBounds } from './bounds.ts';
 import { keepPairsValid } from './count-rules.ts';
 import { withCounts, type Counts } from './counts.ts';
+import { dataSourceOf, sourceDigests } from '../overrides/data-from.ts';
 import { filledUnder } from './filled.ts';
 
 export interface RenderInput {
-  revision: Pick<Revision, 'shards' | 'overrides'>;
+  revision: Pick<Revision, 'shards' | 'overrides' | 'dataShards'>;
   cluster: ClusterIdentity;
   /** For a Placement rather than a ClusterPlacement. */
   namespaced: boolean;
@@ -54,10 +63,11 @@ const NONE = new Map<string, Difference>();
 export function renderWorks(input: RenderInput): RenderResult {
   const { revision, cluster, previous, leftOut, heldBack = [], counts, bounds, digester } = input;
   const overrides = overridesFor(revision.overrides, cluster);
+  const sources = dataSourcesOf(revision);
   const common =
     overrides.length + leftOut.length + heldBack.length === 0
       ? ''
-      : shortHash(canonicalJson([overrides, leftOut, heldBack]), 24);
+      : shortHash(canonicalJson([overrides, leftOut, heldBack, sourceDigests(sources, overrides)]), 24);
   const works = new Map<string, WorkContent>();
   const faults: Fault[] = [];
   for (const shard of revision.shards) {
@@ -74,12 +84,17 @@ export function renderWorks(input: RenderInput): RenderResult {
     else {
       const differences = new Map<string, Difference>();
       const filled = new Map<string, string>();
+      const dataSources = new Map<string, Manifest>();
       const faultsBefore = faults.length;
       let bytes = 0;
       for (const manifest of shard.manifests) {
         const difference = differenceOf(manifest, overrides, input, faults);
         if (difference) differences.set(manifest.key, difference);
-        const own = difference?.omit ? undefined : filledUnder(manifest, overrides, input.namespaced);
+        const dataSource = difference?.dataFrom
+          ? sources.get(dataSourceKey(manifest.key, difference.dataFrom))
+          : undefined;
+        if (dataSource) dataSources.set(manifest.key, dataSource);
+        const own = difference?.omit ? undefined : filledUnder(manifest, overrides, input.namespaced, dataSource);
         if (own !== undefined) filled.set(manifest.key, own);
         bytes += Buffer.byteLength(difference?.patch ?? '');
         if (bytes > MAX_DIFFERENCE_BYTES) {
@@ -87,7 +102,7 @@ export function renderWorks(input: RenderInput): RenderResult {
           throw new SkeinError('OverrideFailed', message);
         }
       }
-      const content = renderWork(shard, differences, digester, before, filled);
+      const content = renderWork(shard, differences, digester, before, filled, dataSources);
       if (faults.length === faultsBefore) inputsOf.set(content, inputs);
       works.set(shard.bucket, content);
     }
@@ -109,8 +124,8 @@ function differenceOf(
   faults: Fault[],
 ): Difference | undefined {
   const { key } = manifest;
-  const object = parseJson<KubeObject>(manifest.json);
-  const overrides = overridesOf(all, object);
+  const own = parseJson<KubeObject>(manifest.json);
+  const overrides = overridesOf(all, own);
   const share = manifest.divided ? input.shareOf(key) : undefined;
   // An empty `basis` marks an omission as temporary, so the object's status still waits for this cluster.
   if (input.heldBack?.includes(key)) return { key, basis: '', omit: true, ...share };
@@ -119,8 +134,12 @@ function differenceOf(
   const bounds = input.bounds?.get(key);
   if (overrides.length === 0 && !share && !counts && !bounds && !leftOut) return undefined;
 
+  const dataSource = leftOut ? undefined : dataSourceOf(dataSourcesOf(input.revision), key, overrides);
+  // The patch is made against the source's data, so that none of that data gets into a Work.
+  const object = dataSource ? baseObject(manifest, dataSource) : own;
+  const digests = manifest.digest + (dataSource?.digest ?? '');
   const parts = [...(counts ?? []), ...(bounds ? [bounds] : [])];
-  const basis = shortHash(canonicalJson([manifest.digest, overrides, share, leftOut, ...parts]), 16);
+  const basis = shortHash(canonicalJson([digests, overrides, share, leftOut, ...parts]), 16);
   const held = inBucket(input.previous, keyBits(key));
   const before = held?.differences.get(key);
   const known = before?.basis === basis ? before : undefined;
@@ -156,13 +175,14 @@ function differenceOf(
     if (share.completions !== undefined) setAt(result, '/spec/completions', share.completions);
   }
   const changes = diffJson(object, result);
-  if (changes.length === 0 && !share && !counts && !bounds) return undefined;
+  if (changes.length === 0 && !share && !counts && !bounds && !dataSource) return undefined;
   return {
     key,
     basis,
     ...share,
     ...(counts && { counts }),
     ...(bounds && { bounds }),
+    ...(dataSource && { dataFrom: parseObjectKey(dataSource.key).name }),
     patch: changes.length > 0 ? canonicalJson(changes) : undefined,
   };
 }

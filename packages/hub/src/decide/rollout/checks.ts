@@ -21,7 +21,7 @@ import type { ClusterIdentity } from '../../model/cluster-override.ts';
 import type { Member, Members } from '../../model/member.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { FailingCluster } from '../../model/rollout.ts';
-import { substitute } from '../overrides/overrides.ts';
+import { ClusterVariables } from '../overrides/variables.ts';
 
 type Stage = NonNullable<RolloutPolicy['stages']>[number];
 
@@ -71,7 +71,7 @@ function variablesOf({ checks = [] }: Stage, cluster: ClusterIdentity): Record<s
   return Object.fromEntries(
     used.flatMap(([whole, escaped, name]) => {
       try {
-        return escaped ? [] : [[name, substitute(whole, cluster)]];
+        return escaped ? [] : [[name, new ClusterVariables(cluster).text(whole)]];
       } catch {
         return [];
       }

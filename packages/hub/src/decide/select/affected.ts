@@ -2,6 +2,7 @@ import { groupKindOfKey, objectKey, parseObjectKey, type Placement } from '@skei
 import type { KubeObject } from '@skein/kube';
 import { isSameSource, isTooDeep, type Manifest } from '../../model/manifest.ts';
 import type { Selection } from '../../model/selection.ts';
+import { fitsDataFrom } from './data-sources.ts';
 import { matchesDependency } from './dependency-reader.ts';
 import { controllerOf } from './placeable.ts';
 import { concernsRelease } from './release.ts';
@@ -45,7 +46,7 @@ export function isAffected(
   if (!known && selection.release && concernsRelease(selection.release, object)) return true;
   if (!known && !reaches(placement, object)) return false;
   if (known) return known.apiVersion === object.apiVersion && !isSameSource(known, manifest());
-  if (selection.manifests.has(key)) return true;
+  if (selection.manifests.has(key) || fitsDataFrom(placement, key)) return true;
   const wanted =
     (selects(placement, object, selection.wholeNamespaces) && !controllerOf(object)) ||
     selection.wanted.has(key) ||

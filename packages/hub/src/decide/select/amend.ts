@@ -4,6 +4,7 @@ import { isSameSource } from '../../model/manifest.ts';
 import type { ObjectSource } from '../../model/object-source.ts';
 import type { Selected, Selection } from '../../model/selection.ts';
 import { readDependencies } from './cluster-dependencies.ts';
+import { fitsDataFrom } from './data-sources.ts';
 import type { DependencyReader } from './dependency-reader.ts';
 import { isHookJob } from './placeable.ts';
 import { selects } from './scope.ts';
@@ -31,7 +32,7 @@ function reselectOne(input: AmendInput, key: string): Selected | undefined {
   // A Namespace's labels decide whether its contents come too.
   if (groupKindOfKey(key) === '/Namespace' || !selects(placement, object, selection.wholeNamespaces)) return undefined;
   if (isSameSource(source, known.source)) return known;
-  if (isHookJob(object)) return undefined;
+  if (isHookJob(object) || fitsDataFrom(placement, key)) return undefined;
   // The edit may have made `resources` select it, and every cluster then gets it.
   if (selection.clusterDependencies.includes(key)) return undefined;
   if (placement.spec.includeDependencies === false) return { source };

@@ -15,7 +15,9 @@ import { isFollower } from './followers.ts';
 
 export function overrideVariants(placement: Placement, clusters: readonly ClusterIdentity[]): OverrideVariants {
   const { overrides = [], includeDependencies, clusters: wanted } = placement.spec;
-  if (overrides.length === 0 || includeDependencies === false) return new Map();
+  const bringObjects =
+    includeDependencies === false ? overrides.some(({ dataFrom }) => dataFrom) : overrides.length > 0;
+  if (!bringObjects) return new Map();
   // Each override also counts alone, so that a cluster which comes to match it finds its dependencies in the revision.
   const alone = overrides.flatMap(({ clusters: _clusters, ...override }, index) =>
     canonicalJson(override).includes('${cluster.') ? [] : [[{ index, ...override }]],

@@ -12,6 +12,7 @@ import type { Hooks } from '../hooks/hooks.ts';
 import { mayStillBeNeeded } from './affected.ts';
 import { readAutoscaler } from './autoscaler-spec.ts';
 import { readDependencies, unreferenced } from './cluster-dependencies.ts';
+import { namesInUse, placesOfSources, toDataSource, withheldBy } from './data-sources.ts';
 import { matchesDependency, type DependencyReader } from './dependency-reader.ts';
 import { askDivisible, autoscalerTarget, refuseDivision } from './divisible.ts';
 import { followerKinds, follows } from './followers.ts';
@@ -66,6 +67,7 @@ class SelectionPass {
     manifests: new Map(),
     objects: new Map(),
     hooks: new Map(),
+    dataSources: new Map(),
     divided: new Map(),
     autoscalers: new Map(),
     types: new Map(),
@@ -111,7 +113,7 @@ class SelectionPass {
     for (const type of types) {
       for (const object of source.list(type, placement.metadata.namespace)) {
         if (!matchesSelectors(placement, object, selection.wholeNamespaces)) continue;
-        if (isHelmsCopy(selection.release, object)) continue;
+        if (isHelmsCopy(selection.release, object) || this.#isWithheld(object)) continue;
         if (!controllerOf(object) || wasPlaced(objectKey(object))) this.#add(object);
       }
     }
@@ -124,6 +126,7 @@ class SelectionPass {
     for (const groupKind of followerKinds(placement)) this.#addFollowers(groupKind, last);
     if (placement.spec.includeDependencies !== false) this.#followDependencies(last);
     for (const key of this.#input.lastRevision.unselected ?? []) this.#watch(key);
+    this.#findDataSources();
     // The caller makes the calls that are missing, and selects again.
     if (this.#pending || this.#input.hooks.missing.size > 0) return undefined;
     if (partial && !this.#seesAll())
@@ -177,13 +180,41 @@ class SelectionPass {
     const { lastRevision, digester } = this.#input;
     this.#selection.release = release;
     this.#selection.faults.push(...faults);
-    for (const object of objects) this.#add(object);
+    for (const object of objects) if (!this.#isWithheld(object)) this.#add(object);
     this.#carry(lastRevision.manifests, ({ key }) => release.unseen.includes(key));
     // What hooks refer to is placed too, for as long as the release is. Only the record says what that is.
     if (!release.record && release.present.length + release.unseen.length > 0)
       this.#selection.unsureIn.add(this.#input.placement.metadata.namespace);
     for (const { object } of release.record?.operation === 'delete' ? [] : (release.record?.hooks ?? []))
       this.#found.push({ object, selected: { source: toManifest(object, digester) } });
+  }
+
+  /** A name that merely fits a `dataFrom` is no request to remove an object from members. Being a cluster's source is. */
+  #isWithheld(object: KubeObject): boolean {
+    const { placement, lastRevision, variants } = this.#input;
+    const key = placement.spec.overrides && objectKey(object);
+    if (!key || withheldBy(placement, key) === undefined) return false;
+    const wasPlaced = lastRevision.manifests.has(key) && !lastRevision.clusterDependencies?.includes(key);
+    return !wasPlaced || namesInUse(variants).has(object.metadata.name);
+  }
+
+  /** Sources that cannot be seen stay as they were. */
+  #findDataSources(): void {
+    const { placement, source, lastRevision, digester } = this.#input;
+    const found = new Map<string, Manifest>();
+    const keys = this.#found.values().map(({ selected }) => selected.source.key);
+    for (const { groupKind, namespace, fits } of placesOfSources(placement, keys)) {
+      const type = typeToSend(placement, source.discovery, groupKind);
+      if (!type || !this.#canSee(type)) {
+        for (const [key, manifest] of lastRevision.dataSources ?? []) if (fits(key)) found.set(key, manifest);
+        continue;
+      }
+      for (const object of source.list(type, namespace)) {
+        const manifest = fits(objectKey(object)) && source.manifest(object);
+        if (manifest) found.set(manifest.key, toDataSource(manifest, digester));
+      }
+    }
+    this.#selection.dataSources = found;
   }
 
   /** Returns whether the object is newly selected. */

@@ -31,12 +31,13 @@ export function contentOf({
   objects,
   shards,
   overrides,
+  dataSources,
   steps,
   release,
   clusterDependencies,
   usage,
 }: Content): Content {
-  return { digest, objects, shards, overrides, steps, release, clusterDependencies, usage };
+  return { digest, objects, shards, overrides, dataSources, steps, release, clusterDependencies, usage };
 }
 
 /** A revision's content, with what its pins follow from. */

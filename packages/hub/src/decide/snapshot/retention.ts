@@ -1,6 +1,6 @@
 // What is kept of a placement's past. "History" is all that is stored beyond what is in use: earlier revisions, and
 // content that no revision names any more.
-import { parseShards, type ResourceSnapshot } from '@skein/common';
+import { objectShards, type ResourceSnapshot } from '@skein/common';
 import { memoize } from '../../model/memoize.ts';
 import { tenantOf } from '../../model/tenancy.ts';
 
@@ -33,7 +33,7 @@ export interface Usage {
 
 const shardsOf = memoize(({ spec }: ResourceSnapshot): string[] =>
   [spec, spec.hubObjects].flatMap((content) => [
-    ...parseShards(content?.shards).map(({ name }) => name),
+    ...objectShards(content).map(({ name }) => name),
     ...(content?.steps ? [content.steps] : []),
   ]),
 );

@@ -63,17 +63,22 @@ export class Revisions {
     const shards = found.filter((shard) => shard !== undefined);
     const stepsShard = this.#stepsShardOf(snapshot.spec);
     const { hubObjects } = snapshot.spec;
+    const dataShards = this.#dataShardsOf(snapshot.spec);
+    if (!dataShards.every((shard) => shard !== undefined)) return undefined;
     if (shards.length < found.length || (snapshot.spec.steps && !stepsShard)) return undefined;
     const overrides = parseJson<Override[]>(snapshot.spec.overrides ?? '[]');
     const revision = {
       snapshot,
       shards,
       overrides: this.#sparesLimits ? sparingLimits(overrides) : overrides,
+      dataShards,
       steps: stepsShard && stepsIn(stepsShard),
       stepsShard,
       hubShards:
         hubObjects &&
-        [...this.#shardsOf(hubObjects), this.#stepsShardOf(hubObjects)].filter((shard) => shard !== undefined),
+        [...this.#shardsOf(hubObjects), ...this.#dataShardsOf(hubObjects), this.#stepsShardOf(hubObjects)].filter(
+          (shard) => shard !== undefined,
+        ),
     };
     this.#revisions.set(snapshotName, revision);
     return revision;
@@ -102,9 +107,10 @@ export class Revisions {
 
   /** `undefined` when any part is missing. */
   read(content: StoredContent | undefined): Contents | undefined {
-    const [shards, steps] = [this.#shardsOf(content), this.stepsOf(content)];
+    const [shards, dataShards, steps] = [this.#shardsOf(content), this.#dataShardsOf(content), this.stepsOf(content)];
+    if (!dataShards.every((shard) => shard !== undefined)) return undefined;
     if (!content || !shards.every((shard) => shard !== undefined) || (content.steps && !steps)) return undefined;
-    return { shards, overrides: content.overrides, steps };
+    return { shards, dataShards, overrides: content.overrides, steps };
   }
 
   stepsOf(content: StoredContent | undefined): Steps | undefined {
@@ -134,8 +140,10 @@ export class Revisions {
     const shards = this.#shardsOf(content);
     for (const shard of shards) for (const manifest of shard?.manifests ?? []) manifests.set(manifest.key, manifest);
     const release = this.stepsOf(content)?.release;
+    const sources = this.#dataShardsOf(content).flatMap((shard) => shard?.manifests ?? []);
     return {
       manifests,
+      dataSources: new Map(sources.map((manifest) => [manifest.key, manifest])),
       partial: shards.includes(undefined),
       clusterDependencies: content?.clusterDependencies,
       release,
@@ -174,6 +182,10 @@ export class Revisions {
   #stepsShardOf(content: Pick<StoredContent, 'steps'> | undefined): Shard | undefined {
     const name = content?.steps;
     return name === undefined ? undefined : this.shard({ bucket: '', name });
+  }
+
+  #dataShardsOf(content: Pick<StoredContent, 'dataSources'> | undefined): (Shard | undefined)[] {
+    return parseShards(content?.dataSources).map((reference) => this.shard(reference));
   }
 
   #shardsOf(content: Pick<StoredContent, 'shards'> | undefined): (Shard | undefined)[] {

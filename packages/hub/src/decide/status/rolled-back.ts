@@ -14,7 +14,7 @@ const UNDER_WAY = ['Pending', 'Progressing', 'Leftover'];
 
 export function pinnedStatus({ pins }: Plan): PlacementStatus['pinned'] {
   if (!pins) return undefined;
-  const keys = [...pins.objects.keys(), ...pins.hooks];
+  const keys = [...new Set([...pins.objects.keys(), ...pins.dataSources.keys(), ...pins.hooks])];
   return {
     count: keys.length,
     objects: keys.slice(0, PINS_LISTED),
@@ -24,7 +24,9 @@ export function pinnedStatus({ pins }: Plan): PlacementStatus['pinned'] {
 }
 
 function describePins({ pins }: Plan): string {
-  const keys = [...(pins?.objects.keys() ?? []), ...(pins?.hooks ?? [])].filter((key) => !pins?.release?.keys.has(key));
+  const keys = [...(pins?.objects.keys() ?? []), ...(pins?.dataSources.keys() ?? []), ...(pins?.hooks ?? [])].filter(
+    (key) => !pins?.release?.keys.has(key),
+  );
   const release = pins?.release ? [`the Helm release ${pins.release.name}`] : [];
   return listSome([...release, ...keys.map(describeObject), ...(pins?.overrides ? ['spec.overrides'] : [])], 3);
 }

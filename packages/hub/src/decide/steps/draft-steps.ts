@@ -3,7 +3,7 @@ import { ANNOTATIONS, compareText, describeObject, isSameRelease } from '@skein/
 import { canonicalJson, parseJson, type KubeObject } from '@skein/kube';
 import type { Digester } from '../../model/digester.ts';
 import type { Fault } from '../../model/fault.ts';
-import type { Content } from '../../model/revision.ts';
+import { dataSourcesOf, digestedText, type Content } from '../../model/revision.ts';
 import type { Draft, Selection } from '../../model/selection.ts';
 import { toStepsShard, type Hook, type ReleaseRevision, type Steps } from '../../model/steps.ts';
 import { PLANNING } from '../../model/timing.ts';
@@ -64,13 +64,16 @@ export function runOfChange({ selection, content }: Draft, hooks: Hook[], digest
 
 function progressInput(input: DraftStepsInput, draft: Draft, quietAtMs: number): ProgressInput | undefined {
   const { revisions, digester, nowMs } = input;
-  const { release, manifests } = draft.selection;
+  const { release, manifests, dataSources } = draft.selection;
   if (!release) return undefined;
   const content = revisions.ofHubObjects();
-  const before = manifestsOf(revisions.read(content)?.shards ?? []);
+  const read = revisions.read(content);
+  const [before, sourcesBefore] = [manifestsOf(read?.shards ?? []), dataSourcesOf(read ?? {})];
   const stored = revisions.stepsOf(content);
   const last = isSameRelease(release, stored?.release) ? stored : undefined;
-  const hasChanged = (key: string): boolean => before.get(key)?.digest !== manifests.get(key)?.digest;
+  const hasChanged = (key: string): boolean =>
+    before.get(key)?.digest !== manifests.get(key)?.digest ||
+    sourcesBefore.get(key)?.digest !== dataSources.get(key)?.digest;
   return {
     release,
     last,
@@ -94,9 +97,9 @@ function summaryOf({ name, version, content, rollbackTo, uninstalled }: ReleaseR
 export function withSteps({ key, revisions, digester }: DraftStepsInput, draft: Draft, steps: Steps): Content {
   const shard = toStepsShard(key, steps, digester);
   revisions.use([shard]);
-  const { shards, overrides, usage } = draft.content;
+  const { usage } = draft.content;
   const release = steps.release && summaryOf(steps.release);
-  const digest = digester.digest(`${shards}\n${overrides}\n${shard.name}`);
+  const digest = digester.digest(`${digestedText(draft.content)}\n${shard.name}`);
   const kiB = Math.ceil(Buffer.byteLength(shard.manifests[0]?.json ?? '') / 1024);
   return {
     ...draft.content,
@@ -138,7 +141,7 @@ export function draftSteps(input: DraftStepsInput, draft: Draft): DraftSteps | u
   const all = [...hooks.filter((hook) => !isPlainHook(hook)), ...(release?.uninstalled ? [] : plain.hooks)];
   const run = release?.id ?? (all.length > 0 ? runOfChange(draft, all, digester) : undefined);
   // The draft's own digest also covers how far Helm has come, which is no part of a revision.
-  const digest = digester.digest(`${draft.content.shards}\n${draft.content.overrides}`);
+  const digest = digester.digest(digestedText(draft.content));
   if (run === undefined) return { ...result, draft: { ...draft, content: { ...draft.content, digest } } };
   const content = withSteps(input, draft, { run, hooks: all, release });
   // Helm has marked the end of its change, so that needs no time to settle.

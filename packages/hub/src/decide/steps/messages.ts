@@ -18,7 +18,9 @@ import type { Digester } from '../../model/digester.ts';
 import { toManifest, type Manifest } from '../../model/manifest.ts';
 import type { ObjectSource } from '../../model/object-source.ts';
 import type { Hook, HooksMessage, Steps } from '../../model/steps.ts';
+import { baseObject } from '../../model/works.ts';
 import { applyOverrides, overridesFor, overridesOf } from '../overrides/overrides.ts';
+import { dataSourceOf } from '../overrides/data-from.ts';
 import type { DependencyReader } from '../select/dependency-reader.ts';
 import { reaches } from '../select/scope.ts';
 import { tenantPolicy, type TenantInputs } from '../tenancy/rules.ts';
@@ -46,6 +48,7 @@ export interface Run {
   snapshot: ResourceSnapshot | undefined;
   overrides: readonly Override[];
   manifests: ReadonlyMap<string, Manifest>;
+  dataSources: ReadonlyMap<string, Manifest>;
 }
 
 /** How often a hook runs. The first rule that matches holds. */
@@ -69,13 +72,15 @@ export function attemptOf({ metadata }: Placement): string {
 /** The manifest under a cluster's overrides, or `undefined` if they omit it. Throws when one cannot be applied. */
 function render(
   { placement, digester }: MessageSources,
+  { dataSources }: Run,
   manifest: Manifest,
   all: ClusterOverride[],
 ): Manifest | undefined {
   const object = all.length > 0 ? parseJson<KubeObject>(manifest.json) : undefined;
   const overrides = object ? overridesOf(all, object) : [];
   if (!object || overrides.length === 0) return manifest;
-  const result = applyOverrides(object, overrides, Boolean(placement.metadata.namespace));
+  const base = baseObject(manifest, dataSourceOf(dataSources, manifest.key, overrides));
+  const result = applyOverrides(base, overrides, Boolean(placement.metadata.namespace));
   return result && toManifest(result, digester);
 }
 
@@ -97,7 +102,7 @@ function prerequisitesOf(
       if (!source || found.has(key)) continue;
       const object = parseJson<KubeObject>(source.json);
       const isHelms = run.steps.release && (owningRelease(object) ?? object.metadata.annotations?.[HELM.hook]);
-      const manifest = isHelms ? undefined : render(sources, source, overrides);
+      const manifest = isHelms ? undefined : render(sources, run, source, overrides);
       if (!manifest) continue;
       found.set(key, manifest);
       users.push(manifest);
@@ -167,7 +172,7 @@ export function hooksMessage(sources: MessageSources, { run, step, spec, hooks, 
     // A Job that is on the hub has the defaults of the hub's API server, and the live one says which they are.
     const live = objects.find(objectKey(object));
     const source = live && objects.manifest(live);
-    const manifest = render(sources, source?.digest === own.digest ? source : own, overrides);
+    const manifest = render(sources, run, source?.digest === own.digest ? source : own, overrides);
     return manifest ? [{ manifest, events, deletePolicies }] : [];
   });
   // After the objects, a cluster has its dependencies already, unless they were removed with the release.
@@ -175,7 +180,7 @@ export function hooksMessage(sources: MessageSources, { run, step, spec, hooks, 
   const crds = isFirst ? (release?.crds.flatMap((key) => run.manifests.get(key) ?? []) ?? []) : [];
   const prerequisites = needsAny
     ? [
-        ...crds.flatMap((crd) => render(sources, crd, overrides) ?? []),
+        ...crds.flatMap((crd) => render(sources, run, crd, overrides) ?? []),
         ...prerequisitesOf(
           sources,
           run,

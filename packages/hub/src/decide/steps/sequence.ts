@@ -10,7 +10,7 @@ import type { Pins } from '../../model/pins.ts';
 import { roleOf, type Plan, type Target } from '../../model/plan.ts';
 import type { Entries } from '../../model/records.ts';
 import type { HookProgress } from '../../model/report.ts';
-import type { Revision } from '../../model/revision.ts';
+import { dataSourcesOf, type Revision } from '../../model/revision.ts';
 import type { Selection } from '../../model/selection.ts';
 import type { HookCopy, PlanSteps, Steps, TargetSteps } from '../../model/steps.ts';
 import { PLANNING } from '../../model/timing.ts';
@@ -74,7 +74,7 @@ function runOf(revision: Revision | undefined): Run | undefined {
   if (!revision?.steps) return undefined;
   const { steps, snapshot, overrides, shards } = revision;
   const undo = snapshot.spec.undoneTo === undefined ? undefined : snapshot.spec.revision;
-  return { steps, snapshot, undo, overrides, manifests: manifestsOf(shards) };
+  return { steps, snapshot, undo, overrides, manifests: manifestsOf(shards), dataSources: dataSourcesOf(revision) };
 }
 
 /** Whether a placement has only begun to name a release whose objects the cluster was sent already. */
@@ -386,7 +386,8 @@ class Sequence {
     const { placement, selection, revisions } = this.#input;
     const written = placement.spec.overrides ?? [];
     const overrides = sparesLimits(this.#input) ? sparingLimits(written) : written;
-    return { steps, snapshot: revisions.snapshots[0], overrides, manifests: selection.manifests };
+    const { manifests, dataSources } = selection;
+    return { steps, snapshot: revisions.snapshots[0], overrides, manifests, dataSources };
   }
 
   /** Helm applies nothing until its first hooks have run, so the first clusters run them before there is a revision. */

@@ -64,11 +64,14 @@ function overrideKiB({ placement, objects, clusters }: UsageInput, selected: rea
   return toKiB(work);
 }
 
-export function usageOf(input: UsageInput, { selection, shards, refusedOverrideKiB }: Omit<Draft, 'content'>): Usage {
+export function usageOf(
+  input: UsageInput,
+  { selection, shards, dataShards, refusedOverrideKiB }: Omit<Draft, 'content'>,
+): Usage {
   const { overrides } = input.placement.spec;
   const selected = overrides ? [...selection.manifests.keys()].flatMap((key) => input.objects.find(key) ?? []) : [];
   return {
-    objectKiB: toKiB(sum(shards.map(shardBytes)) + (overrides ? jsonBytes(overrides) : 0)),
+    objectKiB: toKiB(sum([...shards, ...dataShards].map(shardBytes)) + (overrides ? jsonBytes(overrides) : 0)),
     overrideKiB: Math.max(overrideKiB(input, selected), refusedOverrideKiB ?? 0),
   };
 }

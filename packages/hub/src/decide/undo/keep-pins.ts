@@ -4,7 +4,7 @@ import type { Dependency } from '@skein/interpreter';
 import { jsonEqual, parseJson } from '@skein/kube';
 import type { Manifest } from '../../model/manifest.ts';
 import type { Pins } from '../../model/pins.ts';
-import type { Content, Contents } from '../../model/revision.ts';
+import { dataSourcesOf, digestedText, type Content, type Contents } from '../../model/revision.ts';
 import type { Draft } from '../../model/selection.ts';
 import { groupIntoShards } from '../../model/shard.ts';
 import type { Steps } from '../../model/steps.ts';
@@ -124,6 +124,13 @@ function keptManifests(
   return kept;
 }
 
+function keptSources({ own, pins }: Pinned, drafted: Manifests, keepsRelease: boolean): Manifests {
+  const stays = (key: string): boolean =>
+    pins.dataSources.has(key) &&
+    (pins.release?.keys.has(key) ? keepsRelease : pins.dataSources.get(key) === drafted.get(key)?.digest);
+  return new Map([...drafted, ...only(dataSourcesOf(own), stays)]);
+}
+
 function keptHooks({ own, hub, pins }: Pinned, drafted: Steps | undefined, keepsRelease: boolean): Steps['hooks'] {
   const [plain, sent, held] = [plainHooksOf(drafted), plainHooksOf(own.steps), plainHooksOf(hub.steps)];
   for (const key of pins.hooks.filter((each) => jsonEqual(plain.get(each), held.get(each)))) {
@@ -151,31 +158,45 @@ export function keepPins(input: UndoInput, draft: Draft, pinned: Pinned): Draft 
   const latest = revisions.snapshots[0]?.spec;
   // A preview drafts no steps, so there they count as unchanged.
   const steps = input.others ? revisions.stepsOf(draft.content) : hub.steps;
-  const now: Contents = { shards: draft.shards, overrides: draft.content.overrides, steps };
+  const now: Contents = {
+    shards: draft.shards,
+    dataShards: draft.dataShards,
+    overrides: draft.content.overrides,
+    steps,
+  };
   const keepsRelease = pins.release !== undefined && steps?.release?.id === pins.release.id;
   const overrides = now.overrides === hub.overrides ? own.overrides : now.overrides;
   const manifests = keptManifests(input, pinned, draft.selection.manifests, { overrides, keepsRelease });
   const shards = groupIntoShards(key, manifests, digester, own.shards);
+  const sources = keptSources(pinned, draft.selection.dataSources, keepsRelease);
+  const dataShards = groupIntoShards(key, sources, digester, own.dataShards);
   const hooks = keptHooks(pinned, steps, keepsRelease);
   const release = (keepsRelease ? own.steps : steps)?.release;
-  const kept: Contents = { shards, overrides, steps: { run: '', hooks, release } };
+  const kept: Contents = { shards, dataShards, overrides, steps: { run: '', hooks, release } };
   const left = findPins(kept, now);
-  if (left.objects.size + left.hooks.length === 0 && !left.overrides && !left.release) return draft;
+  if (left.objects.size + left.dataSources.size + left.hooks.length === 0 && !left.overrides && !left.release)
+    return draft;
 
-  revisions.use(shards);
+  revisions.use([...shards, ...dataShards]);
   const forSome = [
     ...draft.selection.clusterDependencies.filter((each) => manifests.has(each)),
     ...(latest?.clusterDependencies ?? []).filter(
       (each) => manifests.has(each) && !draft.selection.manifests.has(each),
     ),
   ].sort();
-  const { digest: pinnedOver, steps: stepsName, clusterDependencies } = draft.content;
-  const hubObjects = { shards: draft.content.shards, overrides: now.overrides, steps: stepsName, clusterDependencies };
+  const { digest: pinnedOver, dataSources, steps: stepsName, clusterDependencies } = draft.content;
+  const hubObjects = {
+    shards: draft.content.shards,
+    overrides: now.overrides,
+    dataSources,
+    steps: stepsName,
+    clusterDependencies,
+  };
+  const parts = { shards: formatShards(shards), overrides, dataSources: formatShards(dataShards) || undefined };
   const content: Content = {
-    digest: digester.digest(`${formatShards(shards)}\n${overrides}`),
+    digest: digester.digest(digestedText(parts)),
     objects: manifests.size,
-    shards: formatShards(shards),
-    overrides,
+    ...parts,
     clusterDependencies: overrides === undefined && forSome.length === 0 ? undefined : forSome,
     usage: keptUsage(input, draft, manifests),
     pinnedOver,
@@ -185,6 +206,7 @@ export function keepPins(input: UndoInput, draft: Draft, pinned: Pinned): Draft 
   const next = {
     ...draft,
     shards,
+    dataShards,
     content,
     selection: { ...draft.selection, manifests, clusterDependencies: forSome },
   };

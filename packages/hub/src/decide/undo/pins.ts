@@ -3,7 +3,7 @@
 import { compareText, objectKey, type ResourceSnapshot } from '@skein/common';
 import { jsonEqual } from '@skein/kube';
 import type { Pins } from '../../model/pins.ts';
-import type { Contents } from '../../model/revision.ts';
+import { dataSourcesOf, type Contents } from '../../model/revision.ts';
 import type { Hook, Steps } from '../../model/steps.ts';
 import { manifestsOf } from '../select/cluster-dependencies.ts';
 import type { Revisions } from '../snapshot/revisions.ts';
@@ -27,7 +27,12 @@ export function findPins(own: Contents, hub: Contents): Pins {
   const objects = [...new Set([...sent.keys(), ...held.keys()])]
     .filter((key) => sent.get(key)?.digest !== held.get(key)?.digest)
     .sort(compareText);
+  const heldSources = dataSourcesOf(hub);
+  const sources = dataSourcesOf(own)
+    .values()
+    .filter(({ key, digest }) => heldSources.get(key)?.digest !== digest);
   return {
+    dataSources: new Map(sources.map(({ key }) => [key, heldSources.get(key)?.digest])),
     objects: new Map(objects.map((key) => [key, held.get(key)?.digest])),
     hooks: [...new Set([...sentHooks.keys(), ...heldHooks.keys()])].filter(
       (key) => !jsonEqual(sentHooks.get(key), heldHooks.get(key)),

@@ -17,10 +17,14 @@ function goBack(input: UndoInput, { spec: earlier }: ResourceSnapshot, rollback?
   const held = revisions.ofHubObjects();
   const content = { ...contentOf(earlier), undoneTo: earlier.revision, rollback };
   if (!held || held.digest === earlier.digest) return content;
-  const { digest: pinnedOver, shards, overrides, steps, clusterDependencies } = held;
+  const { digest: pinnedOver, shards, overrides, dataSources, steps, clusterDependencies } = held;
   const [own, hub] = [revisions.read(earlier), revisions.read(held)];
   const unselected = own && hub && unselectedOf(input, own, hub);
-  return { ...content, pinnedOver, hubObjects: { shards, overrides, steps, clusterDependencies, unselected } };
+  return {
+    ...content,
+    pinnedOver,
+    hubObjects: { shards, overrides, dataSources, steps, clusterDependencies, unselected },
+  };
 }
 
 function withPins(input: UndoInput, draft: Draft, { spec: latest }: ResourceSnapshot): Draft {

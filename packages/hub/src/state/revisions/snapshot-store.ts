@@ -46,7 +46,9 @@ export class SnapshotStore {
       const revision = held.revisions.get(snapshot.metadata.name);
       const shards = revision && storedShards(revision);
       const hasContent = ({ spec }: ResourceSnapshot): boolean =>
-        spec.shards === snapshot.spec.shards && spec.steps === snapshot.spec.steps;
+        spec.shards === snapshot.spec.shards &&
+        spec.dataSources === snapshot.spec.dataSources &&
+        spec.steps === snapshot.spec.steps;
       // An undo counts on the stored content of an earlier revision, which may have been dropped while it waited.
       if (!shards && !this.sealed(placementKey).some(hasContent))
         throw new Error('the revision to go back to is no longer kept');
