@@ -52,9 +52,9 @@ test('keys, paths and names stay text', () => {
   ]);
 });
 
-test('a template could give exactly the names that the same pattern matches', () => {
+test('a template could give exactly the names that the same pattern matches', async () => {
   const word = fc.stringMatching(/^[ab-]{0,3}$/);
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(word, { minLength: 1, maxLength: 4 }), fc.stringMatching(/^[ab-]{0,7}$/), (parts, name) => {
       expect(couldGive(parts.join('${cluster.labels.a:-b}'), name)).toBe(
         new RegExp(`^${parts.join('.*')}$`).test(name),

@@ -42,13 +42,13 @@ test.each([{}, { includeDependencies: false }])('each cluster gets its own data 
   expect(secretsOn(plan, 'east')).toEqual([DB]);
 });
 
-test('whatever happens to sources and leaders, a cluster has the last data that its source had, and no Work holds any', () => {
+test('whatever happens to sources and leaders, a cluster has the last data that its source had, and no Work holds any', async () => {
   const step = fc.record({
     cluster: fc.constantFrom(...NAMES, 'later'),
     exists: fc.boolean(),
     newLeader: fc.boolean(),
   });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(step, { maxLength: 8 }), (steps) => {
       const world = withSources();
       let plan = world.step();
@@ -60,15 +60,16 @@ test('whatever happens to sources and leaders, a cluster has the last data that 
         const before = plan;
         plan = world.step();
         expect(passwords(plan)).toEqual(NAMES.map((name) => wanted[name]));
-        for (const [name, { works, faults, assignment }] of plan.targets) {
+        for (const [name, { works, faults }] of plan.targets) {
           const hasSource = world.objects.some(({ metadata }) => metadata.name === `db-${name}`);
           expect(faults.map(({ reason }) => reason)).toEqual(hasSource ? [] : ['OverrideFailed']);
           expect(JSON.stringify([...works.values()].map(({ differences }) => [...differences]))).not.toMatch(
             /of-(db|\d)/,
           );
-          if (name !== cluster)
-            expect(assignment?.workDigests).toEqual(before.targets.get(name)?.assignment?.workDigests);
         }
+        const digestsOfOthers = ({ targets }) =>
+          NAMES.filter((name) => name !== cluster).map((name) => targets.get(name)?.assignment?.workDigests);
+        expect(digestsOfOthers(plan)).toEqual(digestsOfOthers(before));
       }
     }),
     { seed: 19, numRuns: 60 },
