@@ -106,7 +106,7 @@ groups:
   - name: skein-agent
     rules:
       - alert: SkeinAgentDisconnected
-        expr: skein_agent_connected == 0 or absent(skein_agent_connected)
+        expr: (skein_agent_connected == 0 unless skein_agent_standing_by == 1) or absent(skein_agent_connected)
         for: 10m
         labels: {severity: warning}
         annotations:
