@@ -158,3 +158,14 @@ test.each([
   const resources: string[] = rules.flatMap((rule: any) => rule.resources);
   expect(resources.filter((each) => each.startsWith('pods/'))).toEqual(subresources);
 });
+
+test.each([
+  ['rbac.kinds[0].apiGroups={apps},rbac.kinds[0].resources={deployments}', true],
+  ['rbac.namespaces={shop}', false],
+  ['rbac.namespaces={shop},rbac.capacity=true', true],
+])('with %s, it is %s that the agent may watch what an estimate of room needs', async (narrow, may) => {
+  const { rules } = (await render('skein-agent', `${JOIN},${narrow}`)).find(({ kind }) => kind === 'ClusterRole');
+  const watched = rules.flatMap(({ verbs, resources }: any) => (verbs.includes('watch') ? resources : []));
+  const needed = ['pods', 'resourcequotas', 'limitranges', 'runtimeclasses'];
+  expect(needed.filter((each) => watched.includes(each))).toEqual(may ? needed : []);
+});

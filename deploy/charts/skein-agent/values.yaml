@@ -102,6 +102,8 @@ rbac:
   # With namespaces or kinds: the service accounts that Placements may name, besides defaultServiceAccount.
   # @schema {uniqueItems: true, items: {type: string, minLength: 1}}
   serviceAccounts: []
+  # With namespaces: whether it may read the pods, quotas and LimitRanges of all namespaces, to estimate the cluster's room.
+  capacity: false
 
 # As in a container.
 # @schema {open: true}

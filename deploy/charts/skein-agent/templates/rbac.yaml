@@ -17,6 +17,10 @@ cluster:
   - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
   - {apiGroups: [""], resources: [namespaces], verbs: [get]}
   - {apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: [get]}
+# How many replicas fit. Every pod takes room, whatever its namespace.
+capacity:
+  - {apiGroups: [""], resources: [pods, resourcequotas, limitranges], verbs: [list, watch]}
+  - {apiGroups: [node.k8s.io], resources: [runtimeclasses], verbs: [list, watch]}
 # Wherever it places: why a workload is unhealthy, and whose its replicas are.
 beside:
   - {apiGroups: [""], resources: [pods], verbs: [list]}
@@ -46,6 +50,7 @@ beside:
 {{- $placing = append $placing (dict "apiGroups" (list "") "resources" (list "serviceaccounts") "resourceNames" . "verbs" (list "impersonate")) }}
 {{- end }}
 {{- $cluster := $rules.cluster }}
+{{- if or $rbac.capacity (not $rbac.namespaces) }}{{ $cluster = concat $cluster $rules.capacity }}{{ end }}
 {{- range $rbac.clusterKinds }}{{ $cluster = append $cluster (merge dict . $write) }}{{ end }}
 apiVersion: v1
 kind: ServiceAccount
