@@ -1,5 +1,5 @@
 // The real scheduler places the pods, on simulated nodes of a few cores. Each test has a resource of its own to run out of.
-import { expect, test } from '@jest/globals';
+import { beforeAll, expect, test } from '@jest/globals';
 import { getAt } from '@skein/kube';
 import {
   apply,
@@ -19,6 +19,7 @@ import {
 
 const fleet = useFleet({ members: 2, controllers: 'workloads' });
 const prefer = [{ names: ['east'] }];
+const [gpu, card, disk] = ['example.com/gpu', 'example.com/card', 'example.com/disk'];
 
 function needing(resource: string, namespace: string, replicas: number): AnyObject {
   const web = deployment(namespace, 'web', { replicas });
@@ -29,6 +30,14 @@ function needing(resource: string, namespace: string, replicas: number): AnyObje
 async function resize(resource: string, sizes: Record<string, number>): Promise<void> {
   for (const [name, size] of Object.entries(sizes)) await fleet.member(name).node?.resize({ [resource]: `${size}` });
 }
+
+// An agent that is watching already may answer before it has seen a resize, so the first sizes are set before any question.
+beforeAll(async () => {
+  await resize(gpu, { east: 1, west: 3 });
+  await resize('cpu', { east: 2, west: 2 });
+  await resize(card, { east: 2, west: 9 });
+  await resize(disk, { east: 1, west: 9 });
+});
 
 /** Waits until each member is told to run this many, and does. */
 async function expectShares(web: AnyObject, shares: number[]): Promise<void> {
@@ -47,8 +56,7 @@ async function expectWhy(namespace: string, ...lines: string[]): Promise<void> {
 }
 
 test('a count chooses the cluster where the workload fits, says why, and stops asking', async () => {
-  const [namespace, gpu] = [await newNamespace(fleet.hub), 'example.com/gpu'];
-  await resize(gpu, { east: 1, west: 3 });
+  const namespace = await newNamespace(fleet.hub);
   const web = needing(gpu, namespace, 2);
   await apply(fleet.hub, web, placement(namespace, 'app', { clusters: { count: 1 } }));
   await expectShares(web, [0, 2]);
@@ -62,7 +70,6 @@ test('a count chooses the cluster where the workload fits, says why, and stops a
 
 test('replicas fill the preferred cluster, spill, say what they lack, and come back under a new leader', async () => {
   const namespace = await newNamespace(fleet.hub);
-  await resize('cpu', { east: 2, west: 2 });
   const web = needing('cpu', namespace, 3);
   const app = placement(namespace, 'app', { clusters: { prefer, returnAfter: '1s' }, replicas: { mode: 'Divide' } });
   await apply(fleet.hub, web, app);
@@ -89,8 +96,7 @@ test('replicas fill the preferred cluster, spill, say what they lack, and come b
 });
 
 test('a rolling update goes through a cluster that is full', async () => {
-  const [namespace, card] = [await newNamespace(fleet.hub), 'example.com/card'];
-  await resize(card, { east: 2, west: 9 });
+  const namespace = await newNamespace(fleet.hub);
   const web = needing(card, namespace, 2);
   const replicas = { mode: 'Divide', whenUnschedulable: 'Move', moveAfter: '1s' };
   await apply(fleet.hub, web, placement(namespace, 'app', { clusters: { prefer, returnAfter: '1s' }, replicas }));
@@ -102,8 +108,7 @@ test('a rolling update goes through a cluster that is full', async () => {
 });
 
 test('replicas that find no node, or no quota, move to a cluster with room', async () => {
-  const [namespace, disk] = [await newNamespace(fleet.hub), 'example.com/disk'];
-  await resize(disk, { east: 1, west: 9 });
+  const namespace = await newNamespace(fleet.hub);
   const web = needing(disk, namespace, 4);
   const replicas = { mode: 'Divide', whenUnschedulable: 'Move', moveAfter: '1s' };
   await apply(fleet.hub, web, placement(namespace, 'app', { replicas }));

@@ -1,10 +1,11 @@
 // What the member's API server would make of a template's pod, and how many of them its quotas allow.
-import type { KubeObject } from '@skein/kube';
+import { quantityOrZero, type KubeObject } from '@skein/kube';
 import { matchesRequirement } from './node-fit.ts';
 import {
   amountOf,
   amountsOf,
   containersOf,
+  demandOf,
   type Container,
   type Demand,
   type PodSpec,
@@ -12,8 +13,11 @@ import {
   type Toleration,
 } from './pod-demand.ts';
 
+type Bounds = Partial<Record<'default' | 'defaultRequest' | 'min' | 'max' | 'maxLimitRequestRatio', Quantities>>;
+type Usage = Pick<Demand, 'requests' | 'limits'>;
+
 export interface LimitRange extends KubeObject {
-  spec?: { limits?: ({ type: string } & Partial<Record<'default' | 'defaultRequest' | 'min' | 'max', Quantities>>)[] };
+  spec?: { limits?: ({ type: string } & Bounds)[] };
 }
 
 export interface RuntimeClass extends KubeObject {
@@ -29,14 +33,16 @@ export interface ResourceQuota extends KubeObject {
   };
 }
 
-function containerLimits(range: LimitRange): NonNullable<NonNullable<LimitRange['spec']>['limits']> {
-  return range.spec?.limits?.filter(({ type }) => type === 'Container') ?? [];
+function boundsOf(range: LimitRange, of: 'Container' | 'Pod'): Bounds[] {
+  return range.spec?.limits?.filter(({ type }) => type === of) ?? [];
 }
 
 /** The pod's spec once it has its defaults. A limit without a request stands for one, before any LimitRange is asked. */
 export function admit(spec: PodSpec, ranges: readonly LimitRange[], runtime: RuntimeClass | undefined): PodSpec {
   const defaults = (field: 'default' | 'defaultRequest'): Quantities =>
-    Object.fromEntries(ranges.flatMap(containerLimits).flatMap((each) => Object.entries(each[field] ?? {})));
+    Object.fromEntries(
+      ranges.flatMap((range) => boundsOf(range, 'Container')).flatMap((each) => Object.entries(each[field] ?? {})),
+    );
   const withDefaults = ({ resources: { requests, limits } = {}, ...container }: Container): Container => ({
     ...container,
     resources: {
@@ -62,20 +68,29 @@ export function admit(spec: PodSpec, ranges: readonly LimitRange[], runtime: Run
   };
 }
 
+function outOfBounds({ min, max, maxLimitRequestRatio }: Bounds, { requests, limits }: Usage): string[] {
+  const ratioOf = (name: string): number => (limits.get(name) || Infinity) / (requests.get(name) ?? 0);
+  return [
+    ...[...amountsOf(min)].filter(([name, least]) => (requests.get(name) ?? 0) < least),
+    ...[...amountsOf(max)].filter(([name, most]) => (limits.get(name) ?? Infinity) > most),
+    ...Object.entries(maxLimitRequestRatio ?? {}).filter(([name, most]) => ratioOf(name) > quantityOrZero(most)),
+  ].map(([name]) => name);
+}
+
 /** The resource for which a LimitRange refuses an admitted pod, by its bounds or by a default limit below a request. */
 export function refusedBy(range: LimitRange, spec: PodSpec): string | undefined {
-  for (const { resources } of containersOf(spec)) {
-    const [requests, limits] = [amountsOf(resources?.requests), amountsOf(resources?.limits)];
-    for (const { min, max } of containerLimits(range)) {
-      const [refused] = [
-        ...[...amountsOf(min)].filter(([name, least]) => (requests.get(name) ?? 0) < least),
-        ...[...amountsOf(max)].filter(([name, most]) => (limits.get(name) ?? Infinity) > most),
-        ...[...requests].filter(([name, request]) => request > (limits.get(name) ?? Infinity)),
-      ];
-      if (refused) return refused[0];
-    }
-  }
-  return undefined;
+  const containers = containersOf(spec).map(({ resources }) => ({
+    requests: amountsOf(resources?.requests),
+    limits: amountsOf(resources?.limits),
+  }));
+  const aboveLimit = ({ requests, limits }: Usage): string[] =>
+    [...requests].filter(([name, request]) => request > (limits.get(name) ?? Infinity)).map(([name]) => name);
+  return [
+    ...boundsOf(range, 'Container').flatMap((bounds) =>
+      containers.flatMap((each) => [...outOfBounds(bounds, each), ...aboveLimit(each)]),
+    ),
+    ...boundsOf(range, 'Pod').flatMap((bounds) => outOfBounds(bounds, demandOf({ ...spec, overhead: undefined }))),
+  ][0];
 }
 
 function isInScope({ spec }: ResourceQuota, { bestEffort, terminating, priorityClass }: Demand): boolean {
@@ -92,6 +107,9 @@ function isInScope({ spec }: ResourceQuota, { bestEffort, terminating, priorityC
     each.scopeName === 'PriorityClass' ? matchesRequirement(each, priorityClass) : holds[each.scopeName],
   );
 }
+
+/** A quota counts an extended resource only under `requests.`. */
+const COUNTED = /^(requests\..*|count\/pods|[^/]*)$/;
 
 /** The side and the resource of a pod that one of a quota's names counts. */
 function countedBy(name: string): [side: 'requests' | 'limits', resource: string] {
@@ -113,6 +131,7 @@ export function allowedBy(
   if (!isInScope(quota, demand)) return least;
   const counted = [...others].filter(([other]) => isInScope(quota, other));
   for (const [name, hard] of Object.entries(quota.spec?.hard ?? {})) {
+    if (!COUNTED.test(name)) continue;
     const [side, resource] = countedBy(name);
     // A quota of CPU or memory refuses a container that does not state its own.
     const isUnstated =

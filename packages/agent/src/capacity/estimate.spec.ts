@@ -56,7 +56,12 @@ const required = (...matchExpressions: object[]) => ({
 });
 const tainted = (effect: string) => ({ nodes: [node('a', { spec: { taints: [{ key: 'k', value: 'v', effect }] } })] });
 const port = { containers: [{ ports: [{ containerPort: 80, hostPort: 80 }] }] };
+const gpus = { nodes: [node('g', { allocatable: { [GPU]: '3' } })] };
+const limited = (request: string, limit: string, length = 1) => ({
+  containers: Array.from({ length }, () => ({ resources: { requests: { cpu: request }, limits: { cpu: limit } } })),
+});
 const QUOTA = 'under the ResourceQuota it';
+const RANGE = 'cpu under the LimitRange it';
 
 test.each<[string, object, object, number, string]>([
   [
@@ -114,7 +119,7 @@ test.each<[string, object, object, number, string]>([
   ],
   ['no node', cpu('1'), { nodes: [] }, 0, 'nodes'],
   ['a default request', { containers: [{}] }, { range: { defaultRequest: { cpu: '2' } } }, 2, 'cpu'],
-  ['a maximum', cpu('2'), { range: { max: { cpu: '1' }, default: { cpu: '1' } } }, 0, 'cpu under the LimitRange it'],
+  ['a maximum', cpu('2'), { range: { max: { cpu: '1' }, default: { cpu: '1' } } }, 0, RANGE],
   [
     'a quota',
     cpu('1'),
@@ -130,6 +135,18 @@ test.each<[string, object, object, number, string]>([
     0,
     `limits.memory ${QUOTA}`,
   ],
+  ['a quota that Kubernetes does not count', asks({ [GPU]: 1 }), { ...gpus, quota: { hard: { [GPU]: '1' } } }, 3, GPU],
+  [
+    'a quota of GPUs',
+    asks({ [GPU]: 1 }),
+    { ...gpus, quota: { hard: { [`requests.${GPU}`]: '1', [`limits.${GPU}`]: '0' } } },
+    1,
+    `requests.${GPU} ${QUOTA}`,
+  ],
+  ["a pod's maximum", limited('1', '2', 2), { range: { type: 'Pod', max: { cpu: '3' } } }, 0, RANGE],
+  ['a pod within its maximum', limited('1', '2', 2), { range: { type: 'Pod', max: { cpu: '4' } } }, 2, 'cpu'],
+  ['a ratio', limited('1', '3'), { range: { maxLimitRequestRatio: { cpu: '2' } } }, 0, RANGE],
+  ['a limit within its ratio', limited('1', '2'), { range: { maxLimitRequestRatio: { cpu: '2' } } }, 4, 'cpu'],
   ['a quota of another scope', cpu('1'), { quota: { hard: { pods: '0' }, scopes: ['BestEffort'] } }, 4, 'cpu'],
 ])('counts %s', (_, spec, cluster, fits, limitedBy) => {
   expect(answer(spec, cluster)).toMatchObject({ fits, limitedBy });

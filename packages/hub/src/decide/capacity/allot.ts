@@ -127,7 +127,7 @@ export function allot(capacity: Capacity, input: SharesInput): { shares: Shares;
   }
   const afresh = isChanged || before.size === 0;
   for (const taker of afresh ? [] : takers) taker.held = before.get(taker.name)?.replicas ?? 0;
-  if (total > heldBy(takers) && takers.length > 1 && fillsRoom(placement)) capacity.waitFor([...weights.keys()]);
+  if (total !== heldBy(takers) && takers.length > 1 && fillsRoom(placement)) capacity.waitFor([...weights.keys()]);
 
   const allotting = { ...input, capacity, takers, before };
   const divided = divideByRoom(

@@ -51,11 +51,22 @@ function hasFields(value: unknown): boolean {
   return isRecord(value) && Object.keys(value).length > 0;
 }
 
+/** The member's labels of a namespace are not known here, so a selector is taken to match. */
+function coversNamespace({ namespaces, namespaceSelector }: Fields, namespace: string): boolean {
+  return (
+    isRecord(namespaceSelector) ||
+    !Array.isArray(namespaces) ||
+    namespaces.length === 0 ||
+    namespaces.includes(namespace)
+  );
+}
+
 /** The node labels under which the template's required anti-affinity keeps its own pods apart. */
-function labelsThatSeparate(template: unknown): string[] {
+function labelsThatSeparate(template: unknown, namespace: string): string[] {
   const labels = getAt(template, '/metadata/labels') as Record<string, string> | undefined;
   return recordsAt(template, `/spec/affinity/podAntiAffinity/${REQUIRED}`)
     .filter(({ labelSelector }) => isRecord(labelSelector) && matchesLabels(labelSelector as LabelSelector, labels))
+    .filter((term) => coversNamespace(term, namespace))
     .map(({ topologyKey }) => String(topologyKey));
 }
 
@@ -76,7 +87,7 @@ function toWorkload(key: string, object: KubeObject, replicas: number, templateP
   });
   const { namespace = '', name } = object.metadata;
   const kind = ['', 'apps', 'batch'].includes(groupOf(object.apiVersion)) ? object.kind : '';
-  const onePer = labelsThatSeparate(template);
+  const onePer = labelsThatSeparate(template, namespace);
   const needs = [...containers, ...initContainers, spec].map((each) => each.resources);
   return {
     question: {

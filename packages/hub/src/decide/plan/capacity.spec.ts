@@ -51,6 +51,20 @@ describe('who asks', () => {
     );
   });
 
+  test.each([
+    [{}, ['host']],
+    [{ namespaces: ['shop', 'blog'] }, ['host']],
+    [{ namespaceSelector: {} }, ['host']],
+    [{ namespaces: ['blog'] }, []],
+  ])('anti-affinity with %j keeps its own pods apart by %j', (more, onePer) => {
+    const world = new SizedWorld(byCapacity, { east: 1 }, 1);
+    const requiredDuringSchedulingIgnoredDuringExecution = [{ labelSelector: {}, topologyKey: 'host', ...more }];
+    (world.objects[0] as any).spec.template.spec.affinity = {
+      podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution },
+    };
+    expect(world.settle().capacity?.questions.get('east')?.[0]?.onePer).toEqual(onePer);
+  });
+
   test('a late answer is waited for once, and then counts as unknown', () => {
     const world = new SizedWorld(byCapacity, { east: 9, west: 3 }, 5);
     world.mute.add('east');
@@ -180,6 +194,13 @@ describe('divided replicas', () => {
     expect(capacity?.shortage?.message).toContain('Deployment shop/web is 1 replica short (1 on east for lack of cpu)');
     world.room['west'] = 20;
     expect([world.settle().capacity?.shortage, scale(world, 10)]).toEqual([undefined, { east: 1, west: 9 }]);
+  });
+
+  test('that do not fit are the first to go, also before a new leader has heard of them', () => {
+    const world = settled(burst, { east: 4, west: 9 }, 8);
+    world.room['east'] = 2;
+    world.newLeader();
+    expect(scale(world, 6)).toEqual({ east: 2, west: 4 });
   });
 
   test('wait where they are without Move', () => {
