@@ -32,6 +32,7 @@ export * from './link/filled.ts';
 export * from './link/pods.ts';
 export * from './link/policy.ts';
 export * from './link/service.ts';
+export * from './link/source-digest.ts';
 export * from './link/window.ts';
 export * from './logging.ts';
 export * from './api/names.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { withSyncDefaults, type SyncPolicy } from '@skein/common';
+import { formatSourceDigest, withSyncDefaults, type SyncPolicy } from '@skein/common';
 import { ApiError, type KubeObject } from '@skein/kube';
 import * as fc from 'fast-check';
 import type { Owner } from '../inventory/model.ts';
@@ -104,6 +104,16 @@ test.each<[string, string, object, Partial<Owner>, string]>([
 ])('what removal does to %s', (_, type, metadata, fields, expected) => {
   const live = { metadata: { uid: 'u', labels: { 'skein.dev/hub': 'h' }, ...metadata } } as unknown as KubeObject;
   expect(removalActionFor(`${type}/shop/x`, live, [owner(fields)], record, 'h')).toBe(expected);
+});
+
+test.each([
+  ['an earlier version of the same source', { key: 'db-eu', digest: '1' }, 'Pending'],
+  ['the same version of it', { key: 'db-eu', digest: '2' }, 'Conflict'],
+  ['another source', { key: 'db-us', digest: '1' }, 'Conflict'],
+  ['no source', undefined, 'Conflict'],
+])('a shared object whose other owner takes its data from %s', (_, source, state) => {
+  const ahead = owner({ digest: 'e', sourceDigest: formatSourceDigest('s', { key: 'db-eu', digest: '2' }) });
+  expect(conflictResult(ahead, owner({ sourceDigest: formatSourceDigest('s', source) })).state).toBe(state);
 });
 
 test('a shared object keeps its content while any placement wants it', () => {

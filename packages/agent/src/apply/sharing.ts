@@ -1,4 +1,4 @@
-import { configDigestsOf, describePlacement } from '@skein/common';
+import { configDigestsOf, describePlacement, isSameVersion } from '@skein/common';
 import { parseJson, type KubeObject } from '@skein/kube';
 import type { ApplyRecord, Owner, Result } from '../inventory/model.ts';
 
@@ -38,14 +38,14 @@ export function shareOut(
 
 /** Whether both restart a workload for its config, and only one has reached a change to that. */
 function differInConfig(...owners: [Owner, Owner]): boolean {
-  const [a, b] = owners.map(({ json }) => configDigestsOf(parseJson<KubeObject>(json)));
+  const [a, b] = owners.map(({ json }) => (json ? configDigestsOf(parseJson<KubeObject>(json)) : undefined));
   return a !== undefined && b !== undefined && a !== b;
 }
 
 /** The result for an owner whose manifest differs from the chosen owner's. `overruled` means that the chosen one precedes it. */
 export function conflictResult(owner: Owner, chosen: Owner, overruled: boolean = false): Result {
   const other = describePlacement(chosen.placement);
-  const sameSource = owner.sourceDigest === chosen.sourceDigest && !differInConfig(owner, chosen);
+  const sameSource = isSameVersion(owner.sourceDigest, chosen.sourceDigest) && !differInConfig(owner, chosen);
   if (overruled && sameSource) {
     const message = `${other} places it, and a Placement cannot change that: keep it out of this one's overrides, or omit it`;
     return { state: 'Conflict', message };

@@ -1,5 +1,6 @@
 import {
   compareText,
+  isSameVersion,
   Receipt_Outcome,
   shortHash,
   type Assignment,
@@ -25,7 +26,7 @@ interface Orphan {
  * The hub's object may have got a new `when-removed` annotation since the agent's copy. The one that deletes less wins.
  */
 function saferAnnotation({ annotated, sourceDigest }: Owner, policy: RemovalPolicy | undefined): string | undefined {
-  if (!policy || policy.sourceDigest === sourceDigest || annotated === 'Keep') return annotated;
+  if (!policy || isSameVersion(policy.sourceDigest, sourceDigest) || annotated === 'Keep') return annotated;
   if (policy.whenRemoved === 'Keep') return 'Keep';
   return policy.whenRemoved === 'Delete' ? annotated : undefined;
 }

@@ -1,5 +1,5 @@
 import type { MessageInitShape } from '@bufbuild/protobuf';
-import type { HeldAssignment, HubMessageSchema, ManifestSchema } from '@skein/common';
+import { formatSourceDigest, type HeldAssignment, type HubMessageSchema, type ManifestSchema } from '@skein/common';
 import type { ChecksMessage } from '../model/checks.ts';
 import type { WantedAssignment } from '../model/plan.ts';
 import type { TargetSteps } from '../model/steps.ts';
@@ -88,13 +88,13 @@ export class Outbox {
 
 function delta(work: WorkContent, held: Works | undefined, runOf: RunOf): MessageInitShape<typeof ManifestSchema>[] {
   const sameBucket = held?.get(work.shard.bucket)?.manifests;
-  return Array.from(work.manifests, ([key, { digest, json, source, filled = '' }]) => {
+  return Array.from(work.manifests, ([key, { digest, json, source, dataSource, filled = '' }]) => {
     const before = sameBucket ? sameBucket.get(key) : held && findRendered(held, key);
     const same = before?.digest === digest;
     return {
       key,
       digest,
-      sourceDigest: source.digest,
+      sourceDigest: formatSourceDigest(source.digest, dataSource),
       json: same ? NO_BYTES : Buffer.from(json),
       filledJson: same && before.filled === filled ? '' : filled,
       run: runOf(key) ?? '',

@@ -28,6 +28,8 @@ export interface Selection {
   hooks: Map<string, Manifest>;
   /** The objects that overrides may take data from, with nothing but their names and data. */
   dataSources: ReadonlyMap<string, Manifest>;
+  /** The keys of the Secrets that were data sources until now, and that every cluster would get without being named. */
+  formerSources: string[];
   release?: SelectedRelease | undefined;
   /** Objects whose shares follow the hub's count. */
   divided: Map<string, Divisible>;

@@ -1,4 +1,4 @@
-import { generatedName, parsePlacementKey, shortHash, type Difference } from '@skein/common';
+import { formatSourceDigest, generatedName, parsePlacementKey, shortHash, type Difference } from '@skein/common';
 import { canonicalJson, parseJson, type KubeObject } from '@skein/kube';
 import { withDataOf } from './data-source.ts';
 import type { Digester } from './digester.ts';
@@ -34,6 +34,11 @@ export type Works = ReadonlyMap<string, WorkContent>;
 
 export function workName(placementKey: string, cluster: string, bucket: string): string {
   return generatedName([parsePlacementKey(placementKey).name, cluster], [placementKey, cluster, bucket]);
+}
+
+/** The hub's objects that a manifest was made from. */
+export function originsOf({ source, dataSource }: Rendered): Manifest[] {
+  return dataSource ? [source, dataSource] : [source];
 }
 
 export function findRendered(works: Works, key: string, bits: string = keyBits(key)): Rendered | undefined {
@@ -94,7 +99,7 @@ export function renderWork(
       shard.bucket,
       ...[...manifests.values()].flatMap((each) => [
         each.digest,
-        each.source.digest,
+        formatSourceDigest(each.source.digest, each.dataSource),
         ...(each.filled ? [each.filled] : []),
       ]),
     ].join(),

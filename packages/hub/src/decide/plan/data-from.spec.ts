@@ -1,6 +1,9 @@
-import { expect, test } from '@jest/globals';
+import { describe, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { NAMES, sent, World } from './world.fixture.ts';
+import { affectedObjects } from '../status/affected.ts';
+import { rolledBackFailure, whyOnTrial } from '../status/rolled-back.ts';
+import { copiesOf, memberViews } from '../status/views.ts';
+import { NAMES, sent, web, WEB, World } from './world.fixture.ts';
 
 const DB = '/Secret/shop/db';
 const secret = (name: string, password: string, labels?: object) => ({
@@ -170,4 +173,107 @@ test('an undone source stays undone until it changes itself', () => {
   expect([...plan.pins!.dataSources.keys()]).toEqual(['/Secret/shop/db-east']);
   put(world, 'db-east', secret('db-east', 'fixed'));
   expect([passwords(world.settle()), world.last?.pins]).toEqual([['fixed', 'of-db-north', 'new'], undefined]);
+});
+
+describe('when dataFrom no longer fits the sources', () => {
+  const renamed = [{ ...dataFrom, dataFrom: { name: 'other-${cluster.name}' } }];
+
+  test.each([[undefined], [renamed]])('no revision places them, until they are deleted or named: %j', (overrides) => {
+    const world = withSources();
+    world.settle();
+    for (const name of NAMES) put(world, `other-${name}`, overrides && secret(`other-${name}`, 'other'));
+    put(world, 'db', secret('db', 'other'));
+    respec(world, { overrides });
+    world.settle();
+    world.newLeader();
+    const refused = world.settle();
+    expect([secretsOn(refused, 'east'), passwords(refused)[0]]).toEqual([[DB], 'of-db-east']);
+    expect(refused.refusals).toMatchObject([
+      { reason: 'OverrideFailed', message: expect.stringContaining('Secret shop/db-east') },
+    ]);
+
+    for (const name of NAMES) put(world, `db-${name}`);
+    expect(world.settle().refusals).toHaveLength(1);
+    respec(world, { resources: [{}, { kind: 'Secret', name: 'db-later' }] });
+    const plan = world.settle();
+    expect([secretsOn(plan, 'east'), passwords(plan)[0], plan.refusals]).toEqual([
+      [DB, '/Secret/shop/db-later'],
+      'other',
+      [],
+    ]);
+  });
+
+  test('none is placed if the object that got their data went first', () => {
+    const world = withSources();
+    world.settle();
+    put(world, 'db');
+    world.settle();
+    respec(world, { overrides: undefined });
+    expect(secretsOn(world.settle(), 'east')).toEqual([]);
+  });
+
+  test('nothing is refused where they are not selected', () => {
+    const world = withSources({ resources: [{ name: 'db' }] });
+    world.settle();
+    respec(world, { overrides: undefined });
+    expect(passwords(world.settle())).toEqual(['of-db', 'of-db', 'of-db']);
+  });
+});
+
+test('an undo reaches a cluster whose source is younger than the revision that it goes back to', () => {
+  const world = withSources();
+  put(world, 'db-north');
+  world.settle();
+  world.edit(web('v2', 6, 'a'));
+  put(world, 'db-north', secret('db-north', 'young'));
+  world.settle();
+  world.placement.metadata.annotations = { 'skein.dev/undo': '2/1' };
+  const plan = world.settle();
+  expect([sent(plan)['north']![WEB], passwords(plan)[1]]).toEqual([web('v1', 6, 'a'), 'young']);
+  expect(plan.latest?.spec).toMatchObject({ revision: 4, continues: 3 });
+});
+
+describe('a workload that restarts for the data of a source', () => {
+  function rotated(cluster: string) {
+    const stages = [{ name: 'canary', clusters: { names: ['east'] }, soak: '1h' }];
+    const world = withSources({ sync: { whenConfigChanges: 'Restart' }, rollout: { stages, onFailure: 'Rollback' } });
+    const user = web('v1', 6, 'a') as any;
+    user.spec.template.spec.containers[0].envFrom = [{ secretRef: { name: 'db' } }];
+    world.edit(user);
+    world.settle();
+    world.nowMs += 2 * 3_600_000;
+    world.settle();
+    put(world, `db-${cluster}`, secret(`db-${cluster}`, 'new'));
+    return world;
+  }
+
+  test('is not current on a cluster that has yet to get that data', () => {
+    const world = rotated('west');
+    const before = world.last;
+    expect(affectedObjects(world.step(), before)).toContain(WEB);
+    const plan = world.settle();
+    const digest = () => plan.selection.objects.get(WEB)?.source.digest;
+    const views = memberViews(WEB, copiesOf(WEB, [plan], world.inputs().members), digest, () => undefined);
+    expect(views.map(({ current }) => current)).toEqual([true, true, false]);
+    expect(plan.rollout?.status.stages[0]).toMatchObject({ reason: 'NoEvidence' });
+  });
+
+  test('is on trial for it, and fails its rollout when that is rolled back', () => {
+    const world = rotated('east');
+    expect(whyOnTrial(world.settle(), WEB)).toContain('may be rolled back');
+    world.stricter = { east: 'Unhealthy' };
+    const plan = world.settle();
+    expect(passwords(plan)[0]).toBe('of-db-east');
+    expect(rolledBackFailure(plan, WEB)?.message).toContain('revision 2 failed in stage canary');
+  });
+});
+
+test('no rollback returns to data that a user has gone back from', () => {
+  const world = withSources({ rollout: { onFailure: 'Rollback' } });
+  world.settle();
+  put(world, 'db-east', secret('db-east', 'leaked'));
+  world.settle();
+  world.placement.metadata.annotations = { 'skein.dev/undo': '2/1' };
+  world.stricter = { east: 'Unhealthy', north: 'Unhealthy', west: 'Unhealthy' };
+  expect(world.settle().latest?.spec).toMatchObject({ revision: 3, undoneTo: 1 });
 });

@@ -11,6 +11,7 @@ import { Hooks } from '../hooks/hooks.ts';
 import { updateReferences } from '../prune/update-references.ts';
 import { advance } from '../rollout/advance.ts';
 import { StageEvidence } from '../rollout/stage-evidence.ts';
+import { formerSourcesFault } from '../select/data-sources.ts';
 import { DependencyReader } from '../select/dependency-reader.ts';
 import { revise, type Revised } from '../snapshot/revise.ts';
 import { Revisions } from '../snapshot/revisions.ts';
@@ -77,8 +78,10 @@ function decide(pass: PlanPass, draft: Draft): Plan | undefined {
   // No limit stands in the way of a rollback, whose content is stored and in use already.
   const limits = next?.content.undoneTo && next.content.rollback ? undefined : pass.tenancy?.limits;
   const overLimit = due.snapshot && limits && limitFault(limits, due.snapshot, revisions.snapshots[0]);
+  const isOfHub = due.snapshot && due.snapshot.spec.undoneTo === undefined;
+  const refusal = overLimit ?? (isOfHub ? formerSourcesFault(selection) : undefined);
   // A refused revision stays due, so nothing that it would take over is removed meanwhile.
-  const { snapshot, settlesAtMs }: Revised = overLimit ? { settlesAtMs: nowMs + MAX_RETRY_MS } : due;
+  const { snapshot, settlesAtMs }: Revised = refusal ? { settlesAtMs: nowMs + MAX_RETRY_MS } : due;
   if (snapshot) revisions.snapshots.unshift(snapshot);
   const [latest] = revisions.snapshots;
   const pins = latestPins(revisions);
@@ -142,7 +145,7 @@ function decide(pass: PlanPass, draft: Draft): Plan | undefined {
     pins,
     trial,
     settling: settlesAtMs !== undefined || drafted?.hold !== undefined,
-    refusals: [...(overLimit ? [overLimit] : []), ...sparedLimitFaults(pass, selection)],
+    refusals: [...(refusal ? [refusal] : []), ...sparedLimitFaults(pass, selection)],
     schedule,
     capacity: concludeCapacity(pass.capacity, selection, targets),
     rollout,

@@ -62,6 +62,17 @@ test("a Placement runs a hook that grants rights only under a service account, s
   expect([refused, allowed].map(({ targets }) => targets.get('east')?.steps?.message?.hooks?.length)).toEqual([0, 1]);
 });
 
+test('a data source that is a hook goes to no cluster', () => {
+  const hookType = { apiVersion: 'v1', kind: 'Secret' };
+  const hooks: RecordOptions['hooks'] = {
+    'db-west': ['pre-install', 'Succeeded'],
+    other: ['pre-install', 'Succeeded'],
+  };
+  const overrides = [{ resources: [{ kind: 'Secret', name: 'db' }], dataFrom: { name: 'db-${cluster.name}' } }];
+  const { message } = installed({ overrides }, { hookType, hooks }).step().targets.get('east')!.steps!;
+  expect(message?.hooks?.map(({ key }) => key)).toEqual(['/Secret/shop/other']);
+});
+
 /** Revision 2 has added an object, and then its record is deleted. */
 function withoutLatestRecord(earlierStatus: string) {
   const world = installed();

@@ -17,7 +17,7 @@ import type { Fault } from '../../model/fault.ts';
 import type { Member } from '../../model/member.ts';
 import { memoize } from '../../model/memoize.ts';
 import { keyBits } from '../../model/shard.ts';
-import { findRendered, type Rendered, type WorkContent, type Works } from '../../model/works.ts';
+import { findRendered, originsOf, type Rendered, type WorkContent, type Works } from '../../model/works.ts';
 
 /** The kinds that roll their pods when their template changes. A Job or CronJob reads its config at each run. */
 const ROLLING_KINDS = ['apps/Deployment', 'apps/StatefulSet', 'apps/DaemonSet'];
@@ -82,7 +82,8 @@ function listIn(plain: WorkContent, all: Works, before: WorkContent | undefined,
     config: configUsedBy(workload).flatMap(({ key, bits }) => findRendered(all, key, bits) ?? []),
   }));
   if (users.length === 0) return plain;
-  const basis = users.map(({ config }) => config.map(({ digest, source }) => digest + source.digest).join()).join(' ');
+  const versionOf = (each: Rendered): string => [each, ...originsOf(each)].map(({ digest }) => digest).join('');
+  const basis = users.map(({ config }) => config.map(versionOf).join()).join(' ');
   const same = [before, lastMade.get(plain)].find((each) => {
     const origin = each && origins.get(each);
     return origin?.plain === plain && origin.basis === basis;

@@ -1,12 +1,13 @@
 // An override's `dataFrom` makes a data source of every object whose name fits its template. Going by the clusters that
 // exist would not do: the Secret for a cluster that is yet to join, or has left, would be placed on all the others.
-import { groupKindOfKey, parseObjectKey, type Placement } from '@skein/common';
+import { describeObject, groupKindOfKey, listSome, parseObjectKey, type Placement } from '@skein/common';
 import { parseJson, type KubeObject } from '@skein/kube';
 import { withDataOf } from '../../model/data-source.ts';
 import type { Digester } from '../../model/digester.ts';
+import type { Fault } from '../../model/fault.ts';
 import { toManifest, type Manifest } from '../../model/manifest.ts';
 import { memoize } from '../../model/memoize.ts';
-import type { OverrideVariants } from '../../model/selection.ts';
+import type { OverrideVariants, Selection } from '../../model/selection.ts';
 import { couldGive } from '../overrides/variables.ts';
 
 /** One object name that an override gives other data, and the template for the names of its sources. */
@@ -43,12 +44,23 @@ export function fitsDataFrom(placement: Placement, key: string): boolean {
  */
 export function withheldBy(placement: Placement, key: string): number | undefined {
   const [rule] = rulesFitting(placement, key);
-  if (!rule) return undefined;
+  return rule && !isNamed(placement, key) ? rule.index : undefined;
+}
+
+export function isNamed(placement: Placement, key: string): boolean {
   const { kind, name } = parseObjectKey(key);
-  const isNamed =
+  return (
     placement.spec.resources?.some((each) => each.name === name && (each.kind ?? kind) === kind) ||
-    dataRules(placement).some(({ groupKind, target }) => groupKind === rule.groupKind && target === name);
-  return isNamed ? undefined : rule.index;
+    dataRules(placement).some(({ groupKind, target }) => groupKind === groupKindOfKey(key) && target === name)
+  );
+}
+
+/** Refuses a revision that would give one cluster's Secret to all, since nothing could take that back. */
+export function formerSourcesFault({ formerSources }: Selection): Fault | undefined {
+  if (formerSources.length === 0) return undefined;
+  const secrets = listSome(formerSources.map(describeObject), 3);
+  const message = `every cluster would now get ${secrets}, which dataFrom kept from them. No revision is made, and members keep what they have; restore the override, delete those sources, or name them in spec.resources`;
+  return { reason: 'OverrideFailed', message };
 }
 
 /** The names that some cluster takes data from now. */

@@ -12,7 +12,7 @@ import type { Hooks } from '../hooks/hooks.ts';
 import { mayStillBeNeeded } from './affected.ts';
 import { readAutoscaler } from './autoscaler-spec.ts';
 import { readDependencies, unreferenced } from './cluster-dependencies.ts';
-import { namesInUse, placesOfSources, toDataSource, withheldBy } from './data-sources.ts';
+import { fitsDataFrom, isNamed, namesInUse, placesOfSources, toDataSource, withheldBy } from './data-sources.ts';
 import { matchesDependency, type DependencyReader } from './dependency-reader.ts';
 import { askDivisible, autoscalerTarget, refuseDivision } from './divisible.ts';
 import { followerKinds, follows } from './followers.ts';
@@ -68,6 +68,7 @@ class SelectionPass {
     objects: new Map(),
     hooks: new Map(),
     dataSources: new Map(),
+    formerSources: [],
     divided: new Map(),
     autoscalers: new Map(),
     types: new Map(),
@@ -86,6 +87,8 @@ class SelectionPass {
   readonly #found: { object: KubeObject; selected: Selected }[] = [];
   /** The keys that are selected only because another object refers to them. */
   readonly #referredTo = new Set<string>();
+  /** What would be selected, if its name did not fit a `dataFrom`. */
+  readonly #withheld: KubeObject[] = [];
   readonly #seenTypes = new Set<string>();
   readonly #tooDeep = new Set<string>();
   /** Dependencies by label that have been looked for. Many objects may name the same. */
@@ -113,7 +116,7 @@ class SelectionPass {
     for (const type of types) {
       for (const object of source.list(type, placement.metadata.namespace)) {
         if (!matchesSelectors(placement, object, selection.wholeNamespaces)) continue;
-        if (isHelmsCopy(selection.release, object) || this.#isWithheld(object)) continue;
+        if (isHelmsCopy(selection.release, object) || this.#withholds(object)) continue;
         if (!controllerOf(object) || wasPlaced(objectKey(object))) this.#add(object);
       }
     }
@@ -123,6 +126,10 @@ class SelectionPass {
         !this.#seenTypes.has(groupKindOfKey(manifest.key)) &&
         matchesSelectors(placement, parseJson(manifest.json), selection.wholeNamespaces),
     );
+    selection.formerSources = [...(this.#input.lastRevision.dataSources?.keys() ?? [])]
+      .filter((key) => groupKindOfKey(key) === '/Secret' && selection.objects.has(key))
+      .filter((key) => !wasPlaced(key) && !isNamed(placement, key))
+      .sort();
     for (const groupKind of followerKinds(placement)) this.#addFollowers(groupKind, last);
     if (placement.spec.includeDependencies !== false) this.#followDependencies(last);
     for (const key of this.#input.lastRevision.unselected ?? []) this.#watch(key);
@@ -180,7 +187,7 @@ class SelectionPass {
     const { lastRevision, digester } = this.#input;
     this.#selection.release = release;
     this.#selection.faults.push(...faults);
-    for (const object of objects) if (!this.#isWithheld(object)) this.#add(object);
+    for (const object of objects) if (!this.#withholds(object)) this.#add(object);
     this.#carry(lastRevision.manifests, ({ key }) => release.unseen.includes(key));
     // What hooks refer to is placed too, for as long as the release is. Only the record says what that is.
     if (!release.record && release.present.length + release.unseen.length > 0)
@@ -190,31 +197,35 @@ class SelectionPass {
   }
 
   /** A name that merely fits a `dataFrom` is no request to remove an object from members. Being a cluster's source is. */
-  #isWithheld(object: KubeObject): boolean {
+  #withholds(object: KubeObject): boolean {
     const { placement, lastRevision, variants } = this.#input;
     const key = placement.spec.overrides && objectKey(object);
     if (!key || withheldBy(placement, key) === undefined) return false;
     const wasPlaced = lastRevision.manifests.has(key) && !lastRevision.clusterDependencies?.includes(key);
-    return !wasPlaced || namesInUse(variants).has(object.metadata.name);
+    if (wasPlaced && !namesInUse(variants).has(object.metadata.name)) return false;
+    this.#withheld.push(object);
+    return true;
   }
 
-  /** Sources that cannot be seen stay as they were. */
+  /** Whatever is withheld counts, so that the next revision knows of it. Sources that cannot be seen stay as they were. */
   #findDataSources(): void {
     const { placement, source, lastRevision, digester } = this.#input;
-    const found = new Map<string, Manifest>();
+    const objects = [...this.#withheld];
     const keys = this.#found.values().map(({ selected }) => selected.source.key);
     for (const { groupKind, namespace, fits } of placesOfSources(placement, keys)) {
       const type = typeToSend(placement, source.discovery, groupKind);
-      if (!type || !this.#canSee(type)) {
-        for (const [key, manifest] of lastRevision.dataSources ?? []) if (fits(key)) found.set(key, manifest);
-        continue;
-      }
-      for (const object of source.list(type, namespace)) {
-        const manifest = fits(objectKey(object)) && source.manifest(object);
-        if (manifest) found.set(manifest.key, toDataSource(manifest, digester));
-      }
+      if (!type || !this.#canSee(type)) continue;
+      for (const object of source.list(type, namespace)) if (fits(objectKey(object))) objects.push(object);
     }
-    this.#selection.dataSources = found;
+    const unseen = [...(lastRevision.dataSources?.values() ?? [])].filter(
+      ({ key }) => fitsDataFrom(placement, key) && this.#isUnseen(groupKindOfKey(key)),
+    );
+    const seen = objects.flatMap((object) => source.manifest(object) ?? []).map((each) => toDataSource(each, digester));
+    this.#selection.dataSources = new Map([...unseen, ...seen].map((each) => [each.key, each]));
+  }
+
+  #isUnseen(groupKind: string): boolean {
+    return this.#selection.unseenTypes.has(groupKind) || this.#input.source.discovery.versions(groupKind).length === 0;
   }
 
   /** Returns whether the object is newly selected. */

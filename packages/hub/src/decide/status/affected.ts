@@ -1,6 +1,8 @@
 import { jsonEqual } from '@skein/kube';
 import { restartsForConfig } from '../../model/config-restarts.ts';
 import type { Plan, Target } from '../../model/plan.ts';
+import type { Selection } from '../../model/selection.ts';
+import type { Rendered } from '../../model/works.ts';
 import { editsBetween } from '../select/amend.ts';
 import { haltOfChecks } from '../rollout/checks.ts';
 
@@ -51,10 +53,14 @@ function addChanged(keys: Set<string>, target: Target | undefined, other: Target
   }
 }
 
-/** Adds the workloads that restart for one of these objects. */
-function addConfigUsers(keys: Set<string>, { targets }: Plan): void {
+/** Adds the workloads that restart for one of these objects, or for a data source that has changed. */
+function addConfigUsers(keys: Set<string>, { targets, selection }: Plan, before: Selection): void {
+  const hasChanged = ({ source, dataSource }: Rendered): boolean =>
+    keys.has(source.key) ||
+    (dataSource !== undefined &&
+      selection.dataSources.get(dataSource.key)?.digest !== before.dataSources.get(dataSource.key)?.digest);
   for (const { manifests } of new Set(targets.values().flatMap(({ works }) => works.values())))
-    for (const [key, { config }] of manifests) if (config?.some(({ source }) => keys.has(source.key))) keys.add(key);
+    for (const [key, { config }] of manifests) if (config?.some(hasChanged)) keys.add(key);
 }
 
 /** The objects whose aggregate may differ between two plans of one placement. */
@@ -76,6 +82,7 @@ export function affectedObjects(plan: Plan | undefined, before: Plan | undefined
     }
     for (const [cluster, target] of one.targets) addChanged(keys, target, other.targets.get(cluster));
   }
-  if (plan.selection !== before.selection && restartsForConfig(plan.placement)) addConfigUsers(keys, plan);
+  if (plan.selection !== before.selection && restartsForConfig(plan.placement))
+    addConfigUsers(keys, plan, before.selection);
   return keys;
 }

@@ -2,9 +2,12 @@
 import { describeObject, groupKindOfKey, listSome, runsOnce, type PlacementStatus, type Rollback } from '@skein/common';
 import type { MemberView } from '@skein/interpreter';
 import { restartsForConfig } from '../../model/config-restarts.ts';
+import type { Pins } from '../../model/pins.ts';
 import type { Plan } from '../../model/plan.ts';
+import { dataSourcesOf } from '../../model/revision.ts';
+import type { Selection } from '../../model/selection.ts';
 import { keyBits } from '../../model/shard.ts';
-import { findRendered } from '../../model/works.ts';
+import { findRendered, originsOf } from '../../model/works.ts';
 import { describeWorst, needsAttention, type Problem } from '../health/problem.ts';
 import { manifestsOf } from '../select/cluster-dependencies.ts';
 
@@ -54,12 +57,12 @@ export function rolledBackProblem(plan: Plan, others: readonly (Problem | undefi
   return { reason: 'RolledBack', message: `${whatFailed(rollback)}. ${now}. Pinned: ${describePins(plan)}. ${next}` };
 }
 
-/** The object's key and, for a workload that restarts for its config, the keys of that: a change to any is its own. */
+/** The object's key and, for a workload that restarts for its config, the keys of that and its sources: a change to any is its own. */
 function withConfigKeys({ placement, targets }: Plan, key: string): string[] {
   if (!restartsForConfig(placement)) return [key];
   const bits = keyBits(key);
   const config = targets.values().flatMap(({ works }) => findRendered(works, key, bits)?.config ?? []);
-  return [key, ...new Set(config.map(({ source }) => source.key))];
+  return [key, ...new Set(config.flatMap(originsOf).map((each) => each.key))];
 }
 
 /** Tools give up on a Deployment only for the reason `ProgressDeadlineExceeded`, so a rolled back object has that one. */
@@ -68,9 +71,10 @@ export function rolledBackFailure(plan: Plan, key: string): MemberView['failure'
   const rollback = latest?.spec.rollback;
   // Helm's next revision may leave this object as it is, and must not fail for the last one's sake.
   if (!rollback || !pins || steps?.hold) return undefined;
+  const holdsBack = (each: string, pinned: Pins['objects'], held: Selection['manifests']): boolean =>
+    pinned.has(each) && (pins.release?.keys.has(each) === true || pinned.get(each) === held.get(each)?.digest);
   const isPinned = (each: string): boolean =>
-    pins.objects.has(each) &&
-    (pins.release?.keys.has(each) === true || pins.objects.get(each) === selection.manifests.get(each)?.digest);
+    holdsBack(each, pins.objects, selection.manifests) || holdsBack(each, pins.dataSources, selection.dataSources);
   return withConfigKeys(plan, key).some(isPinned)
     ? { reason: 'ProgressDeadlineExceeded', message: whatFailed(rollback) }
     : undefined;
@@ -82,7 +86,8 @@ export function whyOnTrial(plan: Plan, key: string): string | undefined {
   const stable = trial && held.revisions.get(trial.stableSnapshotName);
   if (!stable || runsOnce(groupKindOfKey(key))) return undefined;
   const isStable = (each: string): boolean =>
-    manifestsOf(stable.shards).get(each)?.digest === selection.manifests.get(each)?.digest;
+    manifestsOf(stable.shards).get(each)?.digest === selection.manifests.get(each)?.digest &&
+    dataSourcesOf(stable).get(each)?.digest === selection.dataSources.get(each)?.digest;
   if (withConfigKeys(plan, key).every(isStable)) return undefined;
   return `Revision ${latest?.spec.revision} has yet to pass every stage, and may be rolled back`;
 }

@@ -1,6 +1,7 @@
 import { compareText, type PlacementSpec } from '@skein/common';
 import type { MemberView } from '@skein/interpreter';
 import { getAt, parseJson, type KubeObject } from '@skein/kube';
+import type { Manifest } from '../../model/manifest.ts';
 import type { Member, Members } from '../../model/member.ts';
 import { memoize } from '../../model/memoize.ts';
 import type { Plan, Target } from '../../model/plan.ts';
@@ -59,8 +60,10 @@ export function copiesOf(key: string, plans: readonly Plan[], members: Members):
 }
 
 /** Whether the hub has other content for a ConfigMap or Secret, so that the workload may still have to restart. */
-function usesOldConfig({ manifests }: Selection, { config = [] }: Rendered): boolean {
-  return config.some(({ source }) => (manifests.get(source.key) ?? source).digest !== source.digest);
+function usesOldConfig({ manifests, dataSources }: Selection, { config = [] }: Rendered): boolean {
+  const isOld = (sent: Manifest | undefined, held: Selection['manifests']): boolean =>
+    sent !== undefined && (held.get(sent.key) ?? sent).digest !== sent.digest;
+  return config.some(({ source, dataSource }) => isOld(source, manifests) || isOld(dataSource, dataSources));
 }
 
 /** Whether the cluster was sent the content that the hub object has now, with its final share. */
@@ -89,8 +92,8 @@ function failureOf(
       )
     : undefined;
   if (fault) return fault;
-  const overLimit = plan.refusals?.find(({ reason }) => reason === 'LimitExceeded');
-  if (overLimit && !sent && live) return overLimit;
+  const ofRevision = plan.refusals?.find((refusal) => refusal.key === undefined);
+  if (ofRevision && !sent && live) return ofRevision;
   const rolledBack = !sent && live ? rolledBackFailure(plan, key) : undefined;
   if (rolledBack) return rolledBack;
   // The objects are healthy where a check has failed. This reason is the only one that makes `kubectl rollout status` fail.

@@ -21,6 +21,8 @@ import type { Hook, HooksMessage, Steps } from '../../model/steps.ts';
 import { baseObject } from '../../model/works.ts';
 import { applyOverrides, overridesFor, overridesOf } from '../overrides/overrides.ts';
 import { dataSourceOf } from '../overrides/data-from.ts';
+import { unreferenced } from '../select/cluster-dependencies.ts';
+import { withheldBy } from '../select/data-sources.ts';
 import type { DependencyReader } from '../select/dependency-reader.ts';
 import { reaches } from '../select/scope.ts';
 import { tenantPolicy, type TenantInputs } from '../tenancy/rules.ts';
@@ -82,6 +84,17 @@ function render(
   const base = baseObject(manifest, dataSourceOf(dataSources, manifest.key, overrides));
   const result = applyOverrides(base, overrides, Boolean(placement.metadata.namespace));
   return result && toManifest(result, digester);
+}
+
+/** A chart makes the Secrets that its first hooks use as hooks too. Like any data source, one is sent only if it is referred to. */
+function sourcesAmongHooks({ placement, dependencies, digester }: MessageSources, run: Run): string[] {
+  if (!run.overrides.some(({ dataFrom }) => dataFrom)) return [];
+  const ofRun = { ...placement, spec: { ...placement.spec, overrides: [...run.overrides] } };
+  const hooks = new Map(run.steps.hooks.map(({ object }) => [objectKey(object), toManifest(object, digester)]));
+  const fitting = [...hooks.keys()].filter((key) => withheldBy(ofRun, key) !== undefined);
+  return [
+    ...unreferenced(new Map([...run.manifests, ...hooks]), fitting, (each) => dependencies.read(each).value?.is ?? []),
+  ];
 }
 
 /** What hooks refer to, which is neither a hook nor the release's own. As with Helm, those come in their own turn. */
@@ -167,7 +180,9 @@ export function hooksMessage(sources: MessageSources, { run, step, spec, hooks, 
   const { objects, digester, identityOf } = sources;
   const { release } = run.steps;
   const overrides = hooks.length > 0 ? overridesFor(run.overrides, identityOf(spec.clusterName)) : [];
+  const withheld = hooks.length > 0 ? sourcesAmongHooks(sources, run) : [];
   const rendered = hooks.flatMap(({ object, events, deletePolicies }) => {
+    if (withheld.includes(objectKey(object))) return [];
     const own = toManifest(object, digester);
     // A Job that is on the hub has the defaults of the hub's API server, and the live one says which they are.
     const live = objects.find(objectKey(object));

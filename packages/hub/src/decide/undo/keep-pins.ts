@@ -1,14 +1,22 @@
 // Lays what is still pinned over the revision that the hub's objects would make. A pin ends when its own object changes.
-import { compareText, formatShards, MAX_UNSELECTED, type HubObjects, type Override } from '@skein/common';
+import {
+  compareText,
+  formatShards,
+  MAX_UNSELECTED,
+  parseObjectKey,
+  type HubObjects,
+  type Override,
+} from '@skein/common';
 import type { Dependency } from '@skein/interpreter';
 import { jsonEqual, parseJson } from '@skein/kube';
 import type { Manifest } from '../../model/manifest.ts';
 import type { Pins } from '../../model/pins.ts';
 import { dataSourcesOf, digestedText, type Content, type Contents } from '../../model/revision.ts';
-import type { Draft } from '../../model/selection.ts';
+import type { Draft, OverrideVariants } from '../../model/selection.ts';
 import { groupIntoShards } from '../../model/shard.ts';
 import type { Steps } from '../../model/steps.ts';
 import { manifestsOf, overrideVariants, readDependencies } from '../select/cluster-dependencies.ts';
+import { namesInUse } from '../select/data-sources.ts';
 import { keysOfDependency } from '../select/dependency-reader.ts';
 import { isPlainHook, runOfChange, withSteps } from '../steps/draft-steps.ts';
 import type { UndoInput } from './inputs.ts';
@@ -23,15 +31,19 @@ export interface Pinned {
   pins: Pins;
 }
 
-/** What a manifest refers to on any cluster, or `undefined` while an interpreter has not said. */
-function referenceReader(
-  { placement, clusters, dependencies }: UndoInput,
-  overrides: string | undefined,
-): (manifest: Manifest) => Dependency[] | undefined {
+function variantsOf({ placement, clusters }: UndoInput, overrides: string | undefined): OverrideVariants {
   const spec = { ...placement.spec, overrides: parseJson<Override[]>(overrides ?? '[]') };
   const identities = Array.from(clusters.values(), ({ metadata }) => metadata);
-  const variants = overrideVariants({ ...placement, spec }, identities);
-  return (manifest) => readDependencies(manifest, variants, dependencies).value?.is.any;
+  return overrideVariants({ ...placement, spec }, identities);
+}
+
+/** What a manifest refers to on any cluster, or `undefined` while an interpreter has not said. */
+function referenceReader(
+  input: UndoInput,
+  overrides: string | undefined,
+): (manifest: Manifest) => Dependency[] | undefined {
+  const variants = variantsOf(input, overrides);
+  return (manifest) => readDependencies(manifest, variants, input.dependencies).value?.is.any;
 }
 
 /** The `candidates` that the `users` refer to, directly or through others. If that is not known, all of them. */
@@ -88,6 +100,13 @@ export function changedUnselected(input: UndoInput, own: Contents): Manifests {
     return live && ![digest, manifest.digest].includes(live.digest) ? [[key, live] as const] : [];
   });
   return new Map(changed);
+}
+
+/** Whether some cluster needs a data source that the hub has, and that is younger than the revision's content. */
+export function lacksSource(input: UndoInput, own: Contents, { selection }: Draft): boolean {
+  const younger = [...selection.dataSources.keys()].filter((key) => !dataSourcesOf(own).has(key));
+  const needed = younger.length > 0 ? namesInUse(variantsOf(input, own.overrides)) : undefined;
+  return younger.some((key) => needed?.has(parseObjectKey(key).name));
 }
 
 function keptManifests(
@@ -208,7 +227,7 @@ export function keepPins(input: UndoInput, draft: Draft, pinned: Pinned): Draft 
     shards,
     dataShards,
     content,
-    selection: { ...draft.selection, manifests, clusterDependencies: forSome },
+    selection: { ...draft.selection, manifests, dataSources: sources, clusterDependencies: forSome },
   };
   const run = release?.id ?? (hooks.length > 0 ? runOfChange(next, hooks, digester) : undefined);
   return run === undefined ? next : { ...next, content: withSteps(input, next, { run, hooks, release }) };

@@ -10,6 +10,7 @@ import {
 } from '@skein/common';
 import type { Trial } from '../../model/pins.ts';
 import type { Target } from '../../model/plan.ts';
+import { dataSourcesOf } from '../../model/revision.ts';
 import type { RolloutStep } from '../../model/rollout.ts';
 import { assess } from '../health/assess.ts';
 import { hasFailedHook } from '../health/hook-health.ts';
@@ -29,11 +30,13 @@ function hasUndone({ revisions }: UndoInput, { metadata, spec: stable }: Resourc
   if (release?.rollbackTo !== undefined && release.content !== stable.release?.content) return true;
   const [pins, held] = [latestPins(revisions), revisions.ofHubObjects()];
   if (!pins) return false;
-  const manifests = manifestsOf(revisions.get(metadata.name)?.shards ?? []);
+  const revision = revisions.get(metadata.name);
+  const [manifests, sources] = [manifestsOf(revision?.shards ?? []), dataSourcesOf(revision ?? {})];
   return (
     (pins.overrides && stable.overrides === held?.overrides) ||
     ((pins.hooks.length > 0 || pins.release !== undefined) && stable.steps === held?.steps) ||
-    pins.objects.entries().some(([key, digest]) => manifests.get(key)?.digest === digest)
+    pins.objects.entries().some(([key, digest]) => manifests.get(key)?.digest === digest) ||
+    pins.dataSources.entries().some(([key, digest]) => sources.get(key)?.digest === digest)
   );
 }
 

@@ -4,7 +4,7 @@ import type { Content } from '../../model/revision.ts';
 import type { Draft } from '../../model/selection.ts';
 import { contentOf, undoTarget, withPinsOf } from '../snapshot/next-revision.ts';
 import type { UndoInput } from './inputs.ts';
-import { changedUnselected, keepPins, unselectedOf } from './keep-pins.ts';
+import { changedUnselected, keepPins, lacksSource, unselectedOf } from './keep-pins.ts';
 import { latestPins } from './pins.ts';
 import { dueRollback } from './rollback.ts';
 
@@ -31,8 +31,8 @@ function withPins(input: UndoInput, draft: Draft, { spec: latest }: ResourceSnap
   const { placement, revisions } = input;
   if (placement.metadata.annotations?.[ANNOTATIONS.unpin] === String(latest.revision)) return draft;
   const [own, hub, pins] = [revisions.read(latest), revisions.read(revisions.ofHubObjects()), latestPins(revisions)];
-  if (draft.content.digest === latest.pinnedOver && !(own && changedUnselected(input, own).size > 0))
-    return { ...draft, content: withPinsOf(latest) };
+  const isBehind = own && (changedUnselected(input, own).size > 0 || lacksSource(input, own, draft));
+  if (draft.content.digest === latest.pinnedOver && !isBehind) return { ...draft, content: withPinsOf(latest) };
   // Without both contents nothing says what was undone, so the hub's objects go out whole.
   return own && hub && pins ? keepPins(input, draft, { own, hub, pins }) : draft;
 }

@@ -413,7 +413,8 @@ export type Manifest = Message<"skein.v1.Manifest"> & {
 
   /**
    * Of the hub's object, before overrides. Placements that share an object and differ here are at different points
-   * of a rollout. Those that agree here and differ in `digest` are in conflict.
+   * of a rollout. Those that agree here and differ in `digest` are in conflict. Under `dataFrom`, the data source's key
+   * and digest follow, each after a space. That digest is compared only where the keys agree.
    *
    * @generated from field: string source_digest = 3;
    */
