@@ -203,6 +203,17 @@ describe('divided replicas', () => {
     expect(scale(world, 6)).toEqual({ east: 2, west: 4 });
   });
 
+  test.each([
+    ['east', 'west'],
+    ['west', 'east'],
+  ])('that are all on %s leave a canary on %s no evidence', (preferred, canary) => {
+    const rollout = { stages: [{ name: 'canary', clusters: { names: [canary] } }] };
+    const spec = { clusters: { prefer: [{ names: [preferred] }] }, replicas: divide, rollout };
+    const world = settled(spec, { east: 4, west: 4 }, 1);
+    world.edit(sized(1, 'web', { cpu: '2' }));
+    expect(world.settle().rollout?.status.stages[0]).toMatchObject({ reason: 'NoEvidence' });
+  });
+
   test('wait where they are without Move', () => {
     const world = settled(burst, { east: 4, west: 9 }, 4);
     world.room['east'] = 2;
