@@ -1413,6 +1413,13 @@ spec:
                       items:
                         description: A name.
                         type: string
+                    alreadyFailing:
+                      description: "With onFailure Rollback: clusters that failed with the stable revision, and have not been available since.
+                        A failed object there causes a rollback only at the progress deadline."
+                      type: array
+                      items:
+                        description: A name.
+                        type: string
                 halt:
                   description: What has halted the rollout. No change to the set of clusters lifts a halt.
                   type: object

@@ -8,6 +8,7 @@ import {
   deployment,
   eventually,
   expectCondition,
+  expectObject,
   helm,
   kubectl,
   placement,
@@ -132,6 +133,8 @@ test("a Placement's timeline has its stages, approver and checks, and what chang
   await skein(tenant, 'rollout approve placement/timeline');
   await expectCondition(fleet.hub, app({}), 'Ready');
   await apply(fleet.hub, secret('second'), app({ checks: [{ name: 'errors', promql: 'errors', max: 0 }] }));
+  // The page opens the latest revision by itself, so a click would close the first while it is that.
+  await expectObject(fleet.hub, app({}), { status: { revision: 2 } });
 
   const panelAt = async (url: URL) => {
     const page = await openLive(url);

@@ -120,6 +120,12 @@ const rolloutStatus = object('The progress of the latest revision.', {
       text('A name.'),
     ),
   ),
+  alreadyFailing: optional(
+    list(
+      'With onFailure Rollback: clusters that failed with the stable revision, and have not been available since. A failed object there causes a rollback only at the progress deadline.',
+      text('A name.'),
+    ),
+  ),
 });
 
 const suspect = object('A cluster that was given the revision, and has failed a check or not been available since.', {

@@ -25,6 +25,8 @@ it.each([
 it('drops consent that was given for a revision or a set of orphans', () => {
   const annotations = {
     [ANNOTATIONS.approved]: '1/canary',
+    [ANNOTATIONS.approvedBy]: '1/canary=admin',
+    [ANNOTATIONS.allowRevision]: 'shop/web/2',
     [ANNOTATIONS.undo]: '1/2',
     [ANNOTATIONS.prune]: 'x',
     team: 'shop',

@@ -7,7 +7,14 @@ import { groupKindOf, LAST_APPLIED, type KubeObject } from '@skein/kube';
  * Annotations that are not saved. Each names a revision or a set of orphans, and would mean another one after a
  * restore.
  */
-const MOMENTARY: readonly string[] = [ANNOTATIONS.approved, ANNOTATIONS.undo, ANNOTATIONS.unpin, ANNOTATIONS.prune];
+const MOMENTARY: readonly string[] = [
+  ANNOTATIONS.approved,
+  ANNOTATIONS.approvedBy,
+  ANNOTATIONS.allowRevision,
+  ANNOTATIONS.undo,
+  ANNOTATIONS.unpin,
+  ANNOTATIONS.prune,
+];
 
 function isHelmRecord(object: KubeObject): boolean {
   return ['/Secret', '/ConfigMap'].includes(groupKindOf(object)) && object.metadata.labels?.['owner'] === 'helm';

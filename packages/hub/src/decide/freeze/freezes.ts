@@ -7,7 +7,7 @@ import { roleOf, sentSnapshot, type Plan, type Target } from '../../model/plan.t
 import type { Entries } from '../../model/records.ts';
 import { overridesDigest, overridesFor } from '../overrides/overrides.ts';
 import type { Revisions } from '../snapshot/revisions.ts';
-import { freezeOn, freezeOnTarget, freezeState } from './freeze.ts';
+import { freezeOn, freezeOnTarget, freezeState, numbersOf } from './freeze.ts';
 import { placementEntry, settingsEntries, withStored, type Settings } from './settings.ts';
 
 export interface FreezesInput {
@@ -36,13 +36,13 @@ export class Freezes {
 
   /** The freeze that holds this revision back from the cluster. Without one, the freeze that holds a removal back. */
   on(cluster: string, snapshotName?: string): Freeze | undefined {
-    const freeze = this.#onNumber(cluster, undefined);
-    return freeze && this.#onNumber(cluster, this.#snapshot(snapshotName)?.spec.revision);
+    const freeze = this.#onNumbers(cluster, []);
+    return freeze && this.#onNumbers(cluster, numbersOf(this.#snapshot(snapshotName)));
   }
 
   /** The same for the revision that is still to be made, whose first hooks Helm waits for. */
   onNextRevision(cluster: string): Freeze | undefined {
-    return this.#onNumber(cluster, (this.#input.revisions.snapshots[0]?.spec.revision ?? 0) + 1);
+    return this.#onNumbers(cluster, [(this.#input.revisions.snapshots[0]?.spec.revision ?? 0) + 1]);
   }
 
   /** The present settings, or for a frozen cluster those that it was last sent. */
@@ -119,9 +119,9 @@ export class Freezes {
     return overrides(kept) === overrides(present) ? undefined : frozenFault('a change in its overrides', freeze);
   }
 
-  #onNumber(cluster: string, revision: number | undefined): Freeze | undefined {
+  #onNumbers(cluster: string, numbers: readonly number[]): Freeze | undefined {
     const { key, clusters, nowMs } = this.#input;
-    return freezeOn(clusters.get(cluster), nowMs, { placement: key, revision });
+    return freezeOn(clusters.get(cluster), nowMs, { placement: key, numbers });
   }
 
   #snapshot(name: string | undefined): ResourceSnapshot | undefined {

@@ -10,6 +10,7 @@ import { hasShare, PlacementHealth } from '../health/placement-health.ts';
 import { Hooks } from '../hooks/hooks.ts';
 import { updateReferences } from '../prune/update-references.ts';
 import { advance } from '../rollout/advance.ts';
+import { isIdle } from '../rollout/idle.ts';
 import { StageEvidence } from '../rollout/stage-evidence.ts';
 import { formerSourcesFault } from '../select/data-sources.ts';
 import { DependencyReader } from '../select/dependency-reader.ts';
@@ -108,6 +109,7 @@ function decide(pass: PlanPass, draft: Draft): Plan | undefined {
     placementHealth,
     freezeOn: (name) => pass.freezes.on(name, latest?.metadata.name),
     members: pass.members,
+    isIdle: (name) => isIdle(last?.targets.get(name), pass.kinds),
     missingEvidence: (question) =>
       new StageEvidence({ ...pass, selection, bindings: chosen, plan: last }).missing(question),
     last,

@@ -3,6 +3,7 @@ import { nameKey } from '@skein/kube';
 import { hasReceipt, type Member, type NextOwner } from '../../model/member.ts';
 import { sentSnapshot, type Plan } from '../../model/plan.ts';
 import { findRendered } from '../../model/works.ts';
+import { manifestsOf } from '../select/cluster-dependencies.ts';
 import type { PruneInputs } from './inputs.ts';
 
 /**
@@ -37,13 +38,26 @@ export function isHeldFor(plan: Plan, member: Member, key: string): boolean {
   );
 }
 
-/** Whether `other` is going to hold this object on the member, and does not yet. */
-function willTakeOver(inputs: PruneInputs, other: Placement, key: string): WillOwn {
+function selectsFor(plan: Plan | undefined, { name }: Member, key: string): boolean {
+  return plan?.targets.get(name)?.role === 'Chosen' && plan.selection.manifests.has(key);
+}
+
+/** Whether a rollback has taken the object from this placement's revision, or still may. */
+function losesToRollback({ trial, latest, held }: Plan, key: string): boolean {
+  const revision = held.revisions.get(trial?.stableSnapshotName ?? (latest?.spec.rollback ? latest.metadata.name : ''));
+  return revision !== undefined && !manifestsOf(revision.shards).has(key);
+}
+
+/** Whether `other` is going to hold this object on the member for good, and does not yet. `from` has it left over. */
+function willTakeOver(inputs: PruneInputs, from: string, other: Placement, key: string): WillOwn {
   const { plans, member, cluster } = inputs;
   const otherKey = nameKey(other.metadata);
   const plan = plans.get(otherKey);
-  if (other.metadata.deletionTimestamp || other.spec.sync?.dryRun || (plan && isHeldFor(plan, member, key)))
-    return 'no';
+  if (other.metadata.deletionTimestamp || other.spec.sync?.dryRun) return 'no';
+  // A move is not over while a rollback could delete the object, which ran before the revision that brought it.
+  const mayLose = plan && selectsFor(plan, member, key) && losesToRollback(plan, key);
+  if (mayLose && !selectsFor(plans.get(from), member, key)) return 'yes';
+  if (plan && isHeldFor(plan, member, key)) return 'no';
   const answer = plan ? willOwn(inputs, plan, key) : 'no';
   if (answer !== 'no' || !plans.isStale(otherKey)) return answer;
   return matchesCluster(other.spec.clusters, cluster.metadata) && plans.maySelect(otherKey, key) ? 'maybe' : 'no';
@@ -54,7 +68,7 @@ export function nextOwnerOf(inputs: PruneInputs, placementKey: string, key: stri
   let found: NextOwner | undefined;
   for (const other of inputs.placementsReaching(parseObjectKey(key).namespace)) {
     const placement = nameKey(other.metadata);
-    const answer = placement === placementKey ? 'no' : willTakeOver(inputs, other, key);
+    const answer = placement === placementKey ? 'no' : willTakeOver(inputs, placementKey, other, key);
     if (answer === 'yes') return { placement, sure: true };
     if (answer === 'maybe') found ??= { placement, sure: false };
   }

@@ -16,7 +16,7 @@ import type { ClusterHealth, Failures, RolloutStep } from '../../model/rollout.t
 import { overridesDigest, overridesFor } from '../overrides/overrides.ts';
 import { changeOf } from '../snapshot/same-change.ts';
 import { approvalEntries } from './approvals.ts';
-import { RolloutChecks } from './checks.ts';
+import { RolloutChecks, type ChecksInput } from './checks.ts';
 import { afterDivision, haltToStore, trackFailures, type UpdatedCluster } from './halt.ts';
 import { stageOf, stepRollout, type RolloutCluster, type Sharing } from './rollout.ts';
 
@@ -48,6 +48,7 @@ export interface AdvanceInput {
   cluster: (name: string) => MemberCluster | undefined;
   placementHealth: RolloutHealth;
   members: Pick<Members, 'get'>;
+  isIdle?: ChecksInput['isIdle'];
   /** The freeze that holds the latest revision back from a cluster. */
   freezeOn?: (cluster: string) => Freeze | undefined;
   /** Why the stage is no evidence, or `undefined` if it is. */
@@ -69,9 +70,10 @@ const overridesOf = memoize(({ spec }: ResourceSnapshot) => parseJson<Override[]
 
 /** Whether a cluster that has this revision would get nothing new from the latest, and would run no hook for it. */
 function hasSameContent(snapshot: ResourceSnapshot | undefined, { spec: latest }: ResourceSnapshot): boolean {
-  const { digest, shards, overrides, release } = snapshot?.spec ?? {};
+  const { digest, shards, overrides, dataSources, release } = snapshot?.spec ?? {};
   const isRestored = latest.release?.rollbackTo !== undefined && latest.release.content === release?.content;
-  return digest === latest.digest || (isRestored && shards === latest.shards && overrides === latest.overrides);
+  const isSame = shards === latest.shards && overrides === latest.overrides && dataSources === latest.dataSources;
+  return digest === latest.digest || (isRestored && isSame);
 }
 
 /** The clusters that have the latest change, whether or not they are still chosen. */
@@ -114,6 +116,22 @@ function updatedClusters(
       hasShare: (key) => placementHealth.hasShare(name, key),
     };
   });
+}
+
+/** The clusters that failed with the stable revision, and have not been available since. */
+function alreadyFailing(
+  { placementHealth }: AdvanceInput,
+  clusters: readonly RolloutCluster[],
+  recorded: RolloutStatus | undefined,
+): string[] {
+  const known = new Set(recorded?.alreadyFailing);
+  const failsWithStable = ({ name, snapshotName }: RolloutCluster): boolean =>
+    snapshotName !== undefined &&
+    snapshotName === recorded?.stableSnapshotName &&
+    placementHealth.hasUnhealthyObject(name);
+  return clusters
+    .filter((each) => each.health !== 'Available' && (known.has(each.name) || failsWithStable(each)))
+    .map(({ name }) => name);
 }
 
 /** Which clusters move to which revision now. */
@@ -187,7 +205,8 @@ export function advance(input: AdvanceInput): Advance {
 
   const approved = new Set(approvalEntries(placement, latest).map(({ approval }) => approval));
   const identityOf = (name: string): { name: string } => input.cluster(name)?.metadata ?? { name };
-  const checks = new RolloutChecks({ placement, revision: change, members: input.members, identityOf, nowMs });
+  const { members, isIdle } = input;
+  const checks = new RolloutChecks({ placement, revision: change, members, identityOf, isIdle, nowMs });
   // The stored halt is newer than the last step if a pass failed after storing it, so read both.
   const recordedFailures = [last?.rollout?.failures, placement.status?.halt].filter(
     (each) => each?.revision === change,
@@ -231,6 +250,10 @@ export function advance(input: AdvanceInput): Advance {
     evidence.set(name, input.missingEvidence({ good, latest: latestName, stage, later }));
     step = stepRollout({ ...rollInput, abandoned, evidence });
   }
+
+  const mayRollBack = policy.onFailure === 'Rollback' && step.status.stableSnapshotName !== latestName;
+  const failing = mayRollBack ? alreadyFailing(input, clusters, recorded) : [];
+  if (failing.length > 0) step.status.alreadyFailing = failing;
 
   const behind = bindings.filter(({ snapshotName }) => snapshotName !== latestName && hasChange(snapshotName));
   const continuing = new Set(paused ? [] : behind.map(({ clusterName }) => clusterName));

@@ -33,6 +33,8 @@ export interface ChecksInput {
   revision: number;
   members: Pick<Members, 'get'>;
   identityOf: (cluster: string) => ClusterIdentity;
+  /** Whether the division of replicas has left the cluster without any workload to run. */
+  isIdle?: ((cluster: string) => boolean) | undefined;
   nowMs: number;
 }
 
@@ -143,7 +145,10 @@ export class RolloutChecks {
     const calm = { interrupted: false, overdue: [], wakeAtMs: Infinity };
     if (last.passed) return { ...calm, round: last };
 
-    const reports = clusters.map(({ name: cluster }) => ({ cluster, progress: this.#progress(cluster, stage, last) }));
+    const reports = this.#toAsk(clusters).map(({ name: cluster }) => ({
+      cluster,
+      progress: this.#progress(cluster, stage, last),
+    }));
     const results = reports.flatMap(({ cluster, progress }) =>
       (stage.checks ?? []).map(({ name }): CheckStatus & { cluster: string } => ({
         cluster,
@@ -187,7 +192,13 @@ export class RolloutChecks {
 
   /** By cluster: what it is sent while the round lasts. */
   messagesFor(stage: Stage, clusters: readonly { name: string }[], round: CheckRound): Map<string, ChecksMessage> {
-    return new Map(clusters.map(({ name }) => [name, this.#messageFor(name, stage, round)]));
+    return new Map(this.#toAsk(clusters).map(({ name }) => [name, this.#messageFor(name, stage, round)]));
+  }
+
+  /** An idle cluster has no metrics of the revision. If all are idle, all are asked, so that no stage passes unchecked. */
+  #toAsk(clusters: readonly { name: string }[]): readonly { name: string }[] {
+    const running = clusters.filter(({ name }) => !this.#input.isIdle?.(name));
+    return running.length > 0 ? running : clusters;
   }
 
   #stageNamed(name: string | undefined): Stage | undefined {

@@ -96,6 +96,14 @@ function revisionProblems(
   return problems;
 }
 
+/** Reports can show a stage as available before the next plan has begun its soak, its checks or its wait for approval. */
+function openStageProblem({ rollout, latest }: Plan): Problem | undefined {
+  const open = rollout?.status.stages.find(({ phase }) => phase !== 'Complete');
+  return (
+    open && { reason: 'Progressing', message: `revision ${latest?.spec.revision} has yet to pass stage ${open.name}` }
+  );
+}
+
 function behindProblem({ placement, latest }: Plan, { cluster, spec, deferred }: Target): Problem | undefined {
   if (spec.snapshotName === latest?.metadata.name) return undefined;
   if (placement.spec.paused)
@@ -171,6 +179,7 @@ export function placementStatus({
   const revision = `revision ${latest?.spec.revision}`;
   const release = latest?.spec.release;
   const unready = [...general, shortage, ...unsynchronized.flat(), ...unavailable.flat(), ...leaving];
+  if (!unready.some(Boolean)) unready.push(openStageProblem(plan));
   const conditions = [
     conditionOf('Scheduled', [unscheduled, shortage], {
       reason: 'Scheduled',

@@ -1,6 +1,15 @@
 // What a placement and its objects say of pins, of a rollback, and of a revision that may yet be rolled back.
-import { describeObject, groupKindOfKey, listSome, runsOnce, type PlacementStatus, type Rollback } from '@skein/common';
+import {
+  describeObject,
+  groupKindOfKey,
+  listSome,
+  runsOnce,
+  type Override,
+  type PlacementStatus,
+  type Rollback,
+} from '@skein/common';
 import type { MemberView } from '@skein/interpreter';
+import { canonicalJson, jsonEqual, parseJson, type KubeObject } from '@skein/kube';
 import { restartsForConfig } from '../../model/config-restarts.ts';
 import type { Pins } from '../../model/pins.ts';
 import type { Plan } from '../../model/plan.ts';
@@ -9,6 +18,7 @@ import type { Selection } from '../../model/selection.ts';
 import { keyBits } from '../../model/shard.ts';
 import { findRendered, originsOf } from '../../model/works.ts';
 import { describeWorst, needsAttention, type Problem } from '../health/problem.ts';
+import { appliesTo } from '../overrides/overrides.ts';
 import { manifestsOf } from '../select/cluster-dependencies.ts';
 
 const PINS_LISTED = 100;
@@ -65,17 +75,41 @@ function withConfigKeys({ placement, targets }: Plan, key: string): string[] {
   return [key, ...new Set(config.flatMap(originsOf).map((each) => each.key))];
 }
 
+/** Whether two lists of overrides, as JSON, differ in what they do to one of these objects. A Job keeps its own outcome. */
+function overridesDiffer(
+  { selection }: Plan,
+  keys: string[],
+  ...lists: [string | undefined, string | undefined]
+): boolean {
+  if (lists[0] === lists[1]) return false;
+  const parsed = lists.map((json) => parseJson<Override[]>(json ?? '[]'));
+  return keys.some((key) => {
+    const json = runsOnce(groupKindOfKey(key)) ? undefined : selection.manifests.get(key)?.json;
+    if (json === undefined) return false;
+    const object = parseJson<KubeObject>(json);
+    const [one, other] = parsed.map((list) => list.filter((each) => appliesTo(each, object)));
+    return !jsonEqual(one, other);
+  });
+}
+
 /** Tools give up on a Deployment only for the reason `ProgressDeadlineExceeded`, so a rolled back object has that one. */
 export function rolledBackFailure(plan: Plan, key: string): MemberView['failure'] {
-  const { latest, pins, selection, steps } = plan;
-  const rollback = latest?.spec.rollback;
+  const { placement, latest, pins, selection, steps } = plan;
+  const { rollback, overrides, hubObjects } = latest?.spec ?? {};
   // Helm's next revision may leave this object as it is, and must not fail for the last one's sake.
   if (!rollback || !pins || steps?.hold) return undefined;
   const holdsBack = (each: string, pinned: Pins['objects'], held: Selection['manifests']): boolean =>
     pinned.has(each) && (pins.release?.keys.has(each) === true || pinned.get(each) === held.get(each)?.digest);
+  // `helm rollback` may put an object back before the hub has seen its record.
+  const sent = manifestsOf(plan.held.revisions.get(latest?.metadata.name ?? '')?.shards ?? []);
+  const differs = (each: string): boolean => sent.get(each)?.digest !== selection.manifests.get(each)?.digest;
   const isPinned = (each: string): boolean =>
-    holdsBack(each, pins.objects, selection.manifests) || holdsBack(each, pins.dataSources, selection.dataSources);
-  return withConfigKeys(plan, key).some(isPinned)
+    (holdsBack(each, pins.objects, selection.manifests) && differs(each)) ||
+    holdsBack(each, pins.dataSources, selection.dataSources);
+  const keys = withConfigKeys(plan, key);
+  const pinsOverrides =
+    pins.overrides && canonicalJson(placement.spec.overrides ?? []) === (hubObjects?.overrides ?? '[]');
+  return keys.some(isPinned) || (pinsOverrides && overridesDiffer(plan, keys, overrides, hubObjects?.overrides))
     ? { reason: 'ProgressDeadlineExceeded', message: whatFailed(rollback) }
     : undefined;
 }
@@ -88,6 +122,8 @@ export function whyOnTrial(plan: Plan, key: string): string | undefined {
   const isStable = (each: string): boolean =>
     manifestsOf(stable.shards).get(each)?.digest === selection.manifests.get(each)?.digest &&
     dataSourcesOf(stable).get(each)?.digest === selection.dataSources.get(each)?.digest;
-  if (withConfigKeys(plan, key).every(isStable)) return undefined;
+  const keys = withConfigKeys(plan, key);
+  if (keys.every(isStable) && !overridesDiffer(plan, keys, stable.snapshot.spec.overrides, latest?.spec.overrides))
+    return undefined;
   return `Revision ${latest?.spec.revision} has yet to pass every stage, and may be rolled back`;
 }

@@ -94,7 +94,8 @@ function failureOf(
   if (fault) return fault;
   const ofRevision = plan.refusals?.find((refusal) => refusal.key === undefined);
   if (ofRevision && !sent && live) return ofRevision;
-  const rolledBack = !sent && live ? rolledBackFailure(plan, key) : undefined;
+  // A cluster may still have the failed revision, and be healthy with it, while a freeze or a hook delays the rollback.
+  const rolledBack = live ? rolledBackFailure(plan, key) : undefined;
   if (rolledBack) return rolledBack;
   // The objects are healthy where a check has failed. This reason is the only one that makes `kubectl rollout status` fail.
   const ofChecks = live && !plan.settling ? haltOfChecks(plan) : undefined;

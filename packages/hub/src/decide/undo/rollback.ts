@@ -62,8 +62,13 @@ function problemsOn({ key, last, members }: UndoInput, clusters: readonly string
   });
 }
 
-function failedObjects(input: UndoInput, { failures }: RolloutStep): Cause | undefined {
-  const clusters = failures.clusters.flatMap(({ name, unhealthy }) => (unhealthy ? name : []));
+/** The revision may be the fix for a cluster that was failing already, so there only its own hooks count. */
+function failedObjects(input: UndoInput, { failures, status }: RolloutStep): Cause | undefined {
+  const isToBlame = (name: string): boolean =>
+    status.alreadyFailing?.includes(name)
+      ? problemsOn(input, [name]).some(({ reason }) => reason === 'HookFailed')
+      : !input.placementHealth.isAhead(name);
+  const clusters = failures.clusters.flatMap(({ name, unhealthy }) => (unhealthy && isToBlame(name) ? name : []));
   if (clusters.length === 0) return undefined;
   const worst = describeWorst(
     problemsOn(input, clusters).filter(({ reason }) => reason === 'Unhealthy' || reason === 'HookFailed'),
@@ -101,7 +106,7 @@ function passedDeadline(
 /**
  * The trial of the latest revision after this step, if it is on one. A deadline fails it only on a cluster that has
  * answered for all of that time, and has lacked availability or a check's result. So neither silence nor a pod that
- * restarts during a soak does.
+ * restarts during a soak does. Nor does a cluster that is ahead of a restored hub, which has not taken the revision.
  */
 export function judge(
   input: UndoInput,
@@ -117,14 +122,16 @@ export function judge(
   const before = goesOn ? last?.trial?.unavailableSinceMs : undefined;
   const unavailableSinceMs = new Map<string, number>();
   for (const { cluster, spec } of targets.values()) {
+    if (spec.snapshotName !== snapshotName || placementHealth.isAhead(cluster)) continue;
     const health = placementHealth.health(cluster);
     const lacksResult = health === 'Available' && lacksCheckResult(input, rollout, cluster);
-    if (spec.snapshotName === snapshotName && (health === 'Progressing' || health === 'Failed' || lacksResult))
+    if (health === 'Progressing' || health === 'Failed' || lacksResult)
       unavailableSinceMs.set(cluster, before?.get(cluster) ?? nowMs);
   }
   const trial = { snapshotName, stableSnapshotName: stable.metadata.name, unavailableSinceMs, wakeAtMs: Infinity };
   const stage = rollout.status.stages.find(({ phase }) => phase === 'Halted');
-  if (!stage || placement.spec.paused || !revisions.get(stable.metadata.name)) return trial;
+  // Status and pruning compare with the stable revision, so it is read even while nothing has failed.
+  if (!revisions.get(stable.metadata.name) || !stage || placement.spec.paused) return trial;
 
   const deadline = placement.spec.rollout?.progressDeadline ?? '10m';
   const dueMs = (cluster: string): number => (unavailableSinceMs.get(cluster) ?? Infinity) + parseDurationMs(deadline);
