@@ -30,6 +30,8 @@ export interface Part {
   pending?: string | undefined;
   /** On a cluster whose pods are moving away: how many the others must have available before these go. */
   until?: number | undefined;
+  /** Its minimum holds pods that take the place of another cluster's. */
+  raised?: true | undefined;
 }
 
 export const NO_PART: Part = { replicas: 0, min: 0, max: 0, held: 0 };

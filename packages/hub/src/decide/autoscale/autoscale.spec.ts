@@ -51,6 +51,29 @@ describe('the bounds', () => {
     expect(world.pods).toEqual({ east: 1, north: 7, west: 1 });
   });
 
+  test('rise on one cluster only once another has reported that its own have fallen', () => {
+    const world = settled(3, 12, 0);
+    const [east, west] = [world.on('east'), world.on('west')];
+    const sentMaxima = () => {
+      for (let plans = 0; plans < 3; plans++) world.step();
+      return NAMES.map((name) => (sent(world.last!)[name][SCALER] as any).spec.maxReplicas);
+    };
+    const report = (member: typeof east) => (member.report(), member.outbox.shift()!());
+    east.autoscale(30);
+    east.startPods();
+    east.autoscale(30);
+    report(east);
+    expect(sentMaxima()).toEqual([4, 1, 1]);
+
+    while (west.inbox.length > 0) west.accept();
+    report(west);
+    expect(sentMaxima()).toEqual([4, 1, 1]);
+    west.applyScaler();
+    expect(sentMaxima()).toEqual([4, 1, 1]);
+    report(west);
+    expect(sentMaxima()).toEqual([7, 1, 1]);
+  });
+
   test('cannot be changed by an override', () => {
     const overrides = [{ resources: [{ kind: 'HorizontalPodAutoscaler' }], patch: { spec: { maxReplicas: 50 } } }];
     expect(settled(3, 9, 100, { overrides }).boundsSum(1)).toBe(9);

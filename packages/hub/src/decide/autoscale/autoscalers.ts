@@ -11,13 +11,15 @@ import type { Members } from '../../model/member.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { Entries } from '../../model/records.ts';
 import type { Selection } from '../../model/selection.ts';
+import type { Capacity } from '../capacity/capacity.ts';
 import type { Freezes } from '../freeze/freezes.ts';
 import type { PlacementHealth } from '../health/placement-health.ts';
-import { autoscalersIn } from '../render/bounds.ts';
+import { autoscalersIn, fleetAutoscaler } from '../render/bounds.ts';
 import type { Division, DivisionCluster } from '../render/division.ts';
 import { Copy } from './copy.ts';
-import { sumBy, type ScaledCluster, type ScalingInput } from './inputs.ts';
+import { isScaled, isUnstarted, sumBy, type ScaledCluster, type ScalingInput } from './inputs.ts';
 import { nextParts } from './next-parts.ts';
+import { Room } from './room.ts';
 
 export interface AutoscaleInput {
   placement: Placement;
@@ -30,6 +32,7 @@ export interface AutoscaleInput {
   members: Members;
   placementHealth: PlacementHealth;
   freezes: Pick<Freezes, 'on'>;
+  capacity: Capacity;
   nowMs: number;
 }
 
@@ -39,8 +42,6 @@ interface Workload {
   hasLasted: ScalingInput['hasLasted'];
 }
 
-const isScaled = ({ autoscaler, pending }: Part): boolean => (autoscaler ?? pending) !== undefined;
-
 function scaledClusters(input: AutoscaleInput, { key, copies }: Workload, { kept }: FleetAutoscaler): ScaledCluster[] {
   const { placement, division, members, recipients, freezes } = input;
   const chosen = new Set(recipients.flatMap((each) => (each.chosen ? each.cluster.name : [])));
@@ -48,7 +49,7 @@ function scaledClusters(input: AutoscaleInput, { key, copies }: Workload, { kept
   const waiting = new Set(recipients.flatMap((each) => (each.keepsShares ? each.cluster.name : [])));
   const liveness = (name: string): string => members.get(name)?.liveness ?? 'Silent';
   // The first shares are given out before every cluster has reported, as they are without an autoscaler.
-  const isNew = copies.every(({ part }) => part.replicas === 0 && !isScaled(part));
+  const isNew = copies.every(({ part }) => isUnstarted(part));
   return copies.map((copy) => {
     const { name, part } = copy;
     const lost = !chosen.has(name) && liveness(name) === 'Silent';
@@ -59,7 +60,8 @@ function scaledClusters(input: AutoscaleInput, { key, copies }: Workload, { kept
       ...copy.load,
       weight: stays ? 1 : (division.weights.get(key)?.get(name) ?? 0),
       group: 0,
-      fits: undefined,
+      fits: Infinity,
+      trusted: Infinity,
       sheds: false,
       fixed: stays || (isNew ? liveness(name) === 'Silent' : copy.isFixed),
       lost,
@@ -86,24 +88,30 @@ function pin({ division, members }: AutoscaleInput, { key, copies }: Workload): 
   return { parts, replicas: sumBy(parts.values(), ({ replicas }) => replicas), limit: undefined };
 }
 
+function share(
+  input: AutoscaleInput,
+  workload: Workload,
+  autoscaler: FleetAutoscaler,
+): Omit<AutoscaledWorkload, 'autoscaler'> {
+  const { selection, division, capacity } = input;
+  const { key, hasLasted } = workload;
+  const plain = scaledClusters(input, workload, autoscaler);
+  const weights = division.unallotted.has(key) ? division.weights.get(key) : undefined;
+  const room = weights && new Room(capacity, key, weights, plain);
+  const start = selection.divided.get(key)?.replicas ?? 0;
+  const decided = nextParts({ autoscaler, clusters: room?.clusters ?? plain, start, hasLasted, seed: key });
+  room?.settle(decided.parts);
+  return decided;
+}
+
 function decideWorkload(input: AutoscaleInput, workload: Workload, hadParts: boolean): AutoscaledWorkload | undefined {
-  const { key, copies, hasLasted } = workload;
+  const { key, copies } = workload;
   const divided = input.selection.divided.get(key);
   const isOffered = copies.some(({ offered }) => offered !== undefined);
   const isLeft = hadParts && copies.some(({ part }) => isScaled(part));
   if (!(isOffered && (divided || hadParts)) && !isLeft) return undefined;
-  // As in Kubernetes, to scale the workload to 0 turns its autoscaler off.
-  const autoscaler = isOffered && divided?.replicas ? input.selection.autoscalers.get(key) : undefined;
-  const decided = autoscaler
-    ? nextParts({
-        autoscaler,
-        clusters: scaledClusters(input, workload, autoscaler),
-        start: divided?.replicas ?? 0,
-        returnAfterMs: 0,
-        hasLasted,
-        seed: key,
-      })
-    : pin(input, workload);
+  const autoscaler = fleetAutoscaler(input.selection, input.recipients, key);
+  const decided = autoscaler ? share(input, workload, autoscaler) : pin(input, workload);
   const parts = copies.map((copy) => [copy.name, copy.send(decided.parts.get(copy.name) ?? NO_PART)] as const);
   return {
     ...decided,

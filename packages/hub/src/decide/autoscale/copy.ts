@@ -1,4 +1,3 @@
-import { objectKey } from '@skein/common';
 import { autoscalerLoad } from '@skein/interpreter';
 import { getAt, parseJson, type KubeObject } from '@skein/kube';
 import { NO_PART, type Part } from '../../model/autoscaling.ts';
@@ -11,8 +10,7 @@ import { AUTOSCALING } from '../../model/timing.ts';
 import { findRendered, type Rendered, type Works } from '../../model/works.ts';
 import { healthOf } from '../health/object-health.ts';
 import type { PlacementHealth } from '../health/placement-health.ts';
-import { overridesFor, overridesOf } from '../overrides/overrides.ts';
-import { autoscalersIn } from '../render/bounds.ts';
+import { offeredAutoscalers } from '../render/bounds.ts';
 import type { DivisionCluster } from '../render/division.ts';
 import { BOUND_PATHS } from '../select/autoscaler-spec.ts';
 import { clamp, type ScaledCluster, type ScalingInput } from './inputs.ts';
@@ -94,9 +92,10 @@ export class Copy {
     const autoscaler = next.max > 0 && next.replicas > 0 && this.#mayHaveAutoscaler ? this.offered : undefined;
     const isSame =
       autoscaler === before.autoscaler && (!autoscaler || (next.min === before.min && next.max === before.max));
-    const { replicas, min, max, until } = next;
+    const { replicas, min, max, until, raised } = next;
     const pending = isSame ? before.pending : (autoscaler ?? before.autoscaler);
-    return { replicas, min, max, held: pending ? Math.max(before.held, max) : max, autoscaler, pending, until };
+    const held = pending ? Math.max(before.held, max) : max;
+    return { replicas, min, max, held, autoscaler, pending, until, raised };
   }
 
   /**
@@ -126,10 +125,7 @@ export class Copy {
 
   #findOffered(): string | undefined {
     const { recipient, key, stored } = this.#input;
-    if (!recipient?.revision) return undefined;
-    const omits = overridesFor(recipient.revision.overrides, recipient.cluster).filter(({ omit }) => omit);
-    const offered = autoscalersIn(recipient.revision.shards).get(key) ?? [];
-    const keys = offered.filter((object) => overridesOf(omits, object).length === 0).map(objectKey);
+    const keys = recipient ? offeredAutoscalers(recipient, key) : [];
     return keys.find((each) => each === stored?.autoscaler) ?? keys[0];
   }
 

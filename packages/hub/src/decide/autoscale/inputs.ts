@@ -9,8 +9,10 @@ export interface ScaledCluster {
   weight: number;
   /** Its place in `clusters.prefer`. */
   group: number;
-  /** How many replicas it has room for in all, where the placement asks and that is known. */
+  /** How many replicas it has room for in all. `Infinity` where room does not matter, and unset if it is not known. */
   fits: number | undefined;
+  /** The part of that room which pods that run elsewhere may move into. The rest is only for new pods. */
+  trusted: number | undefined;
   /** Its pods that cannot be scheduled are to go to a cluster that has room. */
   sheds: boolean;
   /** It is silent, or does not apply what it is sent. Its part stays as it is, and its maximum stays taken. */
@@ -33,11 +35,18 @@ export interface ScalingInput {
   clusters: readonly ScaledCluster[];
   /** The count to begin with, where no cluster runs any. */
   start: number;
-  /** How long a more preferred cluster must have been well before pods come back to it. */
-  returnAfterMs: number;
   /** Whether every plan of the last `ms` has asked this. */
   hasLasted: (condition: string, ms: number) => boolean;
   seed: string;
+}
+
+/** Whether the cluster has an autoscaler, or may still have one. */
+export function isScaled({ autoscaler, pending }: Part): boolean {
+  return (autoscaler ?? pending) !== undefined;
+}
+
+export function isUnstarted(part: Part): boolean {
+  return part.replicas === 0 && !isScaled(part);
 }
 
 export function sumBy<T>(items: Iterable<T>, amount: (item: T) => number): number {

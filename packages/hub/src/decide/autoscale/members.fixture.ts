@@ -1,8 +1,9 @@
 // Members whose agents, autoscalers and pods each take their steps only when a test says so.
 import { create } from '@bufbuild/protobuf';
-import { ObjectReportSchema, Receipt_Outcome, type PlacementBinding } from '@skein/common';
+import { CAPABILITIES, ObjectReportSchema, Receipt_Outcome, type PlacementBinding } from '@skein/common';
 import { DEPLOYMENTS, Discovery, parseJson, type KubeObject } from '@skein/kube';
 import { partEntries } from '../../model/autoscaling.ts';
+import type { Question, Questions } from '../../model/capacity.ts';
 import type { Member } from '../../model/member.ts';
 import type { Plan, Target } from '../../model/plan.ts';
 import { findRendered, type Rendered } from '../../model/works.ts';
@@ -46,6 +47,12 @@ export class SimulatedMember {
   available = 0;
   /** How many pods its nodes can run. */
   room = Infinity;
+  /** What its agent estimates, where that is not its room. `null` is an estimate that fails. */
+  estimate: number | null | undefined;
+  /** It is a quota that limits it, so the pods beyond its room never exist. */
+  hasQuota = false;
+  /** No more of its pods become available. */
+  isBroken = false;
   /** How many manifests the agent has written or deleted. */
   writes = 0;
   readonly #member: Member;
@@ -56,6 +63,7 @@ export class SimulatedMember {
 
   constructor(member: Member) {
     this.#member = member;
+    member.capabilities = [CAPABILITIES.capacity];
   }
 
   /** Those in force. */
@@ -83,7 +91,24 @@ export class SimulatedMember {
   }
 
   startPods(): void {
-    this.available = Math.min(this.replicas, this.room);
+    this.available = Math.min(this.replicas, this.room, this.isBroken ? this.available : Infinity);
+  }
+
+  answer(questions: readonly Question[] | undefined): void {
+    const { inquiries } = this.#member;
+    if (!questions) return void inquiries.delete(PLACEMENT);
+    const scheduled = Math.min(this.replicas, this.room);
+    const answer = {
+      error: this.estimate === null ? 'it may not watch nodes' : '',
+      fits: Math.min(1000, this.estimate ?? this.room),
+      scheduled,
+      unschedulable: this.hasQuota ? 0 : this.replicas - scheduled,
+      limitedBy: 'cpu',
+      byAdmission: this.hasQuota,
+      pool: 'common',
+    };
+    const answers = new Map(questions.map(({ key, digest }) => [key, { ...answer, digest }]));
+    inquiries.set(PLACEMENT, { questions, askedAtMs: 0, answers });
   }
 
   /** One pass of Kubernetes' autoscaler, without its policies. */
@@ -144,6 +169,11 @@ export class ScaledWorld extends World {
   load: number | Record<string, number> = 0;
   /** The fewest pods that were available at once, since a test last set this. */
   fewest = Infinity;
+  /** Autoscalers see the load that each pod had a round earlier. */
+  hasLateMetrics = false;
+  afterRound: (() => void) | undefined;
+
+  #loadOnEachPod = new Map<string, number>();
 
   constructor(autoscaler: KubeObject | undefined, spec: object = {}, replicas: number = 1) {
     super({ resources: undefined, replicas: { mode: 'Divide' }, ...spec });
@@ -152,7 +182,8 @@ export class ScaledWorld extends World {
 
   override inputs(more: Partial<PlanInputs> = {}): PlanInputs {
     const inputs = super.inputs(more);
-    return { ...inputs, objects: { ...inputs.objects, discovery } };
+    const failingSinceMs = ({ liveness }: Member): number | undefined => (liveness === 'Silent' ? 0 : undefined);
+    return { ...inputs, objects: { ...inputs.objects, discovery }, members: { ...inputs.members, failingSinceMs } };
   }
 
   on(name: string): SimulatedMember {
@@ -194,9 +225,19 @@ export class ScaledWorld extends World {
     return (this.load * Math.min(available, replicas)) / Math.max(1, this.available);
   }
 
+  answer(questions: Questions | undefined = this.last?.capacity?.questions): void {
+    for (const [name, each] of this.simulated)
+      if (this.members.get(name)?.liveness === 'Live') each.answer(questions?.get(name));
+  }
+
   /** Plans, stores, sends, and writes the fleet's count to the workload. */
   override step(): Plan {
-    const { plan: next, draft } = plan(this.inputs());
+    let result = plan(this.inputs());
+    if (result.awaited) {
+      this.answer(result.awaited.questions);
+      result = plan(this.inputs());
+    }
+    const { plan: next, draft } = result;
     if (!next) throw new Error('no plan was made');
     Object.assign(this, { last: next, draft, edited: new Set() });
     if (next.revised && next.latest) this.stored.snapshots = [...this.stored.snapshots, next.latest];
@@ -206,6 +247,7 @@ export class ScaledWorld extends World {
       .map(({ cluster, spec }) => [cluster, { metadata: {}, spec } as PlacementBinding] as const);
     this.stored.bindings = new Map(bindings);
     this.stored.shares = shareEntries(next);
+    this.stored.capacity = next.capacity?.entries;
     this.stored.parts = partEntries(next.autoscaling);
     for (const [name, target] of next.targets) if (target.assignment) this.on(name).inbox.push(target);
     const { autoscaler, replicas } = next.autoscaling?.workloads.get(WEB) ?? {};
@@ -214,13 +256,24 @@ export class ScaledWorld extends World {
     return next;
   }
 
+  #measure(): Map<string, number> {
+    const loads = new Map<string, number>();
+    for (const [name, { available, replicas }] of this.simulated) {
+      const [load, pods] = [this.loadOn(name), Math.min(available, replicas)];
+      const earlier = this.hasLateMetrics ? this.#loadOnEachPod.get(name) : undefined;
+      loads.set(name, earlier ? earlier * pods : load);
+      this.#loadOnEachPod.set(name, pods && load / pods);
+    }
+    return loads;
+  }
+
   /** Lets the hub and every member take each of their steps, 15 s apart. A silent member only autoscales. */
   run(rounds: number = 12): void {
     const note = (): number => (this.fewest = Math.min(this.fewest, this.available));
     for (let round = 0; round < rounds; round++) {
       this.nowMs += 15_000;
       this.step();
-      const loads = new Map(this.simulated.keys().map((name) => [name, this.loadOn(name)]));
+      const loads = this.#measure();
       for (const [name, each] of this.simulated) {
         const isLive = this.members.get(name)?.liveness === 'Live';
         while (isLive && each.inbox.length > 0) each.accept();
@@ -238,6 +291,8 @@ export class ScaledWorld extends World {
         }
         each.startPods();
       }
+      this.answer();
+      this.afterRound?.();
     }
   }
 }

@@ -84,13 +84,13 @@ export function nextParts(input: ScalingInput): Omit<AutoscaledWorkload, 'autosc
     if (!stays(cluster)) {
       // Its count changes only once its autoscaler is gone. Until then the agent would leave the count alone.
       const keepsPods = part.replicas > 0 && (until > 0 || (!cluster.lost && (part.autoscaler ?? part.pending)));
-      return keepsPods ? { ...part, min: 0, max: 0, until: wanted.until } : NO_PART;
+      return keepsPods ? { ...part, min: 0, max: 0, until: wanted.until, raised: undefined } : NO_PART;
     }
     const [max, bounds] = [maxima.get(name), wanted.byCluster.get(name)];
     if (!max || !bounds) return part;
     const min = Math.min(bounds.min, max);
     const replicas = part.autoscaler ? part.replicas : clamp(part.max > 0 ? part.replicas : bounds.needed, min, max);
-    return { ...part, min, max, replicas, until: undefined };
+    return { ...part, min, max, replicas, until: undefined, raised: wanted.raised.has(name) || undefined };
   };
   const parts = new Map(clusters.map((each) => [each.name, nextPart(each)]));
   const replicas = Math.max(until, count(parts.values()));

@@ -9,6 +9,8 @@ import { clamp, sumBy, type ScaledCluster, type ScalingInput } from './inputs.ts
 const TOLERANCE = 0.1;
 /** One plan evens out a quarter of the fleet's pods at most, and no more than this many. Metrics then show the effect. */
 const MOST_MOVED = 50;
+/** For this long after pods have come or gone, metrics may show the load as it was shared before. */
+const METRICS_LAG_MS = 60_000;
 
 /** What a cluster is to have, once the others have given up what it needs. */
 export interface Wanted {
@@ -24,6 +26,8 @@ export interface WantedBounds {
   staying: ReadonlySet<string>;
   /** How many pods must be available on the clusters that stay before the others' go. 0 unless some are moving. */
   until: number;
+  /** The clusters whose minima are raised for a move. */
+  raised: ReadonlySet<string>;
   /** The clusters that want more pods than they may have, and whether it is room that they lack. */
   short: { name: string; lacksRoom: boolean }[];
 }
@@ -39,6 +43,11 @@ interface Open extends ScaledCluster, Wanted {
 const isActive = ({ part }: ScaledCluster): boolean => part.max > 0;
 const needOf = ({ need, pods }: Open): number => (pods > 0 ? (need ?? pods) : 0);
 const isFull = ({ pods, capped, cap }: Open): boolean => pods > 0 && capped && pods >= cap;
+/** How many pods new and running ones together may come to on a cluster, and how many running ones alone may. */
+const roomForNew = ({ fits, cap }: Open): number | undefined => (fits === undefined ? undefined : cap);
+const roomForRunning = ({ trusted, cap, pods }: Open): number | undefined =>
+  trusted === undefined ? undefined : clamp(trusted, pods, cap);
+const podsOf = ({ pods }: Open): number => pods;
 const roundUp = (need: number): number => Math.ceil(need - 1e-6);
 
 /** How many pods the user's policies let an autoscaler add to `pods` in one step. */
@@ -63,7 +72,7 @@ class Sharing {
 
   constructor(input: ScalingInput) {
     const { clusters, autoscaler } = input;
-    const hasRoom = ({ weight, fixed, fits = Infinity, part }: ScaledCluster): boolean =>
+    const hasRoom = ({ weight, fixed, fits = 0, part }: ScaledCluster): boolean =>
       weight > 0 && !fixed && fits > part.replicas;
     const roomElsewhere = clusters.some(hasRoom);
     this.#input = input;
@@ -87,11 +96,7 @@ class Sharing {
   }
 
   get #pods(): number {
-    return sumBy(this.#open, ({ pods }) => pods);
-  }
-
-  get #need(): number {
-    return sumBy(this.#open, needOf);
+    return sumBy(this.#open, podsOf);
   }
 
   get #running(): Open[] {
@@ -100,25 +105,27 @@ class Sharing {
 
   run(): WantedBounds {
     const open = this.#open;
-    this.#distrustNewRoom();
+    this.#reviewMoves();
     const rise = this.#rise();
-    const level = Math.min(this.#budget, Math.max(rise, roundUp(this.#need)));
-    const [risen, levelled] = [this.#spread(rise), this.#spread(level)];
+    const level = Math.min(this.#budget, Math.max(rise, roundUp(sumBy(open, needOf))));
+    const [risen, levelled] = [this.#place(rise), this.#spread(level, roomForRunning)];
     // Only pods that fit nowhere may exceed a cluster's room. A cluster autoscaler adds nodes for those.
-    for (const each of open) each.cap = Math.max(each.cap, levelled.get(each.name) ?? 0);
+    const overflowing = this.#spread(level, roomForNew);
+    for (const each of open) each.cap = Math.max(each.cap, overflowing.get(each.name) ?? 0);
     const until = this.#startMoves(levelled);
 
-    const kept = this.#spread(Math.min(this.#pods, this.#budget), open, ({ pods }) => pods);
+    // Where there are too many pods, those that are not available go first.
+    const kept = this.#spread(Math.min(this.#pods, this.#budget), ({ available }) => available, podsOf);
     for (const each of open) each.needed = kept.get(each.name) ?? 0;
-    const floors = this.#floorsForMoves(until - this.#fixedPods);
-    this.#grant(this.#spread(this.#least));
+    const floors = until > 0 ? this.#floorsForMoves(until - this.#fixedPods) : this.#floorsAfterMoves();
+    this.#grant(this.#place(this.#least));
     this.#grant(floors);
     this.#serveCapped();
     // The pods of a cluster that is giving them up must first be available elsewhere, or it could never finish.
     this.#grant(
       new Map(open.flatMap((each) => (each.pods > 0 || until > 0 ? [] : [[each.name, risen.get(each.name) ?? 0]]))),
     );
-    const filled = this.#floorsForPreference(risen);
+    const filled = this.#floorsForPreference(risen, levelled);
     this.#grant(filled);
     this.#evenOut();
     this.#shareHeadroom();
@@ -131,6 +138,7 @@ class Sharing {
       byCluster,
       staying,
       until: isMoving ? Math.max(1, until) : 0,
+      raised: new Set(floors.keys()),
       short: open
         .filter((each) => each.capped && each.pods > 0 && each.max <= each.pods)
         .map(({ name, max, cap }) => ({ name, lacksRoom: max >= cap })),
@@ -138,26 +146,36 @@ class Sharing {
   }
 
   /** Where `total` pods belong by preference, room and weight, starting from none or from those `held`. */
-  #spread(total: number, among = this.#open, held: (each: Open) => number = () => 0): Map<string, number> {
+  #spread(
+    total: number,
+    room: (each: Open) => number | undefined,
+    held: (each: Open) => number = () => 0,
+    among = this.#open,
+  ): Map<string, number> {
     return divideByRoom(
       total,
-      among.map((each): Taker => ({ ...each, held: held(each), reachable: true })),
+      among.map((each): Taker => ({ ...each, fits: room(each), held: held(each), reachable: true })),
       this.#input.seed,
     );
   }
 
-  /** Pods come back to a more preferred cluster only once it has been well, and has had room for them, for a time. */
-  #distrustNewRoom(): void {
-    const { hasLasted, returnAfterMs, clusters } = this.#input;
-    const last = Math.max(...this.#open.map(({ group, pods }) => (pods > 0 ? group : -1)));
-    const isNeeded = this.#open.some((each) => each.group === last && isFull(each));
-    const isMoving = clusters.some(({ part }) => part.until);
-    for (const each of this.#open) {
-      const { name, group, fits = Infinity, part, pods, available } = each;
-      const taken = Math.max(pods, Math.min(part.min, fits));
-      if (group >= last || fits <= taken) continue;
-      const hasProved = available >= pods && hasLasted(`room ${name}`, returnAfterMs);
-      if (!hasProved && !isNeeded && !isMoving) each.fits = taken;
+  /** More pods than the fleet has may take any room, and then move none of those that it has. */
+  #place(total: number): Map<string, number> {
+    return total > this.#pods ? this.#spread(total, roomForNew, podsOf) : this.#spread(total, roomForRunning);
+  }
+
+  /**
+   * A move that nothing forces is given up if it cannot finish, so that the cluster gets its autoscaler back with all of
+   * its pods. While the move goes on, the cluster is given nothing.
+   */
+  #reviewMoves(): void {
+    const { moving = [], others = [] } = Object.groupBy(this.#open, ({ part }) => (part.until ? 'moving' : 'others'));
+    for (const each of moving) {
+      const { name, part, group } = each;
+      const room = sumBy(others, (other) => (other.group <= group ? other.cap : 0)) + this.#fixedPods;
+      const isLate = this.#input.hasLasted(`moving ${name}`, AUTOSCALING.moveMs);
+      if (isLate || room < (part.until ?? 0)) each.pods = Math.min(part.replicas, each.cap, this.#budget);
+      else each.cap = each.weight = 0;
     }
   }
 
@@ -169,26 +187,25 @@ class Sharing {
     const { autoscaler, start, clusters } = this.#input;
     const pods = this.#pods;
     const shed = sumBy(this.#open, ({ part, pods }) => Math.min(part.replicas, part.max) - pods);
-    const count = this.#open.some(isFull)
-      ? Math.min(roundUp(this.#need), pods + stepUp(autoscaler, pods))
-      : Math.min(pods, Math.floor(this.#need + 1e-6));
+    // New pods have no metrics yet, while the others' still show the load that those have taken over.
+    const need = sumBy(this.#open, (each) => (each.need === undefined ? 0 : needOf(each)));
+    // For the same reason, only the last group that runs pods can say that it is not enough.
+    const last = Math.max(...this.#open.map((each) => (each.pods > 0 ? each.group : -1)));
+    const count = this.#open.some((each) => each.group === last && isFull(each))
+      ? Math.min(roundUp(need), pods + stepUp(autoscaler, pods))
+      : Math.min(pods, Math.floor(need + 1e-6));
     const isNew = clusters.every(({ part }) => part.replicas === 0);
     return clamp(isNew ? start : Math.max(count, shed > 0 ? pods + shed : 0), this.#least, this.#budget);
   }
 
   /** Takes spare clusters out of the running. Returns how many pods the fleet must keep while pods move. */
   #startMoves(levelled: ReadonlyMap<string, number>): number {
-    const { clusters, autoscaler, hasLasted } = this.#input;
+    const { clusters, autoscaler } = this.#input;
     const before = Math.max(0, ...clusters.map(({ part }) => part.until ?? 0));
     const evicted = clusters.filter(({ weight, part }) => weight === 0 && part.replicas > 0 && !part.until);
     let until = before;
     if (evicted.length > 0)
       until = Math.max(before, this.#pods + this.#fixedPods) + sumBy(evicted, ({ part }) => part.replicas);
-    for (const each of this.#open) {
-      // A move that nothing forces is given up if it does not finish, so that the cluster gets its autoscaler back.
-      if (each.part.until && hasLasted(`moving ${each.name}`, AUTOSCALING.moveMs))
-        each.pods = Math.min(each.part.replicas, each.cap, this.#budget);
-    }
     const spare = until > 0 ? [] : this.#open.filter((each) => this.#isSpare(each, levelled));
     if (spare.length > 0) until = sumBy(levelled.values(), (pods) => pods) + this.#fixedPods;
     for (const each of spare) each.pods = each.cap = each.weight = 0;
@@ -203,11 +220,14 @@ class Sharing {
   #isSpare(cluster: Open, levelled: ReadonlyMap<string, number>): boolean {
     const { autoscaler, hasLasted } = this.#input;
     if (cluster.keepsAutoscaler || cluster.pods === 0 || levelled.get(cluster.name)) return false;
-    const staying = this.#open.filter(({ name, pods }) => pods > 0 && levelled.get(name));
+    // At the fleet's maximum, a more preferred cluster can be started only by this move.
+    const staying = this.#open.filter(
+      ({ name, pods, group }) => (pods > 0 || group < cluster.group) && levelled.get(name),
+    );
     if (staying.length === 0 || staying.some(({ available, pods }) => available < pods)) return false;
     const isLessPreferred = staying.every(({ group }) => group < cluster.group);
     // Among equals, a cluster keeps its pods for as long as the load comes to it.
-    const busiest = Math.max(...staying.map((each) => needOf(each) / each.pods));
+    const busiest = Math.max(...staying.map((each) => needOf(each) / Math.max(1, each.pods)));
     if (!isLessPreferred && (cluster.pods > 1 || (cluster.need ?? 0) > busiest + TOLERANCE)) return false;
     return hasLasted(`spare ${cluster.name}`, autoscaler.scaleDownAfterMs);
   }
@@ -216,25 +236,32 @@ class Sharing {
   #floorsForMoves(total: number): Map<string, number> {
     if (total <= 0) return new Map();
     const takers = this.#open.filter(({ part, pods }) => pods > 0 || part.replicas === 0);
-    const held = ({ part, pods, cap }: Open): number => (pods > 0 ? Math.max(pods, Math.min(part.min, cap)) : 0);
-    const shares = this.#spread(Math.max(total, sumBy(takers, held)), takers, held);
-    return new Map(
-      takers.map((each) => {
-        const share = shares.get(each.name) ?? 0;
-        return [each.name, share > each.pods ? share : Math.min(each.part.min, each.pods)];
-      }),
-    );
+    const present = ({ part, pods, cap }: Open): number => (pods > 0 ? Math.min(part.min, cap) : 0);
+    const shares = this.#spread(total, roomForNew, (each) => Math.max(each.pods, present(each)), takers);
+    return new Map(takers.map((each) => [each.name, Math.max(shares.get(each.name) ?? 0, present(each))]));
   }
 
-  /** While a less preferred cluster runs pods, the more preferred ones stay full. So it is the one that shrinks. */
-  #floorsForPreference(risen: ReadonlyMap<string, number>): Map<string, number> {
+  /** Without these, an autoscaler would take away the pods that have just come, before it sees the load that they get. */
+  #floorsAfterMoves(): Map<string, number> {
+    const { hasLasted } = this.#input;
+    const raised = this.#open.filter(({ name, part }) => part.raised && !hasLasted(`raised ${name}`, METRICS_LAG_MS));
+    return new Map(raised.map(({ name, part, pods }) => [name, Math.min(part.min, pods)]));
+  }
+
+  /** While a less preferred cluster runs pods, the more preferred ones run all that they can. So it shrinks first. */
+  #floorsForPreference(risen: ReadonlyMap<string, number>, levelled: ReadonlyMap<string, number>): Map<string, number> {
     const running = this.#running;
     const last = Math.max(...running.map(({ group }) => group));
-    return new Map(
-      running
-        .filter(({ group }) => group < last)
-        .map(({ name, part, cap }) => [name, Math.min(cap, Math.max(part.min, risen.get(name) ?? 0))]),
-    );
+    const { autoscaler, hasLasted } = this.#input;
+    const floorOf = ({ name, part, cap, needed }: Open): number => {
+      const [rise, present] = [risen.get(name) ?? 0, Math.min(part.min, cap)];
+      const wanted = Math.max(rise, Math.min(present, levelled.get(name) ?? 0));
+      // Each change shifts the load, and a minimum that followed the late metrics at once would swing.
+      const change = `${wanted > present ? 'raise' : 'lower'} ${name} from ${present}`;
+      const isDue = wanted !== present && hasLasted(change, Math.min(METRICS_LAG_MS, autoscaler.scaleDownAfterMs));
+      return isDue ? wanted : Math.max(present, Math.min(rise, needed));
+    };
+    return new Map(running.filter(({ group }) => group < last).map((each) => [each.name, floorOf(each)]));
   }
 
   get #left(): number {
@@ -277,7 +304,7 @@ class Sharing {
     const running = this.#running;
     const isSteady = ({ steady, part, pods, needed }: Open): boolean => steady && !part.pending && pods === needed;
     if (this.#left > 0 || autoscaler.scaleDownAfterMs === Infinity || !running.every(isSteady)) return;
-    const least = this.#spread(this.#least);
+    const least = this.#place(this.#least);
     const takers = running.filter(({ capped }) => capped);
     const load = (each: Open, more: number): number => needOf(each) / (each.needed + more);
     for (let moved = 0; moved < clamp(this.#budget / 4, 1, MOST_MOVED); moved++) {
@@ -304,8 +331,8 @@ class Sharing {
 
   #setMinima(...floors: ReadonlyMap<string, number>[]): void {
     const running = this.#running;
-    const within = running.map((each) => ({ ...each, fits: each.max }));
-    const base = this.#spread(Math.max(this.#least, running.length), within, () => 1);
+    const room = (each: Open): number => clamp(roomForRunning(each) ?? Infinity, each.needed, each.max);
+    const base = this.#spread(Math.max(this.#least, running.length), room, () => 1, running);
     for (const each of running)
       each.min = Math.min(each.max, Math.max(...[base, ...floors].map((counts) => counts.get(each.name) ?? 0)));
     // A minimum that moves to another cluster falls only as the pods there become available.

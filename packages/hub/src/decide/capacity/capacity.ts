@@ -185,12 +185,13 @@ export class Capacity {
 
   /** How many of the replicas that the cluster was sent cannot be scheduled there. Without `replicas`, only pods count. */
   shortOn(cluster: string, key: string, replicas: number | undefined): number {
-    const { placementHealth } = this.input;
+    const { placementHealth, last } = this.input;
     const estimate = this.estimate(cluster, key);
     if (!estimate || (estimate.unschedulable === 0 && !estimate.byAdmission)) return 0;
     const { fits, scheduled, unschedulable } = estimate;
-    const isCounted =
-      replicas !== undefined && !key.startsWith('batch/Job/') && !placementHealth.report(cluster, key)?.autoscaled;
+    // The hub follows the count of the fleet's autoscaler, and of no other.
+    const isMembers = placementHealth.report(cluster, key)?.autoscaled && !last?.autoscaling?.workloads.has(key);
+    const isCounted = replicas !== undefined && !key.startsWith('batch/Job/') && !isMembers;
     // A rolling update that may take no pod away waits for ever on a full cluster. Room for one pod would let it go on.
     const lacksSurge = estimate.updating && unschedulable > 0 && scheduled === replicas;
     const runnable = unschedulable > 0 ? scheduled : Math.max(scheduled, fits);

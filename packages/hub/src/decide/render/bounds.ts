@@ -1,14 +1,16 @@
 // What an autoscaled workload's parts make of each cluster's objects.
-import type { AgentPolicy, AutoscalerBounds } from '@skein/common';
+import { objectKey, type AgentPolicy, type AutoscalerBounds } from '@skein/common';
 import { divideTargets } from '@skein/interpreter';
 import { cloneJson, parseJson, setAt, type KubeObject } from '@skein/kube';
-import type { AutoscaledWorkload, Autoscaling } from '../../model/autoscaling.ts';
+import type { AutoscaledWorkload, Autoscaling, FleetAutoscaler } from '../../model/autoscaling.ts';
 import { memoize } from '../../model/memoize.ts';
+import type { Selection } from '../../model/selection.ts';
 import type { Shard } from '../../model/shard.ts';
+import { overridesFor, overridesOf } from '../overrides/overrides.ts';
 import { BOUND_PATHS, HORIZONTAL_POD_AUTOSCALER } from '../select/autoscaler-spec.ts';
 import { manifestsOf } from '../select/cluster-dependencies.ts';
 import { autoscalerTarget } from '../select/divisible.ts';
-import type { Division } from './division.ts';
+import type { Division, DivisionCluster } from './division.ts';
 
 /** By the key of their target: the HorizontalPodAutoscalers in a revision. */
 export const autoscalersIn = memoize((shards: readonly Shard[]): ReadonlyMap<string | undefined, KubeObject[]> => {
@@ -20,9 +22,27 @@ export const autoscalersIn = memoize((shards: readonly Shard[]): ReadonlyMap<str
   );
 });
 
+/** The keys of the autoscalers that a cluster's revision has for a workload. */
+export function offeredAutoscalers({ revision, cluster }: DivisionCluster, key: string): string[] {
+  if (!revision) return [];
+  const omits = overridesFor(revision.overrides, cluster).filter(({ omit }) => omit);
+  const all = autoscalersIn(revision.shards).get(key) ?? [];
+  return all.filter((object) => overridesOf(omits, object).length === 0).map(objectKey);
+}
+
+/** The autoscaler whose bounds decide a workload's shares. As in Kubernetes, to scale the workload to 0 turns it off. */
+export function fleetAutoscaler(
+  { autoscalers, divided }: Selection,
+  clusters: readonly DivisionCluster[],
+  key: string,
+): FleetAutoscaler | undefined {
+  const autoscaler = divided.get(key)?.replicas ? autoscalers.get(key) : undefined;
+  return autoscaler && clusters.some((each) => offeredAutoscalers(each, key).length > 0) ? autoscaler : undefined;
+}
+
 /** The division with each autoscaled workload's shares as its parts have them. */
 export function withParts(division: Division, autoscaling: Autoscaling | undefined): Division {
-  const shares = new Map(division.shares);
+  const [shares, weights] = [new Map(division.shares), new Map(division.weights)];
   for (const [key, { parts }] of autoscaling?.workloads ?? []) {
     const plain = shares.get(key);
     if (!plain) continue;
@@ -33,10 +53,12 @@ export function withParts(division: Division, autoscaling: Autoscaling | undefin
       byCluster.set(cluster, { replicas, of: share.of });
       if (replicas > 0 && max === 0) overShare.add(cluster);
     }
+    if (division.unallotted.has(key))
+      weights.set(key, new Map(parts.entries().map(([cluster, { max, replicas }]) => [cluster, max && replicas])));
     const isPinned = !autoscaling?.workloads.get(key)?.autoscaler;
     shares.set(key, { ...plain, byCluster, overShare: isPinned ? overShare.union(plain.overShare) : overShare });
   }
-  return { ...division, shares };
+  return { ...division, shares, weights };
 }
 
 const podsOf = memoize(({ parts }: AutoscaledWorkload): number =>

@@ -12,6 +12,7 @@ import { allot, jobWeights } from '../capacity/allot.ts';
 import type { Capacity } from '../capacity/capacity.ts';
 import { overridesFor, overridesOf } from '../overrides/overrides.ts';
 import { planJobShares, planShares, type Share, type Shares } from '../schedule/shares.ts';
+import { fleetAutoscaler } from './bounds.ts';
 import { dividedIn } from './render.ts';
 
 /** A cluster that runs, or is about to run, some of a placement's objects. */
@@ -36,6 +37,8 @@ export interface Division {
   shares: Map<string, Shares>;
   /** By key: the weights of the clusters that take the object. */
   weights: Map<string, ReadonlyMap<string, number>>;
+  /** The keys of the workloads that go by room and have an autoscaler. `decide/autoscale` gives those their room. */
+  unallotted: Set<string>;
   /** The names of all clusters. */
   clusters: string[];
   faults: Fault[];
@@ -70,7 +73,13 @@ export function divideObjects(
       for (const manifest of dividedIn(shard)) manifests.set(manifest.key, manifest);
   }
   const names = clusters.map(({ cluster }) => cluster.name);
-  const division: Division = { shares: new Map(), weights: new Map(), clusters: names, faults: [] };
+  const division: Division = {
+    shares: new Map(),
+    weights: new Map(),
+    unallotted: new Set(),
+    clusters: names,
+    faults: [],
+  };
   const { shares, faults } = division;
   if (manifests.size === 0) return division;
 
@@ -113,7 +122,8 @@ export function divideObjects(
     };
     const room = usesCapacity(placement) ? capacity : undefined;
     const isJob = key.startsWith('batch/Job/');
-    const byRoom = room && !isJob ? allot(room, input) : undefined;
+    if (room && fleetAutoscaler(selection, clusters, key)) division.unallotted.add(key);
+    const byRoom = room && !isJob && !division.unallotted.has(key) ? allot(room, input) : undefined;
     // Allotments serve as weights, by which their own total divides exactly.
     division.weights.set(key, byRoom?.allotted ?? weights);
     if (isJob) {
