@@ -1,4 +1,4 @@
-import { compareText, describeObject, describePlacement, listSome } from '@skein/common';
+import { compareText, describeObject, describePlacement, listSome, type PlacementSpec } from '@skein/common';
 import { whyNeverPlaced, whyNeverSent } from '@skein/hub';
 import { freezeStatus, memberStatus } from '../../fleet/fleet-view.ts';
 import { objectViews } from '../../fleet/object-view.ts';
@@ -11,6 +11,8 @@ import type { Detail, Finding } from '../../fleet/views.ts';
 import { readClusterBindings } from '../clusters/bindings.ts';
 import { explainPlaced } from './findings.ts';
 import { adviceFor, sentence } from './wording.ts';
+
+const RELATED_KINDS = ['HorizontalPodAutoscaler', 'PodDisruptionBudget'] satisfies PlacementSpec['includeRelated'];
 
 async function explainObject(reader: Reader, target: ObjectTarget, cluster: string | undefined): Promise<Finding[]> {
   const [{ object, owners, others, dataFor }, members] = await Promise.all([
@@ -39,6 +41,9 @@ async function explainObject(reader: Reader, target: ObjectTarget, cluster: stri
     others.length > 0
       ? `Add it to spec.resources of ${listSome(others.map(describePlacement))}.`
       : `Create a ${namespace ? `Placement in ${namespace}; with "spec: {}" it takes the whole namespace` : 'ClusterPlacement for it'}.`,
+    ...(others.length > 0 && RELATED_KINDS.some((kind) => kind === target.resource.kind)
+      ? [`Or list ${target.resource.kind} in spec.includeRelated there, and it follows its workload.`]
+      : []),
     ...(members ? [] : ['A ClusterPlacement that you may not read could select it.']),
   ].join(' ');
   return [
