@@ -16,6 +16,7 @@ export function registerDemo(program: Command): void {
       examples({
         'Try Skein without touching a cluster of yours': 'demo',
         'Watch a bad version be rolled back': 'demo --show rollback',
+        'Watch a load fill one cluster and spill into another': 'demo --show spill',
       }),
     )
     .action(async ({ show }: { show: StoryName }) => (await import('./run.ts')).runDemo(show));
