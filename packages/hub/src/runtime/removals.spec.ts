@@ -2,6 +2,7 @@ import { afterEach, beforeEach, describe, expect, test } from '@jest/globals';
 import {
   ANNOTATIONS,
   CLUSTER_PLACEMENTS,
+  HUB_NAMESPACE,
   LABELS,
   MEMBER_CLUSTERS,
   PLACEMENT_BINDINGS,
@@ -10,7 +11,7 @@ import {
   type Placement,
   type PlacementBinding,
 } from '@skein/common';
-import { ApiError, CONFIG_MAPS, DEPLOYMENTS, findCondition, NAMESPACES, sleep } from '@skein/kube';
+import { ApiError, CONFIG_MAPS, DEPLOYMENTS, findCondition, NAMESPACES, SECRETS, sleep } from '@skein/kube';
 import { consistently, eventually } from '@skein/sandbox';
 import * as fc from 'fast-check';
 import {
@@ -277,6 +278,33 @@ test('a dependency stays when the watch of the object that newly refers to it ha
   await put(DEPLOYMENTS, 'web', {}, referring());
   await nothingIsDeleted();
   await eventually(() => expect([...east.digests.keys()]).toContain(`apps/DaemonSet/${namespace}/logs`));
+});
+
+test('no member is sent a Keep annotation before it is stored', async () => {
+  const key = `apps/Deployment/${namespace}/web`;
+  const annotate = (value: string) =>
+    plane.client.patch(DEPLOYMENTS, { namespace, name: 'web' }, 'merge', {
+      metadata: { annotations: { [ANNOTATIONS.whenRemoved]: value } },
+    });
+  await putWeb('a');
+  await putPlacement('app', ['a'], EAST);
+  await readyOf('app', { status: 'True' });
+  const plain = east.digests.get(key);
+  await annotate('Delete');
+  await eventually(() => expect(east.digests.get(key)).not.toBe(plain));
+  const before = east.digests.get(key);
+
+  const [page] = await plane.client
+    .list(SECRETS, { namespace: HUB_NAMESPACE, labelSelector: `${LABELS.stores}=intent` })
+    .then((all) =>
+      all.filter(({ metadata }) => Object.values(metadata.annotations ?? {}).includes(`when-removed ${namespace}`)),
+    );
+  const write = hold('PUT', page!.metadata.name);
+  await annotate('Keep');
+  await write.reached;
+  await consistently(async () => expect(east.digests.get(key)).toBe(before), { forMs: 1000 });
+  write.release();
+  await eventually(() => expect(east.digests.get(key)).not.toBe(before));
 });
 
 test("a removal carries the object's annotation although no placement reads its type", async () => {

@@ -3,6 +3,7 @@ import { Topic, type KubeObject } from '@skein/kube';
 import type { RemovalPolicy } from '../decide/prune/inputs.ts';
 import type { Entries } from '../model/records.ts';
 import type { ObjectChange } from './cache/change.ts';
+import { writeAll } from './cache/write-all.ts';
 import type { IntentStore } from './intent-store.ts';
 import type { HubObjects } from './objects/hub-objects.ts';
 
@@ -19,11 +20,17 @@ export class RemovalPolicies {
   /** The entries of this namespace have changed, and must be stored. */
   readonly changed = new Topic<string>();
   readonly #objects: HubObjects;
+  readonly #intents: IntentStore;
   /** By namespace, then by object key. The entry that changed last is last. */
   readonly #tables = new Map<string, Map<string, string>>();
+  /** By namespace: the keys whose entries have changed since they were stored. */
+  readonly #unstored = new Map<string, Set<string>>();
+  /** By namespace: the write that is under way. */
+  readonly #writes = new Map<string, Promise<void>>();
 
   constructor(objects: HubObjects, intents: IntentStore) {
     this.#objects = objects;
+    this.#intents = intents;
     for (const namespace of intents.owners('when-removed'))
       this.#tables.set(namespace, new Map(intents.read('when-removed', namespace)));
     objects.watches.objectChanged.listen((change) => this.#objectChanged(change));
@@ -49,6 +56,28 @@ export class RemovalPolicies {
     if (table?.size === 0) this.#tables.delete(namespace);
   }
 
+  /** Stores a namespace's entries as they are now, or later. */
+  async store(namespace: string): Promise<void> {
+    while (this.#writes.has(namespace)) await this.#writes.get(namespace)?.catch(() => {});
+    const write = this.#write(namespace).finally(() => this.#writes.delete(namespace));
+    this.#writes.set(namespace, write);
+    await write;
+  }
+
+  /** Stores what is not yet stored about some objects. It waits for no other namespace. */
+  async storeFor(concerns: (key: string) => boolean): Promise<void> {
+    const due = [...this.#unstored].filter(([, keys]) => keys.values().some(concerns));
+    await writeAll(due, ([namespace]) => this.store(namespace));
+  }
+
+  async #write(namespace: string): Promise<void> {
+    const entries = this.entries(namespace);
+    await this.#intents.write('when-removed', namespace, entries);
+    const [now, unstored] = [this.#tables.get(namespace), this.#unstored.get(namespace)];
+    for (const key of unstored ?? []) if (now?.get(key) === entries.get(key)) unstored?.delete(key);
+    if (unstored?.size === 0) this.#unstored.delete(namespace);
+  }
+
   #objectChanged({ object, current }: ObjectChange): void {
     const [key, namespace, whenRemoved] = [objectKey(object), object.metadata.namespace ?? '', whenRemovedOf(object)];
     const before = this.#tables.get(namespace)?.get(key);
@@ -58,6 +87,7 @@ export class RemovalPolicies {
     const table = this.#tables.get(namespace) ?? new Map<string, string>();
     table.delete(key);
     this.#tables.set(namespace, table.set(key, entry));
+    this.#unstored.set(namespace, (this.#unstored.get(namespace) ?? new Set<string>()).add(key));
     this.changed.emit(namespace);
   }
 }

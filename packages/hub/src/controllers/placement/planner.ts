@@ -14,6 +14,7 @@ import type { Kinds } from '../../state/interpreters/kinds.ts';
 import type { HubObjects } from '../../state/objects/hub-objects.ts';
 import type { Plans } from '../../state/plans.ts';
 import type { ReadBarrier } from '../../state/read-barrier.ts';
+import type { RemovalPolicies } from '../../state/removal-policies.ts';
 import type { SnapshotStore } from '../../state/revisions/snapshot-store.ts';
 import type { Stores } from '../../state/stores.ts';
 import type { Tenants } from '../../state/tenants.ts';
@@ -28,6 +29,7 @@ export interface PlannerOptions {
   kinds: Kinds;
   fleet: Fleet;
   plans: Plans;
+  policies: RemovalPolicies;
   tenants: Tenants;
   barrier: ReadBarrier;
 }
@@ -164,7 +166,7 @@ export class Planner {
     read: ReadonlyMap<string, PlacementBinding>,
     deleted: readonly PlacementBinding[],
   ): Promise<Plan> {
-    const { plans, snapshots, tenants } = this.#options;
+    const { plans, policies, snapshots, tenants } = this.#options;
     const { clusterEdits } = plans;
     const inUse = decided.held.revisions.values().map(({ snapshot }) => snapshot);
     tenants.notePlanned(this.#key, peakUsage([decided.latest, ...inUse]));
@@ -175,6 +177,9 @@ export class Planner {
       await snapshots.create(this.#key, decided.latest, decided.held);
       this.#madeSnapshot = decided.latest.metadata.name;
     }
+    // Once one member acts on an annotation or a deletion, a new leader must tell the others the same.
+    const selections = [decided.selection, plans.get(this.#key)?.selection];
+    await policies.storeFor((key) => selections.some((selection) => selection?.manifests.has(key)));
     await storePlan(this.#options, decided, { read, deleted });
     this.#shards.clear();
     this.#options.fleet.inquiries.ask(this.#key, decided.capacity?.questions);

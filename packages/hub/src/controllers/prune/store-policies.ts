@@ -52,9 +52,8 @@ export function storePoliciesController({
         namespace,
         new Set(deleted).difference(new Set(deleted.filter(mayBeOnMember).slice(-MOST_DELETED))),
       );
-      const entries = policies.entries(namespace);
-      await stores.intents.write('when-removed', namespace, entries);
-      return entries.size > 0 ? { afterMs: PRUNING.collectPoliciesMs } : undefined;
+      await policies.store(namespace);
+      return policies.entries(namespace).size > 0 ? { afterMs: PRUNING.collectPoliciesMs } : undefined;
     },
   });
   for (const namespace of stores.intents.owners('when-removed')) controller.add(namespace, PRUNING.collectPoliciesMs);
