@@ -197,7 +197,8 @@ describe('what moves to a placement that a fault keeps from sending it stays unt
     await putWithSettings('a');
     await putPlacement('old', ['a'], EAST);
     await putPlacement('new', ['b'], EAST, spec);
-    await eventually(() => holds(east, 'old'));
+    // The Deployment goes ahead of its dependency if the hook is slow.
+    await eventually(() => expect(east.claims.get(`${namespace}/old`)?.size).toBe(2));
     await putWithSettings('b');
     await readyOf('new', { reason });
     await eventually(async () => {
