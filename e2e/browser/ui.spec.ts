@@ -71,18 +71,6 @@ test('filters a large fleet, and follows changes without losing the focus', asyn
   expect(await focused(page)).toBe('cell:team/api:store-001');
 });
 
-test('eight tabs all follow changes and open cells, also those that were given the address without its token', async () => {
-  const tabs = [await open(url)];
-  await expectLink(tabs[0]!, 'Live');
-  while (tabs.length < 8) tabs.push(await open(url.origin));
-  await store(plane, [bindingRecord('team', 'api', 'store-000', { reason: 'Held' })]);
-  for (const tab of tabs) {
-    await tab.getByLabel('team/api on store-000: Held').click();
-    await tab.getByRole('heading', { name: 'Why' }).waitFor();
-    await expectLink(tab, 'Live');
-  }
-});
-
 test('keeps the chosen theme after a reload, and when the plugin next runs on another port', async () => {
   const [dark, light] = ['rgb(14, 17, 23)', 'rgb(245, 246, 249)'];
   const page = await open(url);
@@ -133,6 +121,20 @@ describe('with a few clusters', () => {
     few = await serveUi(await tenantOf(plane, 'app'), 'ui');
   });
   afterAll(() => few?.running.stop());
+
+  test('eight tabs all follow changes and open cells, also those that were given the address without its token', async () => {
+    const tabs = [await open(few.url)];
+    await expectLink(tabs[0]!, 'Live');
+    while (tabs.length < 8) tabs.push(await open(few.url.origin));
+    await store(plane, [bindingRecord('app', 'east-gateway', 'west', { reason: 'Held' })]);
+    for (const tab of tabs) {
+      await tab.getByLabel('app/east-gateway on west: Held').click();
+      await tab.getByRole('heading', { name: 'Why' }).waitFor();
+      await expectLink(tab, 'Live');
+    }
+    await store(plane, [bindingRecord('app', 'east-gateway', 'west', {})]);
+    await tabs[0]!.getByLabel('app/east-gateway on west: Available').waitFor();
+  });
 
   test('tells healthy, progressing, failed and unknown apart by word, shape and colour, and says what it counts', async () => {
     const page = await open(few.url);
