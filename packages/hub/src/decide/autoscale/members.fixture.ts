@@ -280,7 +280,7 @@ export class ScaledWorld extends World {
         each.applyScaler();
         each.applyWorkload();
         note();
-        if (each.available > 0) each.autoscale(loads.get(name) ?? 0);
+        each.autoscale(loads.get(name) ?? 0);
         note();
       }
       for (const [name, each] of this.simulated) {
