@@ -1,4 +1,5 @@
 import { describeObject, describePlacement, keyOfId, MANIFEST_STATES, type Placement } from '@skein/common';
+import { findCondition } from '@skein/kube';
 import { objectViews } from '../../fleet/object-view.ts';
 import { isOmitted, leftoverInUse, type Copy, type Placed } from '../../fleet/placed-object.ts';
 import { isBehind } from '../../fleet/placement-view.ts';
@@ -59,8 +60,20 @@ function waiting({ spec, status }: Placement, { view }: Copy): StatusView {
   return statusView('WaitingForStage', `${has}, and ${cause}`);
 }
 
+function dataOrigin({ works }: Copy, key: string): string | undefined {
+  const name = works.flatMap(({ spec }) => spec.differences ?? []).find((each) => each.key === key)?.dataFrom;
+  return name && `its data there is that of ${name}`;
+}
+
+/** An override's failure that is no cluster's own keeps the hub from making the next revision. */
+function refusal({ status }: Placement, copies: readonly Copy[]): StatusView | undefined {
+  const { reason, message } = findCondition(status?.conditions, 'Ready') ?? {};
+  const isOfPlacement = reason === 'OverrideFailed' && !copies.some(({ view }) => view.reason === reason);
+  return isOfPlacement ? statusView(reason, message) : undefined;
+}
+
 /** The first link that fails on one cluster: for the object with `key`, or else for any of the placement's. */
-export function firstFailingLink({ key: placementKey, placement }: Placed, copy: Copy, key?: string): Link {
+export function firstFailingLink({ key: placementKey, placement, copies }: Placed, copy: Copy, key?: string): Link {
   const { binding, view, works } = copy;
   const subject = key ? describeObject(key) : describePlacement(placementKey);
   if (BINDING_REASONS.has(view.reason)) return { subject, ...statusView(view.reason, view.message) };
@@ -93,5 +106,6 @@ export function firstFailingLink({ key: placementKey, placement }: Placed, copy:
       'an override omits it, nothing there refers to it, it is an autoscaler with no pods to scale there, or it is a Job whose work is done elsewhere';
     return { subject, reason: 'Omitted', severity: 'idle', predicate: 'is left out', message };
   }
-  return ofObject && view.reason !== 'Pending' ? ofObject : { subject, ...statusView('Pending') };
+  if (ofObject && view.reason !== 'Pending') return { ...ofObject, message: ofObject.message ?? dataOrigin(copy, key) };
+  return { subject, ...(refusal(placement, copies) ?? statusView('Pending')) };
 }
