@@ -62,7 +62,7 @@ spec:
                       message: clusterName cannot be changed
                   type: string
                 snapshotName:
-                  description: The revision for this cluster. Absent while it waits for its first.
+                  description: The revision for this cluster. Absent while it waits for its first. status.moved may name a later one.
                   type: string
                 boundAt:
                   description: When that revision was bound, in a rollout. The progress deadline counts from here.
@@ -313,6 +313,174 @@ spec:
                   type: string
                 memberRevision:
                   description: "Under HubBehind: the revision that the member holds."
+                  type: string
+                moved:
+                  description: "Under --record-works failing: a move to a later revision that the spec does not show."
+                  type: object
+                  required:
+                    - from
+                    - to
+                  properties:
+                    from:
+                      description: The value of spec.snapshotName that this replaces. With any other value, the spec counts.
+                      type: string
+                    to:
+                      description: The revision for this cluster.
+                      type: string
+                works:
+                  description: "Under --record-works failing: the Works in short, as many as fit."
+                  type: array
+                  items:
+                    description: One shard on this cluster.
+                    type: object
+                    required:
+                      - bucket
+                      - shard
+                      - objects
+                    properties:
+                      bucket:
+                        description: The shard's place in the snapshot.
+                        type: string
+                      shard:
+                        description: The shard's content address.
+                        type: string
+                      differences:
+                        description: Objects that differ on this cluster.
+                        type: array
+                        items:
+                          description: How this cluster's copy of an object differs from the shard's.
+                          type: object
+                          required:
+                            - key
+                            - basis
+                          properties:
+                            key:
+                              description: The object, as group/Kind/namespace/name.
+                              type: string
+                            basis:
+                              description: A digest of all that the difference was made from.
+                              type: string
+                            omit:
+                              description: The cluster does not get it.
+                              type: boolean
+                            replicas:
+                              description: The cluster's share of divided replicas.
+                              minimum: 0
+                              type: integer
+                            of:
+                              description: The total that it is a share of.
+                              minimum: 0
+                              type: integer
+                            completions:
+                              description: The cluster's share of a divided Job's completions.
+                              minimum: 0
+                              type: integer
+                            counts:
+                              description: Counts that are divided with the replicas that they refer to.
+                              type: array
+                              items:
+                                description: The cluster's part of one count.
+                                type: object
+                                required:
+                                  - path
+                                  - value
+                                  - of
+                                properties:
+                                  path:
+                                    description: The field, as a JSON Pointer.
+                                    type: string
+                                  value:
+                                    description: The part, before overrides.
+                                    minimum: 0
+                                    type: integer
+                                  of:
+                                    description: The hub's value.
+                                    minimum: 0
+                                    type: integer
+                            bounds:
+                              description: The cluster's part of the fleet's autoscaler.
+                              type: object
+                              required:
+                                - minReplicas
+                                - maxReplicas
+                                - replicas
+                                - of
+                              properties:
+                                minReplicas:
+                                  description: Its minimum.
+                                  minimum: 0
+                                  type: integer
+                                maxReplicas:
+                                  description: Its maximum.
+                                  minimum: 0
+                                  type: integer
+                                replicas:
+                                  description: The pods that it runs. Targets for a whole fleet are divided in this proportion.
+                                  minimum: 0
+                                  type: integer
+                                of:
+                                  description: The pods of the fleet.
+                                  minimum: 0
+                                  type: integer
+                            dataFrom:
+                              description: The object whose data it gets before the patch. That data is in the revision's sources.
+                              type: string
+                            patch:
+                              description: A JSON Patch, with overrides and shares in it.
+                              type: string
+                      objects:
+                        description: Its objects, grouped by what the cluster last reported.
+                        type: array
+                        items:
+                          description: Objects that stand alike.
+                          type: object
+                          required:
+                            - keys
+                            - state
+                            - health
+                          properties:
+                            keys:
+                              description: The objects.
+                              type: array
+                              items:
+                                description: An object, as group/Kind/namespace/name.
+                                type: string
+                            state:
+                              type: string
+                              description: Whether it is applied.
+                              enum:
+                                - Pending
+                                - Applied
+                                - Drifted
+                                - Held
+                                - DryRun
+                                - TypeMissing
+                                - AlreadyExists
+                                - Conflict
+                                - ImmutableField
+                                - Forbidden
+                                - ApplyFailed
+                                - Leftover
+                            health:
+                              type: string
+                              description: Whether it works.
+                              enum:
+                                - Healthy
+                                - Progressing
+                                - Unhealthy
+                                - Unknown
+                            healthRule:
+                              description: "The rule that judged its health: built-in, catalogue, general or ResourceInterpreter NAME. Unset for a
+                                built-in kind that is healthy."
+                              type: string
+                            healthField:
+                              description: The field that decided, where the rule can name one.
+                              type: string
+                            message:
+                              description: Why not, and what to do.
+                              type: string
+                worksSeal:
+                  description: Proof that the hub wrote them.
                   type: string
           required:
             - spec

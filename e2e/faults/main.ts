@@ -13,7 +13,7 @@ import { FaultRun, startFaultFleet } from './run.ts';
 import { SCENARIOS } from './scenarios/index.ts';
 
 const USAGE = `usage: npm run faults -- [--faults 1000] [--seed 1] [--members 3] [--round 200] [--patience 120]
-                        [--scenarios NAME,...] [--release COMMIT]`;
+                        [--scenarios NAME,...] [--release COMMIT] [--record-works all|failing|mixed]`;
 const NUMBERS = { faults: 1000, seed: 1, members: 3, round: 200, patience: 120 };
 const QUIET_MS = 5000;
 /** The part of a round's faults that strikes during its restore. */
@@ -25,21 +25,23 @@ function refuse(error: unknown): never {
 }
 
 async function readOptions() {
-  const names = [...Object.keys(NUMBERS), 'scenarios', 'release'];
+  const names = [...Object.keys(NUMBERS), 'scenarios', 'release', 'record-works'];
   const options = Object.fromEntries(names.map((name) => [name, { type: 'string' as const }]));
-  const { scenarios: chosen, release, ...given } = parseArgs({ options }).values;
+  const { scenarios: chosen, release, 'record-works': mode, ...given } = parseArgs({ options }).values;
   const numbers = { ...NUMBERS };
   for (const [name, text = ''] of Object.entries(given)) {
     if (!/^[1-9]\d{0,8}$/.test(text)) throw new Error(`--${name} must be a whole number, 1 or more`);
     Object.assign(numbers, { [name]: Number(text) });
   }
+  if (mode !== undefined && !['all', 'failing', 'mixed'].includes(mode))
+    throw new Error('--record-works must be all, failing or mixed');
   if (numbers.members < 2) throw new Error('--members must be 2 or more: failover and stages need a second cluster');
   const scenarios = [...new Set(chosen?.split(',') ?? SCENARIOS.map(({ name }) => name))].map((wanted) => {
     const scenario = SCENARIOS.find(({ name }) => name === wanted);
     if (scenario) return scenario;
     throw new Error(`"${wanted}" is not a scenario. These are: ${SCENARIOS.map(({ name }) => name).join(', ')}`);
   });
-  return { ...numbers, scenarios, programs: release === undefined ? PROGRAMS : await buildRelease(release) };
+  return { ...numbers, scenarios, mode, programs: release === undefined ? PROGRAMS : await buildRelease(release) };
 }
 
 /** The fleet's directories go with it. */
@@ -53,8 +55,14 @@ async function saveEvidence({ hub, hubs, members }: Fleet, run: FaultRun): Promi
   return directory;
 }
 
-const { faults, seed, members, round, patience, scenarios, programs } = await readOptions().catch(refuse);
-const fleet = await startFaultFleet(members, programs);
+const { faults, seed, members, round, patience, scenarios, mode, programs } = await readOptions().catch(refuse);
+// With one hub in each mode, every change of leader switches the mode.
+const modes = mode === 'mixed' ? ['failing', 'all'] : [mode, mode];
+const fleet = await startFaultFleet(
+  members,
+  programs,
+  modes.map((each) => (each ? ['--record-works', each] : [])),
+);
 const run = new FaultRun(fleet, { seed, scenarios, plugin: programs.plugin, patienceMs: patience * 1000 });
 const { verdicts, injector } = run;
 const seconds = (sinceMs: number): string => `${((Date.now() - sinceMs) / 1000).toFixed(1)} s`;

@@ -35,13 +35,17 @@ const HUB_ARGS =
   '--lease-duration 3s --lease-renew-deadline 2500ms --lease-renew-period 500ms --status-grace 3s --shard-grace 20s';
 
 /** Two hubs and some members, without controllers. One member has no watch cache, so compaction reaches its watches. */
-export async function startFaultFleet(memberCount: number, programs: typeof PROGRAMS = PROGRAMS): Promise<Fleet> {
+export async function startFaultFleet(
+  memberCount: number,
+  programs: typeof PROGRAMS = PROGRAMS,
+  [firstArgs = [], secondArgs = []]: string[][] = [],
+): Promise<Fleet> {
   const members = Array.from({ length: memberCount }, (_, i) => ({
     name: `member-${i + 1}`,
     labels: { zone: ZONES[i % ZONES.length] ?? '' },
     apiServerArgs: i === 0 ? ['--watch-cache=false'] : [],
   }));
-  const hubArgs = HUB_ARGS.split(' ');
+  const hubArgs = [...HUB_ARGS.split(' '), ...firstArgs];
   const fleet = await startFleet({
     programs,
     proxied: true,
@@ -50,7 +54,7 @@ export async function startFaultFleet(memberCount: number, programs: typeof PROG
     hubArgs,
     hubPlane: { controllers: 'none' },
   });
-  await fleet.addHub();
+  await fleet.addHub({ args: secondArgs });
   return fleet;
 }
 

@@ -20,6 +20,7 @@ export { bringsContentsOf, reaches, selectableTypes, selects } from './decide/se
 export { decodeShard } from './state/revisions/shard-codec.ts';
 export { readShardBytes } from './state/revisions/shard-secrets.ts';
 export { dataSourceKey, withDataOf } from './model/data-source.ts';
+export { asBound, expandInline, isSameContent, overlaps } from './model/inline-works.ts';
 export { applyChanges, type Change } from './model/json-diff.ts';
 export { sentSnapshot } from './model/plan.ts';
 export { bindingName } from './model/records.ts';

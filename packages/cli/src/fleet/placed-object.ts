@@ -17,6 +17,7 @@ import { placementsSelecting } from './selection.ts';
 import { statusView } from './severity.ts';
 import type { ObjectTarget } from './target.ts';
 import type { BindingView, ObjectView, StatusView } from './views.ts';
+import { allWorks } from './works.ts';
 
 /** A placement on one cluster, with all that the hub has recorded of it. */
 export interface Copy {
@@ -54,7 +55,7 @@ export async function readPlaced(reader: Reader, key: string, cluster?: string):
     readWorks(reader, key, cluster),
     readMembers(reader),
   ]);
-  return assemble(placement, bindings, works, members);
+  return assemble(placement, bindings, allWorks(works, bindings, placement), members);
 }
 
 export interface ObjectOwners {
@@ -88,7 +89,8 @@ export async function readOwners(reader: Reader, { key, resource, at }: ObjectTa
   const found: ObjectOwners = { object, owners: [], others: [], dataFor: [] };
   for (const placement of placements) {
     const own = nameKey(placement.metadata);
-    const [works, bindings] = await Promise.all([readWorks(reader, own), readBindings(reader, own)]);
+    const [stored, bindings] = await Promise.all([readWorks(reader, own), readBindings(reader, own)]);
+    const works = allWorks(stored, bindings, placement);
     const sent = works.some(({ status }) => status?.manifests?.some((manifest) => keyOfId(manifest) === key));
     const inUse = bindings.filter((binding) => leftoverInUse(binding, key));
     const index = withheldBy(placement, key);

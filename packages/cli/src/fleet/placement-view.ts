@@ -10,6 +10,7 @@ import {
   type PlacementStatus,
   type StageStatus,
 } from '@skein/common';
+import { asBound } from '@skein/hub';
 import { findCondition, nameKey, timestamp } from '@skein/kube';
 import { checkViews } from './check-view.ts';
 import { bySeverity, statusView, conditionStatus } from './severity.ts';
@@ -69,7 +70,8 @@ function stageOf(placement: Placement, name: string, members: Members): string |
 }
 
 /** Whether the cluster is still to be given the latest revision. */
-export function isBehind({ spec }: PlacementBinding, placement: Placement): boolean {
+export function isBehind(binding: PlacementBinding, placement: Placement): boolean {
+  const { spec } = asBound(binding);
   return spec.snapshotName === undefined || spec.snapshotName !== placement.status?.snapshotName;
 }
 

@@ -18,13 +18,16 @@ import {
   type SkeinObject,
   type Static,
 } from './schema.ts';
+import { inlineWork } from './work.ts';
 
 const spec = object('What the placement wants on this cluster.', {
   clusterName: text('The MemberCluster.', {
     maxLength: 63,
     ...rules(['self == oldSelf', 'clusterName cannot be changed']),
   }),
-  snapshotName: optional(text('The revision for this cluster. Absent while it waits for its first.')),
+  snapshotName: optional(
+    text('The revision for this cluster. Absent while it waits for its first. status.moved may name a later one.'),
+  ),
   boundAt: optional(time('When that revision was bound, in a rollout. The progress deadline counts from here.')),
   frozenAt: optional(time('Since when the progress deadline has stood still, because the cluster is frozen.')),
   waiting: optional(
@@ -77,6 +80,12 @@ const status = options('What the cluster last reported.', {
   checks: checkResults,
   lastContact: time('When the cluster fell silent. Absent while it is Ready.'),
   memberRevision: text('Under HubBehind: the revision that the member holds.'),
+  moved: object('Under --record-works failing: a move to a later revision that the spec does not show.', {
+    from: text('The value of spec.snapshotName that this replaces. With any other value, the spec counts.'),
+    to: text('The revision for this cluster.'),
+  }),
+  works: list('Under --record-works failing: the Works in short, as many as fit.', inlineWork),
+  worksSeal: text('Proof that the hub wrote them.'),
 });
 
 export const placementBindingDefinition: KindDefinition = {

@@ -44,11 +44,15 @@ const difference = object("How this cluster's copy of an object differs from the
   patch: optional(text('A JSON Patch, with overrides and shares in it.')),
 });
 
-const spec = object('What the cluster is sent. The hub undoes edits.', {
-  clusterName: text('The MemberCluster.'),
+const contentFields = {
   bucket: text("The shard's place in the snapshot."),
   shard: text("The shard's content address."),
   differences: optional(list('Objects that differ on this cluster.', difference)),
+};
+
+const spec = object('What the cluster is sent. The hub undoes edits.', {
+  clusterName: text('The MemberCluster.'),
+  ...contentFields,
   sync: syncPolicy,
 });
 
@@ -69,8 +73,7 @@ const podProblem = object('A failing pod.', {
   missing: optional(text('An object that it needs and that does not exist.')),
 });
 
-const manifestStatus = object('One object on the member.', {
-  ...objectIdFields,
+const stateFields = {
   state: oneOf('Whether it is applied.', MANIFEST_STATES),
   health: oneOf('Whether it works.', HEALTHS),
   healthRule: optional(
@@ -80,10 +83,26 @@ const manifestStatus = object('One object on the member.', {
   ),
   healthField: optional(text('The field that decided, where the rule can name one.')),
   message: optional(text('Why not, and what to do.')),
+};
+
+const manifestStatus = object('One object on the member.', {
+  ...objectIdFields,
+  ...stateFields,
   drift: optional(list('Fields that differ.', driftedField)),
   driftTruncated: optional(toggle('More fields differ.')),
   pods: optional(list('Up to three failing pods.', podProblem)),
   status: optional(anyJson("With statusReporting.toWork: the member's status.")),
+});
+
+export const inlineWork = object('One shard on this cluster.', {
+  ...contentFields,
+  objects: list(
+    'Its objects, grouped by what the cluster last reported.',
+    object('Objects that stand alike.', {
+      keys: list('The objects.', text('An object, as group/Kind/namespace/name.')),
+      ...stateFields,
+    }),
+  ),
 });
 
 const status = options('What the cluster last reported.', {
@@ -109,6 +128,7 @@ export const workDefinition: KindDefinition = {
 };
 
 export type Work = SkeinObject<typeof spec, typeof status>;
+export type InlineWork = Static<typeof inlineWork>;
 export type WorkSpec = Static<typeof spec>;
 export type WorkStatus = Static<typeof status>;
 export type Difference = Static<typeof difference>;

@@ -124,6 +124,8 @@ export const STATUS = {
   /** The same for the Works of one placement. */
   worksWaitEachMs: 150,
   minWorksWaitMs: 10 * SECOND,
+  /** Under `--record-works failing`, a binding's status that only shows progress waits this long for the final one. */
+  bindingProgressWaitMs: 5 * SECOND,
   /** No write is postponed for longer. */
   maxWaitMs: 2 * MINUTE,
   /** An agent's first messages come in pieces. A MemberCluster rests this long between writes, so that one covers them. */

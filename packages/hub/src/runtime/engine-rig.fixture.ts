@@ -19,10 +19,10 @@ import {
   type ResourceRef,
 } from '@skein/kube';
 import { eventually, startControlPlane, type ControlPlane } from '@skein/sandbox';
-import type { HistoryLimits } from '../controllers/history/collector.ts';
 import { installCrd, wantedCrds, whenEstablished } from '../state/installation/crds.ts';
 import { LaggingClient, ScriptedAgent } from './engine.fixture.ts';
 import { Engine } from './engine.ts';
+import type { LeaderOptions } from './leader.ts';
 
 export const digestKey = Buffer.alloc(32, 1);
 export const EAST = { names: ['east'] };
@@ -87,7 +87,7 @@ export function readyOf(name: string, expected: Record<string, unknown>): Promis
   });
 }
 
-export async function lead(history: Partial<HistoryLimits> = {}): Promise<void> {
+export async function lead(options: Partial<LeaderOptions> = {}): Promise<void> {
   const limits = {
     statusGraceMs: 60_000,
     shardGraceMs: 3_600_000,
@@ -102,7 +102,7 @@ export async function lead(history: Partial<HistoryLimits> = {}): Promise<void> 
     hubId: 'hub',
     statusKinds: undefined,
     ...limits,
-    ...history,
+    ...options,
   });
   await engine.lead();
   [east, west] = [new ScriptedAgent(engine, 'east'), new ScriptedAgent(engine, 'west')];

@@ -8,6 +8,7 @@ import {
   type TenantRule,
 } from '@skein/common';
 import type { Command } from 'commander';
+import { RECORD_WORKS, type RecordWorks } from '../model/inline-works.ts';
 
 /** Durations are in milliseconds. */
 export interface HubFlags {
@@ -20,6 +21,7 @@ export interface HubFlags {
   proxyAdvertise?: Address | '';
   statusGrace: number;
   statusKinds?: string[];
+  recordWorks: RecordWorks;
   shardGrace: number;
   historyBytes: number;
   historyBytesPerPlacement: number;
@@ -102,6 +104,9 @@ export function addFlags(command: Command): Command {
     flag('--proxy-advertise <host:port>', 'where people reach the API proxy; the plugin uses it', parseReachable),
     flag('--status-grace <duration>', "how long a silent cluster's last status counts", grace, '40s'),
     flag('--status-kinds <kinds>', 'the only kinds that get status, as Kind or Kind.group, with commas', parseKinds),
+    flag('--record-works <mode>', 'which Works are objects; failing suits large fleets', undefined, 'all').choices(
+      RECORD_WORKS,
+    ),
     flag('--shard-grace <duration>', 'how long stored content outlives its last revision', grace, '1h'),
     flag('--history-bytes <size>', 'the most that is stored beyond the revisions in use', parseBytes, '256Mi'),
     flag('--history-bytes-per-placement <size>', 'the same, for any one placement', parseBytes, '32Mi'),

@@ -17,6 +17,7 @@ import { typesController } from '../controllers/types/resource-types.ts';
 import { objectsOf } from '../decide/status/affected.ts';
 import { Sessions } from '../gateway/sessions.ts';
 import type { Digester } from '../model/digester.ts';
+import type { RecordWorks } from '../model/inline-works.ts';
 import type { Plan } from '../model/plan.ts';
 import { Bursts } from '../state/burst.ts';
 import { Fleet } from '../state/fleet.ts';
@@ -31,6 +32,7 @@ import type { Stores } from '../state/stores.ts';
 import type { Tenants } from '../state/tenants.ts';
 import { exportFreezeMetrics } from './freeze-metrics.ts';
 import { exportLeaderMetrics } from './metrics.ts';
+import { exportRecordMetrics } from './record-metrics.ts';
 
 /** What every replica reads, whether or not it leads. */
 export interface SharedState {
@@ -51,6 +53,8 @@ export interface LeaderOptions extends HistoryLimits {
   statusGraceMs: number;
   /** `Kind` or `Kind.group`. Default: all but those whose status is the hub's own. */
   statusKinds: string[] | undefined;
+  /** Default: `all`. */
+  recordWorks?: RecordWorks;
 }
 
 export interface Leader {
@@ -63,7 +67,7 @@ export interface Leader {
 /** Makes the state that only a leader has, and starts the controllers. Each says for itself what it watches. */
 export function startLeader(shared: SharedState, options: LeaderOptions): Leader {
   const { client, log, stores, objects, kinds } = shared;
-  const { hubId, statusKinds } = options;
+  const { hubId, statusKinds, recordWorks = 'all' } = options;
   kinds.leading = true;
 
   // State listens first, so that it is up to date when a controller hears of a change.
@@ -78,7 +82,7 @@ export function startLeader(shared: SharedState, options: LeaderOptions): Leader
   const sessions = new Sessions({ log, stores, plans, fleet, hubId });
   const status = { ...state, writer: new StatusWriter(activity, fleet), events: new EventRecorder(client, log) };
   const objectStatus = new ObjectStatusController({ ...status, statusKinds });
-  const records = new RecordsController({ ...status, objectStatus });
+  const records = new RecordsController({ ...status, objectStatus, recordWorks });
   const flushStatus = (plan: Plan): Promise<void> =>
     objectStatus.flush(objectsOf(plan)).then(() => records.whenIdle(plan.key));
   const controllers = [
@@ -98,6 +102,7 @@ export function startLeader(shared: SharedState, options: LeaderOptions): Leader
   ];
   const stopMetrics = exportLeaderMetrics(fleet, plans);
   const stopFreezeMetrics = exportFreezeMetrics({ clusters: stores.clusters, plans });
+  const stopRecordMetrics = exportRecordMetrics(stores);
 
   return {
     sessions,
@@ -109,6 +114,7 @@ export function startLeader(shared: SharedState, options: LeaderOptions): Leader
       for (const part of [status.writer, sessions, fleet]) part.stop();
       stopMetrics();
       stopFreezeMetrics();
+      stopRecordMetrics();
       await Promise.all(stopped);
     },
   };

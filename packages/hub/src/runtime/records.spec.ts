@@ -1,11 +1,22 @@
-import { beforeEach, describe, expect, test } from '@jest/globals';
-import { MEMBER_CLUSTERS, PLACEMENTS, WORKS, type Placement, type Work } from '@skein/common';
+import { afterAll, beforeEach, describe, expect, test } from '@jest/globals';
+import {
+  MEMBER_CLUSTERS,
+  PLACEMENT_BINDINGS,
+  PLACEMENTS,
+  WORKS,
+  type Placement,
+  type PlacementBinding,
+  type Work,
+} from '@skein/common';
 import { Cache, CONFIG_MAPS, findCondition, sleep } from '@skein/kube';
 import { eventually } from '@skein/sandbox';
 import {
+  client,
   EAST,
   east,
+  engine,
   hold,
+  lead,
   namespace,
   plane,
   put,
@@ -47,6 +58,68 @@ describe('when a member fails while Works are being written', () => {
     works.release();
     await eventually(() => reasons.includes('ApplyFailed'));
     expect(reasons).not.toContain('Ready');
+  });
+});
+
+describe('under --record-works failing', () => {
+  const stored = async () => ({
+    binding: (await plane.client.list<PlacementBinding>(PLACEMENT_BINDINGS, { namespace }))[0]!,
+    works: await plane.client.list<Work>(WORKS, { namespace }),
+  });
+  const restart = (recordWorks: 'all' | 'failing') => engine.stop().then(() => lead({ recordWorks }));
+  const expectStored = (expected) => eventually(async () => expect(await stored()).toMatchObject(expected));
+  const web = () => `apps/Deployment/${namespace}/web`;
+  const report = (state: string) => {
+    const objects = [{ placement: `${namespace}/app`, key: web(), digest: east.digests.get(web()), state }];
+    east.say({ body: { case: 'reports', value: { objects } } });
+  };
+
+  afterAll(() => restart('all'));
+
+  test('a change writes only the status, a new leader goes by that, and a switch back completes the records', async () => {
+    await putWeb('a');
+    await putPlacement('app', ['a'], EAST);
+    await readyOf('app', { status: 'True' });
+    await expectStored({ works: [{ status: { objects: 1 } }] });
+    await restart('failing');
+    await expectStored({ works: [], binding: { status: { works: [{ objects: [{ keys: [web()] }] }] } } });
+    const first = (await stored()).binding;
+
+    await putWeb('a', 'web:2');
+    await expectStored({ binding: { metadata: { generation: 1 }, status: { revision: 2, available: 1 } } });
+    const { moved } = (await stored()).binding.status!;
+    expect(moved).toEqual({ from: first.spec.snapshotName, to: expect.any(String) });
+
+    // A paused placement keeps each cluster on the revision that its binding records.
+    await putPlacement('app', ['a'], EAST, { paused: true });
+    await readyOf('app', { status: 'True' });
+    const [before, digest] = [await stored(), east.digests.get(web())];
+    await restart('failing');
+    await eventually(() => east.digests.has(web()));
+    expect(east.digests.get(web())).toBe(digest);
+    expect((await stored()).binding.status?.moved).toEqual(before.binding.status?.moved);
+
+    await restart('all');
+    await expectStored({ works: [{ status: { objects: 1 } }], binding: { spec: { snapshotName: moved!.to } } });
+    await eventually(async () => {
+      const { status } = (await stored()).binding;
+      expect([status?.revision, status?.moved, status?.works]).toEqual([2, undefined, undefined]);
+    });
+  });
+
+  test('a Work is an object only while something fails, and a lasting wait is shown without one', async () => {
+    await restart('failing');
+    const requests: string[] = [];
+    client.onTheWay = (method, plural) => void requests.push(`${method} ${plural}`);
+    east.stalled = true;
+    await putWeb('a');
+    await putPlacement('app', ['a'], EAST);
+    await expectStored({ binding: { status: { works: [{ objects: [{ state: 'Pending' }] }] } } });
+    expect(requests).not.toContain('POST works');
+    report('ApplyFailed');
+    await expectStored({ works: [{ status: { manifests: [{ state: 'ApplyFailed' }] } }] });
+    report('Applied');
+    await expectStored({ works: [], binding: { status: { synchronized: 1 } } });
   });
 });
 

@@ -55,6 +55,7 @@ export class Term {
       digestKey: Buffer.from(installation.identity.digestKey, 'base64'),
       statusGraceMs: flags.statusGrace,
       statusKinds: flags.statusKinds?.length ? flags.statusKinds : undefined,
+      recordWorks: flags.recordWorks,
       shardGraceMs: flags.shardGrace,
       historyBytes: flags.historyBytes,
       historyBytesPerPlacement: flags.historyBytesPerPlacement,

@@ -13,6 +13,7 @@ import {
   type Work,
 } from '@skein/common';
 import { Cache, jsonEqual, Topic, type KubeClient, type Log } from '@skein/kube';
+import { asBound } from '../model/inline-works.ts';
 import { bindingName, placementOfRecord } from '../model/records.ts';
 import { IntentStore } from './intent-store.ts';
 
@@ -81,9 +82,14 @@ export class Stores {
     return this.#bound.get(placementKey)?.get(cluster);
   }
 
-  /** By cluster. */
+  /** By cluster, each with the revision that it is at. They are for deciding, and not for writing back. */
   bindingsOf(placementKey: string): Map<string, PlacementBinding> {
-    return new Map(this.#bound.get(placementKey));
+    return new Map(
+      this.#bound
+        .get(placementKey)
+        ?.entries()
+        .map(([cluster, binding]) => [cluster, asBound(binding)]),
+    );
   }
 
   #index(place: PlacementBinding, binding: PlacementBinding | undefined): void {

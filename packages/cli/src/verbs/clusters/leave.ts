@@ -13,12 +13,13 @@ import {
   type ResourceSnapshot,
   type Work,
 } from '@skein/common';
-import { sentSnapshot } from '@skein/hub';
+import { asBound, sentSnapshot } from '@skein/hub';
 import { editMember } from '../../fleet/edit.ts';
 import { memberStatus } from '../../fleet/fleet-view.ts';
 import { directReader } from '../../fleet/reader.ts';
 import { ownerOf, readMember } from '../../fleet/records.ts';
 import { Shards } from '../../fleet/shards.ts';
+import { allWorks } from '../../fleet/works.ts';
 import { confirm } from '../../shell/confirm.ts';
 import type { Hub } from '../../shell/connection.ts';
 import { AnswerIsNo, invalid } from '../../shell/exit.ts';
@@ -41,8 +42,8 @@ async function objectKeys(
   binding: PlacementBinding,
   works: readonly Work[],
 ): Promise<string[]> {
-  const reported = works.flatMap(({ status }) => status?.manifests?.map(keyOfId) ?? []);
-  const name = sentSnapshot(binding.spec);
+  const reported = allWorks(works, [binding], undefined).flatMap(({ status }) => status?.manifests?.map(keyOfId) ?? []);
+  const name = sentSnapshot(asBound(binding).spec);
   if (reported.length > 0 || !name) return reported;
   const snapshot = await client.get<ResourceSnapshot>(RESOURCE_SNAPSHOTS, {
     namespace: binding.metadata.namespace,

@@ -8,7 +8,7 @@ import {
   type ResourceSnapshot,
   type Work,
 } from '@skein/common';
-import { sentSnapshot } from '@skein/hub';
+import { asBound, sentSnapshot } from '@skein/hub';
 import type { KubeClient, KubeObject } from '@skein/kube';
 import { objectViews } from '../../fleet/object-view.ts';
 import { bindingView } from '../../fleet/placement-view.ts';
@@ -36,7 +36,7 @@ async function dataSourcesOf(
 ): Promise<KubeObject[]> {
   const user = works.find(({ spec }) => spec.differences?.some(({ dataFrom }) => dataFrom));
   const binding = bindings.find(({ spec }) => spec.clusterName === user?.spec.clusterName);
-  const name = binding && sentSnapshot(binding.spec);
+  const name = binding && sentSnapshot(asBound(binding).spec);
   if (!name) return [];
   const snapshot = await client.get<ResourceSnapshot>(RESOURCE_SNAPSHOTS, {
     namespace: binding.metadata.namespace,

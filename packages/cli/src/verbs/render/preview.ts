@@ -24,6 +24,7 @@ import {
   readWorks,
 } from '../../fleet/records.ts';
 import { resolveTarget, type Target } from '../../fleet/target.ts';
+import { allWorks } from '../../fleet/works.ts';
 import type { Hub } from '../../shell/connection.ts';
 import { invalid } from '../../shell/exit.ts';
 import { warn } from '../../shell/output.ts';
@@ -127,7 +128,7 @@ export async function preview(
     const before = stored.get(key);
     const { history, unreadable } = await readPins(client, before);
     for (const each of unreadable) hidden.add(each);
-    const recorded = { bindings, works, stored: before, history };
+    const recorded = { bindings, works: allWorks(works, bindings, before), stored: before, history };
     const plan = await planOf({ ...placement, spec: placement.spec ?? {}, status: before?.status }, recorded, files);
     placements.push({ key, recorded, plan, planWithoutFiles: async () => before && planOf(before, recorded, []) });
   }

@@ -1,5 +1,5 @@
 import { describeObject, describePlacement, listSome, SkeinError, type ResourceSnapshot } from '@skein/common';
-import { sentSnapshot } from '@skein/hub';
+import { asBound, sentSnapshot } from '@skein/hub';
 import { jsonEqual } from '@skein/kube';
 import { directReader } from '../../fleet/reader.ts';
 import { ifPermitted, readBindings, readPlacement, readSnapshots } from '../../fleet/records.ts';
@@ -55,7 +55,7 @@ export async function history(
       createdAt: snapshot.metadata.creationTimestamp,
       objects: snapshot.spec.objects,
       clusters: bindings
-        .filter(({ spec }) => sentSnapshot(spec) === snapshot.metadata.name)
+        .filter((binding) => sentSnapshot(asBound(binding).spec) === snapshot.metadata.name)
         .map(({ spec }) => spec.clusterName)
         .sort(),
       changes: await changesOf(shards, snapshot, snapshots[i - 1]),

@@ -3,6 +3,7 @@ import { Gauge } from 'prom-client';
 import { snapshotsInUse } from '../../decide/snapshot/in-use.ts';
 import { fairLimits, surplusOf, usageOf, type Stored, type Usage } from '../../decide/snapshot/retention.ts';
 import type { Digester } from '../../model/digester.ts';
+import { sealedInline } from '../../model/inline-works.ts';
 import { HOUSEKEEPING } from '../../model/timing.ts';
 import { changesOf } from '../../state/cache/change.ts';
 import { writeAll } from '../../state/cache/write-all.ts';
@@ -100,11 +101,12 @@ class Collector {
   #stored(key: string): Stored {
     const { stores, shards, digester } = this.#sources;
     const works = stores.works.indexed(key).filter((work) => digester.isSealed(work));
+    const inline = stores.bindings.indexed(key).flatMap((binding) => sealedInline(digester, binding));
     return {
       content: shards.contentOf(key),
       snapshots: stores.snapshots.indexed(key),
       inUse: inUseBy(this.#sources, key),
-      recorded: works.map(({ spec }) => spec.shard),
+      recorded: [...works.map(({ spec }) => spec), ...inline].map(({ shard }) => shard),
     };
   }
 
@@ -130,7 +132,14 @@ export function historyController(
     log,
     restMs: housekeepingRestMs,
     initial: ['history'],
-    watches: caches.map((cache) => watch(changesOf(cache as Cache), () => 'history', HOUSEKEEPING.collectAfterMs)),
+    watches: [
+      ...caches.map((cache) => watch(changesOf(cache as Cache), () => 'history', HOUSEKEEPING.collectAfterMs)),
+      watch(
+        changesOf(stores.bindings),
+        ({ current, previous }) => current?.status?.worksSeal !== previous?.status?.worksSeal && 'history',
+        HOUSEKEEPING.collectAfterMs,
+      ),
+    ],
     async reconcile() {
       await collector.collect();
       return {

@@ -17,10 +17,10 @@ import { inUseBy, type CollectorSources } from '../history/collector.ts';
 import { announceSteps, rolloutSteps } from './announce-steps.ts';
 import type { ObjectStatusController } from './object-status.ts';
 import { recordBinding } from './record-binding.ts';
-import { recordWorks } from './record-works.ts';
+import { recordWorks, type WorksSources } from './record-works.ts';
 import type { StatusWriter } from './status-writer.ts';
 
-export interface RecordsOptions extends CollectorSources {
+export interface RecordsOptions extends CollectorSources, WorksSources {
   log: Log;
   fleet: Fleet;
   writer: StatusWriter;
@@ -200,10 +200,15 @@ export class RecordsController {
   }
 
   async #writeBindings({ plan, records }: View): Promise<void> {
-    const { stores, plans } = this.#options;
+    const { plans } = this.#options;
     const isCurrent = (record: TargetRecord): boolean =>
       plans.get(plan.key)?.targets.get(record.target.cluster)?.spec.snapshotName === record.target.spec.snapshotName;
-    await writeAll(records, (record) => recordBinding(stores, record, () => isCurrent(record)));
+    let nextMs = Infinity;
+    await writeAll(records, async (record) => {
+      const dueMs = await recordBinding(this.#options, record, () => isCurrent(record));
+      nextMs = Math.min(nextMs, dueMs ?? Infinity);
+    });
+    if (nextMs < Infinity) this.#controller.add(plan.key, nextMs - Date.now());
   }
 
   async #writeStatus(placement: Placement, status: PlacementStatus, plan?: Plan): Promise<void> {

@@ -1,8 +1,9 @@
-import { describeObject, SkeinError, type AgentPolicy, type BindingSpec } from '@skein/common';
+import { describeObject, SkeinError, type AgentPolicy, type BindingSpec, type WorkSpec } from '@skein/common';
 import { timestamp } from '@skein/kube';
 import type { Autoscaling } from '../../model/autoscaling.ts';
 import { restartsForConfig } from '../../model/config-restarts.ts';
 import type { Fault } from '../../model/fault.ts';
+import { overlaps, sealedInline } from '../../model/inline-works.ts';
 import { memoize } from '../../model/memoize.ts';
 import { roleOf, type Plan, type Target, type WantedAssignment } from '../../model/plan.ts';
 import type { Revision } from '../../model/revision.ts';
@@ -56,13 +57,26 @@ interface Rendering extends TargetsInput {
   autoscaling: Autoscaling | undefined;
 }
 
+/** Those in a binding come first: a new leader has read every binding afresh, and its Works may be behind. */
+function recordedWorks({ stored, digester }: PlanPass): Omit<WorkSpec, 'sync'>[] {
+  const inlineOn = (cluster: string): ReturnType<typeof sealedInline> =>
+    sealedInline(digester, stored.bindings.get(cluster));
+  return [
+    ...stored.bindings.keys().flatMap((clusterName) => inlineOn(clusterName).map((each) => ({ ...each, clusterName }))),
+    ...stored.works
+      .map(({ spec }) => spec)
+      .filter((spec) => !inlineOn(spec.clusterName).some((each) => overlaps(each, spec))),
+  ];
+}
+
 /**
  * By cluster: the Works of the last plan or, for a new leader, those that an earlier one sealed. Works are written after
  * they are sent, so those may be partial or behind. They serve to keep shares and to spare hooks, and are never sent.
  */
-export function previousWorks({ last, stored, revisions, digester }: PlanPass): ReadonlyMap<string, Works> {
+export function previousWorks(pass: PlanPass): ReadonlyMap<string, Works> {
+  const { last, revisions, digester } = pass;
   if (last) return new Map(last.targets.entries().map(([cluster, { works }]) => [cluster, works]));
-  const found = stored.works.map(({ spec }) => ({
+  const found = recordedWorks(pass).map((spec) => ({
     spec,
     shard: revisions.shard({ bucket: spec.bucket, name: spec.shard }),
   }));

@@ -1,5 +1,6 @@
 import { ANNOTATIONS, type Placement, type PlacementBinding, type ResourceSnapshot } from '@skein/common';
 import type { Digester } from '../../model/digester.ts';
+import { asBound } from '../../model/inline-works.ts';
 import { sentSnapshot, type Plan } from '../../model/plan.ts';
 import { undoTarget } from './next-revision.ts';
 
@@ -38,6 +39,9 @@ export function snapshotsInUse({
     ...[...latest, plan?.latest, askedFor, undone, continuedUndo].map((snapshot) => snapshot?.metadata.name),
     placement.status?.rollout?.stableSnapshotName,
     plan?.rollout?.status.stableSnapshotName,
-    ...[...(plan?.targets.values() ?? []), ...bindings].flatMap(({ spec }) => [spec.snapshotName, sentSnapshot(spec)]),
+    ...[...(plan?.targets.values() ?? []), ...bindings.map(asBound)].flatMap(({ spec }) => [
+      spec.snapshotName,
+      sentSnapshot(spec),
+    ]),
   ]);
 }

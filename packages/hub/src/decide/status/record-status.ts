@@ -60,20 +60,29 @@ export function bindingStatus(
   };
 }
 
-function manifestStatus(
-  { key, state, health, message, report, healthCheck }: ManifestHealth,
-  withStatus: boolean,
-): ManifestStatus {
+export function manifestState({
+  state,
+  health,
+  message,
+  healthCheck,
+}: ManifestHealth): Pick<ManifestStatus, 'state' | 'health' | 'healthRule' | 'healthField' | 'message'> {
   const { rule, field } = healthCheck?.healthResult ?? {};
   // Most objects are healthy ones of built-in kinds, and their entries stay small.
   const judged = state === 'Applied' && !(rule === 'built-in' && health === 'Healthy');
   return {
-    ...parseObjectKey(key),
     state,
     health,
     healthRule: judged ? rule : undefined,
     healthField: judged ? field : undefined,
     message,
+  };
+}
+
+function manifestStatus(manifest: ManifestHealth, withStatus: boolean): ManifestStatus {
+  const { key, report, healthCheck } = manifest;
+  return {
+    ...parseObjectKey(key),
+    ...manifestState(manifest),
     ...report?.details,
     status: withStatus ? (healthCheck?.status?.is ?? undefined) : undefined,
   };
