@@ -7,6 +7,10 @@ export function sizeFlag(syntax: string, description: string, fallback: number):
   });
 }
 
+export function recordWorksFlag(): Option {
+  return new Option('--record-works <mode>', "the hub's flag").choices(['all', 'failing']).default('all');
+}
+
 export function profilesFlag(): Option {
   return new Option('--profiles <folder>', 'write CPU profiles here; profiling slows the programs and adds memory');
 }

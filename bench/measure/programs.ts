@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { FleetOptions } from '@skein/sandbox';
 
-const launcher = (name: string): string => fileURLToPath(new URL(`../../bin/${name}.js`, import.meta.url));
+export const launcher = (name: string): string => fileURLToPath(new URL(`../../bin/${name}.js`, import.meta.url));
 
 /**
  * A fleet as users run it: the programs start through `bin/`, so with its V8 flags, and etcd waits for the disk. With

@@ -23,6 +23,10 @@ export function peakMiB(of: Process): number {
   return statusMiB(of, 'VmHWM');
 }
 
+export function residentMiB(of: Process): number {
+  return statusMiB(of, 'VmRSS');
+}
+
 /** The resident part of the files that it maps, Node above all. It depends on how the kernel has cached them. */
 export function mappedMiB(of: Process): number {
   return statusMiB(of, 'RssFile');

@@ -1,5 +1,5 @@
 import { MEMBER_CLUSTERS, PLACEMENTS, type PlacementSpec } from '@skein/common';
-import { DEPLOYMENTS, NAMESPACES, type KubeObject } from '@skein/kube';
+import { DEPLOYMENTS, getAt, NAMESPACES, type KubeObject } from '@skein/kube';
 import { countWrites, type Fleet, type Writes } from '@skein/sandbox';
 import * as objects from '../measure/objects.ts';
 import { breakdown, cpuBreakdown, mebibytes, note, seconds } from '../measure/output.ts';
@@ -18,6 +18,15 @@ export interface Sizes {
   objects: number;
 }
 
+interface PlacementView {
+  ready: boolean;
+  revision: number;
+}
+
+function viewPlacement(placement: KubeObject): PlacementView {
+  return { ready: objects.isReady(placement), revision: Number(getAt(placement, '/status/revision') ?? 0) };
+}
+
 /** A hub with its simulated clusters, in groups of `sizes.clusters`, and the Placements made on them. */
 export class Estate {
   readonly fleet: Fleet;
@@ -25,16 +34,17 @@ export class Estate {
   agents: SimulatedAgent[] = [];
   /** The namespaces that `addApp` has filled. */
   readonly apps: string[] = [];
-  readonly #placements: Sightings<boolean>;
+  readonly #placements: Sightings<PlacementView>;
+  #edits = 0;
 
-  private constructor(fleet: Fleet, sizes: Sizes, placements: Sightings<boolean>) {
+  private constructor(fleet: Fleet, sizes: Sizes, placements: Sightings<PlacementView>) {
     this.fleet = fleet;
     this.sizes = sizes;
     this.#placements = placements;
   }
 
   static async on(fleet: Fleet, sizes: Sizes): Promise<Estate> {
-    return new Estate(fleet, sizes, await Sightings.of(fleet.hub.client, PLACEMENTS, objects.isReady));
+    return new Estate(fleet, sizes, await Sightings.of(fleet.hub.client, PLACEMENTS, viewPlacement));
   }
 
   /** Resolves when every MemberCluster is Ready. */
@@ -66,12 +76,28 @@ export class Estate {
   }
 
   untilReady(namespace: string): Promise<void> {
-    return this.#placements.all([`${namespace}/app`], Boolean);
+    return this.#placements.all([`${namespace}/app`], ({ ready }) => ready);
   }
 
   async place(namespace: string, clusters: PlacementSpec['clusters']): Promise<void> {
     await this.createPlacement(namespace, clusters);
     await this.untilReady(namespace);
+  }
+
+  /** Gives one Deployment a new image. */
+  async edit(namespace: string): Promise<void> {
+    const patch = [
+      { op: 'replace', path: '/spec/template/spec/containers/0/image', value: `${objects.IMAGE}.${++this.#edits}` },
+    ];
+    await this.fleet.hub.client.patch(DEPLOYMENTS, { namespace, name: 'web-0' }, 'json', patch);
+  }
+
+  /** The same, until the Placement is Ready at a later revision. */
+  async change(namespace: string): Promise<void> {
+    const placement = await this.fleet.hub.client.get(PLACEMENTS, { namespace, name: 'app' });
+    const before = placement ? viewPlacement(placement).revision : 0;
+    await this.edit(namespace);
+    await this.#placements.all([`${namespace}/app`], ({ ready, revision }) => ready && revision > before);
   }
 
   /** The time ends with the action. Writes and CPU are counted until the hub is quiet again. */

@@ -1,5 +1,6 @@
+import { parseAddress } from '@skein/common';
 import { DEPLOYMENTS } from '@skein/kube';
-import { countWrites, waitFor, type Writes } from '@skein/sandbox';
+import { countWrites, waitFor, type HubProcess, type Writes } from '@skein/sandbox';
 import { scrape, sumOf } from '../measure/metrics.ts';
 import { REPLICAS, viewDeployment } from '../measure/objects.ts';
 import { breakdown, cpuBreakdown, note, seconds } from '../measure/output.ts';
@@ -9,6 +10,9 @@ import { timeMs } from '../measure/timing.ts';
 import { countCpu } from '../measure/usage.ts';
 import type { SimulatedAgent } from '../simulated/agent.ts';
 import type { Estate } from './estate.ts';
+
+/** Long enough that a slow restart is measured, and not given up on. */
+const PATIENCE = { timeoutMs: 900_000 };
 
 export interface Restart {
   /** From the signal to the old process. */
@@ -20,34 +24,42 @@ export interface Restart {
 }
 
 /**
- * Restarts the hub. It keeps its last published status, so status that stays right proves nothing: one Deployment of each
+ * Restarts the hub, or lets a standby take over. The hub keeps its last published status, so status that stays right proves nothing: one Deployment of each
  * Placement gains a pod on every member meanwhile, and all is in step when the hub shows each new sum and has no work queued.
  */
-export async function restartHub(estate: Estate, how: 'stop' | 'kill'): Promise<Restart> {
+export async function restartHub(estate: Estate, how: 'stop' | 'kill', standby?: HubProcess): Promise<Restart> {
   const { agents, apps, sizes } = estate;
-  const { hub, hubProcess } = estate.fleet;
+  const { hub, hubProcess: leader } = estate.fleet;
+  const hubProcess = standby ?? leader;
+  const title = standby ? 'takeover' : 'restart';
+  // As behind a load balancer, each agent's next connection goes to the standby.
+  for (const agent of agents) agent.hub = parseAddress(hubProcess.grpcAddress);
   const received = (): number => agents.reduce((sum, { member }) => sum + member.manifestsReceived, 0);
   const deployments = await Sightings.of(hub.client, DEPLOYMENTS, viewDeployment);
   const [receivedBefore, writes] = [received(), await countWrites(hub.client)];
   const streams = new Map(agents.map((agent) => [agent, agent.rosteredStreams]));
-  const replicas = REPLICAS + 1;
+  const replicas = REPLICAS + (standby ? 2 : 1);
   let cpu = countCpu({});
 
   const inStepMs = await timeMs(async () => {
-    note('restart: stopping the hub');
-    await hubProcess[how]();
-    note('restart: it has stopped');
+    note(`${title}: stopping the hub`);
+    await leader[how]();
+    note(`${title}: it has stopped`);
     for (const { member } of agents) member.replicasOf = (key) => (key.endsWith('/web-0') ? replicas : REPLICAS);
-    await hubProcess.start({ wait: false });
+    if (!standby) await hubProcess.start({ wait: false });
     cpu = countCpu({ 'skein-hub': [hubProcess], 'kube-apiserver': [hub.apiServer], 'simulated agents': [process] });
     const isBack = (agent: SimulatedAgent): boolean => agent.rosteredStreams !== streams.get(agent);
-    await waitFor('an agent to be back', async () => agents.some(isBack));
-    note(`restart: the first agent is back; CPU so far: ${cpuBreakdown(cpu())}`);
-    await waitFor('every agent to be back', async () => agents.every(isBack));
-    note(`restart: every agent is back; CPU so far: ${cpuBreakdown(cpu())}`);
+    await waitFor('an agent to be back', async () => agents.some(isBack), PATIENCE);
+    note(`${title}: the first agent is back; CPU so far: ${cpuBreakdown(cpu())}`);
+    await waitFor('every agent to be back', async () => agents.every(isBack), PATIENCE);
+    note(`${title}: every agent is back; CPU so far: ${cpuBreakdown(cpu())}`);
     const keys = apps.map((namespace) => `${namespace}/web-0`);
     await deployments.all(keys, ({ ready }) => ready === replicas * sizes.clusters);
-    await waitFor("the hub's queues to empty", async () => sumOf(await scrape(hubProcess), 'workqueue_depth') === 0);
+    await waitFor(
+      "the hub's queues to empty",
+      async () => sumOf(await scrape(hubProcess), 'workqueue_depth') === 0,
+      PATIENCE,
+    );
   }).finally(() => deployments.stop());
 
   await untilQuiet([hub]);
@@ -57,7 +69,7 @@ export async function restartHub(estate: Estate, how: 'stop' | 'kill'): Promise<
     workBytes: sumOf(await scrape(hubProcess), 'skein_sent_bytes_total{message="work"}'),
     writes: await writes(),
   };
-  note(`restart: ${seconds(inStepMs)}; CPU: ${cpuBreakdown(cpu())}`);
+  note(`${title}: ${seconds(inStepMs)}; CPU: ${cpuBreakdown(cpu())}`);
   note(`  hub writes: ${breakdown(restart.writes)}`);
   return restart;
 }

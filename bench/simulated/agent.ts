@@ -33,6 +33,8 @@ export class SimulatedAgent extends EventEmitter<{ assigned: [string]; error: [u
   readonly member = new SimulatedMember();
   /** Streams on which the hub has said which placements it has for this cluster. */
   rosteredStreams = 0;
+  /** Where the next stream is dialled. */
+  hub: Address;
   readonly #types: ServedType[];
   readonly #pods: PodServer | undefined;
   readonly #stopping = new AbortController();
@@ -45,9 +47,10 @@ export class SimulatedAgent extends EventEmitter<{ assigned: [string]; error: [u
   constructor(name: string, hub: Address, trust: Trust, types: ServedType[], answerPods?: Answerer) {
     super();
     this.name = name;
+    this.hub = hub;
     this.#types = types;
-    this.#pods = answerPods && new PodServer(() => dialHub(hub, trust), answerPods);
-    this.#running = this.#run(hub, trust);
+    this.#pods = answerPods && new PodServer(() => dialHub(this.hub, trust), answerPods);
+    this.#running = this.#run(trust);
   }
 
   /** The connection stays up and answers pings, but no message is taken from it. */
@@ -67,10 +70,10 @@ export class SimulatedAgent extends EventEmitter<{ assigned: [string]; error: [u
     return this.#running;
   }
 
-  async #run(hub: Address, trust: Trust): Promise<void> {
+  async #run(trust: Trust): Promise<void> {
     const { signal } = this.#stopping;
     for (let failures = 0; !signal.aborted;) {
-      await this.#attend(hub, trust);
+      await this.#attend(this.hub, trust);
       if (this.#served) failures = 0;
       await sleep(reconnectDelayMs(++failures), signal);
     }
