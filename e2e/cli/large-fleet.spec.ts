@@ -47,6 +47,31 @@ describe('status of 500 clusters', () => {
   );
 });
 
+test('the page of a very large fleet has the copies of only the Placements that stand worst', async () => {
+  await apply(plane, { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'vast' } });
+  const names = Array.from({ length: 12 }, (_, index) => `app-${String(index).padStart(2, '0')}`);
+  const records = names.flatMap((name) => placementRecords('vast', name, { 'store-000': {} }));
+  const placements = records.filter(({ kind }) => kind === 'Placement');
+  for (const { status } of placements) Object.assign(status, { scheduledClusters: 500, availableClusters: 500 });
+  await store(plane, records);
+  const { running, url } = await serveUi(plane.kubeconfig, 'ui -n vast');
+  const detailed = async () => {
+    const headers = { authorization: `Bearer ${url.hash.slice(1)}` };
+    const { fleet } = await (await fetch(new URL('/api/view', url), { headers })).json();
+    expect(fleet.placements).toHaveLength(12);
+    expect(fleet.warnings).toEqual([expect.stringContaining('first 10 Placements')]);
+    return fleet.placements.flatMap(({ name, clusters }) => (clusters.length > 0 ? name : []));
+  };
+  try {
+    expect(await detailed()).toEqual(names.slice(0, 10));
+    await patch(plane, placements[11], { spec: { paused: true } });
+    await eventually(async () => expect(await detailed()).toEqual(['app-11', ...names.slice(0, 9)]));
+  } finally {
+    await running.stop();
+    await Promise.all(records.map((record) => remove(plane, record)));
+  }
+});
+
 test('check names certificates that run out, and versions that differ', async () => {
   const { certificatePem } = await createAuthority('hub', 30 * 86_400_000);
   await apply(plane, configMap(HUB_NAMESPACE, HUB_INFO_CONFIG_MAP, { version: '0.9.0', 'ca.crt': certificatePem }));

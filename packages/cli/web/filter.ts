@@ -29,11 +29,11 @@ function matching({ placements, clusters }: FleetView, words: readonly string[])
     if (has.length === words.length) kept.add(id);
   };
   for (const { name, has } of columns) note(name, has);
-  for (const { key, clusters: bindings } of placements) {
+  for (const { key, clusters: bindings, clustersOmitted } of placements) {
     const inRow = wordsIn(key);
     const placed = new Set(bindings.map(({ cluster }) => cluster));
     note(key, inRow);
-    for (const { name, has } of columns) {
+    for (const { name, has } of clustersOmitted ? [] : columns) {
       const counts = placed.has(name) || (inRow.length > 0 && has.length > 0);
       if (counts && words.every((word) => inRow.includes(word) || has.includes(word))) kept.add(key).add(name);
     }

@@ -86,7 +86,12 @@ export function Grid({ placements, clusters, found, selection, onSelect }: Place
                     <PlacementHead placement={placement} found={found.has(placement.key)} />
                   </button>
                 </th>
-                {clusters.map(({ name }) => {
+                {placement.clustersOmitted && clusters.length > 0 && (
+                  <td colSpan={clusters.length} class="note">
+                    Choose the Placement to see how it stands on its clusters.
+                  </td>
+                )}
+                {(placement.clustersOmitted ? [] : clusters).map(({ name }) => {
                   const binding = bindings.get(name);
                   return (
                     <td key={name}>

@@ -25,13 +25,22 @@ function Tile({ label, parts }: { label: string; parts: { severity: Severity }[]
 export function Summary({ fleet }: { fleet: FleetView }): JSX.Element {
   const bindings = fleet.placements.flatMap(({ clusters }) => clusters);
   const drifted = bindings.reduce((sum, binding) => sum + binding.drifted, 0);
+  // Of a placement whose copies are left out, only the counts are known.
+  const omitted = fleet.placements
+    .filter(({ clustersOmitted }) => clustersOmitted)
+    .flatMap(({ scheduledClusters, availableClusters, severity }) => [
+      ...Array<{ severity: Severity }>(availableClusters).fill({ severity: 'good' }),
+      ...Array<{ severity: Severity }>(Math.max(0, scheduledClusters - availableClusters)).fill({
+        severity: severity === 'good' ? 'unknown' : severity,
+      }),
+    ]);
   return (
     <section class="summary" aria-label="Summary">
       <Tile label="Clusters ready" parts={fleet.clusters} />
       <Tile label="Placements ready" parts={fleet.placements} />
-      <Tile label="Copies available" parts={bindings} />
+      <Tile label="Copies available" parts={[...bindings, ...omitted]} />
       <div class="tile">
-        <span class="label">Objects drifted</span>
+        <span class="label">Objects drifted{omitted.length > 0 && ', of those shown'}</span>
         <span class="figure">{drifted}</span>
       </div>
     </section>

@@ -1,4 +1,4 @@
-import { compareText, TAINTS, type MemberCluster } from '@skein/common';
+import { compareText, TAINTS, type MemberCluster, type Placement } from '@skein/common';
 import { findCondition, nameKey } from '@skein/kube';
 import { byName, placementView } from './placement-view.ts';
 import type { Reader } from './reader.ts';
@@ -69,11 +69,16 @@ export function memberViews(
     .map(({ view }) => view);
 }
 
-export async function readFleet(reader: Reader, scope: Scope): Promise<FleetView> {
+/** `read` has what the caller has read already. */
+export async function readFleet(
+  reader: Reader,
+  scope: Scope,
+  read?: { placements: Placement[]; members: MemberCluster[] | undefined },
+): Promise<FleetView> {
   const [placements, bindings, members] = await Promise.all([
-    readPlacements(reader, scope),
+    read?.placements ?? readPlacements(reader, scope),
     readScopeBindings(reader, scope),
-    readMembers(reader),
+    read ? read.members : readMembers(reader),
   ]);
   const [owned, known] = [Map.groupBy(bindings, ownerOf), byName(members)];
   const views = placements

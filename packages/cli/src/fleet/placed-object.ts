@@ -8,16 +8,28 @@ import {
 } from '@skein/common';
 import { dataSourceKey, reaches, whyNeverPlaced, withheldBy } from '@skein/hub';
 import { nameKey, type KubeObject } from '@skein/kube';
+import pLimit from 'p-limit';
 import { invalid } from '../shell/exit.ts';
 import { objectViews } from './object-view.ts';
 import { bindingView, byName } from './placement-view.ts';
 import type { Reader } from './reader.ts';
-import { ifPermitted, readBindings, readMembers, readPlacement, readPlacements, readWorks } from './records.ts';
+import {
+  ifPermitted,
+  ownerOf,
+  readBindings,
+  readMembers,
+  readPlacement,
+  readPlacements,
+  readWorks,
+} from './records.ts';
 import { placementsSelecting } from './selection.ts';
 import { statusView } from './severity.ts';
 import type { ObjectTarget } from './target.ts';
 import type { BindingView, ObjectView, StatusView } from './views.ts';
 import { allWorks } from './works.ts';
+
+/** How many placements' records are read at once. */
+const READS_AT_ONCE = 8;
 
 /** A placement on one cluster, with all that the hub has recorded of it. */
 export interface Copy {
@@ -58,6 +70,22 @@ export async function readPlaced(reader: Reader, key: string, cluster?: string):
   return assemble(placement, bindings, allWorks(works, bindings, placement), members);
 }
 
+/** The placement of each of one cluster's bindings, with only the copy there. */
+export function readPlacedOn(
+  reader: Reader,
+  member: MemberCluster,
+  bindings: readonly PlacementBinding[],
+): Promise<Placed[]> {
+  return pLimit(READS_AT_ONCE).map(bindings, async (binding) => {
+    const key = ownerOf(binding);
+    const [placement, works] = await Promise.all([
+      readPlacement(reader, key),
+      readWorks(reader, key, member.metadata.name),
+    ]);
+    return assemble(placement, [binding], allWorks(works, [binding], placement), [member]);
+  });
+}
+
 export interface ObjectOwners {
   /** The hub's object. It is absent once deleted there, although members may still have it. */
   object: KubeObject | undefined;
@@ -87,10 +115,12 @@ export async function readOwners(reader: Reader, { key, resource, at }: ObjectTa
   const placements = all.filter((placement) => reaches(placement, object ?? stub));
   const selecting = object && !whyNeverPlaced(object) ? await placementsSelecting(reader, placements, object) : [];
   const found: ObjectOwners = { object, owners: [], others: [], dataFor: [] };
-  for (const placement of placements) {
+  const recorded = await pLimit(READS_AT_ONCE).map(placements, async (placement) => {
     const own = nameKey(placement.metadata);
     const [stored, bindings] = await Promise.all([readWorks(reader, own), readBindings(reader, own)]);
-    const works = allWorks(stored, bindings, placement);
+    return { own, placement, bindings, works: allWorks(stored, bindings, placement) };
+  });
+  for (const { own, placement, bindings, works } of recorded) {
     const sent = works.some(({ status }) => status?.manifests?.some((manifest) => keyOfId(manifest) === key));
     const inUse = bindings.filter((binding) => leftoverInUse(binding, key));
     const index = withheldBy(placement, key);

@@ -46,6 +46,10 @@ export function directReader(client: KubeClient): Reader {
 export class LiveReader implements Reader {
   readonly #client: KubeClient;
   readonly #caches = new Map<string, Promise<Cache>>();
+  /** What stops each watch. */
+  readonly #stops = new Map<string, () => void>();
+  /** The watches that have been read since the last {@link stopUnread}. */
+  readonly #read = new Set<string>();
   readonly #faults = new Map<string, unknown>();
   readonly #stopped = new AbortController();
   #changed = new AbortController();
@@ -67,6 +71,17 @@ export class LiveReader implements Reader {
 
   stop(): void {
     this.#stopped.abort();
+    for (const stop of this.#stops.values()) stop();
+  }
+
+  /** Stops the watches that have not been read since the last call. */
+  stopUnread(): void {
+    for (const [key, stop] of this.#stops) {
+      if (this.#read.has(key)) continue;
+      stop();
+      for (const map of [this.#stops, this.#caches, this.#faults]) map.delete(key);
+    }
+    this.#read.clear();
   }
 
   /** Makes {@link looks} yield, as a change does. */
@@ -76,6 +91,7 @@ export class LiveReader implements Reader {
 
   async list<T extends KubeObject>(resource: ResourceRef, options: ListOptions = {}): Promise<T[]> {
     const key = JSON.stringify([resource.apiVersion, resource.plural, options]);
+    this.#read.add(key);
     const cache = this.#caches.get(key) ?? this.#watch(key, resource, options);
     this.#caches.set(key, cache);
     return (await cache).all() as T[];
@@ -120,7 +136,7 @@ export class LiveReader implements Reader {
         },
       });
       cache.onChange(() => this.wake());
-      this.#stopped.signal.addEventListener('abort', () => cache.stop());
+      this.#stops.set(key, () => cache.stop());
       void cache.whenSynced().then(() => resolve(cache));
     });
   }

@@ -27,6 +27,8 @@ export interface Scope {
   /** Absent for all namespaces. */
   namespace?: string | undefined;
   labelSelector?: string | undefined;
+  /** Only the bindings on this cluster are read. */
+  cluster?: string | undefined;
 }
 
 /** For `.catch`: turns a 403 into `undefined`, since a tenant may not read cluster-scoped objects. */
@@ -62,21 +64,24 @@ export async function readPlacements(
   scope: Scope,
   namespacedToo: boolean = true,
 ): Promise<Placement[]> {
-  const { labelSelector } = scope;
+  const { namespace, labelSelector } = scope;
   const [namespaced, clusterWide = []] = await Promise.all([
-    namespacedToo ? reader.list<Placement>(PLACEMENTS, scope) : [],
+    namespacedToo ? reader.list<Placement>(PLACEMENTS, { namespace, labelSelector }) : [],
     reader.list<Placement>(CLUSTER_PLACEMENTS, { labelSelector }).catch(ifPermitted),
   ]);
   return [...namespaced, ...clusterWide];
 }
 
 /** The bindings of {@link readPlacements}, and perhaps of others. */
-export async function readScopeBindings(reader: Reader, { namespace }: Scope): Promise<PlacementBinding[]> {
+export async function readScopeBindings(reader: Reader, { namespace, cluster }: Scope): Promise<PlacementBinding[]> {
+  const labelSelector = cluster && `${LABELS.cluster}=${cluster}`;
   const alsoClusterWide = namespace !== undefined && namespace !== HUB_NAMESPACE;
   const [own, clusterWide = []] = await Promise.all([
-    reader.list<PlacementBinding>(PLACEMENT_BINDINGS, { namespace }),
+    reader.list<PlacementBinding>(PLACEMENT_BINDINGS, { namespace, labelSelector }),
     alsoClusterWide
-      ? reader.list<PlacementBinding>(PLACEMENT_BINDINGS, { namespace: HUB_NAMESPACE }).catch(ifPermitted)
+      ? reader
+          .list<PlacementBinding>(PLACEMENT_BINDINGS, { namespace: HUB_NAMESPACE, labelSelector })
+          .catch(ifPermitted)
       : [],
   ]);
   return [...own, ...clusterWide];

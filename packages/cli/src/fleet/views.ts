@@ -67,6 +67,8 @@ export interface PlacementView extends StatusView {
   pinned?: string[] | undefined;
   /** Problems first. */
   clusters: BindingView[];
+  /** Only on the page, in a large fleet: `clusters` and `notChosen` are left empty. */
+  clustersOmitted?: true;
   notChosen: { reason: string; message: string; count: number; clusters: string[] }[];
 }
 

@@ -1,4 +1,4 @@
-import { compareText, describeObject } from '@skein/common';
+import { CLUSTER_NAME_PATTERN, compareText, describeObject } from '@skein/common';
 import type { Command } from 'commander';
 import { readFleet } from '../../fleet/fleet-view.ts';
 import { FreshnessPoll } from '../../fleet/freshness-poll.ts';
@@ -135,14 +135,16 @@ async function look(reader: Reader, target: Target | undefined, scope: Scope, la
 }
 
 async function lookAtCluster(reader: Reader, name: string, scope: Scope, layout: Layout): Promise<Look> {
+  // Text that is no cluster's name must not get into a selector.
+  const cluster = CLUSTER_NAME_PATTERN.test(name) && name.length <= 63 ? name : undefined;
   // A cluster belongs to no namespace, so all are shown to whoever may see them.
-  const whole = await readFleet(reader, { ...scope, namespace: undefined }).catch(ifPermitted);
-  const fleet = whole ?? (await readFleet(reader, scope));
-  const clusters = fleet.clusters.filter((cluster) => cluster.name === name);
+  const whole = await readFleet(reader, { ...scope, namespace: undefined, cluster }).catch(ifPermitted);
+  const fleet = whole ?? (await readFleet(reader, { ...scope, cluster }));
+  const clusters = fleet.clusters.filter((each) => each.name === name);
   if (clusters.length === 0)
     throw whole ? noSuchCluster(name) : invalid(`no Placement that you may read uses a cluster "${name}"`);
   const placements = fleet.placements
-    .map((placement) => ({ ...placement, clusters: placement.clusters.filter(({ cluster }) => cluster === name) }))
+    .map((placement) => ({ ...placement, clusters: placement.clusters.filter((each) => each.cluster === name) }))
     .filter((placement) => placement.clusters.length > 0);
   const data = { ...fleet, clusters, placements };
   return { data, lines: clusterLines(data, layout), warnings: [...fleet.warnings] };

@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
 import type { Writable } from 'node:stream';
 import { messageOf, type KubeClient } from '@skein/kube';
-import { readFleet } from '../../fleet/fleet-view.ts';
 import { FreshnessPoll } from '../../fleet/freshness-poll.ts';
 import { outdated, stopwatch } from '../../fleet/freshness.ts';
+import { readOverview } from '../../fleet/overview.ts';
 import { LiveReader } from '../../fleet/reader.ts';
 import type { Scope } from '../../fleet/records.ts';
 import type { FleetEvent, FleetUpdate, FleetView } from '../../fleet/views.ts';
@@ -38,7 +38,7 @@ export class Feed {
   static async start(client: KubeClient, scope: Scope): Promise<Feed> {
     const reader = new LiveReader(client);
     try {
-      const [fleet, poll] = await Promise.all([readFleet(reader, scope), FreshnessPoll.start(client, reader)]);
+      const [fleet, poll] = await Promise.all([readOverview(reader, scope), FreshnessPoll.start(client, reader)]);
       const feed = new Feed(client.server, poll, fleet);
       void feed.#follow(reader, scope);
       return feed;
@@ -73,7 +73,8 @@ export class Feed {
   async #follow(reader: LiveReader, scope: Scope): Promise<void> {
     for await (const _ of reader.looks(this.#stopped.signal, TICK_MS)) {
       try {
-        this.#fleet = await readFleet(reader, scope);
+        this.#fleet = await readOverview(reader, scope);
+        reader.stopUnread();
         this.#version = versionOf(this.#fleet);
         [this.#fault, this.#sinceReadMs] = [undefined, stopwatch()];
       } catch (error) {
