@@ -1,5 +1,5 @@
 import { CAPABILITIES, Receipt_Outcome, type HeldAssignment, type Receipt } from '@skein/common';
-import { jsonEqual, nameKey } from '@skein/kube';
+import { jsonEqual } from '@skein/kube';
 import { freezeOnTarget } from '../decide/freeze/freeze.ts';
 import { isNewTo } from '../decide/freeze/withheld.ts';
 import { mayRunHooks } from '../decide/health/hook-health.ts';
@@ -33,7 +33,7 @@ export class Sender {
   readonly #offers = new Map<string, Set<string>>();
   /** The placements whose questions about room are to be sent. */
   readonly #asking: Set<string>;
-  #roster: string[] | undefined;
+  #roster: ReadonlySet<string> | undefined;
   #rosterDue = true;
   #syncedDue: boolean;
   #sending: Generator<HubMessageInit> | undefined;
@@ -64,9 +64,11 @@ export class Sender {
 
   /** Sends a new roster if this placement has joined or left the cluster. Without a placement, it checks them all. */
   checkRoster(placement?: string): void {
-    this.#rosterDue ||= placement === undefined || this.#roster?.includes(placement) !== this.#isRostered(placement);
+    const listed = placement !== undefined && this.#roster?.has(placement);
+    this.#rosterDue ||= placement === undefined || listed !== this.#isRostered(placement);
     const { placements } = this.#options.member;
-    if (this.#rosterDue || this.#syncedDue || (placement !== undefined && placements.has(placement))) this.wake();
+    if (this.#rosterDue || (this.#syncedDue && listed) || (placement !== undefined && placements.has(placement)))
+      this.wake();
   }
 
   received({ placement, outcome, assignmentDigest }: Receipt): void {
@@ -120,7 +122,7 @@ export class Sender {
     }
     // A placement that cannot be planned has nothing to send, and must not hold up the others.
     const isPlanned = (placement: string): boolean => Boolean(plans.get(placement) ?? plans.failure(placement));
-    if (!this.#syncedDue || this.#rosterDue || !this.#roster?.every(isPlanned)) return;
+    if (!this.#syncedDue || this.#rosterDue || !this.#roster?.values().every(isPlanned)) return;
     this.#syncedDue = false;
     yield { body: { case: 'synced', value: {} } };
   }
@@ -195,14 +197,12 @@ export class Sender {
 
   *#rosterChange(): Generator<HubMessageInit> {
     this.#rosterDue = false;
-    const placements = this.#options.stores
-      .allPlacements()
-      .map(({ metadata }) => nameKey(metadata))
-      .filter((key) => this.#isRostered(key))
-      .sort();
-    if (jsonEqual(placements, this.#roster)) return;
+    const { stores, plans, member } = this.#options;
+    const candidates = plans.on(member.name).union(stores.boundOn(member.name));
+    const placements = [...candidates].filter((key) => this.#isRostered(key)).sort();
+    if (this.#roster && jsonEqual(placements, [...this.#roster])) return;
     const before = new Set(this.#roster);
-    this.#roster = placements;
+    this.#roster = new Set(placements);
     for (const placement of placements) if (!before.delete(placement)) this.#addOffer(placement);
     for (const placement of before) this.#outbox.forget(placement);
     yield { body: { case: 'roster', value: { placements } } };

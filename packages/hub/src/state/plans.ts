@@ -2,6 +2,7 @@ import { groupKindOfKey, objectKey, type Placement } from '@skein/common';
 import { nameKey, Topic } from '@skein/kube';
 import { isAffected, mayLack } from '../decide/select/affected.ts';
 import { couldHold } from '../decide/select/could-hold.ts';
+import { ClusterIndex } from '../model/cluster-index.ts';
 import type { Manifest } from '../model/manifest.ts';
 import type { Plan, PublishedPlans } from '../model/plan.ts';
 import type { Draft, DraftChanges } from '../model/selection.ts';
@@ -44,6 +45,7 @@ export class Plans implements PublishedPlans {
   readonly objectEdited = new Topic<string>();
   readonly #options: PlansOptions;
   readonly #entries = new Map<string, Entry>();
+  readonly #byCluster = new ClusterIndex();
   #clusterEdits = 0;
 
   constructor(options: PlansOptions) {
@@ -72,6 +74,11 @@ export class Plans implements PublishedPlans {
 
   all(): Plan[] {
     return [...this.#entries.values()].flatMap(({ plan }) => plan ?? []);
+  }
+
+  /** The keys of the placements whose plan has a target for this cluster. */
+  on(cluster: string): ReadonlySet<string> {
+    return this.#byCluster.on(cluster);
   }
 
   failure(key: string): string | undefined {
@@ -106,7 +113,9 @@ export class Plans implements PublishedPlans {
 
   /** Begins to keep track of a placement. */
   open({ metadata }: Placement): void {
-    this.#entries.set(nameKey(metadata), {});
+    const key = nameKey(metadata);
+    this.#index(key, this.get(key), undefined);
+    this.#entries.set(key, {});
   }
 
   /** Takes a draft that was made of the hub's objects as they are at this moment. */
@@ -129,6 +138,7 @@ export class Plans implements PublishedPlans {
   publish(plan: Plan, clusterEdits: number): void {
     const before = this.get(plan.key);
     Object.assign(this.#entries.get(plan.key) ?? {}, { plan, clusterEdits, failure: undefined });
+    this.#index(plan.key, before, this.get(plan.key));
     this.published.emit({ key: plan.key, plan, before });
   }
 
@@ -140,7 +150,14 @@ export class Plans implements PublishedPlans {
   forget(key: string): void {
     const before = this.get(key);
     this.#entries.delete(key);
+    this.#index(key, before, undefined);
     this.published.emit({ key, plan: undefined, before });
+  }
+
+  #index(key: string, before: Plan | undefined, plan: Plan | undefined): void {
+    for (const cluster of before?.targets.keys() ?? [])
+      if (!plan?.targets.has(cluster)) this.#byCluster.delete(cluster, key);
+    for (const cluster of plan?.targets.keys() ?? []) this.#byCluster.add(cluster, key);
   }
 
   #couldHold(key: string, object: string): boolean {

@@ -12,9 +12,11 @@ import {
   type ResourceType,
   type Work,
 } from '@skein/common';
-import { Cache, jsonEqual, Topic, type KubeClient, type Log } from '@skein/kube';
+import { Cache, jsonEqual, Topic, type KubeClient, type KubeObject, type Log } from '@skein/kube';
+import { ClusterIndex } from '../model/cluster-index.ts';
 import { asBound } from '../model/inline-works.ts';
 import { bindingName, placementOfRecord } from '../model/records.ts';
+import { Compactor } from './cache/compact.ts';
 import { IntentStore } from './intent-store.ts';
 
 /** The caches of Skein's own kinds. */
@@ -32,6 +34,7 @@ export class Stores {
   readonly clusterEdited = new Topic<void>();
   /** By placement key and cluster: the bindings that have the name which the hub would give them. */
   readonly #bound = new Map<string, Map<string, PlacementBinding>>();
+  readonly #byCluster = new ClusterIndex();
 
   constructor(client: KubeClient, clusters: Cache<MemberCluster>, log: Log) {
     this.clusters = clusters;
@@ -39,8 +42,10 @@ export class Stores {
     this.clusterPlacements = new Cache(client, CLUSTER_PLACEMENTS, { log });
     const records = { log, index: placementOfRecord, quickStart: true };
     this.snapshots = new Cache<ResourceSnapshot>(client, RESOURCE_SNAPSHOTS, records);
-    this.bindings = new Cache<PlacementBinding>(client, PLACEMENT_BINDINGS, records);
-    this.works = new Cache<Work>(client, WORKS, records);
+    const compactor = new Compactor();
+    const keep = <T extends KubeObject>(record: T): T => compactor.compact(record);
+    this.bindings = new Cache<PlacementBinding>(client, PLACEMENT_BINDINGS, { ...records, keep });
+    this.works = new Cache<Work>(client, WORKS, { ...records, keep });
     this.types = new Cache(client, RESOURCE_TYPES, { log });
     this.intents = new IntentStore(client, log);
     clusters.onChange((...versions) => {
@@ -92,12 +97,18 @@ export class Stores {
     );
   }
 
+  /** The keys of the placements that have a binding for this cluster. */
+  boundOn(cluster: string): ReadonlySet<string> {
+    return this.#byCluster.on(cluster);
+  }
+
   #index(place: PlacementBinding, binding: PlacementBinding | undefined): void {
     const [key, cluster] = [placementOfRecord(place), place.spec.clusterName];
     if (key === undefined || place.metadata.name !== bindingName(key, cluster)) return;
     const byCluster = this.#bound.get(key) ?? new Map<string, PlacementBinding>();
     if (binding) byCluster.set(cluster, binding);
     else byCluster.delete(cluster);
+    this.#byCluster[binding ? 'add' : 'delete'](cluster, key);
     if (byCluster.size > 0) this.#bound.set(key, byCluster);
     else this.#bound.delete(key);
   }

@@ -69,9 +69,7 @@ export class RecordsController {
         ...[fleet.placementReported, fleet.leftoversExplained].map((events) =>
           watch(events, ({ placement }) => ifPlanned(placement)),
         ),
-        watch(fleet.livenessChanged, ({ member }) =>
-          plans.all().flatMap(({ key, targets }) => (targets.has(member.name) ? key : [])),
-        ),
+        watch(fleet.livenessChanged, ({ member }) => plans.on(member.name)),
         // What someone else writes to a record is put right.
         ...[stores.placements, stores.clusterPlacements].map((cache) =>
           watch(changesOf(cache), ({ object, current, previous }) => {

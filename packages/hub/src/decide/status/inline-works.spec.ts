@@ -37,9 +37,9 @@ function withConfigMaps(count: number): World {
   return world;
 }
 
-test('an inline Work expands to the manifests that the Work would list, and needs one only where an object fails', () => {
+test('an inline Work expands to the manifests that the Work would list, and needs one only where an object fails', async () => {
   const images = fc.constantFrom('v2', 'broken', 'slow-on-east');
-  fc.assert(
+  await fc.assert(
     fc.property(images, fc.nat(150), (image, count) => {
       const world = withConfigMaps(count);
       world.edit(web(image, 6, 'a'));
