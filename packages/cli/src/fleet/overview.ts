@@ -8,7 +8,7 @@ import { bySeverity } from './severity.ts';
 import type { FleetView, PlacementView } from './views.ts';
 
 /** Up to this many copies, every one is shown. */
-const MOST_COPIES = 5000;
+const MOST_COPIES = 2000;
 /** Past that, only those of this many placements are, each of which takes a watch. */
 const MOST_DETAILED = 10;
 

@@ -1,6 +1,8 @@
 import {
   describeObject,
   keyOfId,
+  LABELS,
+  WORKS,
   type MemberCluster,
   type Placement,
   type PlacementBinding,
@@ -71,18 +73,19 @@ export async function readPlaced(reader: Reader, key: string, cluster?: string):
 }
 
 /** The placement of each of one cluster's bindings, with only the copy there. */
-export function readPlacedOn(
+export async function readPlacedOn(
   reader: Reader,
   member: MemberCluster,
   bindings: readonly PlacementBinding[],
 ): Promise<Placed[]> {
+  const labelSelector = `${LABELS.cluster}=${member.metadata.name}`;
+  const works = Map.groupBy(await reader.list<Work>(WORKS, { labelSelector }), ownerOf);
   return pLimit(READS_AT_ONCE).map(bindings, async (binding) => {
-    const key = ownerOf(binding);
-    const [placement, works] = await Promise.all([
-      readPlacement(reader, key),
-      readWorks(reader, key, member.metadata.name),
-    ]);
-    return assemble(placement, [binding], allWorks(works, [binding], placement), [member]);
+    const placement = await readPlacement(reader, ownerOf(binding));
+    const own = works
+      .get(ownerOf(binding))
+      ?.filter(({ metadata }) => metadata.namespace === binding.metadata.namespace);
+    return assemble(placement, [binding], allWorks(own ?? [], [binding], placement), [member]);
   });
 }
 

@@ -2,9 +2,9 @@ import { compareText, describeObject, describePlacement, listSome, type Placemen
 import { whyNeverPlaced, whyNeverSent } from '@skein/hub';
 import { freezeStatus, memberStatus } from '../../fleet/fleet-view.ts';
 import { objectViews } from '../../fleet/object-view.ts';
-import { readOwners, readPlaced } from '../../fleet/placed-object.ts';
+import { readOwners, readPlaced, readPlacedOn } from '../../fleet/placed-object.ts';
 import type { Reader } from '../../fleet/reader.ts';
-import { ownerOf, readMember, readMembers } from '../../fleet/records.ts';
+import { readMember, readMembers } from '../../fleet/records.ts';
 import { bySeverity } from '../../fleet/severity.ts';
 import type { ObjectTarget, Target } from '../../fleet/target.ts';
 import type { Detail, Finding } from '../../fleet/views.ts';
@@ -71,9 +71,8 @@ async function explainCluster(reader: Reader, name: string): Promise<Finding[]> 
       message: sentence(`Cluster ${name} takes no changes`, freeze.message),
       clusters: [name],
     });
-  for (const binding of await readClusterBindings(reader, name)) {
-    findings.push(...explainPlaced(await readPlaced(reader, ownerOf(binding), name), { cluster: name }));
-  }
+  for (const placed of await readPlacedOn(reader, member, await readClusterBindings(reader, name)))
+    findings.push(...explainPlaced(placed, { cluster: name }));
   return findings.sort(bySeverity);
 }
 
