@@ -41,6 +41,10 @@ spec:
           type: string
           jsonPath: .status.agentVersion
           priority: 1
+        - name: Leaves
+          type: integer
+          jsonPath: .status.leaves.total
+          priority: 1
         - name: Orphans
           type: integer
           jsonPath: .status.orphans.total
@@ -214,6 +218,21 @@ spec:
                       type: string
                     pods:
                       description: Pods.
+                      minimum: 0
+                      type: integer
+                leaves:
+                  description: "For a region, which is a hub itself: its own members."
+                  type: object
+                  required:
+                    - total
+                    - ready
+                  properties:
+                    total:
+                      description: How many it has.
+                      minimum: 0
+                      type: integer
+                    ready:
+                      description: How many of them are Ready.
                       minimum: 0
                       type: integer
                 orphans:

@@ -7,6 +7,7 @@ import type { Chart } from './charts.ts';
 const JOIN = 'hub.address=hub.example.com:8443,clusterName=east,token=t';
 const PROMETHEUS =
   'prometheus.url=https://prometheus.example.com,prometheus.token=secret,prometheus.certificateAuthority=pem';
+const PARENT = 'parent.address=top.example.com:8443,parent.clusterName=eu,parent.token=t';
 const OPTIONAL = 'networkPolicy.enabled=true,serviceMonitor.enabled=true';
 
 const template = (chart: Chart, set: string, release: string = chart) =>
@@ -25,7 +26,7 @@ const named = (objects: any[], kind: string, name: string) =>
 
 test.each<[Chart, string]>([
   ['skein-hub', 'replicas=2'],
-  ['skein-hub', `controlPlane.etcd.members=3,${OPTIONAL}`],
+  ['skein-hub', `controlPlane.etcd.members=3,${PARENT},${OPTIONAL}`],
   ['skein-hub', `controlPlane.mode=host,${OPTIONAL}`],
   ['skein-hub', 'controlPlane.mode=external,controlPlane.external.kubeconfigSecret=hub'],
   ['skein-hub', `apiProxy.enabled=true,apiProxy.advertise=hub.example.com:443,${OPTIONAL}`],
@@ -52,6 +53,8 @@ describe('values that cannot work are refused, naming the cause', () => {
     ['skein-hub', 'service.loadBalancerSourceRanges={192.0.2.0/24}', 'must be LoadBalancer'],
     ['skein-hub', 'networkPolicy.agentsFrom[0].ipBlock.cidr=192.0.2.0/24', 'set networkPolicy.enabled'],
     ['skein-hub', 'apiProxy.advertise=hub.example.com:443', 'set apiProxy.enabled'],
+    ['skein-hub', 'parent.address=top:1', 'both address and clusterName'],
+    ['skein-hub', `${PARENT},controlPlane.mode=host`, 'runs no workloads'],
     ['skein-agent', `${JOIN},podAccess=all`, 'podAccess'],
     ['skein-agent', `${JOIN},prometheus.token=secret`, 'set prometheus.url'],
     ['skein-agent', 'clusterName=east,token=t', 'hub.address is required'],
@@ -100,6 +103,18 @@ test('the hub gets its limits on history as flags, and its own defaults where th
     );
   expect(await flags('history.bytes=1Gi')).toEqual(['--history-bytes=1Gi', '--history-bytes-per-placement=32Mi']);
   expect(await flags('history=null')).toEqual([]);
+});
+
+test('a region gets its parent as flags, its token as a file, and all rights on its API server', async () => {
+  const objects = await render('skein-hub', PARENT);
+  const { containers, volumes } = named(objects, 'Deployment', 'skein-hub').spec.template.spec;
+  expect(containers[0].args).toEqual(
+    expect.arrayContaining(['--parent=top.example.com:8443', '--parent-cluster-name=eu']),
+  );
+  expect(containers[0].volumeMounts).toContainEqual({ name: 'parent', mountPath: '/etc/skein/parent', readOnly: true });
+  expect(named(objects, 'Secret', volumes[0].secret.secretName).data).toEqual({ token: btoa('t') });
+  const [role] = JSON.parse(named(objects, 'ConfigMap', 'skein-hub-roles').data['roles.json']);
+  expect(role.rules).toContainEqual({ apiGroups: ['*'], resources: ['*'], verbs: ['*'] });
 });
 
 test('an API server with authorization flags of its own goes without the authorizer, which they would contradict', async () => {

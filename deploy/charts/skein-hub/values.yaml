@@ -107,6 +107,22 @@ apiProxy:
     # @schema {items: {type: string}}
     loadBalancerSourceRanges: []
 
+# Makes this hub a region: a member of another hub. The hub is then given all rights on its own API server.
+parent:
+  # The other hub's gRPC port, as HOST:PORT. Empty means that there is none.
+  # @schema {pattern: "^((\\[[0-9a-fA-F:.]+\\]|[A-Za-z0-9.-]+):[0-9]{1,5})?$"}
+  address: ""
+  # The name of this region there.
+  # @schema {pattern: "^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)?$"}
+  clusterName: ""
+  # A token from "kubectl skein token create" on the other hub. Give this or existingTokenSecret, until it has joined.
+  token: ""
+  # A Secret in this namespace with the token under the key "token".
+  existingTokenSecret: ""
+  # logs lets the other hub's users see the pods of what it places, with their logs and Events.
+  # @schema {enum: [none, logs]}
+  podAccess: none
+
 # The API server that holds the hub's objects.
 controlPlane:
   # dedicated: the chart runs etcd, an API server and a few controllers. external: one that you run elsewhere.

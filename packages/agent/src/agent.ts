@@ -12,6 +12,7 @@ import type { TenantAccess } from './checks/runner.ts';
 import { Enroller } from './identity/enroller.ts';
 import { HubLink } from './link/hub-link.ts';
 import { Member } from './member/member.ts';
+import type { Region } from './region/region.ts';
 import { NewerFormatError } from './store/page.ts';
 import { Handover } from './upgrade/handover.ts';
 import type { UpgradeOptions } from './upgrade/image-request.ts';
@@ -30,6 +31,8 @@ export interface AgentOptions {
   prometheusTenantAccess?: TenantAccess;
   upgradeDeployment?: string;
   upgradeRepositories?: string[];
+  /** Set when the agent is part of a hub, and its member is that hub's API server. */
+  region?: Region;
 }
 
 function upgradeOptions({
@@ -71,8 +74,13 @@ export class Agent implements Service {
     await handover.run(signal, (turn) => this.#work(client, upgrade, turn));
   }
 
+  /** Runs inside a hub, on a client that the hub provides. */
+  runWith(client: KubeClient, signal: AbortSignal): Promise<void> {
+    return this.#work(client, undefined, signal);
+  }
+
   async #work(client: KubeClient, upgrade: UpgradeOptions | undefined, signal: AbortSignal): Promise<void> {
-    const { namespace, defaultServiceAccount, podAccess: access = 'none' } = this.#options;
+    const { namespace, defaultServiceAccount, region, podAccess: access = 'none' } = this.#options;
     const { prometheusUrl: url, prometheusTokenFile: tokenFile, prometheusCaFile: caFile } = this.#options;
     const checks = {
       prometheus: url ? { url, tokenFile, caFile } : undefined,
@@ -84,12 +92,21 @@ export class Agent implements Service {
         await requireSupportedVersion(client);
         await ensureNamespace(client, namespace);
         const { hubId } = await enroller.ensureJoined();
-        return Member.load({ client, namespace, hubId, defaultServiceAccount, checks, upgrade, log: this.#log });
+        return Member.load({
+          client,
+          namespace,
+          hubId,
+          defaultServiceAccount,
+          checks,
+          upgrade,
+          region,
+          log: this.#log,
+        });
       });
       if (!member) return;
       this.#notReady = undefined;
       const { inventory, types } = member;
-      const pods = { client, inventory, types, access, defaultServiceAccount, log: this.#log };
+      const pods = { client, inventory, types, access, defaultServiceAccount, region, log: this.#log };
       // The link ends early when the agent has joined another hub, or another process has written the state.
       const link = new HubLink(this.#options.hub, enroller, member, pods, this.#log);
       link.connected.listen(() => (this.#hasConnected = true));

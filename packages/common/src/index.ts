@@ -24,6 +24,7 @@ export * from './gen/skein/v1/checks_pb.ts';
 export * from './gen/skein/v1/gateway_pb.ts';
 export * from './gen/skein/v1/membership_pb.ts';
 export * from './gen/skein/v1/pods_pb.ts';
+export * from './gen/skein/v1/tiers_pb.ts';
 export * from './helm.ts';
 export * from './hub-info.ts';
 export * from './link/channel.ts';

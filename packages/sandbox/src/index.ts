@@ -5,6 +5,7 @@ export * from './eventually.ts';
 export * from './fleet/fleet.ts';
 export * from './fleet/members.ts';
 export * from './fleet/programs.ts';
+export * from './fleet/region.ts';
 export * from './metrics/simulated-load.ts';
 export { BEHAVIOUR_ANNOTATION, type Behaviour, type PodFilter } from './node/behaviour.ts';
 export * from './node/simulated-node.ts';

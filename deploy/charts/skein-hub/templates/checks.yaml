@@ -16,6 +16,17 @@
 {{- if and (.Values.apiProxy).advertise (not (.Values.apiProxy).enabled) }}
 {{- fail "apiProxy.advertise is set, but nothing would answer there: set apiProxy.enabled" }}
 {{- end }}
+{{- with .Values.parent }}
+{{- if or (ne (empty .address) (empty .clusterName)) (and (not .address) (or .token .existingTokenSecret)) }}
+{{- fail "parent needs both address and clusterName" }}
+{{- end }}
+{{- if and .token .existingTokenSecret }}
+{{- fail "set parent.token or parent.existingTokenSecret, not both" }}
+{{- end }}
+{{- if and .address (eq $plane.mode "host") }}
+{{- fail "parent needs a control plane that runs no workloads, but controlPlane.mode is host" }}
+{{- end }}
+{{- end }}
 {{- with .Values.networkPolicy }}
 {{- if and (not .enabled) (or .agentsFrom .apiProxyFrom .apiServerFrom .metricsFrom) }}
 {{- fail "networkPolicy lists peers, but would admit everyone: set networkPolicy.enabled" }}

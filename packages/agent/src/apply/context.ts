@@ -4,6 +4,7 @@ import type { Result } from '../inventory/model.ts';
 import type { Autoscalers } from '../observe/autoscalers.ts';
 import type { Observer } from '../observe/observer.ts';
 import type { ServedTypes } from '../observe/served-types.ts';
+import type { Region } from '../region/region.ts';
 import type { UpgradeOptions } from '../upgrade/image-request.ts';
 import type { Namespaces } from './namespaces.ts';
 
@@ -23,6 +24,7 @@ export interface ApplyContext {
   namespace: string;
   /** Set if placements may change the agent's image. */
   upgrade?: UpgradeOptions | undefined;
+  region?: Region | undefined;
   log: Log;
 }
 

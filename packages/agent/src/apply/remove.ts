@@ -59,6 +59,12 @@ async function hasReleasedUser({ client, types, hub }: ApplyContext, owners: rea
   return false;
 }
 
+/** In a region, an object that the agent wrote is gone only when no leaf has it. */
+function awaitLeaves({ region }: ApplyContext, { key, record }: Entry): StepOutcome | undefined {
+  const cause = record && region?.whyRemains(key, record.uid);
+  return cause ? waiting(cause) : undefined;
+}
+
 /** Deletes or releases the object. Returns `undefined` once the agent no longer manages it. */
 async function removeObject(
   context: ApplyContext,
@@ -89,7 +95,8 @@ async function removeObject(
   const live = await client.get(resource, id).catch(ignoreCodes(...(entry.record ? [] : [403])));
   if (!stillMeant()) return { requeue: 0 };
   const action = live ? removalActionFor(key, live, owners, entry.record, hub) : 'forget';
-  if (!live || action === 'forget') return undefined;
+  if (!live) return awaitLeaves(context, entry);
+  if (action === 'forget') return undefined;
   if (action === 'held' && !inUse)
     return waiting(`it is held on the member: remove the annotation ${ANNOTATIONS.hold} there to let it go`);
   const target = { client, resource, hub };
@@ -108,5 +115,5 @@ async function removeObject(
   const [deleter] = owners.every((owner) => accountOf(context, owner)) ? owners : [];
   const gone = await deleteObject({ ...target, client: deleter ? asOwner(context, deleter).client : client }, live);
   log.info('deleted', { object: describeObject(key) });
-  return gone ? undefined : { requeue: 100 };
+  return gone ? awaitLeaves(context, entry) : { requeue: 100 };
 }

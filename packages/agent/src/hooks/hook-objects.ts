@@ -29,6 +29,8 @@ import { MARKS } from '../fields/marks.ts';
 import { cleanUpDelayMs, ranToEnd } from '../fields/run-once.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import type { ServedTypes } from '../observe/served-types.ts';
+import type { Region } from '../region/region.ts';
+import { forLeaves, lookOnLeaves } from './on-leaves.ts';
 import type { HookRecord } from './progress.ts';
 
 const TTL = '/spec/ttlSecondsAfterFinished';
@@ -45,6 +47,7 @@ export interface HookContext {
   namespace: string;
   placement: string;
   policy: AgentPolicy;
+  region?: Region | undefined;
 }
 
 /** The member will not take a hook as it is. */
@@ -114,8 +117,10 @@ export async function createIfMissing(context: HookContext, object: Hook): Promi
 
 /** Takes one step towards having the hook run, and says where it stands. It may be called again at any point. */
 export async function advanceHook(context: HookContext, hook: Hook, { token, uid }: HookRecord): Promise<Look> {
-  const { client, inventory, hub, placement, policy } = context;
+  const { client, inventory, hub, placement, policy, region } = context;
   const { key } = hook;
+  const lookAt = (object: KubeObject): Look =>
+    region ? lookOnLeaves(region, key, object, stateOf(key, object)) : stateOf(key, object);
   const runs = runsOnce(groupKindOfKey(key));
   const owners = inventory.entries.get(key)?.owners.filter(({ phase }) => phase === 'Wanted') ?? [];
   const other = owners.find((owner) => owner.placement !== placement);
@@ -128,13 +133,13 @@ export async function advanceHook(context: HookContext, hook: Hook, { token, uid
   const { manifest, resource } = resolveHook(context, hook);
   const target = { client, resource, hub };
   const live = await client.get(resource, manifest.metadata);
-  if (live?.metadata.annotations?.[MARKS.run] === token) return stateOf(key, live);
+  if (live?.metadata.annotations?.[MARKS.run] === token) return lookAt(live);
   if (uid !== undefined) return { state: 'Failed', message: 'the hook was deleted on the member before it finished' };
 
-  const wanted = marked(manifest, hub, token);
+  const wanted = marked(region ? forLeaves(manifest) : manifest, hub, token);
   // With its TTL, a Job could finish and vanish before its outcome is stored. It gets the TTL after that.
   if (cleanUpDelayMs(manifest) !== undefined) setAt(wanted, TTL, undefined);
-  if (!live) return stateOf(key, await create(context, { manifest: wanted, resource }, hook));
+  if (!live) return lookAt(await create(context, { manifest: wanted, resource }, hook));
 
   const { labels = {}, annotations = {}, deletionTimestamp } = live.metadata;
   const isOurs = (labels[MARKS.hub] ?? labels[MARKS.releasedBy]) === hub;

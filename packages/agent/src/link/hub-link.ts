@@ -4,7 +4,7 @@ import { backoffMs, messageOf, sleep, Topic, type Log } from '@skein/kube';
 import { expiresAtMs, renewAtMs } from '../identity/certificate.ts';
 import type { Enroller } from '../identity/enroller.ts';
 import type { Member } from '../member/member.ts';
-import { metrics } from '../metrics/metrics.ts';
+import { certificateExpiry, metrics, regionCertificateExpiry } from '../metrics/metrics.ts';
 import type { PodSources } from '../pods/answer.ts';
 import { Session, type Ending } from './session.ts';
 
@@ -41,7 +41,7 @@ export class HubLink {
     let failures = 0;
     while (!signal.aborted && this.#enroller.identity.hubId === this.#member.hubId) {
       const { identity } = this.#enroller;
-      metrics().certificateExpiry.set(expiresAtMs(identity) / 1000);
+      (this.#member.region ? regionCertificateExpiry : certificateExpiry)().set(expiresAtMs(identity) / 1000);
       const session = new Session(this.#hub, identity, this.#member, this.#pods);
       const close = (): void => session.close();
       signal.addEventListener('abort', close);
@@ -97,6 +97,7 @@ export class HubLink {
     } else {
       const mismatch = code === status.FAILED_PRECONDITION;
       if (mismatch) this.#sayOnce('error', "the hub does not speak this agent's protocol: upgrade it first", details);
+      else if (code === status.PERMISSION_DENIED) this.#sayOnce('error', 'cannot be a member of this hub', details);
       else this.#sayOnce('warn', 'no connection to the hub; retrying', details);
       return false;
     }

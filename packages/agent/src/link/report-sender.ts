@@ -1,5 +1,7 @@
 import type { Inventory } from '../inventory/inventory.ts';
 import type { Owner } from '../inventory/model.ts';
+import type { Region } from '../region/region.ts';
+import { awaitsLeaves, withLeaves } from './leaf-reports.ts';
 import { isReported, reportDigest, reportOf, type Report } from './report.ts';
 
 const BATCH_BYTES = 256 * 1024;
@@ -19,6 +21,7 @@ export interface ReportOutlet {
 export class ReportSender {
   readonly #inventory: Inventory;
   readonly #outlet: ReportOutlet;
+  readonly #region: Region | undefined;
   readonly #changed: Set<string>;
   /** Keys not yet reported in full on this stream. `undefined` once `complete` is sent. */
   #owed: Set<string> | undefined;
@@ -31,9 +34,10 @@ export class ReportSender {
   #stopped = false;
   readonly #cleanUps: (() => void)[];
 
-  constructor(inventory: Inventory, outlet: ReportOutlet) {
+  constructor(inventory: Inventory, outlet: ReportOutlet, region?: Region) {
     this.#inventory = inventory;
     this.#outlet = outlet;
+    this.#region = region;
     this.#changed = new Set(inventory.entries.keys());
     this.#owed = new Set(this.#changed);
     const deadline = setTimeout(() => {
@@ -108,11 +112,15 @@ export class ReportSender {
     const owners = entry?.owners.filter((owner) => isReported(owner, this.#inventory)) ?? [];
     for (const owner of entry?.owners ?? []) if (!owners.includes(owner)) this.#sent.delete(owner);
     const overdue = !this.#patient && this.#owed?.has(key);
-    const known = owners.filter((owner) => owner.result || owner.phase !== 'Wanted' || overdue);
+    const region = this.#region;
+    // A region that has just started lets the hub keep its last report until the leaves have been heard.
+    const isEarly = (owner: Owner): boolean =>
+      Boolean(region && entry && this.#owed?.has(key) && !this.#sent.has(owner) && awaitsLeaves(region, entry, owner));
+    const known = owners.filter((owner) => (owner.result && !isEarly(owner)) || owner.phase !== 'Wanted' || overdue);
     if (known.length === owners.length) this.#owed?.delete(key);
     if (!entry) return [];
     return known.flatMap((owner) => {
-      const report = reportOf(entry, owner);
+      const report = region ? withLeaves(region, entry, owner, reportOf(entry, owner)) : reportOf(entry, owner);
       const digest = reportDigest(report);
       if (this.#sent.get(owner) === digest) return [];
       this.#sent.set(owner, digest);

@@ -78,10 +78,13 @@ export class Session {
       onDrain: () => this.#reports?.resume(),
     });
     this.#timer = setTimeout(() => this.close('the hub did not answer'), WELCOME_TIMEOUT_MS);
-    const [held, capabilities] = [member.assignments.held(), Object.values(CAPABILITIES)];
+    // A region has no nodes of its own, and cannot tell what fits on its leaves.
+    const lacking = member.region ? CAPABILITIES.capacity : CAPABILITIES.tiers;
+    const capabilities = Object.values(CAPABILITIES).filter((each) => each !== lacking);
+    const [held, regionHubId] = [member.assignments.held(), member.region?.hubId];
     this.#send({
       case: 'hello',
-      value: { protocolVersion: PROTOCOL_VERSION, agentVersion: VERSION, held, capabilities },
+      value: { protocolVersion: PROTOCOL_VERSION, agentVersion: VERSION, held, capabilities, regionHubId },
     });
   }
 
@@ -139,16 +142,27 @@ export class Session {
   }
 
   #begin(welcome: Welcome): void {
-    const { hubId, inventory, assignments, hooks, checks, probe, types } = this.#member;
+    const { hubId, inventory, assignments, hooks, checks, probe, types, region } = this.#member;
     if (welcome.hubId !== hubId) return this.close(`it is hub ${welcome.hubId}, not ${hubId}`, status.UNAUTHENTICATED);
+    if (region && !welcome.capabilities.includes(CAPABILITIES.tiers))
+      return this.close('it is too old to have a hub as a member: upgrade it', status.PERMISSION_DENIED);
+    region?.setHubsAbove([hubId, ...welcome.hubsAbove]);
     clearTimeout(this.#timer);
     this.#mustGuessSync = !welcome.capabilities.includes(CAPABILITIES.synced);
     for (const value of hooks.reports()) this.#send({ case: 'hooks', value });
     for (const value of checks.beginStream()) this.#send({ case: 'checks', value });
-    const reports = new ReportSender(inventory, {
-      send: (value) => this.#send({ case: 'reports', value }),
-      congested: () => this.#channel.congested,
-    });
+    const reports = new ReportSender(
+      inventory,
+      {
+        send: (value) => this.#send({ case: 'reports', value }),
+        congested: () => this.#channel.congested,
+      },
+      region,
+    );
+    const sendInfo = (): void => {
+      const [info, leaves] = [probe.info.value, region?.leaves.value];
+      if (info) this.#send({ case: 'cluster', value: { ...info, podAccess: this.#podAccess, leaves } });
+    };
     this.#reports = reports;
     this.#cleanUps.push(
       () => reports.stop(),
@@ -156,7 +170,8 @@ export class Session {
       this.#estimator.answered.listen((value) => this.#send({ case: 'capacity', value })),
       hooks.reported.listen((value) => this.#send({ case: 'hooks', value })),
       checks.reported.listen((value) => this.#send({ case: 'checks', value })),
-      probe.info.follow((value) => this.#send({ case: 'cluster', value: { ...value, podAccess: this.#podAccess } })),
+      probe.info.follow(sendInfo),
+      ...(region ? [region.leaves.follow(sendInfo)] : []),
       types.served.follow((value) => this.#send({ case: 'types', value })),
       assignments.orphans.follow((value) => this.#send({ case: 'orphans', value })),
       assignments.released.listen((value) => {

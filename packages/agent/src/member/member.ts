@@ -14,6 +14,7 @@ import { Observer } from '../observe/observer.ts';
 import { PodInspector } from '../observe/pod-inspector.ts';
 import { ServedTypes } from '../observe/served-types.ts';
 import { VolumeClaimInspector } from '../observe/volume-claims.ts';
+import type { Region } from '../region/region.ts';
 import { StateStore } from '../store/state-store.ts';
 import type { UpgradeOptions } from '../upgrade/image-request.ts';
 
@@ -24,7 +25,19 @@ export interface MemberOptions {
   defaultServiceAccount?: string | undefined;
   upgrade?: UpgradeOptions | undefined;
   checks?: CheckOptions;
+  region?: Region | undefined;
   log: Log;
+}
+
+/** Passes on what the region learns of its leaves. Returns the function that stops that. */
+function followRegion(region: Region, inventory: Inventory): () => void {
+  inventory.ownerEnded.listen(({ key }) => {
+    if (!inventory.entries.has(key)) region.forget(key);
+  });
+  return region.changed.listen((key) => {
+    const isRemoving = inventory.entries.get(key)?.owners.some(({ phase }) => phase === 'Removing');
+    (isRemoving ? inventory.due : inventory.reportChanged).emit(key);
+  });
 }
 
 /** Wires up the inventory, the applier and the observers for one hub. They all work while the hub is unreachable. */
@@ -36,6 +49,7 @@ export class Member {
   readonly checks: CheckRunner;
   readonly types: ServedTypes;
   readonly probe: ClusterProbe;
+  readonly region: Region | undefined;
   /** Aborts when another process has written the stored state. What this one knows is then out of date. */
   readonly superseded: AbortSignal;
   readonly #store: StateStore;
@@ -61,7 +75,7 @@ export class Member {
     inventory: Inventory,
     progress: Map<string, Progress>,
   ) {
-    const { client, hubId, log } = options;
+    const { client, hubId, region, log } = options;
     const hub = hubMark(hubId);
     const types = new ServedTypes(client, log);
     const pods = new PodInspector(client, inventory, log);
@@ -73,6 +87,7 @@ export class Member {
     this.assignments = new Assignments(inventory, log);
     this.types = types;
     this.probe = new ClusterProbe(client, log);
+    this.region = region;
     this.superseded = store.superseded;
     this.#store = store;
     const namespaces = new Namespaces(client, inventory, hub);
@@ -80,6 +95,7 @@ export class Member {
     this.hooks = new HookRunner({ ...options, inventory, types, namespaces, hub, store, stored: progress });
     this.checks = new CheckRunner(options.checks ?? {});
     this.#readers = [types, pods, volumeClaims, observer, autoscalers, this.checks, this.probe];
+    if (region) this.#readers.push({ stop: followRegion(region, inventory) });
     this.#log = log;
     this.probe.info.follow(({ apiServerError }) => apiServerError || this.#applier.retryNow());
   }

@@ -4,10 +4,6 @@ import { Counter, Gauge } from 'prom-client';
 export const metrics = lazily(() => ({
   connected: new Gauge({ name: 'skein_agent_connected', help: '1 while the stream to the hub is open.' }),
   standingBy: new Gauge({ name: 'skein_agent_standing_by', help: '1 while another agent works in place of this one.' }),
-  certificateExpiry: new Gauge({
-    name: 'skein_agent_certificate_expiry_timestamp_seconds',
-    help: "When the agent's certificate expires.",
-  }),
   objects: new Gauge({ name: 'skein_agent_objects', help: 'Objects that the agent holds.' }),
   applies: new Counter({
     name: 'skein_agent_applies_total',
@@ -32,3 +28,20 @@ export const metrics = lazily(() => ({
   }),
   driftRepaired: new Counter({ name: 'skein_agent_drift_repaired_total', help: 'Times that drift was repaired.' }),
 }));
+
+export const certificateExpiry = lazily(
+  () =>
+    new Gauge({
+      name: 'skein_agent_certificate_expiry_timestamp_seconds',
+      help: "When the agent's certificate expires.",
+    }),
+);
+
+/** A hub uses the name above for its members' certificates. */
+export const regionCertificateExpiry = lazily(
+  () =>
+    new Gauge({
+      name: 'skein_region_certificate_expiry_timestamp_seconds',
+      help: "When this hub's certificate for its parent expires.",
+    }),
+);

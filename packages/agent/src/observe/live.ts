@@ -19,7 +19,7 @@ function outsideLists(object: KubeObject, pointer: string): string {
   return pointer;
 }
 
-function observedJson(object: KubeObject, fieldPolicy: FieldPolicy): string {
+export function observedJson(object: KubeObject, fieldPolicy: FieldPolicy): string {
   const part = { metadata: { generation: object.metadata.generation }, status: object['status'] };
   if (groupKindOf(object) !== '/Secret') {
     for (const pointer of [...fieldPolicy.statusPaths, ...fieldPolicy.ignoredFields].map((each) =>

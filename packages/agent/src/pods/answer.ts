@@ -6,6 +6,7 @@ import type { PodAccess, PodRequest, PodRequest_Connect, PodRequest_Delete } fro
 import { ApiError, PODS, refusalOf, resourcePath, type KubeClient, type KubeObject, type Log } from '@skein/kube';
 import { accountOf } from '../apply/accounts.ts';
 import type { Entry } from '../inventory/model.ts';
+import type { Region } from '../region/region.ts';
 import { Ancestry, type AncestrySources } from './ancestry.ts';
 import { Lister } from './list.ts';
 
@@ -20,6 +21,7 @@ const CONNECT_OPTIONS = 'container stdin stdout stderr tty ports'.split(' ');
 export interface PodSources extends AncestrySources {
   access: PodAccess;
   defaultServiceAccount?: string | undefined;
+  region?: Region | undefined;
   log: Log;
 }
 
@@ -38,6 +40,10 @@ export async function answer(sources: PodSources, request: PodRequest, signal: A
   const { namespace, name, user, verb } = request;
   if (!allows(sources.access, verb.case))
     throw new ApiError({ code: 403, reason: 'Forbidden', message: `its agent has --pod-access ${sources.access}` });
+  if (sources.region) {
+    const placementOf = (key: string): string | undefined => sources.inventory.entries.get(key)?.record?.placement;
+    return { body: await sources.region.answerPods({ request, placementOf, signal }) };
+  }
   const missing = new ApiError({ code: 404, reason: 'NotFound', message: 'no such pod' });
   if (verb.case === 'list' && (namespace === '' || NAME.test(namespace)))
     return { body: await new Lister(sources, namespace, verb.value, signal).open() };

@@ -12,7 +12,7 @@ const PAGE_SIZE = 250;
 const WATCH_SECONDS = 300;
 const NOTHING_TO_WATCH_MS = 5000;
 
-type Item = Exclude<MemberItem, { type: 'SYNCED' }>;
+type Item = Extract<MemberItem, { object: KubeObject }>;
 type Row = Pick<Item, 'object' | 'cells'>;
 
 interface Page {

@@ -34,6 +34,8 @@ function objectStatus(
 ): StatusView {
   if (OVERRULING.has(binding.reason)) return statusView(binding.reason, binding.message);
   if ((work.status?.observedGeneration ?? 0) < (work.metadata.generation ?? 0)) return statusView('Pending');
+  // In a region, it may have failed on one cluster while another lacks it.
+  if (state === 'Pending' && health === 'Unhealthy') return statusView('Unhealthy', message);
   if (state !== 'Applied') return statusView(state, message);
   if (health === 'Healthy') return statusView('Available', message);
   if (health === 'Unknown' && healthRule) return statusView('HealthUnknown', message);

@@ -67,6 +67,10 @@ const status = options('What the agent last reported.', {
     memory: text('Memory, as a quantity.'),
     pods: count('Pods.'),
   }),
+  leaves: object('For a region, which is a hub itself: its own members.', {
+    total: count('How many it has.'),
+    ready: count('How many of them are Ready.'),
+  }),
   orphans: object('Objects that Skein placed and the hub has no record of. They stay until "kubectl skein prune".', {
     total: count('How many. More than are listed when the list was cut.'),
     digest: text('Names this exact set.'),
@@ -90,6 +94,7 @@ export const memberClusterDefinition: KindDefinition = {
     ['Kubernetes', 'string', '.status.kubernetesVersion'],
     ['Nodes', 'integer', '.status.capacity.nodes'],
     ['Agent', 'string', '.status.agentVersion', 'wide'],
+    ['Leaves', 'integer', '.status.leaves.total', 'wide'],
     ['Orphans', 'integer', '.status.orphans.total', 'wide'],
     ['Message', 'string', '.status.conditions[?(@.type=="Ready")].message', 'wide'],
   ],

@@ -56,6 +56,8 @@ export const ANNOTATIONS = {
   retry: `${GROUP}/retry`,
   /** On a Job: `Before` or `After` makes it a hook. */
   hook: `${GROUP}/hook`,
+  /** On an object in a region: it is a hook of the parent's, which every leaf runs whole. */
+  parentHook: `${GROUP}/parent-hook`,
   /** On the autoscaler of a divided workload: the metrics, with commas between them, that every cluster reads alike. */
   sharedMetrics: `${GROUP}/shared-metrics`,
   /** The same for those of which each cluster reads its own part. */

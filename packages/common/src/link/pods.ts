@@ -44,6 +44,8 @@ export const MEMBER_RESOURCES: ReadonlyMap<string, MemberResource> = new Map<str
 /** One line of the answer to a list. `SYNCED` follows the items that were there when a watch began. */
 export type MemberItem =
   | { type: 'SYNCED' }
+  /** Only from a region, in a list: a leaf has not answered. `message` begins with `cluster NAME`. */
+  | { type: 'MISSING'; message: string; notAllowed: boolean }
   | {
       type: 'ADDED' | 'MODIFIED' | 'DELETED';
       object: KubeObject;

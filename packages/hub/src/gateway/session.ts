@@ -31,6 +31,8 @@ const sentBytes = lazily(
     }),
 );
 
+const LOOP = 'it would make a loop of hubs, since it is this hub or one above it; take --parent off one of them';
+
 /** The agent at the other end of an authenticated stream. */
 export interface AgentPeer {
   clusterName: string;
@@ -44,6 +46,8 @@ export interface SessionOptions extends SenderSources {
   log: Log;
   fleet: Fleet;
   hubId: string;
+  /** The IDs of this hub's parent and of the hubs above that, as last heard. */
+  hubsAbove: readonly string[];
   member: Member;
   peer: AgentPeer;
   onClose: (session: Session) => void;
@@ -153,13 +157,19 @@ export class Session {
     this.sender?.wake();
   }
 
-  #greet({ protocolVersion, agentVersion, held, capabilities }: Hello): void {
-    const { log, stores, plans, hubId, member, peer } = this.#options;
+  #greet({ protocolVersion, agentVersion, held, capabilities, regionHubId }: Hello): void {
+    const { log, stores, plans, fleet, hubId, hubsAbove, member, peer } = this.#options;
     if (protocolVersion < 1 || protocolVersion > PROTOCOL_VERSION) {
       return this.end(
         status.FAILED_PRECONDITION,
         `the agent speaks protocol ${protocolVersion} and the hub ${PROTOCOL_VERSION}: upgrade the hub first`,
       );
+    }
+    const isLoop = regionHubId !== '' && [hubId, ...hubsAbove].includes(regionHubId);
+    member.refusal = isLoop ? LOOP : undefined;
+    if (isLoop) {
+      fleet.clusterReported.emit(member);
+      return this.end(status.PERMISSION_DENIED, LOOP);
     }
     const receipts = new Map(
       held.map(({ placement, digest }) => [
@@ -191,7 +201,13 @@ export class Session {
     this.#channel.send({
       body: {
         case: 'welcome',
-        value: { protocolVersion, hubId, caPems: peer.caPems, capabilities: Object.values(CAPABILITIES) },
+        value: {
+          protocolVersion,
+          hubId,
+          caPems: peer.caPems,
+          capabilities: Object.values(CAPABILITIES),
+          hubsAbove: member.isRegion ? [...hubsAbove] : [],
+        },
       },
     });
     this.sender = new Sender({

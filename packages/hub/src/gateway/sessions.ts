@@ -1,14 +1,16 @@
 import type { Duplex } from 'node:stream';
 import { status } from '@grpc/grpc-js';
+import { jsonEqual } from '@skein/kube';
 import type { PlanChange } from '../state/plans.ts';
 import { Session, type AgentPeer, type SessionOptions } from './session.ts';
 
-export type SessionsOptions = Omit<SessionOptions, 'member' | 'peer' | 'onClose'>;
+export type SessionsOptions = Omit<SessionOptions, 'hubsAbove' | 'member' | 'peer' | 'onClose'>;
 
 /** Holds one session for each connected cluster, and passes each published plan to the senders that it concerns. */
 export class Sessions {
   readonly #options: SessionsOptions;
   readonly #sessions = new Map<string, Session>();
+  #hubsAbove: readonly string[] = [];
 
   constructor(options: SessionsOptions) {
     const { plans, fleet } = options;
@@ -33,7 +35,19 @@ export class Sessions {
     const onClose = (session: Session): void => {
       if (this.#sessions.get(member.name) === session) this.#sessions.delete(member.name);
     };
-    this.#sessions.set(member.name, new Session(stream, { ...this.#options, member, peer, onClose }));
+    this.#sessions.set(
+      member.name,
+      new Session(stream, { ...this.#options, hubsAbove: this.#hubsAbove, member, peer, onClose }),
+    );
+  }
+
+  /** Regions must connect again: they are then checked against these hubs, and pass them on to their own members. */
+  setHubsAbove(hubIds: readonly string[]): void {
+    if (jsonEqual(hubIds, this.#hubsAbove)) return;
+    this.#hubsAbove = hubIds;
+    // A stream that has yet to say Hello may be a region's too.
+    for (const session of this.#sessions.values())
+      if (session.member.isRegion || !session.sender) session.end(status.UNAVAILABLE, 'the hubs above have changed');
   }
 
   stop(): void {

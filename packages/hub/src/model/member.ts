@@ -1,5 +1,6 @@
 import type { MessageInitShape } from '@bufbuild/protobuf';
 import {
+  CAPABILITIES,
   Receipt_Outcome,
   type ClusterInfo,
   type HubMessageSchema,
@@ -108,6 +109,8 @@ export class Member {
   agentVersion: string | undefined;
   /** Those that both its agent and the hub have. Unset until the agent has said Hello to this leader. */
   capabilities: readonly string[] | undefined;
+  /** Why its last stream was refused. */
+  refusal: string | undefined;
   certificateExpiresAt: Date | undefined;
   info: ClusterInfo | undefined;
   types: TypeCatalog | undefined;
@@ -123,6 +126,11 @@ export class Member {
 
   get connected(): boolean {
     return this.link !== undefined;
+  }
+
+  /** Whether it is a hub, with members of its own. */
+  get isRegion(): boolean {
+    return this.capabilities?.includes(CAPABILITIES.tiers) ?? false;
   }
 
   /** Whether its reports count. */
@@ -201,6 +209,9 @@ export class Member {
 
   /** Why it is not live. */
   silence(): string {
+    if (this.refusal) return this.refusal;
+    if (!this.connected && this.isRegion)
+      return "the region's hub is not connected; check that its skein-hub runs and can reach this hub";
     if (!this.connected) return 'its agent is not connected; check that the agent runs and can reach the hub';
     if (this.info?.apiServerError)
       return `its agent cannot reach its API server: ${this.info.apiServerError.slice(0, 256)}`;

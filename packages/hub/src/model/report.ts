@@ -1,10 +1,13 @@
 import {
+  HEALTHS,
   MANIFEST_STATES,
   truncate,
+  type Health,
   type HookReport,
   type ManifestState,
   type ManifestStatus,
   type ObjectReport,
+  type Reason,
 } from '@skein/common';
 import type { HealthResult, MemberHints } from '@skein/interpreter';
 import { getAt, isRecord, nestsDeeperThan, ownField, parseJson, setOwnField, type KubeObject } from '@skein/kube';
@@ -27,6 +30,26 @@ export interface HealthCheck {
   status?: { is: unknown };
 }
 
+/** How an object does on the members of a region. */
+export interface Leaves {
+  /** Why the worst of them is not done. */
+  reason?: Reason | undefined;
+  health: Health;
+  resting?: string | undefined;
+  retried: boolean;
+  /** Several of them run all its replicas. */
+  duplicated: boolean;
+}
+
+const LEAF_REASONS: readonly Reason[] = [
+  ...MANIFEST_STATES,
+  'Progressing',
+  'Unhealthy',
+  'HealthUnknown',
+  'InterpreterFailed',
+  'ClusterUnreachable',
+];
+
 /** What one agent last reported about one object of one placement. */
 export interface Report {
   digest: string;
@@ -37,6 +60,8 @@ export interface Report {
   awaitsConsumer: boolean;
   failingPod: MemberHints['failingPod'];
   details: Pick<ManifestStatus, 'drift' | 'driftTruncated' | 'pods'> | undefined;
+  /** Only from a region. */
+  leaves: Leaves | undefined;
   bytes: number;
   /** Shared by successive reports of the same written manifest, so that one keeps its health until the next is checked. */
   shared: { healthCheck?: HealthCheck };
@@ -86,6 +111,19 @@ function readDetails({ drift, driftTruncated, pods }: ObjectReport): Report['det
   };
 }
 
+/** What this release does not know is never taken for done. */
+function readLeaves({ leaves }: ObjectReport): Leaves | undefined {
+  if (!leaves) return undefined;
+  const { reason, health, resting, retried, duplicated } = leaves;
+  return {
+    reason: reason === '' ? undefined : (LEAF_REASONS.find((known) => known === reason) ?? 'HealthUnknown'),
+    health: HEALTHS.find((known) => known === health) ?? 'Unknown',
+    resting: bounded(resting, 256),
+    retried,
+    duplicated,
+  };
+}
+
 /** Bounds all that an agent sent. Throws when it is malformed. */
 export function readReport(message: ObjectReport, previous: Report | undefined): Report {
   const state = MANIFEST_STATES.find((known) => known === message.state) ?? 'ApplyFailed';
@@ -100,6 +138,7 @@ export function readReport(message: ObjectReport, previous: Report | undefined):
     awaitsConsumer: message.awaitsConsumer,
     failingPod: message.pods[0]?.failing ? details?.pods?.[0] : undefined,
     details,
+    leaves: readLeaves(message),
     bytes:
       256 +
       message.key.length +

@@ -190,6 +190,21 @@ export const PROXY = {
   silenceMs: 4 * HOUR,
 } as const;
 
+export const TIERS = {
+  /** A region reports the progress of one object no more often, so that its parent's load does not follow the leaves. */
+  paceMs: SECOND,
+  /** The least time between two summaries of one object, each of which reads every leaf. */
+  minRestMs: 10,
+  /** A removal is looked at this often, beside the events that concern it. */
+  recheckMs: 10 * SECOND,
+  /** The least time between two counts of the leaves, each of which may be a write at the parent. */
+  countMs: 2 * SECOND,
+  /** How long a region's list waits for a leaf. It must end before the parent's `PROXY.listMs`. */
+  podListMs: 3 * SECOND,
+  /** How long a region's watch of pods lasts. The next takes in the leaves that have come or returned. */
+  podWatchMs: 25 * SECOND,
+} as const;
+
 export const FREEZES = {
   /** Timers do not follow the wall clock when it is set, so a window's next edge is looked at again this often. */
   recheckMs: 15 * MINUTE,

@@ -70,9 +70,9 @@ export class Engine {
     else peer.end(status.UNAVAILABLE, 'this hub does not lead');
   }
 
-  /** What the API proxy reads. `undefined` unless this hub leads. */
-  get leaderState(): (SharedState & Pick<Leader, 'fleet' | 'plans'>) | undefined {
-    return this.#leader && { ...this.#state, fleet: this.#leader.fleet, plans: this.#leader.plans };
+  /** What the API proxy and the link to a parent hub read. `undefined` unless this hub leads. */
+  get leaderState(): (SharedState & Omit<Leader, 'stop'>) | undefined {
+    return this.#leader && { ...this.#state, ...this.#leader };
   }
 
   async stop(): Promise<void> {

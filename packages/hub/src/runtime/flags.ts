@@ -1,10 +1,12 @@
 import {
+  CLUSTER_NAME_PATTERN,
   flag,
   LOG_LEVELS,
   parseAddress,
   parseDurationMs,
   TENANT_RULES,
   type Address,
+  type PodAccess,
   type TenantRule,
 } from '@skein/common';
 import type { Command } from 'commander';
@@ -19,6 +21,10 @@ export interface HubFlags {
   peerAddress?: Address | '';
   proxyListen?: Address | '';
   proxyAdvertise?: Address | '';
+  parent?: Address | '';
+  parentClusterName?: string;
+  parentTokenFile?: string;
+  parentPodAccess?: PodAccess;
   statusGrace: number;
   statusKinds?: string[];
   recordWorks: RecordWorks;
@@ -48,6 +54,11 @@ function parseReachable(text: string): Address | '' {
 
 function parseOptional(text: string): Address | '' {
   return text === '' ? '' : parseAddress(text);
+}
+
+function parseClusterName(text: string): string {
+  if (text === '' || CLUSTER_NAME_PATTERN.test(text)) return text;
+  throw new Error('use at most 63 lower-case letters, digits and dashes');
 }
 
 function parseKinds(text: string): string[] {
@@ -102,6 +113,13 @@ export function addFlags(command: Command): Command {
     flag('--peer-address <host:port>', 'where other replicas reach this one; default: --grpc-listen', parseReachable),
     flag('--proxy-listen <host:port>', "serve the API proxy, which shows members' pods; default: off", parseOptional),
     flag('--proxy-advertise <host:port>', 'where people reach the API proxy; the plugin uses it', parseReachable),
+    flag('--parent <host:port>', 'the gRPC address of a hub to join as a region; default: none', parseReachable),
+    flag('--parent-cluster-name <name>', "this region's name there", parseClusterName),
+    flag('--parent-token-file <file>', 'a file with a join token of the parent; needed only to join'),
+    flag('--parent-pod-access <level>', "what the parent's users may do with its pods", undefined, 'none').choices([
+      'none',
+      'logs',
+    ]),
     flag('--status-grace <duration>', "how long a silent cluster's last status counts", grace, '40s'),
     flag('--status-kinds <kinds>', 'the only kinds that get status, as Kind or Kind.group, with commas', parseKinds),
     flag('--record-works <mode>', 'which Works are objects; failing suits large fleets', undefined, 'all').choices(
@@ -132,6 +150,7 @@ export function addFlags(command: Command): Command {
 export function checkFlags(flags: HubFlags): string | undefined {
   const { leaseDuration, leaseRenewDeadline, leaseRenewPeriod } = flags;
   if (flags.proxyAdvertise && !flags.proxyListen) return '--proxy-advertise needs --proxy-listen';
+  if (!flags.parent !== !flags.parentClusterName) return '--parent and --parent-cluster-name go together';
   if (leaseRenewDeadline >= leaseDuration)
     return '--lease-renew-deadline must be shorter than --lease-duration, or two hubs could lead at once';
   if (leaseRenewPeriod >= leaseRenewDeadline) return '--lease-renew-period must be shorter than --lease-renew-deadline';

@@ -7,6 +7,7 @@ import { differs, isWritten } from '../model/report.ts';
 import type { Fleet } from '../state/fleet.ts';
 import type { Plans } from '../state/plans.ts';
 import { exportCapacityMetrics } from './capacity-metrics.ts';
+import { exportTierMetrics } from './tier-metrics.ts';
 
 const propagation = lazily(
   () =>
@@ -140,6 +141,7 @@ export function exportLeaderMetrics(fleet: Fleet, published: Plans): () => void 
   exportFleetMetrics(() => fleet.all());
   exportRolloutMetrics(() => published.all());
   const endCapacityMetrics = exportCapacityMetrics(published);
+  const endTierMetrics = exportTierMetrics(fleet);
   published.published.listen(({ plan }) => {
     const { rollback, undoneTo } = plan?.latest?.spec ?? {};
     if (plan?.revised && rollback && undoneTo) rollbacks().inc({ reason: rollback.reason });
@@ -152,6 +154,7 @@ export function exportLeaderMetrics(fleet: Fleet, published: Plans): () => void 
   });
   return () => {
     endCapacityMetrics();
+    endTierMetrics();
     exportFleetMetrics(() => []);
     exportRolloutMetrics(() => []);
   };

@@ -13,6 +13,7 @@ import { Engine } from './engine.ts';
 import type { HubFlags } from './flags.ts';
 import { FencedClient } from './leadership/fenced-client.ts';
 import type { Leadership } from './leadership/leadership.ts';
+import { ParentLink } from './parent.ts';
 
 export interface TermContext {
   flags: HubFlags;
@@ -129,7 +130,19 @@ export class Term {
     await engine.lead();
     this.#gateway = gateway;
     this.#route();
+    this.#joinParent(calls);
     await this.#serveProxy(calls);
+  }
+
+  #joinParent(calls: PodCalls): void {
+    const { flags, endpoint, installation, leadership: fence } = this.#context;
+    const { parent, parentClusterName: clusterName, parentTokenFile: tokenFile, parentPodAccess = 'none' } = flags;
+    const state = this.#engine.leaderState;
+    if (!parent || !clusterName || !state || this.#ended) return;
+    const { hubId } = installation.identity;
+    const options = { parent, clusterName, tokenFile, podAccess: parentPodAccess, hubId };
+    // It stops first, so that the parent does not hear of the closing streams as the leaves' fault.
+    this.#parts.unshift(new ParentLink({ ...options, endpoint, fence, state, calls }));
   }
 
   async #serveProxy(calls: PodCalls): Promise<void> {

@@ -22,6 +22,8 @@ export class Fleet implements Members {
   readonly objectReported = new Topic<ReportChange>();
   /** A receipt or a batch of reports has come, or the health of a report has been checked. */
   readonly placementReported = new Topic<PlacementOnMember>();
+  /** The status of the object with this key, and the health of its reports, have been looked at again. */
+  readonly objectAggregated = new Topic<string>();
   /** Why a placement's leftovers stay has changed. */
   readonly leftoversExplained = new Topic<PlacementOnMember>();
   /** A member has said something of the cluster or its orphans, or its stream has ended. */

@@ -30,6 +30,10 @@ In the other modes the hub's init container does. Their names are fixed: an API 
     - {apiGroups: [multicluster.x-k8s.io], resources: [clusterprofiles], verbs: [create, update, patch, delete]}
     - {apiGroups: [""], resources: [events], verbs: [create, update, patch]}
     - {apiGroups: [""], resources: [namespaces], verbs: [create]}
+    {{- if (.Values.parent).address }}
+    # A region writes whatever its parent places, roles included.
+    - {apiGroups: ["*"], resources: ["*"], verbs: ["*"]}
+    {{- end }}
     {{- if and (.Values.apiProxy).enabled (ne (toString (.Values.apiProxy).clientCertificates) "false") }}
     # The API proxy cannot pass a certificate on, so it acts as the certificate's user.
     - {apiGroups: [""], resources: [users, groups, serviceaccounts], verbs: [impersonate]}

@@ -5,6 +5,15 @@
 {{- $proxy := .Values.apiProxy | default dict }}
 {{- $hubSecret := $plane.external.kubeconfigSecret | default (printf "%s-hub-client" $name) }}
 {{- $installerSecret := coalesce $plane.external.adminKubeconfigSecret $plane.external.kubeconfigSecret (printf "%s-installer-client" $name) }}
+{{- $parent := .Values.parent | default dict }}
+{{- with $parent.token }}
+apiVersion: v1
+kind: Secret
+metadata:
+  {{- include "skein-hub.metadata" (list $ "parent") | nindent 2 }}
+data: {token: {{ trim . | b64enc | quote }}}
+---
+{{- end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -72,6 +81,12 @@ spec:
             {{- with (.Values.tenants).namespaceOverrideBytes }}
             - --namespace-override-bytes={{ . }}
             {{- end }}
+            {{- with $parent.address }}
+            - {{ printf "--parent=%s" . | quote }}
+            - --parent-cluster-name={{ $parent.clusterName }}
+            - --parent-token-file=/etc/skein/parent/token
+            - --parent-pod-access={{ $parent.podAccess | default "none" }}
+            {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}
@@ -92,7 +107,18 @@ spec:
       {{- if $remote }}
           volumeMounts:
             - {name: client, mountPath: /etc/skein/client, readOnly: true}
+            {{- if $parent.address }}
+            - {name: parent, mountPath: /etc/skein/parent, readOnly: true}
+            {{- end }}
       volumes:
+        {{- if $parent.address }}
+        - name: parent
+          secret:
+            secretName: {{ $parent.existingTokenSecret | default (printf "%s-parent" $name) | quote }}
+            items: [{key: token, path: token}]
+            # A region that has joined no longer needs it.
+            optional: true
+        {{- end }}
         - {name: client, secret: {secretName: {{ quote $hubSecret }}}}
         - {name: installer, secret: {secretName: {{ quote $installerSecret }}}}
         - {name: roles, configMap: {name: {{ $name }}-roles}}

@@ -25,8 +25,20 @@ function groupingKey({ reason, subject, message = '' }: Link, cluster: string): 
   return JSON.stringify([reason, subject, message.split(/([-\w]+)/).filter((word) => word !== cluster)]);
 }
 
+/** The first cluster that a region's message names, as `REGION/CLUSTER`. */
+function leafIn(message: string = '', region: string): string | undefined {
+  const names = message.matchAll(/(?:^|: |failed on )([-a-z0-9]+)\/([-a-z0-9]+)(?:[,:]| and )/g);
+  return names.find(([, first]) => first === region)?.[2];
+}
+
 /** Only a revision can be let through a freeze, so that advice is not given for a removal. */
-function adviceOn({ key, placement, copies }: Placed, { reason }: StatusView, cluster: string): string | undefined {
+function adviceOn(
+  { key, placement, copies }: Placed,
+  { reason, message }: StatusView,
+  cluster: string,
+): string | undefined {
+  const leaf = leafIn(message, cluster);
+  if (leaf) return `The hub of region ${cluster} knows more. Ask it: kubectl skein why cluster/${leaf}`;
   const spec = copies.find(({ view }) => view.cluster === cluster)?.binding.spec;
   if (reason === 'Frozen' && (spec?.replacedBy ?? spec?.removal)) return undefined;
   return adviceFor(reason, key, cluster, placement.status?.revision);
@@ -47,7 +59,7 @@ function clusterFindings(placed: Placed, key: string | undefined): Finding[] {
       ),
       placement: placed.key,
       clusters,
-      advice: adviceOn(placed, link, cluster),
+      advice: adviceOn(placed, { ...link, message }, cluster),
     }));
   });
 }

@@ -1,5 +1,6 @@
 import type { Interpreter } from '@skein/interpreter';
 import { messageOf } from '@skein/kube';
+import { withLeafHealth } from '../../decide/health/object-health.ts';
 import type { Copy } from '../../decide/status/views.ts';
 import type { HealthCheck } from '../../model/report.ts';
 import { HOOKS } from '../../model/timing.ts';
@@ -30,7 +31,7 @@ export async function checkHealth(
       status: { is: undefined },
     };
   try {
-    const healthResult = await interpreter.health(observed, report);
+    const healthResult = withLeafHealth(await interpreter.health(observed, report), report);
     return {
       of: report,
       kindVersion,

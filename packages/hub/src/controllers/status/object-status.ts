@@ -184,6 +184,7 @@ export class ObjectStatusController {
     } finally {
       if (outcome === 'Postponed') writer.postpone(write, () => this.#controller.add(key));
       else writer.settle(write);
+      this.#options.fleet.objectAggregated.emit(key);
     }
   }
 

@@ -46,7 +46,10 @@ function problemOf(manifest: ManifestHealth | undefined, cluster: string): Probl
 /** The worst manifest that is not synchronized, and the worst that is not available. */
 export function openProblems({ open }: HealthSummary, cluster: string): [Problem | undefined, Problem | undefined] {
   return [
-    problemOf(worstOf(open.filter(({ state }) => state !== 'Applied')), cluster),
+    problemOf(
+      worstOf(open.filter(({ state, reason }) => state !== 'Applied' || reason === 'ClusterUnreachable')),
+      cluster,
+    ),
     problemOf(worstOf(open.filter(isUnavailable)), cluster),
   ];
 }
@@ -111,6 +114,15 @@ function autoscaledProblem(plan: Plan, reported: PlacementReports | undefined, c
   return key === undefined
     ? undefined
     : { ...divisionRefused(key, 'an autoscaler on the member targets it; move the autoscaler to the hub'), cluster };
+}
+
+/** A region that runs its whole share on each of its clusters multiplies the fleet's count. */
+function duplicatedProblem(plan: Plan, reported: PlacementReports | undefined, member: Member): Problem | undefined {
+  if (!member.isRegion) return undefined;
+  const key = plan.selection.divided.keys().find((each) => reported?.reports.get(each)?.leaves?.duplicated);
+  const cause =
+    "each cluster of the region runs the region's whole share; select it there with one Placement that divides";
+  return key === undefined ? undefined : { ...divisionRefused(key, cause), cluster: member.name };
 }
 
 function withdrawalProblem(target: Target, member: Member, reported: PlacementReports | undefined): Problem {
@@ -211,6 +223,7 @@ export function assess(plan: Plan, target: Target, member: Member): Assessment {
       fault,
       early,
       autoscaledProblem(plan, reported, cluster),
+      duplicatedProblem(plan, reported, member),
       unapplied,
       unconfirmed,
       rerun,

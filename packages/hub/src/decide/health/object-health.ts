@@ -9,6 +9,18 @@ export function healthOf(report: Report | undefined): HealthResult | undefined {
   return report?.shared.healthCheck?.healthResult;
 }
 
+/**
+ * A region has judged each of its leaves, which says more than their merged status, whose health is `own`. But it does not
+ * have this hub's ResourceInterpreters, so they must agree too.
+ */
+export function withLeafHealth(own: HealthResult, { leaves, message }: Report): HealthResult {
+  if (!leaves) return own;
+  const { health, resting, retried } = leaves;
+  if (health === 'Healthy' && own.rule?.startsWith('ResourceInterpreter')) return own;
+  const rule = health === 'Healthy' ? own.rule : "the region's hub";
+  return { health, resting, retried, rule, message: message || undefined };
+}
+
 /** Whether a Job or Pod will start no more containers. */
 export function hasRun(key: string, report: Report | undefined): boolean {
   return hasFinished(groupKindOfKey(key), report?.observed);

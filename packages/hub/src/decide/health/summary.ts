@@ -49,13 +49,17 @@ function reasonOf(check: HealthCheck | undefined): Reason {
   return health === 'Unknown' && rule ? 'HealthUnknown' : 'Progressing';
 }
 
-function manifestHealth(key: string, report: Report | undefined): ManifestHealth {
+export function manifestHealth(key: string, report: Report | undefined): ManifestHealth {
   const healthCheck = report?.shared.healthCheck;
   const state = report?.state === undefined || report.state === 'Leftover' ? 'Pending' : report.state;
   const healthResult = isWritten(report) || state === 'Held' ? healthOf(report) : undefined;
   // An object that rests by design counts as healthy, since it will make no more progress.
   const health = healthResult?.resting ? 'Healthy' : (healthResult?.health ?? 'Unknown');
   const base = { key, state, health, report, healthCheck };
+  if (report?.leaves?.reason) {
+    const { reason, resting, health: worst } = report.leaves;
+    return { ...base, reason, health: resting && reason === 'Drifted' ? 'Healthy' : worst, message: report.message };
+  }
   if (state !== 'Applied') return { ...base, reason: state, message: report?.message || undefined };
   if (health === 'Healthy') {
     const notes = [healthResult?.resting && `it rests, since ${healthResult.resting}`, report?.message];

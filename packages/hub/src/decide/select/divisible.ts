@@ -1,4 +1,4 @@
-import { describeObject, matchesResource, type Placement } from '@skein/common';
+import { ANNOTATIONS, describeObject, matchesResource, type Placement } from '@skein/common';
 import { getAt, groupKindOf, groupOf, parseJson, type KubeObject } from '@skein/kube';
 import type { Digester } from '../../model/digester.ts';
 import type { Fault } from '../../model/fault.ts';
@@ -13,6 +13,7 @@ import { BOUND_PATHS, HORIZONTAL_POD_AUTOSCALER } from './autoscaler-spec.ts';
 /** The answer is `undefined` for a kind that has no replicas. */
 export function askDivisible(source: Manifest, hooks: Hooks, digester: Digester): Answer<Divisible | undefined> {
   const object = parseJson<KubeObject>(source.json);
+  if (object.metadata.annotations?.[ANNOTATIONS.parentHook]) return { value: { is: undefined } };
   const digest = (): string => source.digest;
   const found = hooks.replicas(object, digest);
   if (!found.value?.is) return { ...found, value: found.value && { is: undefined } };

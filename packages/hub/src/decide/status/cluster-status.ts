@@ -66,6 +66,7 @@ export function clusterStatus(cluster: MemberCluster, member: Member, freeze?: F
       : stored.certificateExpiresAt,
     lastContact: lastContactOf(cluster, member),
     capacity: info?.capacity ? capacityOf(info.capacity) : stored.capacity,
+    leaves: info ? info.leaves && { total: info.leaves.total, ready: info.leaves.ready } : stored.leaves,
     orphans: orphans ? orphansOf(orphans) : stored.orphans,
   };
 }

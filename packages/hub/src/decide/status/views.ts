@@ -109,6 +109,10 @@ function failureOf(
   if (report?.digest === rendered?.digest && report && isStalling(report.state))
     return { reason: report.state, message: report.message };
   const healthResult = healthOf(report);
+  // While some cluster of a region lacks the object, its status is not read, so it cannot show another's failure.
+  const failsOnLeaf = report?.leaves?.reason === 'Unhealthy' && !report.leaves.retried;
+  if (failsOnLeaf && report.digest === rendered?.digest && !isWritten(report))
+    return { reason: 'Unhealthy', message: report.message };
   if (!plan.rollout?.overdue.includes(target.cluster) || healthResult?.health === 'Healthy' || healthResult?.resting)
     return undefined;
   return {

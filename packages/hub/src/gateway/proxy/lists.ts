@@ -280,10 +280,11 @@ async function gather(
   const late = AbortSignal.timeout(patienceMs);
   const known: Known = new Map();
   const failures: unknown[] = [];
+  const onMissing = (error: ApiError): void => void failures.push(error);
   let bytes = 0;
   const read = async (origin: string): Promise<Row[]> => {
     const [rows, versions] = [[] as Row[], new Map()];
-    const options = { watch: false, signal: AbortSignal.any([exchange.signal, late]), patienceMs };
+    const options = { watch: false, signal: AbortSignal.any([exchange.signal, late]), patienceMs, onMissing };
     try {
       for await (const change of source.read(origin, selection, options)) {
         if (change.type === 'SYNCED') continue;

@@ -6,22 +6,25 @@ import {
   PLACED_OBJECT_ANNOTATION,
   MEMBER_RESOURCES,
   parseObjectKey,
+  truncate,
   type MemberItem,
   type MemberResource,
 } from '@skein/common';
-import { groupOf, nameKey, parseJson, readLines, type KubeObject } from '@skein/kube';
+import { ApiError, groupOf, nameKey, parseJson, readLines, type KubeObject } from '@skein/kube';
 import { memoize } from '../../model/memoize.ts';
 import type { Selection as Selected } from '../../model/selection.ts';
 import type { HubObjects } from '../../state/objects/hub-objects.ts';
 import type { Plans } from '../../state/plans.ts';
 import type { Stores } from '../../state/stores.ts';
-import { unavailable, type PodCalls } from './calls.ts';
+import { NotAllowed, unavailable, type PodCalls } from './calls.ts';
 import type { Row } from './formats.ts';
 import { formatFieldTerms, matchesFields, type FieldTerm } from './selectors.ts';
 import type { Change, ReadOptions, Selection, Source } from './source.ts';
 
 /** More than any object that etcd stores. */
 const MAX_ITEM_LENGTH = 4 * 1024 * 1024;
+/** More than a region names. */
+const MAX_MISSING = 50;
 /** The columns of a Table of Events that name something. */
 const EVENT_COLUMNS = { object: 3, message: 6, name: 9 };
 
@@ -97,7 +100,7 @@ export class MemberSource implements Source {
 
   async *read(cluster: string, selection: Selection, options: ReadOptions): AsyncGenerator<Change> {
     const { namespace, labels, fields, cells, metadataOnly } = selection;
-    const { watch, signal, patienceMs } = options;
+    const { watch, signal, patienceMs, onMissing } = options;
     const renamed = fields.filter((term) => this.#isRenamed(term));
     const byName = this.#namesWithCluster(fields);
     const list = {
@@ -113,9 +116,13 @@ export class MemberSource implements Source {
     };
     const request = { namespace, verb: { case: 'list', value: list } } as const;
     const { body } = await this.#sources.calls.ask(cluster, request, signal, patienceMs);
+    let missing = 0;
     for await (const line of readLines(body, MAX_ITEM_LENGTH)) {
       const change = this.#toChange(cluster, line);
-      if (change.type === 'SYNCED') yield change;
+      if (change instanceof ApiError) {
+        if (!onMissing || ++missing > MAX_MISSING) throw change;
+        onMissing(change);
+      } else if (change.type === 'SYNCED') yield change;
       else if ((!namespace || change.object.metadata.namespace === namespace) && matchesFields(renamed, change.object))
         yield change;
     }
@@ -134,10 +141,16 @@ export class MemberSource implements Source {
     return ['metadata.name', `${this.#event?.subject}.name`, `${this.#event?.subject}.uid`].includes(field);
   }
 
-  #toChange(cluster: string, line: string): Change {
+  #toChange(cluster: string, line: string): Change | ApiError {
     try {
       const item = parseJson<MemberItem>(line);
       if (item.type === 'SYNCED') return item;
+      if (item.type === 'MISSING') {
+        const message = `cluster ${cluster}/${truncate(item.message.replace(/^cluster /, ''), 2048)}`;
+        return item.notAllowed
+          ? new NotAllowed({ code: 403, reason: 'Forbidden', message })
+          : new ApiError({ code: 503, reason: 'ServiceUnavailable', message });
+      }
       const { type, object, cells } = item;
       const { metadata } = markAsOf(cluster, object);
       const ancestry = { [PLACED_OBJECT_ANNOTATION]: item.root ?? '', [ANNOTATIONS.placement]: item.placement ?? '' };

@@ -1,3 +1,4 @@
+import type { ApiError } from '@skein/kube';
 import type { Row } from './formats.ts';
 import type { FieldTerm, LabelTerm } from './selectors.ts';
 
@@ -32,4 +33,6 @@ export interface ReadOptions {
   signal: AbortSignal;
   /** How long the origin has to begin its answer. */
   patienceMs: number;
+  /** Called when a region lacks the answer of one of its clusters. Default: the read fails. */
+  onMissing?: (error: ApiError) => void;
 }
