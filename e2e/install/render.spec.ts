@@ -43,6 +43,7 @@ describe('values that cannot work are refused, naming the cause', () => {
     ['skein-hub', 'replica=3', 'replica'],
     ['skein-hub', 'advertise=https://hub.example.com', 'advertise'],
     ['skein-hub', 'history.bytes=64MB', 'bytes'],
+    ['skein-hub', 'recordWorks=some', 'recordWorks'],
     ['skein-hub', 'tenants.rules=quotas', 'rules'],
     ['skein-hub', 'controlPlane.etcd.members=2', 'members'],
     ['skein-hub', 'controlPlane.mode=external', 'needs controlPlane.external.kubeconfigSecret'],
@@ -103,6 +104,13 @@ test('the hub gets its limits on history as flags, and its own defaults where th
     );
   expect(await flags('history.bytes=1Gi')).toEqual(['--history-bytes=1Gi', '--history-bytes-per-placement=32Mi']);
   expect(await flags('history=null')).toEqual([]);
+});
+
+test('the hub gets the mode of recording Works only if one is set', async () => {
+  const flags = async (set: string) =>
+    named(await render('skein-hub', set), 'Deployment', 'skein-hub').spec.template.spec.containers[0].args;
+  expect(await flags('recordWorks=failing')).toContain('--record-works=failing');
+  expect((await flags('recordWorks=null')).join()).not.toContain('--record-works');
 });
 
 test('a region gets its parent as flags, its token as a file, and all rights on its API server', async () => {

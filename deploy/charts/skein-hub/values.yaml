@@ -39,6 +39,11 @@ replicas: 2
 resources:
   requests: {cpu: 100m, memory: 256Mi}
 
+# all or failing. Under failing, a Work is kept as an object only where it has more to say than its binding, which
+# halves the writes of a large fleet. Empty means the hub's default, which is all.
+# @schema {enum: ["", all, failing]}
+recordWorks: ""
+
 # How much the hub stores in etcd beyond the revisions in use. Past either size, the oldest revisions are dropped.
 history:
   # For all Placements together. Keep it well below etcd's quota.

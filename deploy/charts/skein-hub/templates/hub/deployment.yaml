@@ -72,6 +72,9 @@ spec:
             {{- with (.Values.history).bytesPerPlacement }}
             - --history-bytes-per-placement={{ . }}
             {{- end }}
+            {{- with .Values.recordWorks }}
+            - --record-works={{ . }}
+            {{- end }}
             {{- with (.Values.tenants).rules }}
             - {{ printf "--tenant-rules=%s" . | quote }}
             {{- end }}
