@@ -32,6 +32,8 @@ export const AUTOSCALING = {
   noticeMs: 10 * SECOND,
   /** A move that nothing forces is given up after this long, since the pods that wait to go have no autoscaler. */
   moveMs: 5 * MINUTE,
+  /** For this long after pods have come or gone, metrics may show the load as it was shared before. */
+  metricsMs: MINUTE,
   /** Another's edit of an autoscaled count stands this long, as on one cluster. The autoscaler may be about to be deleted. */
   editMs: 15 * SECOND,
   /** The wait after a write of that count has met a write of the workload's status. */

@@ -9,8 +9,6 @@ import { clamp, sumBy, type ScaledCluster, type ScalingInput } from './inputs.ts
 const TOLERANCE = 0.1;
 /** One plan evens out a quarter of the fleet's pods at most, and no more than this many. Metrics then show the effect. */
 const MOST_MOVED = 50;
-/** For this long after pods have come or gone, metrics may show the load as it was shared before. */
-const METRICS_LAG_MS = 60_000;
 
 /** What a cluster is to have, once the others have given up what it needs. */
 export interface Wanted {
@@ -244,7 +242,9 @@ class Sharing {
   /** Without these, an autoscaler would take away the pods that have just come, before it sees the load that they get. */
   #floorsAfterMoves(): Map<string, number> {
     const { hasLasted } = this.#input;
-    const raised = this.#open.filter(({ name, part }) => part.raised && !hasLasted(`raised ${name}`, METRICS_LAG_MS));
+    const raised = this.#open.filter(
+      ({ name, part }) => part.raised && !hasLasted(`raised ${name}`, AUTOSCALING.metricsMs),
+    );
     return new Map(raised.map(({ name, part, pods }) => [name, Math.min(part.min, pods)]));
   }
 
@@ -258,7 +258,8 @@ class Sharing {
       const wanted = Math.max(rise, Math.min(present, levelled.get(name) ?? 0));
       // Each change shifts the load, and a minimum that followed the late metrics at once would swing.
       const change = `${wanted > present ? 'raise' : 'lower'} ${name} from ${present}`;
-      const isDue = wanted !== present && hasLasted(change, Math.min(METRICS_LAG_MS, autoscaler.scaleDownAfterMs));
+      const isDue =
+        wanted !== present && hasLasted(change, Math.min(AUTOSCALING.metricsMs, autoscaler.scaleDownAfterMs));
       return isDue ? wanted : Math.max(present, Math.min(rise, needed));
     };
     return new Map(running.filter(({ group }) => group < last).map((each) => [each.name, floorOf(each)]));
