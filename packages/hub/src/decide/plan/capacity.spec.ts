@@ -175,6 +175,17 @@ describe('divided replicas', () => {
     expect(world.shares()).toEqual({ east: 4 });
   });
 
+  test('are taken from a silent cluster first, and come back to it later', () => {
+    const world = settled(burst, { east: 6, west: 9 }, 8);
+    const east = world.members.get('east')!;
+    east.liveness = 'Silent';
+    expect(scale(world, 5)).toEqual({ east: 3, west: 2 });
+    east.liveness = 'Live';
+    world.settle();
+    world.pass(returnAfterMs);
+    expect(world.shares()).toEqual({ east: 5 });
+  });
+
   test('a cluster that joins takes its part, and nothing moves among the others', () => {
     const world = settled(
       { ...byCapacity, clusters: { names: ['east', 'west'] } },

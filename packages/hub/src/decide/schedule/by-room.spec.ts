@@ -81,6 +81,7 @@ test.each<[string, number, Partial<Taker>, Partial<Taker>, number[]]>([
   ['gives a silent cluster nothing more', 12, { fits: 6, held: 2, reachable: false }, { fits: 9 }, [2, 10]],
   ['empties the last group first', 5, { fits: 6, held: 6 }, { fits: 9, held: 2 }, [5, 0]],
   ['first drops what does not fit', 6, { fits: 4, held: 6 }, { fits: 9, held: 2 }, [4, 2]],
+  ['keeps what is known to run', 1, { held: 6, reachable: false }, { fits: 9, held: 2 }, [0, 1]],
   ['gives a weight of 0 nothing', 4, { fits: 6, weight: 0 }, { fits: 1 }, [0, 4]],
 ])('%s', (_, total, first, second, expected) => {
   const takers = [first, second].map((more, group) => ({

@@ -83,7 +83,7 @@ function overflowTakers(takers: readonly Taker[]): Taker[] {
  * Each cluster's share of `total`, which the shares add up to unless every cluster weighs 0.
  *
  * More replicas go to known room, group by group, then to clusters whose room is not known, and then overflow. Fewer
- * replicas first cost those that do not fit, and then the last group's.
+ * replicas first cost those that do not fit, then an unreachable cluster's, which may not run, and then the last group's.
  */
 export function divideByRoom(total: number, takers: readonly Taker[], seed: string): Map<string, number> {
   const open = takers.filter(({ weight }) => weight > 0).map((taker) => ({ ...taker }));
@@ -93,7 +93,8 @@ export function divideByRoom(total: number, takers: readonly Taker[], seed: stri
     const left = give(unknown, give(open, more, roomOf, seed), () => Infinity, seed);
     give(overflowTakers(open), left, () => Infinity, seed);
   } else {
-    const left = take(open, -more, ({ held, fits = Infinity }) => Math.max(0, held - fits), seed);
+    const fitting = take(open, -more, ({ held, fits = Infinity }) => Math.max(0, held - fits), seed);
+    const left = take(open, fitting, ({ held, reachable }) => (reachable ? 0 : held), seed);
     take(open, left, ({ held }) => held, seed);
   }
   return new Map([
