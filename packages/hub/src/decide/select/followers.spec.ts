@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { ScaledWorld, scaler } from '../autoscale/members.fixture.ts';
+import { ScaledWorld, scaler, SCALER } from '../autoscale/members.fixture.ts';
 import { sent } from '../plan/world.fixture.ts';
 
 const budget = (name: string, selector?: object) => ({
@@ -40,4 +40,16 @@ test('they stay away from a cluster where an override omits the workload', () =>
   const overrides = [{ clusters: { names: ['west'] }, resources: [{ kind: 'Deployment' }], omit: true }];
   const { east, west } = placed({ includeRelated: BOTH, overrides });
   expect([east.length, west]).toEqual([3, []]);
+});
+
+test('one that has a controller does not follow, but one that gains a controller stays', () => {
+  const ownerReferences = [{ apiVersion: 'example.com/v1', kind: 'Tuner', name: 'web', uid: '1', controller: true }];
+  const owned = { ...scaler(2, 5), metadata: { ...scaler(2, 5).metadata, ownerReferences } };
+  const world = new ScaledWorld(owned, { resources: [{ kind: 'Deployment' }], includeRelated: BOTH });
+  const isPlaced = [owned, scaler(2, 5), owned].map((autoscaler) => {
+    world.setScaler(autoscaler);
+    world.run(2);
+    return world.last!.selection.manifests.has(SCALER);
+  });
+  expect(isPlaced).toEqual([false, true, true]);
 });

@@ -279,7 +279,9 @@ class SelectionPass {
       this.#selection.wantedByLabel.push({ apiVersion: type.apiVersion, kind: type.kind, namespace });
       for (const object of source.list(type, namespace)) {
         // One that has a controller, as KEDA's autoscalers do, is made by that controller on each cluster.
-        if (controllerOf(object) || isHelmsCopy(this.#selection.release, object)) continue;
+        // But gaining a controller is no request to remove one.
+        if (controllerOf(object) && !last.has(objectKey(object))) continue;
+        if (isHelmsCopy(this.#selection.release, object)) continue;
         if (own.some((workload) => follows(object, workload, hooks.kinds)) && this.#add(object))
           this.#referredTo.add(objectKey(object));
       }
