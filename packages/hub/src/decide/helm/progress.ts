@@ -14,6 +14,8 @@ export interface ProgressInput {
   /** Whether the hub's object differs from that revision's, and whether any does. */
   hasChanged: (key: string) => boolean;
   anyChanged: boolean;
+  /** An undo or a rollback keeps that revision's release from the clusters. */
+  pinned?: boolean;
   /** Neither the objects nor the record have changed for a while. */
   quiet: boolean;
   /** Keys the digests, which cover Secret values. */
@@ -159,7 +161,10 @@ function progressOfHelm(input: ProgressInput): ReleaseProgress {
     if (present.length + unseen.length > 0) return { hold, early };
     return skipsOrStarted ? { steps } : { hold, untilQuiet: true };
   }
-  if (awaited || !anyChanged || (started > 0 && started < pre.length)) return { hold, early };
+  // The same release again changes no object. Helm then waits for objects that only this revision can unpin.
+  const repeats = input.pinned && !anyChanged && unapplied(input).length === 0;
+  if (repeats && pre.length === 0) return { steps };
+  if (awaited || !(anyChanged || repeats) || (started > 0 && started < pre.length)) return { hold, early };
   if (started === pre.length && hasApplied(input, record)) return { steps };
   if (release.absent.length > 0) return { hold, early };
   // Helm may have skipped its hooks, or an object may be the same although its text is not.

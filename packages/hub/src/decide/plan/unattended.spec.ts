@@ -1,6 +1,7 @@
 // Where rollbacks meet overrides, data sources, freezes, checks, other placements and new leaders.
 import { expect, test } from '@jest/globals';
-import { ANNOTATIONS, changedConfig, configDigestsOf, Receipt_Outcome } from '@skein/common';
+import { ANNOTATIONS, changedConfig, configDigestsOf, HELM, Receipt_Outcome } from '@skein/common';
+import { recordSecret } from '../helm/record.fixture.ts';
 import { nextOwnerOf } from '../prune/next-owner.ts';
 import { affectedObjects } from '../status/affected.ts';
 import { whyOnTrial } from '../status/rolled-back.ts';
@@ -191,6 +192,27 @@ test.each([
   });
   expect([...world.settle().rollout!.checks!.keys()]).toEqual(asked);
 });
+
+test.each([{}, { migrate: ['pre-upgrade', 'Running'] }])(
+  'an upgrade that repeats a release which was rolled back is tried again while Helm waits, with the hooks %j',
+  (hooks) => {
+    const annotations = { [HELM.releaseName]: 'shop', [HELM.releaseNamespace]: 'shop' };
+    const release = (version: number, image: string, more: object = {}) => {
+      const object = web(image, 1, 'a');
+      object.metadata.annotations = annotations;
+      return [object, recordSecret({ version, manifest: JSON.stringify(object), ...more })];
+    };
+    const spec = { resources: [{ helmRelease: { name: 'shop' } }], hooks: [{ resources: [{}], run: 'Never' }] };
+    const world = new UserWorld({ ...policy(), ...spec });
+    world.put(...release(1, 'v1')).settle();
+    world.respec(policy({ ...soaking, checks }));
+    world.put(...release(2, 'v2')).settle();
+    failCheck(world);
+    expect([images(world)[0], failsWaiters(world)]).toEqual(['v1', true]);
+    world.put(...release(3, 'v2', { status: 'pending-upgrade', hooks })).settle();
+    expect([images(world), world.last?.pins]).toEqual([['v2', 'v1', 'v1'], undefined]);
+  },
+);
 
 test('an object that moves here from another placement stays with that one for as long as a rollback could remove it', () => {
   const world = rolledOut({ ...oneStage, checks }, { resources: [{ kind: 'Deployment' }, { name: 'moved' }] });

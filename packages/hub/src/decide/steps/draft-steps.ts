@@ -79,6 +79,7 @@ function progressInput(input: DraftStepsInput, draft: Draft, quietAtMs: number):
     last,
     hasChanged,
     anyChanged: [...release.present, ...Object.keys(last?.release?.documents ?? {})].some(hasChanged),
+    pinned: revisions.stepsOf(revisions.snapshots[0]?.spec)?.release?.id !== stored?.release?.id,
     quiet: quietAtMs <= nowMs,
     digest: (text) => digester.digest(text),
   };
