@@ -11,9 +11,10 @@ import { buildRelease } from '../upgrade/release.ts';
 import { CHECKS } from './checks.ts';
 import { FaultRun, startFaultFleet } from './run.ts';
 import { SCENARIOS } from './scenarios/index.ts';
+import { runTiers } from './tiers.ts';
 
 const USAGE = `usage: npm run faults -- [--faults 1000] [--seed 1] [--members 3] [--round 200] [--patience 120]
-                        [--scenarios NAME,...] [--release COMMIT] [--record-works all|failing|mixed]`;
+                        [--scenarios NAME,...] [--release COMMIT] [--record-works all|failing|mixed] [--tiers]`;
 const NUMBERS = { faults: 1000, seed: 1, members: 3, round: 200, patience: 120 };
 const QUIET_MS = 5000;
 /** The part of a round's faults that strikes during its restore. */
@@ -27,7 +28,10 @@ function refuse(error: unknown): never {
 async function readOptions() {
   const names = [...Object.keys(NUMBERS), 'scenarios', 'release', 'record-works'];
   const options = Object.fromEntries(names.map((name) => [name, { type: 'string' as const }]));
-  const { scenarios: chosen, release, 'record-works': mode, ...given } = parseArgs({ options }).values;
+  const { tiers, ...texts } = parseArgs({ options: { ...options, tiers: { type: 'boolean' } } }).values;
+  const { scenarios: chosen, release, 'record-works': mode, ...given } = texts as Record<string, string | undefined>;
+  if (tiers && (chosen ?? release ?? given['round']))
+    throw new Error('--tiers takes no --scenarios, --release or --round');
   const numbers = { ...NUMBERS };
   for (const [name, text = ''] of Object.entries(given)) {
     if (!/^[1-9]\d{0,8}$/.test(text)) throw new Error(`--${name} must be a whole number, 1 or more`);
@@ -41,7 +45,13 @@ async function readOptions() {
     if (scenario) return scenario;
     throw new Error(`"${wanted}" is not a scenario. These are: ${SCENARIOS.map(({ name }) => name).join(', ')}`);
   });
-  return { ...numbers, scenarios, mode, programs: release === undefined ? PROGRAMS : await buildRelease(release) };
+  return {
+    ...numbers,
+    scenarios,
+    mode,
+    tiers,
+    programs: release === undefined ? PROGRAMS : await buildRelease(release),
+  };
 }
 
 /** The fleet's directories go with it. */
@@ -55,14 +65,12 @@ async function saveEvidence({ hub, hubs, members }: Fleet, run: FaultRun): Promi
   return directory;
 }
 
-const { faults, seed, members, round, patience, scenarios, mode, programs } = await readOptions().catch(refuse);
+const { faults, seed, members, round, patience, scenarios, mode, tiers, programs } = await readOptions().catch(refuse);
 // With one hub in each mode, every change of leader switches the mode.
 const modes = mode === 'mixed' ? ['failing', 'all'] : [mode, mode];
-const fleet = await startFaultFleet(
-  members,
-  programs,
-  modes.map((each) => (each ? ['--record-works', each] : [])),
-);
+const replicaArgs = modes.map((each) => (each ? ['--record-works', each] : []));
+if (tiers) process.exit((await runTiers({ faults, seed, members, patienceMs: patience * 1000, replicaArgs })) ? 0 : 1);
+const fleet = await startFaultFleet(members, programs, replicaArgs);
 const run = new FaultRun(fleet, { seed, scenarios, plugin: programs.plugin, patienceMs: patience * 1000 });
 const { verdicts, injector } = run;
 const seconds = (sinceMs: number): string => `${((Date.now() - sinceMs) / 1000).toFixed(1)} s`;

@@ -31,7 +31,7 @@ import { Witness } from './witness.ts';
 const RECOVERY_MS = 120_000;
 /** A scenario rests up to this long between episodes, so that outages leave the fleet some time to work. */
 const LONGEST_REST_MS = 40_000;
-const HUB_ARGS =
+export const HUB_ARGS =
   '--lease-duration 3s --lease-renew-deadline 2500ms --lease-renew-period 500ms --status-grace 3s --shard-grace 20s';
 
 /** Two hubs and some members, without controllers. One member has no watch cache, so compaction reaches its watches. */
