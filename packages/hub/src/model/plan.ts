@@ -1,5 +1,6 @@
 import type { MessageInitShape } from '@bufbuild/protobuf';
-import type { AssignmentSchema, BindingSpec, Placement, ResourceSnapshot } from '@skein/common';
+import type { AssignmentSchema, BindingSpec, Placement, PlacementBinding, ResourceSnapshot } from '@skein/common';
+import { jsonEqual } from '@skein/kube';
 import type { ClusterIdentity } from './cluster-override.ts';
 import type { Autoscaling } from './autoscaling.ts';
 import type { PlanCapacity } from './capacity.ts';
@@ -124,4 +125,11 @@ export interface PublishedPlans {
   maySelect(placementKey: string, objectKey: string): boolean;
   /** Why the last try to make a plan failed. */
   failure(placementKey: string): string | undefined;
+}
+
+/** Without a rollout, steps or freezes, a move to the latest revision follows from the snapshot, and can be recorded later. */
+export function mustStoreFirst(stored: PlacementBinding | undefined, { spec, steps, mayFreeze }: Target): boolean {
+  if (!stored || stored.spec.snapshotName === undefined || spec.boundAt || steps || mayFreeze)
+    return !jsonEqual(stored?.spec, spec);
+  return !jsonEqual({ ...stored.spec, snapshotName: spec.snapshotName }, spec);
 }

@@ -9,7 +9,7 @@ import {
   type Work,
 } from '@skein/common';
 import { Cache, CONFIG_MAPS, findCondition, sleep } from '@skein/kube';
-import { eventually } from '@skein/sandbox';
+import { consistently, eventually } from '@skein/sandbox';
 import {
   client,
   EAST,
@@ -61,6 +61,19 @@ describe('when a member fails while Works are being written', () => {
   });
 });
 
+test("a rollout's step that is stored, and not yet sent, is not put back to the plan before", async () => {
+  const binding = async () => (await plane.client.list<PlacementBinding>(PLACEMENT_BINDINGS, { namespace }))[0]!;
+  await putWeb('a');
+  await putPlacement('app', ['a'], EAST, { rollout: {} });
+  await readyOf('app', { status: 'True' });
+  const { metadata, spec } = await binding();
+  hold('ANSWER', metadata.name);
+  await putWeb('a', 'web:2');
+  const hasMoved = async () => expect((await binding()).spec.snapshotName).not.toBe(spec.snapshotName);
+  await eventually(hasMoved);
+  await consistently(hasMoved, { forMs: 1000 });
+});
+
 describe('under --record-works failing', () => {
   const stored = async () => ({
     binding: (await plane.client.list<PlacementBinding>(PLACEMENT_BINDINGS, { namespace }))[0]!,
@@ -86,7 +99,8 @@ describe('under --record-works failing', () => {
     const first = (await stored()).binding;
 
     await putWeb('a', 'web:2');
-    await expectStored({ binding: { metadata: { generation: 1 }, status: { revision: 2, available: 1 } } });
+    const { generation } = first.metadata;
+    await expectStored({ binding: { metadata: { generation }, status: { revision: 2, available: 1 } } });
     const { moved } = (await stored()).binding.status!;
     expect(moved).toEqual({ from: first.spec.snapshotName, to: expect.any(String) });
 

@@ -5,20 +5,13 @@ import { jsonEqual } from '@skein/kube';
 import { runEntries } from '../../decide/plan/reruns.ts';
 import { shareEntries } from '../../decide/plan/sent-shares.ts';
 import { partEntries } from '../../model/autoscaling.ts';
-import type { Plan, Target } from '../../model/plan.ts';
+import { mustStoreFirst, type Plan, type Target } from '../../model/plan.ts';
 import { bindingName, newRecord } from '../../model/records.ts';
 import { updateStatus } from '../../state/cache/update-status.ts';
 import { writeAll } from '../../state/cache/write-all.ts';
 import type { SnapshotStore } from '../../state/revisions/snapshot-store.ts';
 import type { Stores } from '../../state/stores.ts';
 import { deleteRecord } from './finalizer.ts';
-
-/** Without a rollout, steps or freezes, a move to the latest revision follows from the snapshot, and can be recorded later. */
-function mustStoreFirst(stored: PlacementBinding | undefined, { spec, steps, mayFreeze }: Target): boolean {
-  if (!stored || stored.spec.snapshotName === undefined || spec.boundAt || steps || mayFreeze)
-    return !jsonEqual(stored?.spec, spec);
-  return !jsonEqual({ ...stored.spec, snapshotName: spec.snapshotName }, spec);
-}
 
 /** `read` has the bindings that the plan was made from. */
 async function storeBindings(

@@ -1,11 +1,11 @@
 import type { BindingStatus, InlineWork, PlacementBinding } from '@skein/common';
-import { jsonEqual } from '@skein/kube';
 import { leftoversInUse, type TargetRecord } from '../../decide/health/assess.ts';
 import { checkResultsOf } from '../../decide/status/check-results.ts';
 import { lastContactOf } from '../../decide/status/cluster-status.ts';
 import { shortWorks, showsOnlyProgress } from '../../decide/status/inline-works.ts';
 import { bindingStatus } from '../../decide/status/record-status.ts';
 import { asBound, isSameContent, sealInline } from '../../model/inline-works.ts';
+import { mustStoreFirst } from '../../model/plan.ts';
 import { STATUS } from '../../model/timing.ts';
 import { workName } from '../../model/works.ts';
 import { updateStatus } from '../../state/cache/update-status.ts';
@@ -62,7 +62,8 @@ export async function recordBinding(
   const { stores } = sources;
   const { plan, target, member, assessment } = record;
   let binding = stores.binding(plan.key, target.cluster);
-  if (!binding) return undefined;
+  // Someone has edited the binding, or the planner has stored a step that it has yet to publish. Wait for that plan.
+  if (!binding || mustStoreFirst(binding, target)) return undefined;
   // After a restart, keep the status that the last leader wrote until the cluster reports or its grace runs out.
   if (assessment.health === 'Unheard' && describesTarget(sources, record, binding)) return undefined;
   const { snapshotName } = target.spec;
@@ -70,8 +71,6 @@ export async function recordBinding(
   if (asBound(binding).spec.snapshotName !== snapshotName && !isCurrent()) return undefined;
   if (binding.spec.snapshotName !== snapshotName && !moved)
     binding = await stores.bindings.update({ ...binding, spec: { ...binding.spec, snapshotName } });
-  // Someone has edited the binding. Its status waits for the plan that takes the edit into account.
-  if (!jsonEqual({ ...binding.spec, snapshotName }, target.spec)) return undefined;
   const status = bindingStatus(
     binding,
     target,
