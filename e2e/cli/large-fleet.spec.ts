@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { request, type IncomingMessage } from 'node:http';
+import { createInterface } from 'node:readline';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { HUB_INFO_CONFIG_MAP, HUB_NAMESPACE } from '@skein/common';
 import { createAuthority } from '@skein/common/pki';
@@ -55,8 +56,8 @@ test('the page of a very large fleet has the copies of only the Placements that 
   for (const { status } of placements) Object.assign(status, { scheduledClusters: 500, availableClusters: 500 });
   await store(plane, records);
   const { running, url } = await serveUi(plane.kubeconfig, 'ui -n vast');
+  const headers = { authorization: `Bearer ${url.hash.slice(1)}` };
   const detailed = async () => {
-    const headers = { authorization: `Bearer ${url.hash.slice(1)}` };
     const { fleet } = await (await fetch(new URL('/api/view', url), { headers })).json();
     expect(fleet.placements).toHaveLength(12);
     expect(fleet.warnings).toEqual([expect.stringContaining('first 10 Placements')]);
@@ -66,6 +67,16 @@ test('the page of a very large fleet has the copies of only the Placements that 
     expect(await detailed()).toEqual(names.slice(0, 10));
     await patch(plane, placements[11], { spec: { paused: true } });
     await eventually(async () => expect(await detailed()).toEqual(['app-11', ...names.slice(0, 9)]));
+
+    // The stream is for scripts, and has every copy.
+    const [stream] = await once(request(new URL('/api/fleet', url), { headers, agent: false }).end(), 'response');
+    const lines = createInterface(stream);
+    const [line] = await once(lines, 'line');
+    lines.close();
+    stream.destroy();
+    const { clusters, placements: streamed } = JSON.parse(line).fleet;
+    expect(streamed.map((each) => each.clusters.length)).toEqual(names.map(() => 1));
+    expect(clusters.find(({ name }) => name === 'store-000').placements).toBe(12);
   } finally {
     await running.stop();
     await Promise.all(records.map((record) => remove(plane, record)));

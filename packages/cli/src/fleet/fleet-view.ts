@@ -69,6 +69,10 @@ export function memberViews(
     .map(({ view }) => view);
 }
 
+export function memberWarnings(members: readonly MemberCluster[] | undefined): string[] {
+  return members ? [] : ['You may not list MemberClusters, so only the clusters that these Placements use are shown.'];
+}
+
 /** `read` has what the caller has read already. */
 export async function readFleet(
   reader: Reader,
@@ -84,8 +88,6 @@ export async function readFleet(
   const views = placements
     .map((placement) => placementView(placement, owned.get(nameKey(placement.metadata)) ?? [], known))
     .sort((a, b) => bySeverity(a, b) || compareText(a.key, b.key));
-  const warnings = members
-    ? []
-    : ['You may not list MemberClusters, so only the clusters that these Placements use are shown.'];
+  const warnings = memberWarnings(members);
   return { namespace: scope.namespace, clusters: memberViews(members, views), placements: views, warnings };
 }

@@ -1,6 +1,6 @@
 // The page's view of the fleet. A large fleet has too many bindings to read, to send to a browser, or to look at.
 import { nameKey } from '@skein/kube';
-import { memberViews, readFleet } from './fleet-view.ts';
+import { memberViews, memberWarnings, readFleet } from './fleet-view.ts';
 import { byName, placementView } from './placement-view.ts';
 import type { Reader } from './reader.ts';
 import { readBindings, readMembers, readPlacements, type Scope } from './records.ts';
@@ -30,5 +30,6 @@ export async function readOverview(reader: Reader, scope: Scope): Promise<FleetV
     }),
   );
   const warning = `Of ${copies} copies, only those of the first ${MOST_DETAILED} Placements are shown, and only their drift is counted. Start "kubectl skein ui" with -n or -l for others.`;
-  return { namespace: scope.namespace, clusters: memberViews(members, views), placements: views, warnings: [warning] };
+  const warnings = [...memberWarnings(members), warning];
+  return { namespace: scope.namespace, clusters: memberViews(members, views), placements: views, warnings };
 }

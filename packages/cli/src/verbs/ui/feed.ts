@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import type { Writable } from 'node:stream';
 import { messageOf, type KubeClient } from '@skein/kube';
+import { readFleet } from '../../fleet/fleet-view.ts';
 import { FreshnessPoll } from '../../fleet/freshness-poll.ts';
 import { outdated, stopwatch } from '../../fleet/freshness.ts';
 import { readOverview } from '../../fleet/overview.ts';
@@ -15,22 +16,31 @@ function versionOf(fleet: FleetView): string {
   return hash('sha256', JSON.stringify(fleet), 'base64url');
 }
 
+function ifWhole(fleet: FleetView): FleetView | undefined {
+  return fleet.placements.some(({ clustersOmitted }) => clustersOmitted) ? undefined : fleet;
+}
+
 /** The latest view of the fleet, from one set of watches, whatever the number of pages. */
 export class Feed {
   readonly #server: string;
+  readonly #reader: LiveReader;
   readonly #poll: FreshnessPoll;
   readonly #stopped = new AbortController();
   /** The open streams, each with the last line that it was sent. */
   readonly #streams = new Map<Writable, string>();
   #fleet: FleetView;
+  /** With every copy, for the streams. In a large fleet it is read only while one is open. */
+  #whole: FleetView | undefined;
   #version: string;
   #sinceReadMs = stopwatch();
   #fault: string | undefined;
 
-  private constructor(server: string, poll: FreshnessPoll, fleet: FleetView) {
+  private constructor(server: string, reader: LiveReader, poll: FreshnessPoll, fleet: FleetView) {
     this.#server = server;
+    this.#reader = reader;
     this.#poll = poll;
     this.#fleet = fleet;
+    this.#whole = ifWhole(fleet);
     this.#version = versionOf(fleet);
   }
 
@@ -39,8 +49,8 @@ export class Feed {
     const reader = new LiveReader(client);
     try {
       const [fleet, poll] = await Promise.all([readOverview(reader, scope), FreshnessPoll.start(client, reader)]);
-      const feed = new Feed(client.server, poll, fleet);
-      void feed.#follow(reader, scope);
+      const feed = new Feed(client.server, reader, poll, fleet);
+      void feed.#follow(scope);
       return feed;
     } catch (error) {
       reader.stop();
@@ -63,6 +73,7 @@ export class Feed {
   stream(output: Writable): void {
     this.#streams.set(output, '');
     output.on('drain', () => this.#send(output)).on('close', () => this.#streams.delete(output));
+    if (!this.#whole) this.#reader.wake();
     this.#send(output);
   }
 
@@ -70,12 +81,14 @@ export class Feed {
     this.#stopped.abort();
   }
 
-  async #follow(reader: LiveReader, scope: Scope): Promise<void> {
+  async #follow(scope: Scope): Promise<void> {
+    const reader = this.#reader;
     for await (const _ of reader.looks(this.#stopped.signal, TICK_MS)) {
       try {
         this.#fleet = await readOverview(reader, scope);
-        reader.stopUnread();
         this.#version = versionOf(this.#fleet);
+        this.#whole = ifWhole(this.#fleet) ?? (this.#streams.size > 0 ? await readFleet(reader, scope) : undefined);
+        reader.stopUnread();
         [this.#fault, this.#sinceReadMs] = [undefined, stopwatch()];
       } catch (error) {
         this.#fault = `The fleet cannot be read: ${messageOf(error)}.`;
@@ -86,8 +99,11 @@ export class Feed {
 
   /** A slow reader skips views instead of queueing them. */
   #send(output: Writable): void {
-    const { server, fleet, freshness } = this.update();
-    const event: FleetEvent = { server, fleet, fault: freshness.state === 'Old' ? freshness.cause : undefined };
+    const { server, freshness } = this.update();
+    const fault = freshness.state === 'Old' ? freshness.cause : undefined;
+    // A stream's first line waits for the whole view, unless that cannot be read.
+    if (!this.#whole && !this.#fault) return;
+    const event: FleetEvent = { server, fleet: this.#whole, fault };
     const line = `${JSON.stringify(event)}\n`;
     if (output.writableNeedDrain || this.#streams.get(output) === line) return;
     this.#streams.set(output, line);
