@@ -58,6 +58,13 @@ describe('with preferred clusters', () => {
     }
   });
 
+  test('the first has shrunk by the time that the second is stopped', () => {
+    const world = sized(PREFER, ROOM, [2, 30], 8);
+    world.load = 2;
+    expect(seenDuring(world, 12, () => pods(world))).not.toContainEqual({ east: 4 });
+    expect(pods(world)).toEqual({ east: 2 });
+  });
+
   test('a load that stays on a full cluster starts one more, and says what is lacking', () => {
     const world = sized(PREFER, ROOM, [2, 30], { east: 25 });
     expect(seenDuring(world, 20, () => pods(world))).toEqual([{ east: 4, west: 1 }]);
@@ -111,7 +118,7 @@ describe('with preferred clusters', () => {
     }
     world.run(1);
     world.load = { east: 7, west: 6 };
-    expect(minimaDuring(10).at(-1)).toBe(13);
+    expect(minimaDuring(8).at(-1)).toBe(13);
   });
 
   test.each([8, 30])('a standby takes over and hands back, under a maximum of %i', (max) => {

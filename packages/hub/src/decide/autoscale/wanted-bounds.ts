@@ -253,13 +253,14 @@ class Sharing {
     const running = this.#running;
     const last = Math.max(...running.map(({ group }) => group));
     const { autoscaler, hasLasted } = this.#input;
+    // A minimum falls before the later cluster is stopped, since that move would hold it for longer.
+    const afterMs = Math.min(AUTOSCALING.metricsMs, autoscaler.scaleDownAfterMs / 2);
     const floorOf = ({ name, part, cap, needed }: Open): number => {
       const [rise, present] = [risen.get(name) ?? 0, Math.min(part.min, cap)];
       const wanted = Math.max(rise, Math.min(present, levelled.get(name) ?? 0));
       // Each change shifts the load, and a minimum that followed the late metrics at once would swing.
       const change = `${wanted > present ? 'raise' : 'lower'} ${name} from ${present}`;
-      const isDue =
-        wanted !== present && hasLasted(change, Math.min(AUTOSCALING.metricsMs, autoscaler.scaleDownAfterMs));
+      const isDue = wanted !== present && hasLasted(change, afterMs);
       return isDue ? wanted : Math.max(present, Math.min(rise, needed));
     };
     return new Map(running.filter(({ group }) => group < last).map((each) => [each.name, floorOf(each)]));
