@@ -38,6 +38,8 @@ export interface Copy {
   binding: PlacementBinding;
   view: BindingView;
   works: Work[];
+  /** The cluster is known to be a hub, with members of its own. */
+  isRegion: boolean;
 }
 
 export interface Placed {
@@ -57,6 +59,7 @@ function assemble(
     binding,
     view: bindingView(binding, placement, known),
     works: byCluster.get(binding.spec.clusterName) ?? [],
+    isRegion: known.get(binding.spec.clusterName)?.status?.leaves !== undefined,
   }));
   return { key: nameKey(placement.metadata), placement, copies };
 }

@@ -37,9 +37,10 @@ function adviceOn(
   { reason, message }: StatusView,
   cluster: string,
 ): string | undefined {
-  const leaf = leafIn(message, cluster);
+  const copy = copies.find(({ view }) => view.cluster === cluster);
+  const leaf = copy?.isRegion && leafIn(message, cluster);
   if (leaf) return `The hub of region ${cluster} knows more. Ask it: kubectl skein why cluster/${leaf}`;
-  const spec = copies.find(({ view }) => view.cluster === cluster)?.binding.spec;
+  const spec = copy?.binding.spec;
   if (reason === 'Frozen' && (spec?.replacedBy ?? spec?.removal)) return undefined;
   return adviceFor(reason, key, cluster, placement.status?.revision);
 }
