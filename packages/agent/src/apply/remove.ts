@@ -85,7 +85,7 @@ async function removeObject(
     }
     // When a type is removed, so are its objects. But a starting API server may not list the type yet, so try a few
     // times.
-    if (entry.record?.uid === undefined || (entry.tries ?? 0) >= ABSENT_TYPE_TRIES) return undefined;
+    if (entry.record?.uid === undefined || (entry.tries ?? 0) >= ABSENT_TYPE_TRIES) return awaitLeaves(context, entry);
     types.refresh();
     return { requeue: 'poll' };
   }
@@ -110,6 +110,11 @@ async function removeObject(
     return waiting(
       `it is being deleted${finalizers.length > 0 ? `, and waits for its finalizers: ${listSome(finalizers)}` : ''}`,
     );
+  }
+  // A crash may have lost the record, which is all that tells a region to wait for its leaves once the object is gone.
+  if (context.region && !entry.record) {
+    context.inventory.setRecord(entry, {});
+    return { requeue: 0 };
   }
   // Only the deletion is the account's. A release changes nothing but Skein's marks, so `Keep` ends a refused removal.
   const [deleter] = owners.every((owner) => accountOf(context, owner)) ? owners : [];

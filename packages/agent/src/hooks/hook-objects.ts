@@ -155,7 +155,10 @@ export async function advanceHook(context: HookContext, hook: Hook, { token, uid
     return { state: 'Started' };
   }
   const existing = { uid: live.metadata.uid ?? '', object: live };
-  await overwrite(target, wanted, existing);
+  // A region looks again until the leaves have it, and must still know then whose the object was.
+  if (region && !isOurs) wanted.metadata.annotations = { ...wanted.metadata.annotations, [MARKS.adopted]: 'true' };
+  const written = await overwrite(target, wanted, existing);
+  if (region) return lookAt(written);
   // Without a UID, no delete policy applies to an object that was there before Skein.
   return { state: 'Succeeded', uid: isOurs ? existing.uid : undefined };
 }

@@ -15,7 +15,9 @@ const WAITING = {
  */
 const writes = new WeakMap<Owner, Write & { observed: string }>();
 
-function isWritten({ phase, result }: Owner): boolean {
+/** A finished Job that was deleted in the region is not created again, and its last status stands. */
+function dependsOnLeaves({ live, record }: Entry, { phase, result }: Owner): boolean {
+  if (!live && record?.finished !== undefined) return false;
   return phase === 'Wanted' && (result?.state === 'Applied' || result?.state === 'Drifted');
 }
 
@@ -28,16 +30,18 @@ function viewOf(region: Region, { key, live, version, record }: Entry, owner: Ow
 
 /** Whether the manifest is written, and nothing is known yet of the leaves. */
 export function awaitsLeaves(region: Region, entry: Entry, owner: Owner): boolean {
-  return isWritten(owner) && !viewOf(region, entry, owner);
+  return dependsOnLeaves(entry, owner) && !viewOf(region, entry, owner);
 }
 
 /** A region's report. What is written to its API server counts only as far as the leaves have it. */
 export function withLeaves(region: Region, entry: Entry, owner: Owner, report: Report): Report {
-  // A finished Job that was deleted in the region is not created again, and its last status stands.
-  if (!isWritten(owner) || (!entry.live && entry.record?.finished !== undefined)) return report;
+  if (!dependsOnLeaves(entry, owner)) return report;
   const view = viewOf(region, entry, owner);
   const { object, state, message, leaves, pods = [], drift = [] } = view ?? (WAITING as LeafView);
   const observed = object && entry.fieldPolicy ? observedJson(object, entry.fieldPolicy) : writes.get(owner)?.observed;
   const common = { ...report, leaves, pods, observedJson: Buffer.from(observed ?? '') } as Report;
-  return leaves.reason ? ({ ...common, state, message, drift, driftTruncated: false } as Report) : common;
+  if (!leaves.reason) return common;
+  // The leaves have the region's copy, so they differ from the manifest where that does.
+  if (state === 'Applied') return { ...common, message } as Report;
+  return { ...common, state, message, drift, driftTruncated: false } as Report;
 }

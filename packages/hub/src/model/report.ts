@@ -111,14 +111,15 @@ function readDetails({ drift, driftTruncated, pods }: ObjectReport): Report['det
   };
 }
 
-/** What this release does not know is never taken for done. */
+/** What this release does not know is never taken for done, and nor is an object whose reason is about its health. */
 function readLeaves({ leaves }: ObjectReport): Leaves | undefined {
   if (!leaves) return undefined;
   const { reason, health, resting, retried, duplicated } = leaves;
+  const mayBeWell = reason === '' || MANIFEST_STATES.some((known) => known === reason);
   return {
     reason: reason === '' ? undefined : (LEAF_REASONS.find((known) => known === reason) ?? 'HealthUnknown'),
-    health: HEALTHS.find((known) => known === health) ?? 'Unknown',
-    resting: bounded(resting, 256),
+    health: HEALTHS.find((known) => known === health && (mayBeWell || known !== 'Healthy')) ?? 'Unknown',
+    resting: mayBeWell ? bounded(resting, 256) : undefined,
     retried,
     duplicated,
   };

@@ -200,6 +200,19 @@ describe('at the parent', () => {
     });
   });
 
+  test.each([
+    [{ reason: 'Novel', health: 'Healthy' }, 'HealthUnknown'],
+    // As when a check has failed on leaves where the object is suspended.
+    [{ reason: 'Unhealthy', health: 'Healthy', resting: 'it is suspended' }, 'Unhealthy'],
+  ])('an applied object is not available while its region says %j', (leaves, reason) => {
+    const world = settled();
+    const east = world.members.get('east')!;
+    report(world, 'east', WEB, { leaves });
+    expect(assess(world.last!, world.last!.targets.get('east')!, east).unavailable?.reason).toBe(reason);
+    const { health, resting } = withLeafHealth({ health: 'Healthy' }, east.report(APP, WEB)!);
+    expect([health, resting]).toEqual(['Unknown', undefined]);
+  });
+
   test('its own ResourceInterpreter must agree with the leaves', () => {
     const received = readReport(create(ObjectReportSchema, { leaves: { health: 'Healthy' } }), undefined);
     const health = (rule: string) => withLeafHealth({ health: 'Progressing', rule }, received).health;
