@@ -201,6 +201,19 @@ describe('a silent cluster', () => {
     expect(decided(world).limit?.reason).toBe('HeldElsewhere');
   });
 
+  test('puts off the stop of another, which could not finish', () => {
+    const world = settled(1, 12, 6);
+    setLiveness(world, 'east', 'Silent');
+    world.load = 0.3;
+    world.run(4);
+    const before = writes(world);
+    world.run(50);
+    expect(writes(world)).toEqual(before);
+    setLiveness(world, 'east', 'Live');
+    world.run(30);
+    expect(total(world)).toBe(1);
+  });
+
   test('is replaced once it is no longer chosen, although it held the whole maximum', () => {
     const world = settled(1, 6, 5, { clusters: { names: ['east'] } });
     setLiveness(world, 'east', 'Silent');

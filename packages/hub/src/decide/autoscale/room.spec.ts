@@ -170,6 +170,19 @@ describe('with preferred clusters', () => {
     expect(pods(world)).toEqual({ east: 3, west: 3 });
   });
 
+  test.each([
+    ['the last group', 'west', 10, { east: 3, west: 4 }],
+    ['the first group', 'east', 18, { east: 9, west: 5, north: 1 }],
+  ])('no bound falls because %s is silent', (_, silent, peak, load) => {
+    const world = sized(PREFER, { ...ROOM, east: 6 }, [2, 30], peak);
+    world.load = load;
+    world.run(20);
+    const read = () => [world.pods, NAMES.map((name) => world.on(name).bounds)];
+    const before = read();
+    setLiveness(world, silent, 'Silent');
+    expect(seenDuring(world, 30, read)).toEqual([before]);
+  });
+
   test('no pod moves when the autoscaler comes or goes', () => {
     const world = new ScaledWorld(undefined, PREFER, 7);
     resize(world, ROOM);
@@ -211,6 +224,18 @@ describe('pods that stay unschedulable', () => {
     resize(world, { east: 9 });
     world.nowMs += CAPACITY.distrustMs;
     expect(seenDuring(world, 12, () => pods(world))).toEqual([{ east: 1, north: 4, west: 4 }]);
+  });
+
+  test.each([1, 9])('leave one pod and the autoscaler where that would be kept, with a minimum of %i', (min) => {
+    const world = sized({ ...MOVE, sync: { whenRemoved: 'Keep' } }, { east: 9, west: 9, north: 9 }, [min, 18], 0);
+    Object.assign(world.on('west'), { room: 0, available: 0 });
+    expect(seenDuring(world, 12, () => world.on('west').bounds)).not.toContain(undefined);
+    expect([world.on('west').bounds, world.available]).toEqual([[1, 1], min]);
+    world.newLeader();
+    expect(seenDuring(world, 12, () => world.available)).toEqual([min]);
+    const before = writes(world);
+    world.run(30);
+    expect(writes(world)).toEqual(before);
   });
 
   test('stay under Wait', () => {

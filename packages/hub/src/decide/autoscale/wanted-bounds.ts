@@ -73,20 +73,29 @@ class Sharing {
     const hasRoom = ({ weight, fixed, fits = 0, part }: ScaledCluster): boolean =>
       weight > 0 && !fixed && fits > part.replicas;
     const roomElsewhere = clusters.some(hasRoom);
+    const isShedding = ({ sheds }: ScaledCluster): boolean => sheds && roomElsewhere;
     this.#input = input;
     this.#fixed = clusters.filter((each) => each.weight > 0 && each.fixed && isActive(each));
     this.#open = clusters
       .filter(({ weight, fixed }) => weight > 0 && !fixed)
       .map((each) => {
-        const { part, fits = Infinity, sheds } = each;
-        const pods = Math.min(part.replicas, part.max, sheds && roomElsewhere ? fits : Infinity);
+        const { part, fits = Infinity, keepsAutoscaler } = each;
+        const left = Math.max(fits, keepsAutoscaler ? 1 : 0);
+        const pods = Math.min(part.replicas, part.max, isShedding(each) ? left : Infinity);
         return { ...each, pods, cap: Math.max(fits, pods), min: 0, max: 0, needed: 0 };
       });
     // What a silent cluster may yet start stops the others from growing. Only what it runs can make them shrink.
     const unheld = autoscaler.max - sumBy(this.#fixed, ({ part }) => part.held);
     const unused = Math.max(1, autoscaler.max - this.#fixedPods);
     this.#budget = Math.max(unheld, Math.min(this.#pods, unused));
-    this.#least = clamp(autoscaler.min - sumBy(this.#fixed, ({ part }) => part.min), 0, this.#budget);
+    // A cluster that cannot be stopped keeps one pod even if that cannot run, and the minimum is then met without it.
+    const stranded = sumBy(this.#open, (each) => (isShedding(each) && each.fits === 0 ? each.pods : 0));
+    this.#least = clamp(autoscaler.min + stranded - sumBy(this.#fixed, ({ part }) => part.min), 0, this.#budget);
+  }
+
+  /** Whether a fixed cluster has pods that are not known to be available. The others' load is then not all that counts. */
+  get #isUnsure(): boolean {
+    return this.#fixed.some(({ available, part }) => available < part.replicas);
   }
 
   get #fixedPods(): number {
@@ -204,7 +213,7 @@ class Sharing {
     let until = before;
     if (evicted.length > 0)
       until = Math.max(before, this.#pods + this.#fixedPods) + sumBy(evicted, ({ part }) => part.replicas);
-    const spare = until > 0 ? [] : this.#open.filter((each) => this.#isSpare(each, levelled));
+    const spare = until > 0 || this.#isUnsure ? [] : this.#open.filter((each) => this.#isSpare(each, levelled));
     if (spare.length > 0) until = sumBy(levelled.values(), (pods) => pods) + this.#fixedPods;
     for (const each of spare) each.pods = each.cap = each.weight = 0;
     const isMoving =
@@ -251,13 +260,14 @@ class Sharing {
   /** While a less preferred cluster runs pods, the more preferred ones run all that they can. So it shrinks first. */
   #floorsForPreference(risen: ReadonlyMap<string, number>, levelled: ReadonlyMap<string, number>): Map<string, number> {
     const running = this.#running;
-    const last = Math.max(...running.map(({ group }) => group));
+    const last = Math.max(...[...running, ...this.#fixed].map(({ group }) => group));
+    const isUnsure = this.#isUnsure;
     const { autoscaler, hasLasted } = this.#input;
     // A minimum falls before the later cluster is stopped, since that move would hold it for longer.
     const afterMs = Math.min(AUTOSCALING.metricsMs, autoscaler.scaleDownAfterMs / 2);
     const floorOf = ({ name, part, cap, needed }: Open): number => {
       const [rise, present] = [risen.get(name) ?? 0, Math.min(part.min, cap)];
-      const wanted = Math.max(rise, Math.min(present, levelled.get(name) ?? 0));
+      const wanted = Math.max(rise, isUnsure ? present : Math.min(present, levelled.get(name) ?? 0));
       // Each change shifts the load, and a minimum that followed the late metrics at once would swing.
       const change = `${wanted > present ? 'raise' : 'lower'} ${name} from ${present}`;
       const isDue = wanted !== present && hasLasted(change, afterMs);
