@@ -250,6 +250,9 @@ importers:
       '@grpc/grpc-js':
         specifier: ^1.14.7
         version: 1.14.7
+      '@skein/agent':
+        specifier: workspace:*
+        version: link:../agent
       '@skein/common':
         specifier: workspace:*
         version: link:../common

@@ -1,6 +1,6 @@
+import { Agent, type Region } from '@skein/agent';
 import { AGENT_MANAGER, HUB_NAMESPACE, type Address, type PodAccess } from '@skein/common';
 import { Latest, messageOf, type Endpoint, type Log } from '@skein/kube';
-import { Agent, type Region } from '../../../agent/src/index.ts';
 import { Controller, watch } from '../controllers/framework/controller.ts';
 import { LeavesController } from '../controllers/tier/leaves.ts';
 import type { PodCalls } from '../gateway/proxy/calls.ts';
