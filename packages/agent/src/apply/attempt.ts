@@ -290,7 +290,8 @@ export class ApplyAttempt {
     const adopted = action === 'adopt' || this.#wasAdopted(live);
     const takesOver = entry.record?.uid !== live.uid;
     if (takesOver) {
-      if (entry.record) inventory.setRecord(entry, {});
+      const resumed = action === 'resume' ? live.uid : entry.record?.resumed;
+      if (entry.record ?? resumed) inventory.setRecord(entry, { resumed });
       await inventory.stored(entry.key);
     }
     const config = this.#restartsFor(live).map(describeObject);
@@ -393,6 +394,7 @@ export class ApplyAttempt {
       filled: this.#filled,
       owned: owned ?? live.owned,
       adopted: adopted || undefined,
+      resumed: before?.resumed === live.uid ? live.uid : undefined,
       runs: runDigest(manifest),
       finished: (before?.uid === live.uid ? before.finished : undefined) ?? entry.lastRun?.observed,
       pullSecrets: pullSecretsOf(manifest),

@@ -31,8 +31,8 @@ export function removalActionFor(
   // An object with the released-by label and no hub label was released just before a crash, and needs nothing more.
   if (!ours || (hubLabel === undefined && labels?.[MARKS.releasedBy] === hub)) return 'forget';
   const precious = holdsData(key) || record?.adopted === true || annotations?.[MARKS.adopted] === 'true';
-  const stays = ({ keep, annotated }: Owner): boolean =>
-    keep || annotated === 'Keep' || (precious && annotated !== 'Delete');
+  const stays = ({ keep, annotated, undone }: Owner): boolean =>
+    keep || annotated === 'Keep' || (undone && record?.resumed === uid) || (precious && annotated !== 'Delete');
   if (owners.some(stays) || annotations?.[ANNOTATIONS.whenRemoved] === 'Keep') return 'release';
   return annotations?.[ANNOTATIONS.hold] === 'true' ? 'held' : 'delete';
 }

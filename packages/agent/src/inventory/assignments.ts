@@ -75,17 +75,23 @@ export class Assignments {
     return answer;
   }
 
-  remove({ placement, assignmentDigest, keys, policies, uses }: Removal): void {
+  remove({ placement, assignmentDigest, keys, policies, uses, undone }: Removal): void {
     const accepted = this.#inventory.assignments.get(placement);
     if (!accepted?.digest || accepted.digest !== assignmentDigest) return;
     const policyOf = new Map(policies.map((policy) => [policy.key, policy]));
     const usersOf = new Map(uses.map(({ key, users }) => [key, users]));
+    const undoneKeys = new Set(undone);
     for (const key of keys) {
       const owner = this.#inventory.ownerOf(key, placement);
       // A removal in progress takes a changed policy too, so that a user can end a stuck one by setting `Keep`.
       if (owner?.phase !== 'Leftover' && owner?.phase !== 'Removing') continue;
       const annotated = saferAnnotation(owner, policyOf.get(key));
-      const removing = { ...unwanted(owner, 'Removing', accepted.policy), annotated, usedBy: usersOf.get(key) };
+      const removing = {
+        ...unwanted(owner, 'Removing', accepted.policy),
+        annotated,
+        usedBy: usersOf.get(key),
+        undone: undoneKeys.has(key) || undefined,
+      };
       if (owner.phase === 'Leftover' || owner.keep !== removing.keep || owner.annotated !== annotated)
         this.#inventory.setOwner(key, removing);
     }

@@ -39,6 +39,8 @@ export interface Owner {
   readonly serviceAccountName?: string | undefined;
   /** Under `Removing`: the keys of objects that referred to it, and may have been released. */
   readonly usedBy?: string[] | undefined;
+  /** Under `Removing`: it goes only because the revision that added it was taken back. */
+  readonly undone?: boolean | undefined;
   /** For a Job or Pod: the hub's identifier for this run, if the hub sent one. */
   readonly run?: string | undefined;
   /** What the last reconcile found. It is not stored. */
@@ -61,6 +63,8 @@ export interface ApplyRecord {
   /** The digest of the values that the agent managed after the write. Unset when only a dry run can detect drift. */
   owned?: string | undefined;
   adopted?: boolean | undefined;
+  /** The object's UID, if it had been released and was taken back. It is stored before that write. */
+  resumed?: string | undefined;
   /** For a Job or Pod: a digest of what it runs, and its last status once it has finished. */
   runs?: string | undefined;
   finished?: string | undefined;

@@ -138,6 +138,29 @@ test('does not take over a recreated object for an owner that the hub withdrew w
   expect(await live(settings())).toEqual(theirs);
 });
 
+test.each([
+  ['by a rollback', true, { 'skein.dev/released-by': 'hub-1' }],
+  ['for any other reason', false, undefined],
+])('removes a released object that was placed again %s, after a restart', async (_, isUndone, labels) => {
+  const [released, added] = [settings('old'), settings('new', 'added')];
+  await ensureNamespace(client, namespace);
+  const metadata = { ...released.metadata, labels: { 'skein.dev/released-by': 'hub-1' } };
+  await plane.client.create(CONFIG_MAPS, { ...released, metadata });
+  const first = await start();
+  await place(first, [released, added]);
+  await stop(first);
+
+  const second = await start();
+  await place(second, [settings('new'), added], { number: 2 });
+  const [assignment, staged] = offer([], { number: 3 });
+  second.assignments.assign(assignment, staged);
+  const keys = [released, added].map(objectKey);
+  const removal = { placement: 'shop/app', assignmentDigest: assignment.digest, keys, undone: isUndone ? keys : [] };
+  second.assignments.remove(create(RemovalSchema, removal));
+  await eventually(() => keys.every((key) => !second.inventory.ownerOf(key, 'shop/app')));
+  expect([(await live(released))?.metadata.labels, await live(added)]).toEqual([labels, undefined]);
+});
+
 test('a process that another has overtaken neither undoes its change nor brings back what it removed', async () => {
   const [changed, removed] = [settings('old'), settings('old', 'removed')];
   const older = await start();

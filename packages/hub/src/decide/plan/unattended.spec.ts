@@ -3,6 +3,7 @@ import { expect, test } from '@jest/globals';
 import { ANNOTATIONS, changedConfig, configDigestsOf, HELM, Receipt_Outcome } from '@skein/common';
 import { recordSecret } from '../helm/record.fixture.ts';
 import { nextOwnerOf } from '../prune/next-owner.ts';
+import { toRemoval } from '../prune/prune.ts';
 import { affectedObjects } from '../status/affected.ts';
 import { whyOnTrial } from '../status/rolled-back.ts';
 import { copiesOf, memberViews } from '../status/views.ts';
@@ -233,4 +234,17 @@ test('an object that moves here from another placement stays with that one for a
   expect(nextOwner(world.last)).toBeUndefined();
   world.respec(policy(canary)).annotate(ANNOTATIONS.unpin, '3').settle();
   expect([running(world.last!).moved, nextOwner()]).toEqual(['1', undefined]);
+});
+
+test('a removal says which objects go only because of a rollback', () => {
+  const world = rolledOut({ ...oneStage, checks }, { resources: [{ kind: 'Deployment' }, { name: 'added' }] });
+  world.put(settings('added', '1')).settle();
+  failCheck(world);
+  const inputs = {
+    member: world.members.get('east'),
+    plans: { get: () => world.last },
+    policyOf: () => undefined,
+    placementsReaching: () => [],
+  };
+  expect(toRemoval(inputs, 'shop/app', {}, [key('added'), key('other')]).undone).toEqual([key('added')]);
 });

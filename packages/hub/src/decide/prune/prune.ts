@@ -86,5 +86,6 @@ export function toRemoval(
 ): MessageInitShape<typeof RemovalSchema> {
   const policies = keys.flatMap((key) => inputs.policyOf(key) ?? []);
   const uses = keys.map((key) => ({ key, users: departedUsers(inputs, key) })).filter(({ users }) => users.length > 0);
-  return { placement, assignmentDigest, keys, policies, uses };
+  const undone = keys.filter((key) => inputs.plans.get(placement)?.pins?.objects.has(key));
+  return { placement, assignmentDigest, keys, policies, uses, undone };
 }
