@@ -27,4 +27,4 @@ export { bindingName } from './model/records.ts';
 
 // What the hub stores of itself, for tools that back it up, restore it and rotate its CA.
 export { decodeIdentity, IDENTITY_SECRET, identitySecret, newAuthority, type Identity } from './model/identity.ts';
-export { installCrd, wantedCrds } from './state/installation/crds.ts';
+export { installCrd, wantedCrds, whenEstablished } from './state/installation/crds.ts';

@@ -226,6 +226,8 @@ export const IDENTITY = {
 export const LIFECYCLE = {
   /** How long a new CRD may take to be served before the installation counts as failed. */
   establishMs: 30 * SECOND,
+  /** One that is not served by then is stuck. API servers that share a cluster wait 5 s for each other. */
+  touchCrdMs: 6 * SECOND,
   /** How often the hub checks that meanwhile. It mostly takes a few of these, and the hub's start waits for it. */
   establishCheckMs: 50,
   /** How long work under way may take to end when the hub stops. The next leader waits for it. */

@@ -8,7 +8,15 @@ import {
   objectKey,
   readHubInfo,
 } from '@skein/common';
-import { decodeIdentity, IDENTITY_SECRET, identitySecret, installCrd, wantedCrds, type Identity } from '@skein/hub';
+import {
+  decodeIdentity,
+  IDENTITY_SECRET,
+  identitySecret,
+  installCrd,
+  wantedCrds,
+  whenEstablished,
+  type Identity,
+} from '@skein/hub';
 import {
   CRDS,
   ensureNamespace,
@@ -85,8 +93,11 @@ export async function restore(client: KubeClient, path: string, options: { yes?:
   note(`Restoring the backup of ${header.takenAt} into ${client.server}`);
   await ensureNamespace(client, HUB_NAMESPACE);
   const installed = new Set((await client.list(CRDS, { metadataOnly: true })).map(({ metadata }) => metadata.name));
-  const missing = wantedCrds().filter(({ metadata }) => !installed.has(metadata.name));
-  await Promise.all(missing.map((crd) => installCrd(client, crd)));
+  await Promise.all(
+    wantedCrds().map((crd) =>
+      installed.has(crd.metadata.name) ? whenEstablished(client, crd.metadata.name) : installCrd(client, crd),
+    ),
+  );
 
   const { users, skein } = restoreSteps(objects.filter((object) => object !== secret));
   const loader = new Loader(client);

@@ -13,6 +13,7 @@ import { LIFECYCLE } from '../../model/timing.ts';
 
 const RELEASE = `${GROUP}/release`;
 const DIGEST = `${GROUP}/schema-digest`;
+const TOUCHED = `${GROUP}/touched-at`;
 
 /** Skein's CRDs, each marked with the release that it is from and a digest of its content. */
 export function wantedCrds(): KubeObject[] {
@@ -40,11 +41,23 @@ export function isEstablished(crd: KubeObject | undefined): boolean {
   return findCondition(conditions ?? undefined, 'Established')?.status === 'True';
 }
 
+/**
+ * An API server establishes a CRD only when it sees that CRD change. One that restarts halfway would leave it unserved
+ * until its next resync, five minutes later, so a CRD that takes too long is given a change.
+ */
 export async function whenEstablished(client: KubeClient, name: string, signal?: AbortSignal): Promise<void> {
-  const deadline = Date.now() + LIFECYCLE.establishMs;
-  while (!isEstablished(await client.get(CRDS, { name }))) {
-    if (Date.now() > deadline)
+  const startedAt = Date.now();
+  for (let touched = false; ;) {
+    const live = await client.get(CRDS, { name });
+    if (isEstablished(live)) return;
+    const waitedMs = Date.now() - startedAt;
+    if (waitedMs > LIFECYCLE.establishMs)
       throw new Error(`the CRD ${name} is not served: "kubectl describe crd ${name}" says why`);
+    if (live && !touched && waitedMs > LIFECYCLE.touchCrdMs) {
+      const annotations = { ...live.metadata.annotations, [TOUCHED]: new Date().toISOString() };
+      await client.update(CRDS, { ...live, metadata: { ...live.metadata, annotations } }).catch(ignoreCodes(404, 409));
+      touched = true;
+    }
     await sleep(LIFECYCLE.establishCheckMs, signal);
     signal?.throwIfAborted();
   }
