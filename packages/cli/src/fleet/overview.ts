@@ -1,4 +1,5 @@
 // The page's view of the fleet. A large fleet has too many bindings to read, to send to a browser, or to look at.
+import { compareText } from '@skein/common';
 import { nameKey } from '@skein/kube';
 import { memberViews, memberWarnings, readFleet } from './fleet-view.ts';
 import { byName, placementView } from './placement-view.ts';
@@ -22,7 +23,7 @@ export async function readOverview(reader: Reader, scope: Scope): Promise<FleetV
   const known = byName(members);
   const ranked = placements
     .map((placement) => ({ placement, view: placementView(placement, [], known) }))
-    .sort((a, b) => bySeverity(a.view, b.view) || (a.view.key < b.view.key ? -1 : 1));
+    .sort((a, b) => bySeverity(a.view, b.view) || compareText(a.view.key, b.view.key));
   const views = await Promise.all(
     ranked.map(async ({ placement, view }, index): Promise<PlacementView> => {
       if (index >= MOST_DETAILED) return { ...view, notChosen: [], clustersOmitted: true };

@@ -136,7 +136,7 @@ async function look(reader: Reader, target: Target | undefined, scope: Scope, la
 
 async function lookAtCluster(reader: Reader, name: string, scope: Scope, layout: Layout): Promise<Look> {
   // Text that is no cluster's name must not get into a selector.
-  const cluster = CLUSTER_NAME_PATTERN.test(name) && name.length <= 63 ? name : undefined;
+  const cluster = CLUSTER_NAME_PATTERN.test(name) ? name : undefined;
   // A cluster belongs to no namespace, so all are shown to whoever may see them.
   const whole = await readFleet(reader, { ...scope, namespace: undefined, cluster }).catch(ifPermitted);
   const fleet = whole ?? (await readFleet(reader, { ...scope, cluster }));

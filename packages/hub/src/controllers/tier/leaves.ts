@@ -1,3 +1,4 @@
+import type { Write } from '@skein/agent';
 import { groupKindOfKey, objectKey, parseObjectKey } from '@skein/common';
 import { isOlder, jsonEqual, Topic, type KubeObject, type Log, type Outcome } from '@skein/kube';
 import { needsAttention } from '../../decide/health/problem.ts';
@@ -21,12 +22,6 @@ export interface LeavesOptions {
   fleet: Fleet;
   plans: Plans;
   barrier: ReadBarrier;
-}
-
-/** One write to the region's API server. Without `version`, the creation. */
-export interface Write {
-  uid: string;
-  version?: string | undefined;
 }
 
 /** `object` is the region's, with the status that goes with the summary. It is unset when the hub does not watch it. */
