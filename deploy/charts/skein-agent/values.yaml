@@ -21,18 +21,18 @@ image:
   # Registry and name, without a tag.
   # @schema {minLength: 1}
   repository: skein
-  # Empty means the version of the chart.
+  # The image's tag. Empty means the version of the chart.
   tag: ""
-  # Takes the place of the tag.
+  # The image's digest, which takes the place of the tag.
   # @schema {pattern: "^(sha256:[0-9a-f]{64})?$"}
   digest: ""
-  # When the kubelet pulls.
+  # When the kubelet pulls the image.
   # @schema {enum: [Always, IfNotPresent, Never]}
   pullPolicy: IfNotPresent
 
-# Lets a ClusterPlacement change the agent's image. While one has it, "helm upgrade" keeps the image that runs.
+# Lets a ClusterPlacement change the agent's image. While one does, "helm upgrade" keeps the image that runs.
 selfUpgrade:
-  # Whoever may write ClusterPlacements can then run any image of these repositories with the agent's rights.
+  # If true, whoever may write ClusterPlacements can run any image of these repositories with the agent's rights.
   enabled: false
   # Where the image may come from, each without a tag. Empty means image.repository.
   # @schema {uniqueItems: true, items: {type: string, pattern: "^[^ ,@]+$"}}
@@ -41,7 +41,7 @@ selfUpgrade:
   # @schema {minimum: 0, maximum: 500}
   minReadySeconds: 20
 
-# For every pod, as in a pod spec.
+# The image pull secrets of every pod, as in a pod spec.
 imagePullSecrets: []
 
 # What the names of objects start with. Empty derives it from the name of the release.
@@ -66,7 +66,7 @@ proxy:
 
 # The Prometheus that the checks of a rollout ask about this cluster. The agent asks no other address.
 prometheus:
-  # Such as http://prometheus-operated.monitoring:9090. Empty means that no check passes here.
+  # Its URL, such as http://prometheus-operated.monitoring:9090. Empty means that no check passes here.
   # @schema {pattern: "^(https?://.+)?$"}
   url: ""
   # A bearer token for it. Give this, existingTokenSecret or neither.
@@ -79,8 +79,8 @@ prometheus:
   # @schema {enum: [none, namespace, all]}
   tenantAccess: namespace
 
-# What the hub's users may do with placed pods here, if the hub's RBAC lets them. logs: see the pods, their logs and
-# their Events. exec: also use exec, attach, cp and port-forward, and delete them.
+# What the hub's users may do with placed pods here, if the hub's RBAC lets them. With logs, they see the pods, their
+# logs and their Events. With exec, they can also use exec, attach, cp and port-forward, and delete pods.
 # @schema {enum: [none, logs, exec]}
 podAccess: none
 
@@ -105,12 +105,12 @@ rbac:
   # With namespaces: whether it may read the pods, quotas and LimitRanges of all namespaces, to estimate the cluster's room.
   capacity: false
 
-# As in a container.
+# The agent's requests and limits, as in a container.
 # @schema {open: true}
 resources:
   requests: {cpu: 50m, memory: 128Mi}
 
-# More flags, which come last.
+# More flags for skein-agent, which come last.
 # @schema {items: {type: string}}
 extraArgs: []
 
@@ -121,13 +121,13 @@ extraEnv: []
 podDisruptionBudget:
   # Whether to make the budget.
   enabled: true
-  # 0 makes a drain wait for you.
+  # With 0, a node's drain waits until you move the agent yourself.
   # @schema {enum: [0, 1]}
   maxUnavailable: 1
 
 # Limits who can connect to the agent, which serves only probes and metrics.
 networkPolicy:
-  # Needs a network plugin that enforces policies.
+  # Whether to make the policies. They need a network plugin that enforces them.
   enabled: false
   # Who may read metrics, as NetworkPolicy peers. Empty admits all.
   metricsFrom: []
@@ -135,7 +135,7 @@ networkPolicy:
   # Empty allows all.
   egress: []
 
-# For every pod, as in a pod spec. Set the three ids to null where the platform assigns them.
+# The security context of every pod, as in a pod spec. Set the three ids to null where the platform assigns them.
 # @schema {open: true}
 podSecurityContext:
   runAsNonRoot: true
@@ -153,22 +153,22 @@ podLabels: {}
 # @schema {additionalProperties: {type: string}}
 podAnnotations: {}
 
-# For every pod, as in a pod spec.
+# The node selector of every pod, as in a pod spec.
 # @schema {additionalProperties: {type: string}}
 nodeSelector: {}
 
-# For every pod, as in a pod spec.
+# The tolerations of every pod, as in a pod spec.
 tolerations: []
 
-# For every pod, as in a pod spec.
+# The affinity of every pod, as in a pod spec.
 affinity: {}
 
-# For every pod, as in a pod spec.
+# The priority class of every pod.
 priorityClassName: ""
 
 # A ServiceMonitor, for the Prometheus operator.
 serviceMonitor:
-  # Needs the CRD of that operator.
+  # Whether to make it. It needs the CRD of that operator.
   enabled: false
   # Labels by which your Prometheus selects it.
   # @schema {additionalProperties: {type: string}}

@@ -5,16 +5,16 @@ image:
   # Registry and name, without a tag.
   # @schema {minLength: 1}
   repository: skein
-  # Empty means the version of the chart.
+  # The image's tag. Empty means the version of the chart.
   tag: ""
-  # Takes the place of the tag.
+  # The image's digest, which takes the place of the tag.
   # @schema {pattern: "^(sha256:[0-9a-f]{64})?$"}
   digest: ""
-  # When the kubelet pulls.
+  # When the kubelet pulls the image.
   # @schema {enum: [Always, IfNotPresent, Never]}
   pullPolicy: IfNotPresent
 
-# For every pod, as in a pod spec.
+# The image pull secrets of every pod, as in a pod spec.
 imagePullSecrets: []
 
 # What the names of objects start with. Empty derives it from the name of the release.
@@ -30,16 +30,16 @@ logLevel: info
 # @schema {pattern: "^((\\[[0-9a-fA-F:.]+\\]|[A-Za-z0-9.-]+):[0-9]{1,5})?$"}
 advertise: ""
 
-# One leads. The others stand by, and pass agents' connections to it.
+# How many replicas of skein-hub run. One leads. The others stand by, and pass agents' connections to it.
 # @schema {minimum: 0}
 replicas: 2
 
-# As in a container.
+# The hub's requests and limits, as in a container.
 # @schema {open: true}
 resources:
   requests: {cpu: 100m, memory: 256Mi}
 
-# all or failing. Under failing, a Work is kept as an object only where it has more to say than its binding, which
+# Which Works are stored: all or failing. Under failing, a healthy Work is only listed in its binding's status, which
 # halves the writes of a large fleet. Empty means the hub's default, which is all.
 # @schema {enum: ["", all, failing]}
 recordWorks: ""
@@ -59,14 +59,14 @@ tenants:
   # all, except on a hub that was first installed from a release without these rules, where it means none.
   # @schema {pattern: "^(all|none|((precedence|pod-security|service-accounts|limits)(, *|$))*)$"}
   rules: ""
-  # Under limits: the most that the Placements of one namespace may place together.
+  # Under the rule limits: the most that the Placements of one namespace may place together.
   # @schema {pattern: "^[0-9]{1,12}([KMG]i|[kMG])?$"}
   namespaceBytes: 128Mi
-  # Under limits: the most that their overrides may work on, for an average cluster.
+  # Under the rule limits: the most bytes that their overrides may process, for an average cluster.
   # @schema {pattern: "^[0-9]{1,12}([KMG]i|[kMG])?$"}
   namespaceOverrideBytes: 64Mi
 
-# More flags, which come last.
+# More flags for skein-hub, which come last.
 # @schema {items: {type: string}}
 extraArgs: []
 
@@ -78,10 +78,10 @@ service:
   # How it is exposed.
   # @schema {enum: [ClusterIP, NodePort, LoadBalancer]}
   type: ClusterIP
-  # For a NodePort or LoadBalancer. 0 lets the cluster choose.
+  # The node port, for a NodePort or LoadBalancer. 0 lets the cluster choose.
   # @schema {minimum: 0, maximum: 65535}
   nodePort: 0
-  # For your load balancer's controller.
+  # Annotations, such as those for your load balancer's controller.
   # @schema {additionalProperties: {type: string}}
   annotations: {}
   # CIDRs that a LoadBalancer admits. Empty admits all.
@@ -102,10 +102,10 @@ apiProxy:
     # How it is exposed.
     # @schema {enum: [ClusterIP, NodePort, LoadBalancer]}
     type: ClusterIP
-    # For a NodePort or LoadBalancer. 0 lets the cluster choose.
+    # The node port, for a NodePort or LoadBalancer. 0 lets the cluster choose.
     # @schema {minimum: 0, maximum: 65535}
     nodePort: 0
-    # For your load balancer's controller.
+    # Annotations, such as those for your load balancer's controller.
     # @schema {additionalProperties: {type: string}}
     annotations: {}
     # CIDRs that a LoadBalancer admits. Empty admits all.
@@ -135,7 +135,7 @@ controlPlane:
   # @schema {enum: [dedicated, external, host]}
   mode: dedicated
 
-  # For external mode.
+  # How the hub signs in to the API server, in external mode.
   external:
     # An existing Secret whose key "kubeconfig" the hub signs in with. Its other keys are files beside that one.
     kubeconfigSecret: ""
@@ -145,11 +145,11 @@ controlPlane:
     # @schema {minLength: 1}
     hubUser: skein:hub
 
-  # For dedicated mode.
+  # The etcd of dedicated mode.
   etcd:
     # Image of etcd.
     image: registry.k8s.io/etcd:3.6.5-0
-    # Three survive the loss of a node. It cannot be changed after the first install.
+    # How many members etcd has. Three survive the loss of a node. It cannot be changed after the first install.
     # @schema {enum: [1, 3]}
     members: 1
     # The volume of each member, which outlives the release. Neither can change after the first install.
@@ -158,7 +158,7 @@ controlPlane:
       size: 8Gi
       # Empty means the cluster's default class.
       className: ""
-    # As in a container.
+    # Its requests and limits, as in a container.
     # @schema {open: true}
     resources:
       requests: {cpu: 100m, memory: 256Mi}
@@ -166,11 +166,11 @@ controlPlane:
     # @schema {items: {type: string}}
     extraArgs: []
 
-  # For dedicated mode.
+  # The API server of dedicated mode.
   apiServer:
     # Image of kube-apiserver, 1.32 or later. Run a version as new as that of your newest member.
     image: registry.k8s.io/kube-apiserver:v1.34.3
-    # Use 2 or more with three etcd members.
+    # How many API servers run. Use 2 or more with three etcd members.
     # @schema {minimum: 0}
     replicas: 1
     # Where people reach it, as HOST:PORT. It goes into kubeconfigs and the certificate, and can be set at any time.
@@ -184,10 +184,10 @@ controlPlane:
       # How it is exposed.
       # @schema {enum: [ClusterIP, NodePort, LoadBalancer]}
       type: ClusterIP
-      # For a NodePort or LoadBalancer. 0 lets the cluster choose.
+      # The node port, for a NodePort or LoadBalancer. 0 lets the cluster choose.
       # @schema {minimum: 0, maximum: 65535}
       nodePort: 0
-      # For your load balancer's controller.
+      # Annotations, such as those for your load balancer's controller.
       # @schema {additionalProperties: {type: string}}
       annotations: {}
       # CIDRs that a LoadBalancer admits. Empty admits all.
@@ -215,7 +215,8 @@ controlPlane:
     # The hub allocates cluster IPs that nothing uses. A Service that names its own must fall in this range;
     # a dual-stack Service needs an IPv6 range too, after a comma.
     serviceCIDR: 10.96.0.0/12
-    # These would change or refuse an object by the hub's classes, quotas and policies. Each member applies its own.
+    # Admission plugins that are off, since they would change or refuse an object by the hub's classes, quotas and
+    # policies. Each member applies its own.
     # @schema {items: {type: string}}
     disabledAdmissionPlugins:
       - MutatingAdmissionWebhook
@@ -233,7 +234,7 @@ controlPlane:
       - RuntimeClass
       - ServiceAccount
       - StorageObjectInUseProtection
-    # As in a container.
+    # Its requests and limits, as in a container.
     # @schema {open: true}
     resources:
       requests: {cpu: 250m, memory: 512Mi}
@@ -241,11 +242,11 @@ controlPlane:
     # @schema {items: {type: string}}
     extraArgs: []
 
-  # For dedicated mode. It deletes namespaces' contents, collects garbage and aggregates roles, and runs no workload.
+  # The controllers of dedicated mode. They empty deleted namespaces, collect garbage and aggregate roles.
   controllerManager:
     # Image of kube-controller-manager, of the same version as the API server.
     image: registry.k8s.io/kube-controller-manager:v1.34.3
-    # As in a container.
+    # Its requests and limits, as in a container.
     # @schema {open: true}
     resources:
       requests: {cpu: 50m, memory: 128Mi}
@@ -253,12 +254,12 @@ controlPlane:
     # @schema {items: {type: string}}
     extraArgs: []
 
-  # For dedicated mode. A small Deployment that makes the control plane's keys and renews its certificates.
+  # In dedicated mode, a small Deployment that makes the control plane's keys and renews its certificates.
   certificates:
-    # Each is renewed after a third of this.
+    # How long a certificate lasts. Each is renewed after a third of this.
     # @schema {pattern: "^[1-9][0-9]{0,3}(h|d)$"}
     lifetime: 365d
-    # As in a container. The authorizer beside each API server, which is the same program, gets these too.
+    # Its requests and limits. The authorizer beside each API server, which is the same program, gets these too.
     # @schema {open: true}
     resources:
       requests: {cpu: 10m, memory: 96Mi}
@@ -267,19 +268,20 @@ controlPlane:
 rbac:
   # Adds skein-viewer to Kubernetes' view role, and skein-editor to edit and admin.
   aggregateToDefaultRoles: true
-  # Kinds without a status subresource, whose status the hub can write only by patching the whole object.
+  # The kinds that the hub may patch whole. It needs that to write the status of a kind without a status subresource,
+  # and to set the finalizer that "helm uninstall --wait" waits for.
   # @schema {items: {type: object, required: [apiGroups, resources]}}
   patchableKinds:
     - {apiGroups: ["*"], resources: ["*"]}
 
-# Lets a drain take one pod at a time from each part that has several.
+# Budgets that let a node's drain evict one pod at a time from each component that has several.
 podDisruptionBudget:
   # Whether to make the budgets.
   enabled: true
 
 # Limits who can connect to the pods. Only the API server can reach etcd.
 networkPolicy:
-  # Needs a network plugin that enforces policies.
+  # Whether to make the policies. They need a network plugin that enforces them.
   enabled: false
   # Who may reach the gRPC port, as NetworkPolicy peers. Empty admits all.
   agentsFrom: []
@@ -290,7 +292,7 @@ networkPolicy:
   # Who may read metrics. Empty admits all.
   metricsFrom: []
 
-# For every pod, as in a pod spec. Set the three ids to null where the platform assigns them.
+# The security context of every pod, as in a pod spec. Set the three ids to null where the platform assigns them.
 # @schema {open: true}
 podSecurityContext:
   runAsNonRoot: true
@@ -308,22 +310,22 @@ podLabels: {}
 # @schema {additionalProperties: {type: string}}
 podAnnotations: {}
 
-# For every pod, as in a pod spec.
+# The node selector of every pod, as in a pod spec.
 # @schema {additionalProperties: {type: string}}
 nodeSelector: {}
 
-# For every pod, as in a pod spec.
+# The tolerations of every pod, as in a pod spec.
 tolerations: []
 
-# For every pod, as in a pod spec.
+# The affinity of every pod, as in a pod spec.
 affinity: {}
 
-# For every pod, as in a pod spec.
+# The priority class of every pod.
 priorityClassName: ""
 
 # A ServiceMonitor, for the Prometheus operator.
 serviceMonitor:
-  # Needs the CRD of that operator.
+  # Whether to make it. It needs the CRD of that operator.
   enabled: false
   # Labels by which your Prometheus selects it.
   # @schema {additionalProperties: {type: string}}

@@ -106,7 +106,10 @@ export function addFlags(command: Command): Command {
   const leaseTime = durationBetween('100ms', '1h');
   const lifetime = durationBetween('2s', '3650d');
   const options = [
-    flag('--kubeconfig <file>', "the hub's API server; default: KUBECONFIG, in-cluster, then ~/.kube/config"),
+    flag(
+      '--kubeconfig <file>',
+      "the kubeconfig of the hub's API server; default: KUBECONFIG, in-cluster, then ~/.kube/config",
+    ),
     flag('--grpc-listen <host:port>', 'where to listen for agents', parseAddress, ':8443'),
     flag('--http-listen <host:port>', 'where to serve /healthz, /readyz and /metrics', parseAddress, ':8080'),
     flag('--advertise <host:port>', 'where agents reach the hub; "token create" prints it', parseReachable),
@@ -114,33 +117,58 @@ export function addFlags(command: Command): Command {
     flag('--proxy-listen <host:port>', "serve the API proxy, which shows members' pods; default: off", parseOptional),
     flag('--proxy-advertise <host:port>', 'where people reach the API proxy; the plugin uses it', parseReachable),
     flag('--parent <host:port>', 'the gRPC address of a hub to join as a region; default: none', parseReachable),
-    flag('--parent-cluster-name <name>', "this region's name there", parseClusterName),
+    flag('--parent-cluster-name <name>', "this region's name on the parent hub", parseClusterName),
     flag('--parent-token-file <file>', 'a file with a join token of the parent; needed only to join'),
-    flag('--parent-pod-access <level>', "what the parent's users may do with its pods", undefined, 'none').choices([
+    flag(
+      '--parent-pod-access <level>',
+      "what the parent's users may do with the pods that it places",
+      undefined,
       'none',
-      'logs',
-    ]),
+    ).choices(['none', 'logs']),
     flag('--status-grace <duration>', "how long a silent cluster's last status counts", grace, '40s'),
     flag('--status-kinds <kinds>', 'the only kinds that get status, as Kind or Kind.group, with commas', parseKinds),
-    flag('--record-works <mode>', 'which Works are objects; failing suits large fleets', undefined, 'all').choices(
-      RECORD_WORKS,
-    ),
+    flag(
+      '--record-works <mode>',
+      'which Works are stored; "failing" halves the writes of a large fleet',
+      undefined,
+      'all',
+    ).choices(RECORD_WORKS),
     flag('--shard-grace <duration>', 'how long stored content outlives its last revision', grace, '1h'),
-    flag('--history-bytes <size>', 'the most that is stored beyond the revisions in use', parseBytes, '256Mi'),
-    flag('--history-bytes-per-placement <size>', 'the same, for any one placement', parseBytes, '32Mi'),
+    flag('--history-bytes <size>', 'the most history that is kept, beyond the revisions in use', parseBytes, '256Mi'),
+    flag('--history-bytes-per-placement <size>', 'the most history that is kept for one Placement', parseBytes, '32Mi'),
     flag(
       '--tenant-rules <rules>',
-      'all, none or a list; default: all, unless upgraded from a release without them',
+      'the rules that keep teams apart: all, none, or some of precedence, pod-security, service-accounts and limits; default: all, but none on a hub from a release without them',
       parseTenantRules,
     ),
     flag('--namespace-bytes <size>', "the most that one namespace's Placements may place", parseBytes, '128Mi'),
-    flag('--namespace-override-bytes <size>', 'the most that their overrides may work on', parseBytes, '64Mi'),
-    flag('--certificate-lifetime <duration>', "of agents' certificates and the hub's own", lifetime, '90d'),
-    flag('--join-failures-per-minute <count>', 'refused joins beyond this are throttled', parseCount, '60'),
+    flag(
+      '--namespace-override-bytes <size>',
+      "the most work that one namespace's overrides may cause",
+      parseBytes,
+      '64Mi',
+    ),
+    flag(
+      '--certificate-lifetime <duration>',
+      "the lifetime of agents' certificates and the hub's own",
+      lifetime,
+      '90d',
+    ),
+    flag(
+      '--join-failures-per-minute <count>',
+      'the rate of refused joins beyond which they are throttled',
+      parseCount,
+      '60',
+    ),
     flag('--lease-duration <duration>', 'how long a standby waits for a silent leader', leaseTime, '15s'),
-    flag('--lease-renew-deadline <duration>', 'a leader that cannot renew for this long pauses', leaseTime, '10s'),
-    flag('--lease-renew-period <duration>', 'how often the leader renews', leaseTime, '2s'),
-    flag('--log-level <level>', 'the least that is logged', undefined, 'info').choices(LOG_LEVELS),
+    flag(
+      '--lease-renew-deadline <duration>',
+      'a leader pauses if it cannot renew its Lease for this long',
+      leaseTime,
+      '10s',
+    ),
+    flag('--lease-renew-period <duration>', 'how often the leader renews its Lease', leaseTime, '2s'),
+    flag('--log-level <level>', 'the least severe level to log', undefined, 'info').choices(LOG_LEVELS),
   ];
   for (const option of options) command.addOption(option);
   return command;

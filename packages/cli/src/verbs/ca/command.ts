@@ -6,7 +6,14 @@ export function registerCa(program: Command): void {
   const ca = program
     .command('ca')
     .description("replace the hub's certificate authority, without any cluster joining again")
-    .addHelpText('after', examples({ Begin: 'ca rotate', 'See who is left': 'ca status', End: 'ca finish' }));
+    .addHelpText(
+      'after',
+      examples({
+        'Begin a rotation': 'ca rotate',
+        'See what still needs the old CA': 'ca status',
+        'End the rotation': 'ca finish',
+      }),
+    );
 
   ca.command('status')
     .description('show the CAs, and what a rotation waits for')

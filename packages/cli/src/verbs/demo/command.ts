@@ -7,7 +7,7 @@ export function registerDemo(program: Command): void {
     .command('demo')
     .description('run a hub and three members on this machine, with simulated pods, until Ctrl-C')
     .addOption(
-      new Option('--show <STORY>', 'what to show; all but the tour end by themselves')
+      new Option('--show <STORY>', 'what to show; the tour runs until Ctrl-C, and the others end by themselves')
         .choices(Object.keys(STORIES))
         .default('tour'),
     )

@@ -40,10 +40,10 @@ export function registerKubeconfig(program: Command): void {
     .addHelpText(
       'after',
       examples({
-        'Get in as an administrator': 'kubeconfig --output-file hub.kubeconfig',
+        'Sign in as an administrator': 'kubeconfig --output-file hub.kubeconfig',
         'See pods and logs with kubectl, stern or k9s': 'kubeconfig --proxy --output-file proxy.kubeconfig',
         'For a colleague, for a week': 'kubeconfig --user alice --group shop-team --ttl 7d',
-        'For a pipeline; deleting the account revokes it': 'kubeconfig --service-account shop/deployer --ttl 90d',
+        'For a pipeline; deleting the account revokes it': 'kubeconfig --service-account shop/ci --ttl 90d',
       }),
     )
     .action(async (flags: KubeconfigFlags, command: Command) => {

@@ -38,9 +38,9 @@ export function registerPlace(program: Command): void {
     .argument('[OBJECT...]', 'such as deploy/web service/web, or namespace/shop for all that is in it')
     .option('--helm-release <NAME>', 'a Helm release of the namespace, which need not be installed yet')
     .option('--all', 'everything in the namespace')
-    .option('--name <NAME>', 'of the placement (default: that of the release, or of the first object)')
+    .option('--name <NAME>', "the Placement's name (default: that of the release, or of the first object)")
     .addOption(
-      new Option('--kind <KIND>', 'of the placement (default: the one that reaches all objects)').choices([
+      new Option('--kind <KIND>', 'the kind to create (default: the one that reaches all objects)').choices([
         PLACEMENTS.kind,
         CLUSTER_PLACEMENTS.kind,
       ]),
@@ -48,7 +48,11 @@ export function registerPlace(program: Command): void {
     .option('--clusters <NAMES>', 'only these clusters, with commas between them', parsedBy(clusterNames))
     .option('--cluster-labels <LABELS>', 'only clusters with these labels, such as env=prod', parsedBy(parseLabels))
     .option('--canary <NAMES>', 'update these clusters first, and wait for an approval', parsedBy(clusterNames))
-    .option('--depends-on <PLACEMENT>', 'such as db or clusterplacement/cert-manager (repeatable)', collect)
+    .option(
+      '--depends-on <PLACEMENT>',
+      'a Placement that must be available first, such as db or clusterplacement/cert-manager (repeatable)',
+      collect,
+    )
     .option('--dry-run', 'create nothing')
     .addOption(outputFlag('yaml', 'json'))
     .addHelpText(

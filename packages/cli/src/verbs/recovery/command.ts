@@ -7,7 +7,7 @@ import { rewind, type RewindOptions } from './rewind.ts';
 export function registerRecovery(program: Command): void {
   program
     .command('backup')
-    .description("save the hub's identity, members, placements and objects; the file holds keys and Secrets")
+    .description("save the hub's identity, members, Placements and objects; the file holds keys and Secrets")
     .argument('[FILE]', 'where to save it; - is standard output', '-')
     .addHelpText(
       'after',
@@ -54,11 +54,14 @@ export function registerRecovery(program: Command): void {
     .command('prune')
     .description('remove from members the objects that Skein placed and the hub has no record of')
     .argument('[CLUSTER...]', 'only on these clusters (default: all)')
-    .option('--cluster-name <NAME>', 'the same as naming it (repeatable)', collect)
+    .option('--cluster-name <NAME>', 'only on this cluster, like CLUSTER (repeatable)', collect)
     .option('--dry-run', 'only list the orphans')
     .addOption(durationFlag('--timeout <DURATION>', 'how long to wait for the members', '1m'))
     .addOption(yesFlag())
-    .addHelpText('after', examples({ 'List all orphans': 'prune --dry-run', "Remove one cluster's": 'prune east' }))
+    .addHelpText(
+      'after',
+      examples({ 'List all orphans': 'prune --dry-run', "Remove one cluster's orphans": 'prune east' }),
+    )
     .action(async (names: string[], options: PruneOptions, command: Command) =>
       prune((await connect(command)).client, [...names, ...(options.clusterName ?? [])], options),
     );

@@ -77,7 +77,9 @@ export function registerRollout(program: Command): void {
     .addHelpText('after', examples({ 'Let changes through again': 'rollout resume placement/web' }));
 
   verb('approve', true, approve)
-    .description('let the latest revision leave a stage that waits, or go on without a cluster that it failed on')
+    .description(
+      'let the latest revision pass a waiting stage, or go on without a failed cluster that has left its stage',
+    )
     .option('--stage <NAME>', 'the stage, which may be one still to come (default: the one that waits)')
     .option('--revision <NUMBER>', 'refuse unless this is the latest revision', parsedBy(revisionNumber))
     .addHelpText(
@@ -89,11 +91,14 @@ export function registerRollout(program: Command): void {
     );
 
   verb('retry', true, retry)
-    .description('run the hooks or checks that have failed again')
-    .addHelpText('after', examples({ 'Once the database is back': 'rollout retry placement/shop' }));
+    .description('run failed hooks or checks again')
+    .addHelpText(
+      'after',
+      examples({ 'Run a failed migration again, once its database is back': 'rollout retry placement/shop' }),
+    );
 
   verb('undo', true, undo)
-    .description('bring back an earlier revision; each object stays so until it changes on the hub')
+    .description('bring back an earlier revision; each object stays pinned to it until it changes on the hub')
     .option('--to-revision <NUMBER>', 'the revision (default: the one before the latest)', parsedBy(revisionNumber))
     .addOption(yesFlag())
     .addOption(timeoutFlag('1m'))
@@ -109,5 +114,5 @@ export function registerRollout(program: Command): void {
     .description("end an undo or a rollback, and roll out the hub's objects as they are")
     .addOption(yesFlag())
     .addOption(timeoutFlag('1m'))
-    .addHelpText('after', examples({ 'Try a revision that was rolled back again': 'rollout unpin placement/web' }));
+    .addHelpText('after', examples({ 'After a rollback, try the same content again': 'rollout unpin placement/web' }));
 }

@@ -24,9 +24,10 @@ export function registerToken(program: Command): void {
     )
     .action(async (options: CreateOptions, command: Command) => createToken((await connect(command)).client, options));
   for (const option of [
-    new Option('--cluster-name <NAME>', 'the only name that it can join as; needed for a name in use').argParser(
-      parsedBy(parseClusterName),
-    ),
+    new Option(
+      '--cluster-name <NAME>',
+      'the only cluster name that the token admits; needed if a member has that name',
+    ).argParser(parsedBy(parseClusterName)),
     new Option('--label <KEY=VALUE>', 'a label for the clusters that join with it (repeatable)').argParser(collect),
     durationFlag('--ttl <DURATION>', 'how long it can be used', '1h'),
     new Option('--uses <COUNT>', 'how many joins it allows').argParser(parsedBy(parseUses)).default(1),
