@@ -1,4 +1,5 @@
 // Compares the agent's estimate with what the real scheduler then places. The simulated nodes run nothing.
+import { sum } from '@skein/common';
 import {
   DEPLOYMENTS,
   findCondition,
@@ -102,7 +103,6 @@ async function runTrial(fleet: Fleet, seed: number, namespace: string, spread: b
 
 function summary(title: string, outcomes: readonly Outcome[]): string[] {
   const errors = outcomes.map(({ estimated, placed }) => estimated - placed);
-  const sum = (values: number[]): number => values.reduce((all, value) => all + value, 0);
   const where = (test: (error: number) => boolean): string => count(errors.filter(test).length);
   return [
     title,

@@ -1,6 +1,7 @@
 import { messageOf } from '@skein/kube';
 import { InvalidArgumentError, Option } from 'commander';
 import { SkeinError } from './api/errors.ts';
+import { CLUSTER_NAME_PATTERN } from './api/names.ts';
 
 export interface Address {
   /** Empty for every interface. Node then listens on IPv6 and IPv4, or on IPv4 alone where there is no IPv6. */
@@ -19,6 +20,15 @@ export function parseAddress(text: string): Address {
 
 export function formatAddress({ host, port }: Address): string {
   return `${host.includes(':') ? `[${host}]` : host}:${port}`;
+}
+
+/** For the name of a cluster, a namespace or the like. */
+export function parseDnsLabel(text: string): string {
+  if (CLUSTER_NAME_PATTERN.test(text)) return text;
+  throw new SkeinError(
+    'InvalidInput',
+    'a name is up to 63 lower-case letters, digits and hyphens, with no hyphen at either end',
+  );
 }
 
 /** Lets a variable set the option too: `--grpc-listen` is `SKEIN_GRPC_LISTEN`. */

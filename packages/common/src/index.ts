@@ -37,6 +37,7 @@ export * from './link/source-digest.ts';
 export * from './link/window.ts';
 export * from './logging.ts';
 export * from './api/names.ts';
+export * from './numbers.ts';
 export * from './selectors.ts';
 export * from './server.ts';
 export * from './text.ts';

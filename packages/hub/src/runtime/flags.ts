@@ -1,8 +1,8 @@
 import {
-  CLUSTER_NAME_PATTERN,
   flag,
   LOG_LEVELS,
   parseAddress,
+  parseDnsLabel,
   parseDurationMs,
   TENANT_RULES,
   type Address,
@@ -56,9 +56,8 @@ function parseOptional(text: string): Address | '' {
   return text === '' ? '' : parseAddress(text);
 }
 
-function parseClusterName(text: string): string {
-  if (text === '' || CLUSTER_NAME_PATTERN.test(text)) return text;
-  throw new Error('use at most 63 lower-case letters, digits and dashes');
+function parseOptionalName(text: string): string {
+  return text === '' ? '' : parseDnsLabel(text);
 }
 
 function parseKinds(text: string): string[] {
@@ -117,7 +116,7 @@ export function addFlags(command: Command): Command {
     flag('--proxy-listen <host:port>', "serve the API proxy, which shows members' pods; default: off", parseOptional),
     flag('--proxy-advertise <host:port>', 'where people reach the API proxy; the plugin uses it', parseReachable),
     flag('--parent <host:port>', 'the gRPC address of a hub to join as a region; default: none', parseReachable),
-    flag('--parent-cluster-name <name>', "this region's name on the parent hub", parseClusterName),
+    flag('--parent-cluster-name <name>', "this region's name on the parent hub", parseOptionalName),
     flag('--parent-token-file <file>', 'a file with a join token of the parent; needed only to join'),
     flag(
       '--parent-pod-access <level>',

@@ -1,9 +1,10 @@
+import { sumBy } from '@skein/common';
 import { getAt, type KubeObject } from '@skein/kube';
 import { progressConditions, settleTimes } from '../model/conditions.ts';
 import type { Fleet } from '../model/fleet.ts';
 import { hasObserved } from '../model/generation.ts';
 import type { HealthResult } from '../model/contract.ts';
-import { fieldsOf, numberOf, omitEmpty, sumOf, type Fields } from '../model/fields.ts';
+import { fieldsOf, numberOf, omitEmpty, type Fields } from '../model/fields.ts';
 import { HEALTHY, progressing, UNOBSERVED, type Interpretation } from '../model/interpretation.ts';
 import { guardedGeneration, keepsCollisions, settledTotal, total } from './workload.ts';
 
@@ -20,7 +21,7 @@ function health(object: KubeObject): HealthResult {
 
 /** There is no `spec.replicas` to scale to, so the counters are always totals. */
 function aggregate(fleet: Fleet): Fields {
-  const wanted = sumOf(fleet.members, ({ last }) => numberOf(last['desiredNumberScheduled']));
+  const wanted = sumBy(fleet.members, ({ last }) => numberOf(last['desiredNumberScheduled']));
   const updated = settledTotal(fleet, 'updatedNumberScheduled');
   const available = total(fleet, 'numberAvailable');
   return {

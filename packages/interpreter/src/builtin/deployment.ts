@@ -1,9 +1,10 @@
+import { sumBy } from '@skein/common';
 import { findCondition, type Condition, type KubeObject } from '@skein/kube';
 import { attribute, mergeCondition, progressConditions, settledConditions, settleTimes } from '../model/conditions.ts';
 import type { Fleet, Member } from '../model/fleet.ts';
 import { hasObserved } from '../model/generation.ts';
 import type { HealthResult } from '../model/contract.ts';
-import { conditionOf, fieldsOf, numberOf, omitEmpty, sumOf, type Fields } from '../model/fields.ts';
+import { conditionOf, fieldsOf, numberOf, omitEmpty, type Fields } from '../model/fields.ts';
 import { describeCondition } from './generic.ts';
 import { HEALTHY, progressing, unhealthy, UNOBSERVED, type Interpretation } from '../model/interpretation.ts';
 import { countReplicas, guardedGeneration, keepsCollisions, shareOf, wantedReplicas } from './workload.ts';
@@ -73,7 +74,7 @@ function aggregate(fleet: Fleet): Fields {
     findCondition(conditions, 'Progressing')?.reason !== DEADLINE &&
     shown.updated >= Math.max(wantedReplicas(fleet.object), shown.replicas) &&
     shown.available >= shown.updated;
-  const unavailable = sumOf(fleet.members, (member) =>
+  const unavailable = sumBy(fleet.members, (member) =>
     Math.max(
       numberOf(member.status?.['unavailableReplicas']),
       shareOf(member, fleet) - numberOf(member.status?.['availableReplicas']),

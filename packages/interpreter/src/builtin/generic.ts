@@ -1,11 +1,11 @@
 // The interpretation of a kind that has no other: the kstatus conventions, and the CRD's scale subresource.
-import { SkeinError, truncate } from '@skein/common';
+import { SkeinError, sumBy, truncate } from '@skein/common';
 import { getAt, type Condition, type KubeObject } from '@skein/kube';
 import { mergeConditions, progressConditions, settleTimes, withProgress } from '../model/conditions.ts';
 import type { Fleet } from '../model/fleet.ts';
 import { hasObserved, reportedGeneration } from '../model/generation.ts';
 import type { Scale, HealthResult } from '../model/contract.ts';
-import { agreed, conditionOf, fieldsOf, numberOf, sumOf, withValueAt, type Fields } from '../model/fields.ts';
+import { agreed, conditionOf, fieldsOf, numberOf, withValueAt, type Fields } from '../model/fields.ts';
 import { HEALTHY, progressing, unhealthy, UNOBSERVED, type Interpretation } from '../model/interpretation.ts';
 
 export function describeCondition({ type, status, reason, message }: Condition): string {
@@ -56,7 +56,7 @@ function withSummedReplicas(status: Fields, fleet: Fleet, path: string): Fields 
   return withValueAt(
     status,
     inner,
-    sumOf(counts, (count) => numberOf(count)),
+    sumBy(counts, (count) => numberOf(count)),
   );
 }
 

@@ -1,5 +1,6 @@
 // The API server holds a Job's status to strict rules: counters never fall, times are set once, and an outcome is
 // announced first, then final. So only reports about the present content may move any of those.
+import { sumBy } from '@skein/common';
 import { timestamp, type Condition, type KubeObject } from '@skein/kube';
 import { attribute, progressConditions, settleTimes } from '../model/conditions.ts';
 import type { Fleet, Member } from '../model/fleet.ts';
@@ -12,7 +13,6 @@ import {
   numberOf,
   omitEmpty,
   sortedTimes,
-  sumOf,
   type Fields,
 } from '../model/fields.ts';
 import { describeCondition } from './generic.ts';
@@ -87,7 +87,7 @@ function aggregate(fleet: Fleet): Fields {
   const rising = (field: string): number =>
     Math.max(
       numberOf(previous[field]),
-      sumOf(facts, (status) => numberOf(status[field])),
+      sumBy(facts, (status) => numberOf(status[field])),
     );
   const counters = { succeeded: rising('succeeded'), failed: rising('failed') };
   if (isFinished(previous)) return { ...previous, ...omitEmpty(counters) };

@@ -1,8 +1,9 @@
+import { sumBy } from '@skein/common';
 import type { Condition } from '@skein/kube';
 import { mergeConditions, progressConditions, settleTimes, withProgress } from '../model/conditions.ts';
 import { hasObserved, restampGenerations } from '../model/generation.ts';
 import type { Fleet } from '../model/fleet.ts';
-import { conditionsOf, fieldsOf, numberOf, omitEmpty, sortedTimes, sumOf, type Fields } from '../model/fields.ts';
+import { conditionsOf, fieldsOf, numberOf, omitEmpty, sortedTimes, type Fields } from '../model/fields.ts';
 import { HEALTHY, progressing, UNOBSERVED, type Interpretation } from '../model/interpretation.ts';
 import { fleetMetrics } from './autoscaler-metrics.ts';
 import { total } from './workload.ts';
@@ -58,7 +59,7 @@ export const podDisruptionBudget: Partial<Interpretation> = {
     return enough ? HEALTHY : progressing('too few of its pods are healthy', 'status.currentHealthy');
   },
   aggregate(fleet) {
-    const expected = (field: string): number => sumOf(fleet.members, ({ last }) => numberOf(last[field]));
+    const expected = (field: string): number => sumBy(fleet.members, ({ last }) => numberOf(last[field]));
     const unheard = fleet.members.filter(({ settled, status }) => !settled || !status);
     const conditions = withProgress(mergeConditions(fleet), progressConditions(fleet, unheard)[0]);
     const status = {

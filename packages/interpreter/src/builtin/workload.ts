@@ -1,8 +1,8 @@
 // What Deployments, ReplicaSets, StatefulSets and DaemonSets share.
-import { counted } from '@skein/common';
+import { counted, sumBy } from '@skein/common';
 import type { Condition, KubeObject } from '@skein/kube';
 import { heldGeneration, type Fleet, type Member } from '../model/fleet.ts';
-import { fieldsOf, numberOf, sumOf, type Fields } from '../model/fields.ts';
+import { fieldsOf, numberOf, type Fields } from '../model/fields.ts';
 
 export interface Counters {
   replicas: number;
@@ -23,12 +23,12 @@ export function shareOf({ view }: Member, fleet: Fleet): number {
 
 /** A counter, summed over the members that have reported. */
 export function total(fleet: Fleet, field: string): number {
-  return sumOf(fleet.members, ({ status }) => numberOf(status?.[field]));
+  return sumBy(fleet.members, ({ status }) => numberOf(status?.[field]));
 }
 
 /** A counter, summed over the members whose status describes the present content. */
 export function settledTotal(fleet: Fleet, field: string): number {
-  return sumOf(fleet.members, ({ status, settled }) => (settled ? numberOf(status?.[field]) : 0));
+  return sumBy(fleet.members, ({ status, settled }) => (settled ? numberOf(status?.[field]) : 0));
 }
 
 function existing(member: Member, fleet: Fleet): number {
@@ -40,7 +40,7 @@ function existing(member: Member, fleet: Fleet): number {
 /** The counters that the hub shows, and under `Scaled` the condition that holds the true totals. */
 export function countReplicas(fleet: Fleet, updatedField: string): { shown: Counters; conditions: Condition[] } {
   const sums = {
-    replicas: sumOf(fleet.members, (member) => existing(member, fleet)),
+    replicas: sumBy(fleet.members, (member) => existing(member, fleet)),
     updated: settledTotal(fleet, updatedField),
     ready: total(fleet, 'readyReplicas'),
     available: total(fleet, 'availableReplicas'),
@@ -48,7 +48,7 @@ export function countReplicas(fleet: Fleet, updatedField: string): { shown: Coun
   if (fleet.replicaCounts === 'Total') return { shown: sums, conditions: [] };
 
   const replicas = wantedReplicas(fleet.object);
-  const wanted = sumOf(fleet.members, (member) => shareOf(member, fleet));
+  const wanted = sumBy(fleet.members, (member) => shareOf(member, fleet));
   const scale = (sum: number): number => {
     if (fleet.done) return wanted === 0 ? replicas : Math.min(replicas, Math.ceil((sum * replicas) / wanted));
     return wanted === 0 ? 0 : Math.max(0, Math.min(replicas - 1, Math.floor((sum * replicas) / wanted)));

@@ -48,10 +48,6 @@ export function holds(status: unknown, type: string): boolean {
   return conditionOf(status, type)?.status === 'True';
 }
 
-export function sumOf<T>(items: readonly T[], amount: (item: T) => number): number {
-  return items.reduce((sum, item) => sum + amount(item), 0);
-}
-
 /** The values that are times, earliest first. */
 export function sortedTimes(values: readonly unknown[]): string[] {
   return values

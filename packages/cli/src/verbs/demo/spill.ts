@@ -1,4 +1,5 @@
 // One autoscaler fills the preferred cluster, spills into the next under load, and comes back.
+import { sum } from '@skein/common';
 import { Cache, DEPLOYMENTS, getAt, jsonEqual, sleep, type KubeObject } from '@skein/kube';
 import { QUICK_AUTOSCALERS, SimulatedLoad, waitFor, type Fleet, type Member } from '@skein/sandbox';
 import { note, print } from '../../shell/output.ts';
@@ -23,7 +24,6 @@ const READ_EVERY_MS = 500;
 const STAY_MS = LAG_MS + 2000;
 
 const countAt = (object: KubeObject | undefined, path: string): number => Number(getAt(object, path) ?? 0);
-const sum = (counts: number[]): number => counts.reduce((all, count) => all + count, 0);
 
 /** What the members' own API servers say of the shop, and all that they have said. */
 class Witness {

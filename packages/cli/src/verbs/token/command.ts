@@ -1,8 +1,8 @@
-import { formatAddress, parseAddress, withVariable } from '@skein/common';
+import { formatAddress, parseAddress, parseDnsLabel, withVariable } from '@skein/common';
 import { Option, type Command } from 'commander';
 import { connect } from '../../shell/connection.ts';
 import { collect, durationFlag, examples, outputFlag, parsedBy, yesFlag } from '../../shell/flags.ts';
-import { createToken, parseClusterName, parseUses, type CreateOptions } from './create.ts';
+import { createToken, parseUses, type CreateOptions } from './create.ts';
 import { deleteTokens } from './delete.ts';
 import { listTokens } from './list.ts';
 
@@ -27,7 +27,7 @@ export function registerToken(program: Command): void {
     new Option(
       '--cluster-name <NAME>',
       'the only cluster name that the token admits; needed if a member has that name',
-    ).argParser(parsedBy(parseClusterName)),
+    ).argParser(parsedBy(parseDnsLabel)),
     new Option('--label <KEY=VALUE>', 'a label for the clusters that join with it (repeatable)').argParser(collect),
     durationFlag('--ttl <DURATION>', 'how long it can be used', '1h'),
     new Option('--uses <COUNT>', 'how many joins it allows').argParser(parsedBy(parseUses)).default(1),

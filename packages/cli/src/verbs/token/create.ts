@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { CLUSTER_NAME_PATTERN, counted, MEMBER_CLUSTERS, newToken, parseToken, readHubInfo } from '@skein/common';
+import { counted, MEMBER_CLUSTERS, newToken, parseToken, readHubInfo } from '@skein/common';
 import { ignoreCodes, SECRETS, timestamp, type KubeClient } from '@skein/kube';
 import { invalid } from '../../shell/exit.ts';
 import { note, print, warn } from '../../shell/output.ts';
@@ -20,11 +20,6 @@ export interface CreateOptions {
   uses: number;
   hubAddress?: string;
   output?: 'token';
-}
-
-export function parseClusterName(text: string): string {
-  if (CLUSTER_NAME_PATTERN.test(text)) return text;
-  throw invalid('a name is up to 63 lower-case letters, digits and hyphens, with no hyphen at either end');
 }
 
 export function parseUses(text: string): number {

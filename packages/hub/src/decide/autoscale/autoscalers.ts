@@ -6,7 +6,7 @@ import {
   type FleetAutoscaler,
   type Part,
 } from '../../model/autoscaling.ts';
-import type { Placement } from '@skein/common';
+import { sumBy, type Placement } from '@skein/common';
 import type { Members } from '../../model/member.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { Entries } from '../../model/records.ts';
@@ -17,7 +17,7 @@ import type { PlacementHealth } from '../health/placement-health.ts';
 import { autoscalersIn, fleetAutoscaler } from '../render/bounds.ts';
 import type { Division, DivisionCluster } from '../render/division.ts';
 import { Copy } from './copy.ts';
-import { isScaled, isUnstarted, sumBy, type ScaledCluster, type ScalingInput } from './inputs.ts';
+import { isScaled, isUnstarted, type ScaledCluster, type ScalingInput } from './inputs.ts';
 import { nextParts } from './next-parts.ts';
 import { Room } from './room.ts';
 

@@ -49,10 +49,6 @@ export function isUnstarted(part: Part): boolean {
   return part.replicas === 0 && !isScaled(part);
 }
 
-export function sumBy<T>(items: Iterable<T>, amount: (item: T) => number): number {
-  return [...items].reduce((all, item) => all + amount(item), 0);
-}
-
 export function clamp(value: number, least: number, most: number): number {
   return Math.min(most, Math.max(least, value));
 }

@@ -1,8 +1,8 @@
 // One step towards the wanted bounds. A cluster's maximum rises only by what no other cluster may still be using, so the
 // maxima that are in force never add up to more than the user's.
 import { NO_PART, type AutoscaledWorkload, type Part } from '../../model/autoscaling.ts';
-import { counted, listSome } from '@skein/common';
-import { clamp, sumBy, type ScaledCluster, type ScalingInput } from './inputs.ts';
+import { counted, listSome, sumBy } from '@skein/common';
+import { clamp, type ScaledCluster, type ScalingInput } from './inputs.ts';
 import { wantedBounds, type WantedBounds } from './wanted-bounds.ts';
 
 /** By cluster: the maxima that can be sent now. */

@@ -1,9 +1,10 @@
 // Which clusters run an autoscaled workload, and within which bounds. Their own autoscalers choose the counts. The hub
 // only gives them room to, starts the workload where it is needed, and moves pods off a cluster that is to lose it.
+import { sumBy } from '@skein/common';
 import type { FleetAutoscaler } from '../../model/autoscaling.ts';
 import { AUTOSCALING } from '../../model/timing.ts';
 import { divideByRoom, give, type Taker } from '../schedule/by-room.ts';
-import { clamp, sumBy, type ScaledCluster, type ScalingInput } from './inputs.ts';
+import { clamp, type ScaledCluster, type ScalingInput } from './inputs.ts';
 
 /** As in Kubernetes, a load within a tenth of another counts as the same. */
 const TOLERANCE = 0.1;

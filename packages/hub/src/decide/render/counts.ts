@@ -1,11 +1,11 @@
-import { groupKindOfKey, parseFilled, type CountShare } from '@skein/common';
+import { groupKindOfKey, parseFilled, sum, type CountShare } from '@skein/common';
 import { cloneJson, matchesLabels, parseJson, setAt, type KubeObject } from '@skein/kube';
 import type { Autoscaling } from '../../model/autoscaling.ts';
 import type { Manifest } from '../../model/manifest.ts';
 import { memoize } from '../../model/memoize.ts';
 import { inBucket, keyBits, type Shard } from '../../model/shard.ts';
 import type { Works } from '../../model/works.ts';
-import { sumOf, type ByCluster } from '../schedule/counts.ts';
+import type { ByCluster } from '../schedule/counts.ts';
 import { divideReplicas } from '../schedule/divide.ts';
 import { BOUND_PATHS } from '../select/autoscaler-spec.ts';
 import { AUTOSCALERS } from '../select/divisible.ts';
@@ -97,7 +97,7 @@ export class CountDivider {
     if (present <= (pods.final.get(cluster) ?? 0)) return part;
     // This cluster keeps replicas that are moving away. The move must neither update them nor take away their budget.
     if (divide === 'Partition') return before && of <= before.of ? Math.min(before.value, of) : of;
-    const elsewhere = Math.max(0, sumOf(pods.final) - present);
+    const elsewhere = Math.max(0, sum(pods.final.values()) - present);
     const split = new Map([
       [cluster, present],
       ['', elsewhere],

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
+import { sum } from '@skein/common';
 import * as fc from 'fast-check';
 import { divideByRoom, heldBy, roomOf, type Taker } from './by-room.ts';
-import { sumOf } from './counts.ts';
 import { divideReplicas, divideWithin } from './divide.ts';
 
 const seeded = { seed: 19, numRuns: 400 };
@@ -27,7 +27,7 @@ test('bounded shares add up and keep their bounds', async () => {
       );
       const shares = divideWithin(total, bounds, 'web');
       const most = bounds.values().reduce((all, { max }) => all + max, 0);
-      expect(sumOf(shares)).toBe(Math.min(most, Math.max(total, heldBy(takers))));
+      expect(sum(shares.values())).toBe(Math.min(most, Math.max(total, heldBy(takers))));
       for (const [name, { min, max }] of bounds)
         expect(shares.get(name)).toBe(Math.min(max, Math.max(min, shares.get(name)!)));
     }),
@@ -50,7 +50,7 @@ test('shares add up, and none goes against the change of the total, whatever the
   await fc.assert(
     fc.property(fleets, totals, (takers, total) => {
       const shares = divideByRoom(total, takers, 'web');
-      expect(sumOf(shares)).toBe(total);
+      expect(sum(shares.values())).toBe(total);
       const direction = Math.sign(total - heldBy(takers));
       for (const { name, held } of takers) expect([0, direction]).toContain(Math.sign(shares.get(name)! - held));
       expect(divideByRoom(total, takers.toReversed(), 'web')).toEqual(shares);

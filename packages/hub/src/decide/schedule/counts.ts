@@ -1,5 +1,6 @@
 // The arithmetic of counts that refer to divided pods. Parts add up to the whole, unless that would leave a cluster
 // that has pods unable to update or evict one. A cluster without pods gets the least value that is valid.
+import { sum } from '@skein/common';
 import { divideReplicas } from './divide.ts';
 
 /** A number for each cluster. */
@@ -14,17 +15,14 @@ export interface Spread {
 /** A number of pods, or a percentage of them such as `25%`. */
 export type Amount = number | string;
 
-export function sumOf(parts: ByCluster): number {
-  return parts.values().reduce((sum, part) => sum + part, 0);
-}
-
 function mapParts(parts: ByCluster, change: (part: number, cluster: string) => number): Map<string, number> {
   return new Map([...parts].map(([cluster, part]) => [cluster, change(part, cluster)]));
 }
 
 /** In proportion to the pods, or evenly if there are none. The others pay for a cluster that is raised to its least. */
 function apportion(total: number, { pods, seed }: Spread, least: (cluster: string) => number): Map<string, number> {
-  const weights = sumOf(pods) > 0 ? new Map([...pods].filter(([, count]) => count > 0)) : mapParts(pods, () => 1);
+  const weights =
+    sum(pods.values()) > 0 ? new Map([...pods].filter(([, count]) => count > 0)) : mapParts(pods, () => 1);
   const parts = mapParts(pods, (_, cluster) => least(cluster));
   for (let left = total; ;) {
     const shares = divideReplicas(Math.max(0, left), weights, seed);
@@ -44,7 +42,7 @@ export function divideMaximum(maximum: number, spread: Spread, idle: number): Ma
 
 /** How many pods must stay. If the whole lets one pod go, so does each part. */
 export function divideMinimum(minimum: number, spread: Spread): Map<string, number> {
-  const spare = sumOf(spread.pods) - minimum;
+  const spare = sum(spread.pods.values()) - minimum;
   const parts = spare > 0 ? divideMaximum(spare, spread, 0) : apportion(-spare, spread, () => 0);
   return mapParts(spread.pods, (count, cluster) => count + (spare > 0 ? -1 : 1) * (parts.get(cluster) ?? 0));
 }

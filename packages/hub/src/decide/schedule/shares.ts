@@ -1,3 +1,4 @@
+import { sum } from '@skein/common';
 import { divideReplicas } from './divide.ts';
 
 /** What one cluster is told to run of one divided object. */
@@ -25,10 +26,6 @@ export interface Shares {
   byCluster: Map<string, Share>;
   /** Clusters that keep more than their share until it runs elsewhere. */
   overShare: Set<string>;
-}
-
-function sum(values: Iterable<number>): number {
-  return [...values].reduce((all, value) => all + value, 0);
 }
 
 /** What a cluster keeps while its replicas move. Scaling down takes effect at once, and only replicas that move wait. */

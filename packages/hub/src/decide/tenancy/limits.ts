@@ -1,6 +1,6 @@
 // A namespace's Placements share two limits: on what their latest revisions store, and on the work of their overrides.
 // Both are worked out from sizes, before anything is stored or any override is applied.
-import { matchesCluster, type Placement, type ResourceSnapshot } from '@skein/common';
+import { matchesCluster, sum, type Placement, type ResourceSnapshot } from '@skein/common';
 import { stringifyJson, type KubeObject } from '@skein/kube';
 import type { ClusterIdentity } from '../../model/cluster-override.ts';
 import type { Fault } from '../../model/fault.ts';
@@ -31,7 +31,6 @@ export interface UsageInput {
 /** The largest count that the API server stores. */
 const MOST_KIB = 2 ** 31 - 1;
 
-const sum = (values: readonly number[]): number => values.reduce((all, value) => all + value, 0);
 const toKiB = (bytes: number): number => Math.min(Math.ceil(bytes / 1024), MOST_KIB);
 const jsonBytes = memoize((value: object): number => Buffer.byteLength(stringifyJson(value)));
 const manifestBytes = memoize(({ json }: Manifest): number => Buffer.byteLength(json));
