@@ -1,6 +1,12 @@
+import vm from 'node:vm';
 import { TestEnvironment } from 'jest-environment-node';
 
 const TAIL_LINES = 25;
+
+const { createContext } = vm;
+
+/** In the context that jest would make, each use of a global such as `Object` goes through a hook and a proxy. */
+const createPlainContext = () => createContext(vm.constants.DONT_CONTEXTIFY);
 
 /** Lets a file borrow API servers, adds the logs of Skein's programs to a failure, and kills what the file has left. */
 export default class SandboxEnvironment extends TestEnvironment {
@@ -8,7 +14,9 @@ export default class SandboxEnvironment extends TestEnvironment {
   #file;
 
   constructor(config, context) {
+    vm.createContext = createPlainContext;
     super(config, context);
+    vm.createContext = createContext;
     const { pooled = true } = config.projectConfig.testEnvironmentOptions;
     this.#file = { pool: pooled ? process.env.SKEIN_TEST_POOL : undefined, processes: new Set(), afterwards: [] };
     this.global.skeinTestFile = this.#file;
