@@ -1,5 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
 import { delimiter, dirname } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
@@ -15,13 +16,20 @@ function installBinaries() {
   process.env.PATH = [...added, ...known].join(delimiter);
 }
 
-/** A run starts hundreds of programs, and most of the time of each goes into starting. */
-function speedUpStarts() {
-  // Go programs trade memory for fewer collections.
-  process.env.GOGC ??= '400';
+/** A run starts hundreds of programs, and the processor decides how long it takes. They all inherit these settings. */
+function spareTheProcessor() {
+  // Go programs collect half as often, and keep the memory that they free, since a page fault costs more than either.
+  process.env.GOGC ??= '200';
+  process.env.GODEBUG ??= 'madvdontneed=0';
   // Dozens run at once, so a second thread in each would only look for work.
   process.env.GOMAXPROCS ??= '1';
   process.env.NODE_COMPILE_CACHE ??= pathOf('../../node_modules/.cache/node');
+  // Timers may fire 2 ms late. A busy Go program otherwise wakes a thread every 20 µs.
+  try {
+    writeFileSync('/proc/self/timerslack_ns', '2000000');
+  } catch {
+    // Only Linux has this setting, and a container may refuse it.
+  }
 }
 
 async function startPool() {
@@ -34,7 +42,7 @@ async function startPool() {
 }
 
 export default async function setUp() {
-  speedUpStarts();
+  spareTheProcessor();
   installBinaries();
   if (!process.env.SKEIN_TEST_POOL) await startPool();
 }

@@ -2,6 +2,8 @@ import { sleep } from '@skein/kube';
 import { pollIntervalMs } from './process/wait.ts';
 
 const PATIENCE_MS = Number(process.env['SKEIN_TEST_PATIENCE_SECONDS'] ?? 60) * 1000;
+/** A check that starts a program is dear, so it rests as long as it ran, up to this. */
+const LONGEST_REST_MS = 1000;
 
 /**
  * For tests: retries `check` until it stops throwing, and returns its result. After the deadline it fails with the last
@@ -14,6 +16,7 @@ export async function eventually<T>(
   const startedAt = Date.now();
   const stillFalse = new Error(`still false after ${timeoutMs / 1000} s: ${String(check)}`);
   for (;;) {
+    const triedAt = Date.now();
     try {
       const result = await check();
       if (result === false) throw stillFalse;
@@ -21,7 +24,8 @@ export async function eventually<T>(
     } catch (error) {
       if (Date.now() - startedAt > timeoutMs) throw error;
     }
-    await sleep(intervalMs ?? pollIntervalMs(Date.now() - startedAt));
+    const restMs = Math.min(Date.now() - triedAt, LONGEST_REST_MS);
+    await sleep(intervalMs ?? Math.max(pollIntervalMs(Date.now() - startedAt), restMs));
   }
 }
 
