@@ -112,7 +112,7 @@ export async function lead(options: Partial<LeaderOptions> = {}): Promise<void> 
 export function useEngine(): void {
   let tests = 0;
   beforeAll(async () => {
-    plane = await startControlPlane();
+    plane = await startControlPlane({ admissionWebhooks: false, forHub: true });
     await put(NAMESPACES, HUB_NAMESPACE, {});
     for (const crd of wantedCrds()) await installCrd(plane.client, crd);
     for (const { metadata } of wantedCrds()) await whenEstablished(plane.client, metadata.name);

@@ -146,7 +146,7 @@ export class Fleet {
   }
 
   async #startHub(): Promise<void> {
-    const defaults = { name: 'hub', controllers: 'housekeeping', admissionWebhooks: false } as const;
+    const defaults = { name: 'hub', controllers: 'housekeeping', admissionWebhooks: false, forHub: true } as const;
     this.#hub = await this.#startPlane({ ...defaults, ...this.#options.hubPlane });
     await this.addHub();
     this.#options.onProgress?.('hub: skein-hub is ready');

@@ -33,6 +33,8 @@ export interface ControlPlaneOptions {
    * without `apiServerArgs` or `fsync`, a test borrows an emptied one from the pool.
    */
   exclusive?: boolean;
+  /** In a test, lets a borrowed API server come with Skein's CRDs, which take it seconds to install. */
+  forHub?: boolean;
   /** Aborts the start, which then leaves nothing running. */
   signal?: AbortSignal | undefined;
 }
@@ -99,10 +101,11 @@ export async function startControlPlane(options: ControlPlaneOptions = {}): Prom
 }
 
 function obtainApiServer(name: string, controllers: Controllers, options: ControlPlaneOptions): Promise<ApiServer> {
-  const { admissionWebhooks = true, apiServerArgs: args = [], fsync, exclusive, signal } = options;
+  const { admissionWebhooks = true, apiServerArgs: args = [], fsync, exclusive, forHub = false, signal } = options;
   const disabledAdmission = admissionToDisable(controllers, admissionWebhooks);
   const file = testFile();
-  if (file?.pool && !exclusive && !fsync && args.length === 0) return borrowApiServer(file, name, disabledAdmission);
+  if (file?.pool && !exclusive && !fsync && args.length === 0)
+    return borrowApiServer(file, name, { disabledAdmission, forHub });
   return startApiServer({ name, disabledAdmission, args, fsync, signal });
 }
 

@@ -17,7 +17,7 @@ const ROLES = type('rbac.authorization.k8s.io/v1', 'ClusterRole');
 const WIDGETS = type('example.com/v1', 'Widget');
 
 const file = testFile()!;
-const pool = new ApiServerPool();
+const pool = new ApiServerPool((client) => defineWidgets({ client }));
 const planes: ControlPlane[] = [];
 
 // A pool of its own, since other files borrow from that of the run.
@@ -25,13 +25,13 @@ beforeAll(async () => void Object.assign(file, { pool: await pool.listen() }));
 afterAll(() => Promise.all([pool.close(), ...planes.map((plane) => plane.stop())]));
 
 /** `giveBack` does what the end of a file would. */
-async function borrow() {
-  const plane = await startControlPlane();
+async function borrow(options = {}) {
+  const plane = await startControlPlane(options);
   planes.push(plane);
   return { ...plane, giveBack: file.afterwards.at(-1)! };
 }
 
-async function defineWidgets({ client }: ControlPlane) {
+async function defineWidgets({ client }) {
   const schema = { openAPIV3Schema: { type: 'object' } };
   const versions = [{ name: 'v1', served: true, storage: true, schema }];
   const spec = { group: 'example.com', scope: 'Cluster', names: { kind: 'Widget', plural: 'widgets' }, versions };
@@ -72,4 +72,26 @@ test('lends a server again with nothing left of its last borrower, and never to 
   await ensureNamespace(second.client, 'left');
   expect(await defineWidgets(second)).toEqual([]);
   expect(() => second.apiServer.kill()).toThrow('"exclusive: true"');
+});
+
+test("keeps a hub's CRDs without their objects, and puts back one that was deleted", async () => {
+  const widget = { apiVersion: WIDGETS.apiVersion, kind: 'Widget', metadata: { name: 'one' } };
+  const name = 'widgets.example.com';
+  const first = await borrow({ forHub: true });
+  const { uid } = (await first.client.get(CRDS, { name }))!.metadata;
+  await first.client.create(WIDGETS, widget);
+  first.giveBack();
+
+  const second = await borrow({ forHub: true });
+  expect(second.port).toBe(first.port);
+  expect(await second.client.list(WIDGETS)).toEqual([]);
+  await second.client.delete(CRDS, { name });
+  await eventually(async () => !(await second.client.get(CRDS, { name })));
+  await defineWidgets(second);
+  second.giveBack();
+
+  const third = await borrow({ forHub: true });
+  expect(third.port).toBe(first.port);
+  expect((await third.client.get(CRDS, { name }))?.metadata.uid).toBe(uid);
+  await eventually(() => third.client.apply(WIDGETS, widget));
 });

@@ -1,13 +1,14 @@
 // Starting an API server costs more than most spec files spend on their tests, so the files of one run share them.
-// A borrower connects, sends one line with the admission plugins to turn off, and reads one line with its loan. The
-// loan lasts as long as the connection.
+// A borrower connects, sends one line with its request, and reads one line with its loan. The loan lasts as long as the
+// connection.
 import { once } from 'node:events';
 import { createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { messageOf, sleep } from '@skein/kube';
+import { isDeepStrictEqual } from 'node:util';
+import { messageOf, sleep, type KubeClient } from '@skein/kube';
 import { startApiServer } from '../plane/api-server.ts';
-import type { Loan } from '../plane/borrow.ts';
+import type { Loan, LoanRequest } from '../plane/borrow.ts';
 import { scratchDirectory } from '../process/janitor.ts';
 import { readContents, restoreContents, type Contents } from './contents.ts';
 
@@ -19,6 +20,9 @@ const SETTLE_MS = 200;
  * How often to restore a server's etcd before giving up. The second pass finds no change unless something still writes.
  */
 const MOST_LOOKS = 20;
+
+/** Installs what every hub would. The server then counts as new, and so keeps it from loan to loan. */
+export type PrepareForHub = (client: KubeClient) => Promise<unknown>;
 
 interface Pooled {
   server: Awaited<ReturnType<typeof startApiServer>>;
@@ -32,6 +36,11 @@ export class ApiServerPool {
   /** Oldest first. `emptied` gives `undefined` for a server that could not be emptied. */
   readonly #idle: { request: string; emptied: Promise<Pooled | undefined> }[] = [];
   readonly #server = createServer((socket) => void this.#serve(socket));
+  readonly #prepareForHub: PrepareForHub;
+
+  constructor(prepareForHub: PrepareForHub) {
+    this.#prepareForHub = prepareForHub;
+  }
 
   /** Returns the path of the socket that borrowers connect to. */
   async listen(): Promise<string> {
@@ -51,7 +60,8 @@ export class ApiServerPool {
     const answer = (loan: Loan): boolean => socket.write(`${JSON.stringify(loan)}\n`);
     try {
       const [request] = (await once(createInterface(socket), 'line')) as [string];
-      const pooled = (await this.#takeIdle(request)) ?? (await start(JSON.parse(request) as string[]));
+      const pooled =
+        (await this.#takeIdle(request)) ?? (await start(JSON.parse(request) as LoanRequest, this.#prepareForHub));
       answer({ address: pooled.server.address });
       await closed;
       if (!this.#server.listening) return await pooled.server.stop();
@@ -75,14 +85,15 @@ export class ApiServerPool {
   }
 }
 
-async function start(disabledAdmission: string[]): Promise<Pooled> {
+async function start({ disabledAdmission, forHub }: LoanRequest, prepareForHub: PrepareForHub): Promise<Pooled> {
   const server = await startApiServer({ name: 'pooled', disabledAdmission });
   try {
+    if (forHub) await prepareForHub(server.client);
     let [earlier, contents]: Contents[] = [];
     do {
       if (contents) await sleep(SETTLE_MS);
       [earlier, contents] = [contents, await readContents(server.address.etcdUrl)];
-    } while (contents.size !== earlier?.size);
+    } while (!isDeepStrictEqual(contents, earlier));
     return { server, contents, groups: await server.client.text('GET', '/apis') };
   } catch (error) {
     await server.stop();
