@@ -59,6 +59,18 @@ export function clusterFlag(description: string): Option {
   return new Option('--cluster-name <NAME>', description).argParser(parsedBy(clusterName));
 }
 
+/** The same, but it also takes a cluster of a region. */
+export function leafFlag(description: string): Option {
+  const parse = (text: string): string => {
+    const names = text.split('/');
+    if (names.length > 2) throw new Error('Give NAME, or REGION/CLUSTER.');
+    return names.map(clusterName).join('/');
+  };
+  return new Option('--cluster-name <NAME>', `${description}; REGION/CLUSTER for one in a region`).argParser(
+    parsedBy(parse),
+  );
+}
+
 export function clusterName(text: string): string {
   if (!CLUSTER_NAME_PATTERN.test(text))
     throw new Error("A cluster's name has only lower-case letters, digits and dashes.");

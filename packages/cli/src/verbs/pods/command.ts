@@ -1,6 +1,6 @@
 import { parseDurationMs } from '@skein/common';
 import type { Command } from 'commander';
-import { clusterFlag, examples, outputFlag, parsedBy } from '../../shell/flags.ts';
+import { examples, leafFlag, outputFlag, parsedBy } from '../../shell/flags.ts';
 import { printEvents, type EventsFlags } from './events.ts';
 import { printLogs, type LogsFlags } from './logs.ts';
 import { withScope } from './scope.ts';
@@ -17,7 +17,7 @@ export function registerPods(program: Command): void {
     .argument('[OBJECT...]', 'such as deploy/web, placement/web or pod/NAME.CLUSTER (default: the whole namespace)')
     .option('-l, --selector <LABELS>', 'only pods with these labels')
     .option('-c, --container <NAME>', 'only this container (default: all)')
-    .addOption(clusterFlag('only this cluster'))
+    .addOption(leafFlag('only this cluster'))
     .option('-f, --follow', 'go on printing, also from pods that start later')
     .option('-p, --previous', "print each container's previous run")
     .option('--tail <LINES>', 'only the last lines of each container', parsedBy(parseLines))
@@ -39,7 +39,7 @@ export function registerPods(program: Command): void {
     .description('list the Events of an object and its pods, from the hub and every cluster')
     .argument('[OBJECT...]', 'such as deploy/web or placement/web (default: the whole namespace)')
     .option('-A, --all-namespaces', 'Events of all namespaces')
-    .addOption(clusterFlag('only this cluster'))
+    .addOption(leafFlag('only this cluster'))
     .option('--warnings', 'leave out Events of the type Normal')
     .addOption(outputFlag('json', 'yaml'))
     .addHelpText(

@@ -7,9 +7,11 @@ import {
   MEMBER_CLUSTERS,
   parseObjectKey,
   parsePlacementKey,
+  type MemberCluster,
 } from '@skein/common';
 import { groupKindOf, resourcePath, type KubeClient, type KubeObject, type ResourceRef } from '@skein/kube';
 import type { Command } from 'commander';
+import { checkLeaf, clusterPath, type ClusterPath } from '../../fleet/leaf-name.ts';
 import { findProxy, NO_PROXY } from '../../fleet/proxy.ts';
 import { resolveTarget, type Target } from '../../fleet/target.ts';
 import { connect } from '../../shell/connection.ts';
@@ -28,16 +30,23 @@ interface Subject {
   name?: string;
 }
 
+function clusterOf(target: Target | undefined, flags: ScopeFlags): ClusterPath | undefined {
+  const name = target?.type === 'cluster' ? target.name : flags.clusterName;
+  return name ? clusterPath(name) : undefined;
+}
+
 export class Scope {
   readonly proxy: KubeClient;
   /** Empty for all. */
   readonly namespace: string;
   readonly #target: Target | undefined;
+  readonly #cluster: ClusterPath | undefined;
   readonly #labelSelector: string;
   readonly #warned = new Set<string>();
 
   constructor(proxy: KubeClient, namespace: string, target: Target | undefined, flags: ScopeFlags) {
-    const cluster = target?.type === 'cluster' ? target.name : flags.clusterName;
+    this.#cluster = clusterOf(target, flags);
+    const cluster = this.#cluster?.member;
     this.proxy = proxy;
     this.namespace = namespace;
     this.#target = target;
@@ -57,8 +66,10 @@ export class Scope {
     const response = await this.proxy.open('GET', resourcePath(resource, { namespace: this.namespace }), {
       query: { labelSelector: this.#labelSelector, fieldSelector: cluster && `metadata.name=${cluster}` },
     });
-    for (const header of response.headersDistinct['warning'] ?? [])
-      this.warnOnce(header.replace(/^299 - "(.*)"$/, '$1').replaceAll(/\\(.)/g, '$1'));
+    for (const header of response.headersDistinct['warning'] ?? []) {
+      const message = header.replace(/^299 - "(.*)"$/, '$1').replaceAll(/\\(.)/g, '$1');
+      if (!this.#isOfOtherLeaf(message)) this.warnOnce(message);
+    }
     return ((await json(response)) as { items: T[] }).items.filter((object) => this.#has(object));
   }
 
@@ -67,11 +78,22 @@ export class Scope {
     this.#warned.add(message);
   }
 
+  /** A region answers for all of its clusters, also when only one is asked for. */
+  #isOfOtherLeaf(warning: string): boolean {
+    const { member, leaf } = this.#cluster ?? {};
+    const named = warning.matchAll(/cluster ([-a-z0-9]+)\/([-a-z0-9]+)/g).toArray();
+    return (
+      leaf !== undefined && named.length > 0 && !named.some(([, region, name]) => region === member && name === leaf)
+    );
+  }
+
   /** Whether it is the target, is about it, or descends from it. */
   #has(object: KubeObject): boolean {
     const target = this.#target;
     const { annotations } = object.metadata;
     const about = (object['involvedObject'] ?? { ...object, name: object.metadata.name }) as Subject;
+    const { member, leaf } = this.#cluster ?? {};
+    if (leaf && !object.metadata.name.endsWith(`.${leaf}.${member}`)) return false;
     if (!target || target.type === 'cluster') return true;
     if (target.type === 'placement') {
       const own = about.kind?.endsWith('Placement') && about.name === parsePlacementKey(target.key).name;
@@ -101,9 +123,13 @@ export async function withScope(
       : target?.type === 'placement' && target.key.startsWith('/');
   const everywhere =
     flags.allNamespaces || (clusterScoped && !command.optsWithGlobals<{ namespace?: string }>().namespace);
-  const cluster = target?.type === 'cluster' ? target.name : flags.clusterName;
-  if (cluster && !(await hub.client.get(MEMBER_CLUSTERS, { name: cluster }).catch(() => true)))
-    throw invalid(`the hub has no cluster ${cluster}`);
+  const path = clusterOf(target, flags);
+  if (path) {
+    // A user who may not read MemberClusters learns nothing of them.
+    const cluster = await hub.client.get<MemberCluster>(MEMBER_CLUSTERS, { name: path.member }).catch(() => null);
+    if (cluster === undefined) throw invalid(`the hub has no cluster ${path.member}`);
+    checkLeaf(path, cluster ?? undefined);
+  }
   try {
     await use(new Scope(proxy, everywhere ? '' : hub.namespace, target, flags));
   } finally {

@@ -1,5 +1,6 @@
 import { compareText, counted, describeObject, describePlacement, listSome, type Reason } from '@skein/common';
 import { findCondition } from '@skein/kube';
+import { leavesIn } from '../../fleet/leaf-name.ts';
 import type { Placed } from '../../fleet/placed-object.ts';
 import { placementStatus, unobserved } from '../../fleet/placement-view.ts';
 import { bySeverity, statusView } from '../../fleet/severity.ts';
@@ -25,12 +26,6 @@ function groupingKey({ reason, subject, message = '' }: Link, cluster: string): 
   return JSON.stringify([reason, subject, message.split(/([-\w]+)/).filter((word) => word !== cluster)]);
 }
 
-/** The first cluster that a region's message names, as `REGION/CLUSTER`. */
-function leafIn(message: string = '', region: string): string | undefined {
-  const names = message.matchAll(/(?:^|: |failed on )([-a-z0-9]+)\/([-a-z0-9]+)(?:[,:]| and )/g);
-  return names.find(([, first]) => first === region)?.[2];
-}
-
 /** Only a revision can be let through a freeze, so that advice is not given for a removal. */
 function adviceOn(
   { key, placement, copies }: Placed,
@@ -38,7 +33,7 @@ function adviceOn(
   cluster: string,
 ): string | undefined {
   const copy = copies.find(({ view }) => view.cluster === cluster);
-  const leaf = copy?.isRegion && leafIn(message, cluster);
+  const leaf = copy?.isRegion && leavesIn(message ?? '', cluster)[0];
   if (leaf) return `The hub of region ${cluster} knows more. Ask it: kubectl skein why cluster/${leaf}`;
   const spec = copy?.binding.spec;
   if (reason === 'Frozen' && (spec?.replacedBy ?? spec?.removal)) return undefined;
