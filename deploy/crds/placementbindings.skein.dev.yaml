@@ -92,7 +92,8 @@ spec:
                     description: A cluster.
                     type: string
                 finishedElsewhere:
-                  description: Jobs that finished on a cluster that this one replaced. They do not run again.
+                  description: Jobs that finished on a cluster that this one replaced, and a parent hub's hooks that ended before it came.
+                    They do not run here.
                   type: array
                   items:
                     description: A Job.

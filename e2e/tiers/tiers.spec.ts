@@ -51,7 +51,10 @@ beforeAll(async () => {
   });
   await applyYaml(eu.hub, readFileSync(join(ROOT, 'examples/region.yaml'), 'utf8'));
   // West runs no pods, so it gets nothing that must become healthy.
-  const resources = [{ kind: 'Job' }, { kind: 'Deployment', name: 'web' }];
+  const resources = [
+    { kind: 'Job', name: 'migrate' },
+    { kind: 'Deployment', name: 'web' },
+  ];
   await patch(eu.hub, fromParent, { spec: { overrides: [{ clusters: { names: ['west'] }, resources, omit: true }] } });
 }, 240_000);
 
@@ -77,9 +80,9 @@ test('a ConfigMap is done at the top when every leaf has it, and is gone when no
   try {
     await expectCondition(top.hub, app, 'Synchronized', { status: 'Unknown', reason: 'ClusterUnreachable' });
     await eventually(async () => {
-      const answer = await skein(top, `why configmap/settings -n ${namespace}`);
+      const answer = await skein(top, `why configmap/settings -n ${namespace} --cluster-name eu/west`);
       expect(answer).toMatch(/^ClusterUnreachable: .* eu\/west: its agent is not connected/);
-      expect(answer).toContain('why cluster/west');
+      expect(answer).toContain(`why configmaps/settings -n ${namespace} --cluster-name west`);
     });
     await expectObject(top.hub, memberCluster('eu'), { status: { leaves: { total: 2, ready: 1 } } });
     await expectMetric(top.hubProcess, 'skein_leaf_clusters{ready="false"}', 1);
@@ -160,6 +163,11 @@ test("hooks run on the leaves, a leaf's failure halts the stage, and its logs re
     ),
   );
 
+  expect(await skein(top, `logs deploy/web -n ${namespace} --cluster-name eu/east`)).toContain('.east.eu app started');
+  expect((await skein.try(top, `logs deploy/web -n ${namespace} --cluster-name eu/west`)).stdout).not.toContain(
+    '.east.eu',
+  );
+
   // A list names the leaf that it lacks, and has the pods of the others.
   const proxy = top.hub.client.at((await top.throughProxy()).server, { ca: (await top.throughProxy()).caPem });
   eu.member('west').link!.cut();
@@ -173,6 +181,34 @@ test("hooks run on the leaves, a leaf's failure halts the stage, and its logs re
     eu.member('west').link!.restore();
     proxy.close();
   }
+});
+
+test('one leaf runs a hook that runs once, whoever leads, and the top waits for it to lose the Job', async () => {
+  const namespace = await newNamespace(top.hub);
+  const [east, west] = [eu.member('east'), eu.member('west')];
+  const hook = job(namespace, 'schema');
+  hook.metadata.annotations = { 'skein.dev/hook': 'Before' };
+  const app = placement(namespace, 'app', { hooks: [{ run: 'Once' }] });
+  for (const name of ['east', 'west']) await expectCondition(eu.hub, memberCluster(name), 'Ready');
+  const release = east.node.set('Hold', { namespace });
+  await apply(top.hub, hook, configMap(namespace), app);
+  await expectObject(east, hook);
+  const { uid } = (await read(east, hook)).metadata;
+  await Promise.all([top.hubProcess.restart(), eu.hubProcess.restart()]);
+  release();
+  await expectCondition(top.hub, app, 'Ready');
+  expect([(await read(east, hook)).metadata.uid, await find(west, hook)]).toEqual([uid, undefined]);
+
+  await patch(east, hook, { metadata: { finalizers: ['example.com/slow'] } });
+  await remove(top.hub, app);
+  await expectGone(west, configMap(namespace));
+  await expectCondition(top.hub, app, 'Ready', {
+    reason: 'Withdrawing',
+    message: saying('eu/east: it is being deleted'),
+  });
+  await patch(east, hook, { metadata: { finalizers: null } });
+  await expectGone(top.hub, app);
+  expect(await find(east, hook)).toBeUndefined();
 });
 
 test('a share is divided again in the region, and the top says so where it is not', async () => {

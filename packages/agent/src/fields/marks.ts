@@ -1,12 +1,12 @@
-import { GROUP, shortHash } from '@skein/common';
+import { GROUP, LABELS, shortHash } from '@skein/common';
 import type { KubeObject } from '@skein/kube';
 
 /** The labels and annotations that the agent adds to an object. */
 export const MARKS = {
   /** Label: the hub that owns it. The agent's watches select by it. */
-  hub: `${GROUP}/hub`,
+  hub: LABELS.hub,
   /** Label: the hub that released the object, and may manage it again. */
-  releasedBy: `${GROUP}/released-by`,
+  releasedBy: LABELS.releasedBy,
   /**
    * Annotation: the digest of the last applied manifest. It shows that a change is the agent's unrecorded write, not
    * drift.

@@ -30,8 +30,8 @@ import { cleanUpDelayMs, ranToEnd } from '../fields/run-once.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import type { ServedTypes } from '../observe/served-types.ts';
 import type { Region } from '../region/region.ts';
-import { forLeaves, lookOnLeaves } from './on-leaves.ts';
-import type { HookRecord } from './progress.ts';
+import { forLeaves, forOneLeaf, lookOnLeaves } from './on-leaves.ts';
+import type { HookRecord, Look } from './progress.ts';
 
 const TTL = '/spec/ttlSecondsAfterFinished';
 
@@ -52,9 +52,6 @@ export interface HookContext {
 
 /** The member will not take a hook as it is. */
 export class HookRefused extends Error {}
-
-/** Where a hook stands after one look at the member. */
-export type Look = Pick<HookRecord, 'state' | 'uid' | 'message'>;
 
 function discoveryOf({ discovery }: ServedTypes): Discovery {
   if (!discovery) throw new Error("waiting for the member's discovery");
@@ -116,7 +113,12 @@ export async function createIfMissing(context: HookContext, object: Hook): Promi
 }
 
 /** Takes one step towards having the hook run, and says where it stands. It may be called again at any point. */
-export async function advanceHook(context: HookContext, hook: Hook, { token, uid }: HookRecord): Promise<Look> {
+export async function advanceHook(
+  context: HookContext,
+  hook: Hook,
+  { token, uid }: HookRecord,
+  lastLeaf?: string,
+): Promise<Look> {
   const { client, inventory, hub, placement, policy, region } = context;
   const { key } = hook;
   const lookAt = (object: KubeObject): Look =>
@@ -136,7 +138,9 @@ export async function advanceHook(context: HookContext, hook: Hook, { token, uid
   if (live?.metadata.annotations?.[MARKS.run] === token) return lookAt(live);
   if (uid !== undefined) return { state: 'Failed', message: 'the hook was deleted on the member before it finished' };
 
-  const wanted = marked(region ? forLeaves(manifest) : manifest, hub, token);
+  const forAll = marked(region ? forLeaves(manifest) : manifest, hub, token);
+  const wanted = region && hook.once ? forOneLeaf(region, forAll, lastLeaf) : forAll;
+  if (typeof wanted === 'string') return { state: 'Started', message: wanted };
   // With its TTL, a Job could finish and vanish before its outcome is stored. It gets the TTL after that.
   if (cleanUpDelayMs(manifest) !== undefined) setAt(wanted, TTL, undefined);
   if (!live) return lookAt(await create(context, { manifest: wanted, resource }, hook));
@@ -171,12 +175,19 @@ function mayDelete(key: string, { metadata: { annotations = {} } }: KubeObject):
   );
 }
 
-/** Deletes exactly the object that a hook created, unless a placement has taken it over. */
-export async function deleteHook({ client, types, hub }: HookContext, key: string, uid: string): Promise<void> {
+/** Deletes exactly the object that a hook created, unless a placement has taken it over. False if an object stays. */
+export async function deleteHook({ client, types, hub }: HookContext, key: string, uid: string): Promise<boolean> {
   const [resource] = discoveryOf(types).versions(groupKindOfKey(key));
-  const live = resource && (await client.get(resource, parseObjectKey(key)).catch(ignoreCodes(403)));
-  if (resource && live?.metadata.uid === uid && !live.metadata.labels?.[MARKS.hub] && mayDelete(key, live))
-    await deleteObject({ client, resource, hub }, live).catch(ignoreCodes(403, 409));
+  try {
+    const live = resource && (await client.get(resource, parseObjectKey(key)));
+    if (!resource || !live) return true;
+    if (live.metadata.uid !== uid || live.metadata.labels?.[MARKS.hub] || !mayDelete(key, live)) return false;
+    await deleteObject({ client, resource, hub }, live);
+    return true;
+  } catch (error) {
+    ignoreCodes(403, 409)(error);
+    return false;
+  }
 }
 
 /** Gives a finished Job the TTL that it was created without. */

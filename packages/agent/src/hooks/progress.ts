@@ -14,7 +14,12 @@ export interface HookRecord {
   token: string;
   uid?: string | undefined;
   message?: string | undefined;
+  /** In a region: the leaf on which a hook that runs once has succeeded, or that has left with it. */
+  leaf?: string | undefined;
 }
+
+/** Where a hook stands after one look at the member. */
+export type Look = Pick<HookRecord, 'state' | 'uid' | 'message' | 'leaf'>;
 
 export interface Progress {
   run: string;
@@ -30,7 +35,10 @@ export interface Progress {
   /** The last run whose objects the cluster was sent. */
   applied?: { run: string; release?: HeldRelease | undefined } | undefined;
   finishedRun?: string | undefined;
-  /** By object key: the Jobs and Pods that hooks have left on the cluster. `run` is set for those that no chart brought. */
+  /**
+   * By object key: the Jobs and Pods that hooks have left on the cluster. `run` is set for those that no chart brought. A
+   * region also lists the hook objects that it has deleted, since a leaf may still have them.
+   */
   left: Record<string, { uid: string; run?: string | undefined }>;
 }
 
@@ -92,6 +100,19 @@ export function takeUp(before: Progress | undefined, message: Hooks, hasObjects:
     applied: step === Hooks_Step.BEFORE ? before?.applied : { run, release: heldRelease(release) },
     finishedRun: before?.finishedRun === run ? undefined : before?.finishedRun,
     left: before?.left ?? {},
+  };
+}
+
+/** What a region keeps of a placement that has left, until no leaf has its hooks. A later run starts afresh from it. */
+export function leavingProgress({ left }: Progress, digest: string): Progress {
+  return {
+    run: 'leaving',
+    step: Hooks_Step.UNSPECIFIED,
+    digest,
+    attempt: '',
+    state: HookReport_State.RUNNING,
+    hooks: {},
+    left,
   };
 }
 

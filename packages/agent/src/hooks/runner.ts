@@ -16,7 +16,7 @@ import { toPolicy } from '../inventory/stored.ts';
 import type { Item } from '../store/page.ts';
 import type { Store } from '../store/state-store.ts';
 import { deleteHook, type HookContext } from './hook-objects.ts';
-import { takeUp, type Progress } from './progress.ts';
+import { leavingProgress, takeUp, type Progress } from './progress.ts';
 import { StepRun } from './step.ts';
 
 export type HookReport = MessageInitShape<typeof HookReportSchema>;
@@ -157,6 +157,11 @@ export class HookRunner {
     this.reported.emit(report);
   }
 
+  #reportWait(key: string, hook: string, message: string): void {
+    const last = this.#reports.get(key);
+    if (last?.key !== hook || last.message !== message) this.#report(key, { ...last, key: hook, message });
+  }
+
   async #store(key: string, progress: Progress | undefined): Promise<void> {
     const { store, stored } = this.#options;
     if (progress) stored.set(key, progress);
@@ -172,7 +177,10 @@ export class HookRunner {
     const { placement, test, run, step, digest } = message;
     const context = this.#contextFor(message);
     const before = stored.get(key);
-    if (run === '') return aheadAt ? undefined : this.#forget(context);
+    if (run === '' && !aheadAt) return this.#forget(context, digest, signal);
+    // The hub holds a region's withdrawal for as long as that reports any progress.
+    if (run === '' && context.region) for (const each of [false, true]) this.reported.emit({ placement, test: each });
+    if (run === '') return;
     // A run that began at a later step would take no hooks.
     const rewinds = message.rewindFrom === aheadAt && step === Hooks_Step.BEFORE && !test;
     if (aheadAt && !rewinds && before?.run !== run) {
@@ -185,10 +193,7 @@ export class HookRunner {
     if (progress !== before || store.isPending(key)) await this.#store(key, progress);
     else this.#report(key, reportOf(key, progress));
     if (progress.digest !== digest || progress.state !== HookReport_State.RUNNING) return;
-    const waiting = (hook: string, text: string): void => {
-      const last = this.#reports.get(key);
-      if (last?.key !== hook || last.message !== text) this.#report(key, { ...last, key: hook, message: text });
-    };
+    const waiting = (hook: string, text: string): void => this.#reportWait(key, hook, text);
     const stepRun = new StepRun(
       { ...this.#options, ...context, message, signal, waiting, store: (next) => this.#store(key, next) },
       progress,
@@ -197,7 +202,7 @@ export class HookRunner {
   }
 
   /** The placement has left the cluster, or has no hooks any more. Its Jobs and Pods go, and other hook objects stay. */
-  async #forget(context: HookContext): Promise<void> {
+  async #forget(context: HookContext, digest: string, signal: AbortSignal): Promise<void> {
     const [{ placement }, keep] = [context, context.policy.sync.whenRemoved === 'Keep'];
     const tests = this.#tasks.get(storeKey({ placement, test: true }));
     tests?.superseded.abort();
@@ -206,9 +211,34 @@ export class HookRunner {
       const key = storeKey({ placement, test });
       const progress = this.#options.stored.get(key);
       if (!progress) continue;
-      for (const [object, { uid }] of Object.entries(keep ? {} : progress.left)) await deleteHook(context, object, uid);
+      const left = keep ? {} : progress.left;
+      if (context.region) await this.#store(key, leavingProgress(progress, digest));
+      for (const [object, { uid }] of Object.entries(left)) await deleteHook(context, object, uid);
+      await this.#awaitLeaves(context, key, left, signal);
+      if (context.region && signal.aborted) return;
       await this.#store(key, undefined);
       this.reported.emit({ placement, test });
+    }
+  }
+
+  /** In a region, resolves when no leaf has the hook objects that were deleted, or when a newer message has come. */
+  async #awaitLeaves(context: HookContext, key: string, left: Progress['left'], signal: AbortSignal): Promise<void> {
+    const { region, inventory } = context;
+    if (!region) return;
+    let waiting = Object.entries(left);
+    for (let tries = 1; waiting.length > 0 && !signal.aborted; tries++) {
+      const causes = new Map<string, string>();
+      for (const [object, { uid }] of waiting) {
+        // Someone may have made the object again meanwhile, and then it stays.
+        const cause = (await deleteHook(context, object, uid)) && region.whyRemains(object, uid);
+        if (cause) causes.set(object, cause);
+        else if (!inventory.entries.has(object)) region.forget(object);
+      }
+      waiting = waiting.filter(([object]) => causes.has(object));
+      const [first] = causes;
+      if (!first) return;
+      this.#reportWait(key, ...first);
+      await sleep(backoffMs(tries, 50, 2000), signal);
     }
   }
 }

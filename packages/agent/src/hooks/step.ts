@@ -15,16 +15,8 @@ import { backoffMs, sleep, type Log } from '@skein/kube';
 import { explainFailure } from '../apply/failure.ts';
 import { isStale } from '../apply/write.ts';
 import { metrics } from '../metrics/metrics.ts';
-import {
-  advanceHook,
-  createIfMissing,
-  deleteHook,
-  HookRefused,
-  restoreTtl,
-  type HookContext,
-  type Look,
-} from './hook-objects.ts';
-import { hooksOf, type HookRecord, type Progress } from './progress.ts';
+import { advanceHook, createIfMissing, deleteHook, HookRefused, restoreTtl, type HookContext } from './hook-objects.ts';
+import { hooksOf, type HookRecord, type Look, type Progress } from './progress.ts';
 
 const FIRST_POLL_MS = 50;
 const LONGEST_POLL_MS = 500;
@@ -123,8 +115,9 @@ export class StepRun {
     if (known?.state === 'Succeeded') return known.state;
     let record: HookRecord = known?.digest === digest ? known : { state: 'Started', digest, token: randomUUID() };
     await this.#record(key, record);
+    const lastLeaf = Object.values(this.#progress.hooks).findLast(({ leaf }) => leaf)?.leaf;
     const outcome = await this.#poll(key, async () => {
-      const look = await advanceHook(this.#options, hook, record);
+      const look = await advanceHook(this.#options, hook, record, lastLeaf);
       if (look.uid === undefined || record.uid !== undefined) return look;
       record = { ...record, uid: look.uid };
       if (!runsOnce(groupKindOfKey(key))) return look;
@@ -135,7 +128,7 @@ export class StepRun {
       return look;
     });
     if (!outcome) return 'Started';
-    await this.#record(key, { ...record, state: outcome.state, message: outcome.message });
+    await this.#record(key, { ...record, state: outcome.state, message: outcome.message, leaf: outcome.leaf });
     metrics().hooks.inc({ result: outcome.state === 'Succeeded' ? 'success' : 'error' });
     if (outcome.state === 'Failed') log.warn(`${describeObject(key)}: ${outcome.message}`, { placement });
     else log.info('ran a hook', { object: describeObject(key), placement });
@@ -144,29 +137,33 @@ export class StepRun {
 
   /** Applies the delete policies when the step has ended, as Helm does, since later hooks may need earlier ones. */
   async #conclude(all: readonly Hook[], failed: boolean): Promise<void> {
-    const { message, policy } = this.#options;
+    const { message, policy, region } = this.#options;
     const [hooks, left] = [{ ...this.#progress.hooks }, { ...this.#progress.left }];
+    const drop = async (key: string, uid: string): Promise<void> => {
+      if ((await deleteHook(this.#options, key, uid)) && region) left[key] = { uid };
+      else delete left[key];
+    };
     for (const hook of all.toReversed()) {
       const { key, deletePolicies } = hook;
-      const { state, uid } = hooks[key] ?? {};
+      const { state, uid, leaf } = hooks[key] ?? {};
+      // A retry may fall to another leaf, which lacks what was made for the hook that failed.
+      if (failed && leaf && state === 'Succeeded' && !runsOnce(groupKindOfKey(key))) delete hooks[key];
       if (!uid || state === 'Started') continue;
-      const deletes = deletePolicies.includes(state === 'Failed' ? 'hook-failed' : 'hook-succeeded');
+      // A leaf that has left with a hook would run it again if it returned.
+      const isLost = state === 'Failed' && leaf !== undefined;
+      const deletes = isLost || deletePolicies.includes(state === 'Failed' ? 'hook-failed' : 'hook-succeeded');
       if (!deletes) {
         await restoreTtl(this.#options, hook, uid);
         continue;
       }
-      await deleteHook(this.#options, key, uid);
-      delete left[key];
+      await drop(key, uid);
       // A retry needs the accounts and roles again that were made for the hook which failed.
       if (failed && state === 'Succeeded' && !runsOnce(groupKindOfKey(key))) delete hooks[key];
     }
     const finished = !failed && message.step === Hooks_Step.AFTER;
-    if (message.release?.uninstalled && finished)
-      for (const [key, uid] of this.#created) await deleteHook(this.#options, key, uid);
+    if (message.release?.uninstalled && finished) for (const [key, uid] of this.#created) await drop(key, uid);
     for (const [key, { uid, run }] of Object.entries(finished && policy.sync.whenRemoved !== 'Keep' ? left : {})) {
-      if (run === undefined || run === message.run) continue;
-      await deleteHook(this.#options, key, uid);
-      delete left[key];
+      if (run !== undefined && run !== message.run) await drop(key, uid);
     }
     const state = failed ? HookReport_State.FAILED : HookReport_State.DONE;
     await this.#save({ state, hooks: finished ? {} : hooks, left, ...(finished && { finishedRun: message.run }) });

@@ -16,6 +16,7 @@ import {
   type Assignment,
   type HubMessage,
   type Welcome,
+  type WorkContent,
 } from '@skein/common';
 import { messageOf } from '@skein/kube';
 import { Estimator } from '../capacity/estimator.ts';
@@ -122,7 +123,7 @@ export class Session {
     const { assignments, checks } = this.#member;
     if (this.signal.aborted) return;
     if (!this.#reports) return body.case === 'welcome' ? this.#begin(body.value) : undefined;
-    if (body.case === 'work') this.#staged.add(body.value);
+    if (body.case === 'work') this.#stage(body.value);
     else if (body.case === 'assignment') this.#answer(body.value, this.#reports);
     else if (body.case === 'hooks') this.#member.hooks.receive(body.value);
     else if (body.case === 'capacity') this.#estimator.ask(body.value);
@@ -139,6 +140,12 @@ export class Session {
       if (this.#mustGuessSync) this.#timer = setTimeout(() => assignments.setHubInStep(true), CATCH_UP_MS);
       this.#mustGuessSync = false;
     }
+  }
+
+  #stage(work: WorkContent): void {
+    const { region } = this.#member;
+    if (region) for (const manifest of work.manifests) manifest.json = region.storable(manifest.key, manifest.json);
+    this.#staged.add(work);
   }
 
   #begin(welcome: Welcome): void {

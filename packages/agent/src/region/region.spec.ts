@@ -1,7 +1,9 @@
 import { describe, expect, test } from '@jest/globals';
+import { ANNOTATIONS, HookReport_State, Hooks_Step } from '@skein/common';
 import { remove } from '../apply/remove.ts';
 import { MARKS } from '../fields/marks.ts';
 import { advanceHook } from '../hooks/hook-objects.ts';
+import { HookRunner } from '../hooks/runner.ts';
 import { Inventory } from '../inventory/inventory.ts';
 import { awaitsLeaves, withLeaves } from '../link/leaf-reports.ts';
 import { reportOf } from '../link/report.ts';
@@ -85,6 +87,73 @@ describe('a hook', () => {
     ]);
   });
 });
+
+describe('a hook that runs once', () => {
+  const type = { apiVersion: 'v1', kind: 'ConfigMap' };
+  const hook: any = { key: CONFIG, json: JSON.stringify({ ...type, metadata }), deletePolicies: [], once: true };
+  const leaves = (...names: string[]) => names.map((name) => ({ name, ready: name !== 'silent' }));
+  const begin = async (names: string[], lastLeaf?: string) => {
+    const live = { ...type, metadata: { ...metadata, uid: 'one', labels: { [MARKS.releasedBy]: 'top' } } };
+    const context = contextWith(live, { name: 'eu', view: () => LACKING, leavesFor: () => leaves(...names) });
+    const look = () => advanceHook(context, hook, { token: 'now' } as any, lastLeaf);
+    await look();
+    const leafOf = async () => (await context.client.get()).metadata.annotations?.[ANNOTATIONS.onceOn];
+    return { region: context.region, look, leafOf };
+  };
+
+  test.each([
+    [['silent', 'east', 'west'], undefined, 'east'],
+    [['east', 'west'], 'west', 'west'],
+    [['east', 'silent'], 'silent', undefined],
+    [['east'], 'gone', 'east'],
+    [[], undefined, undefined],
+  ])('among %j, after an earlier one on %s, is written for %s', async (names, lastLeaf, leaf) => {
+    expect(await (await begin(names, lastLeaf)).leafOf()).toBe(leaf);
+  });
+
+  test('stays with its leaf while that is silent or nothing is known, and fails when that has left', async () => {
+    const { region, look, leafOf } = await begin(['west']);
+    for (const answer of [undefined, [...leaves('east'), { name: 'west', ready: false }]]) {
+      region.leavesFor = () => answer;
+      expect([(await look()).state, await leafOf()]).toEqual(['Started', 'west']);
+    }
+    Object.assign(region, { leavesFor: () => leaves('east'), view: () => DONE });
+    expect(await look()).toMatchObject({ state: 'Failed', message: expect.stringContaining('eu/west: it left') });
+  });
+});
+
+test.each(['Delete', 'Keep'])(
+  "under %s, a placement's hooks are forgotten when no leaf has to lose them",
+  async (whenRemoved) => {
+    const causes = ['eu/west: silent', 'eu/west: silent'];
+    const context = contextWith(
+      { metadata: { ...metadata, uid: 'one' } },
+      { whyRemains: () => causes.shift(), forget: () => {} },
+    );
+    const progress = {
+      run: 'run',
+      step: Hooks_Step.AFTER,
+      state: HookReport_State.DONE,
+      hooks: {},
+      left: { [JOB]: { uid: 'one' } },
+    };
+    const store = { touch: () => {}, flush: async () => {} };
+    const runner = new HookRunner({ ...context, store, stored: new Map([['hooks shop/app', progress]]) });
+    const messages: unknown[] = [];
+    await new Promise<void>((resolve) => {
+      runner.reported.listen(({ run, message }) => {
+        if (message) messages.push(message);
+        if (!run) resolve();
+      });
+      const policyJson = Buffer.from(JSON.stringify({ sync: { whenRemoved } }));
+      runner.receive({ placement: 'shop/app', run: '', digest: 'none', test: false, ancestry: [], policyJson } as any);
+    });
+    const isKept = (await context.client.get()) !== undefined;
+    expect([messages, causes.length, isKept]).toEqual(
+      whenRemoved === 'Keep' ? [[], 2, true] : [['eu/west: silent'], 0, false],
+    );
+  },
+);
 
 test.each([
   ['that was recorded', { uid: 'one' }, true],

@@ -17,12 +17,21 @@ export interface LeafView extends Pick<MessageInitShape<typeof ObjectReportSchem
   object: KubeObject | undefined;
 }
 
+/** A leaf that would get a hook. */
+export interface HookLeaf {
+  name: string;
+  /** It could run the hook now. */
+  ready: boolean;
+}
+
 /**
  * The hub that an agent runs in, when that hub is a member of another. The agent writes to the hub's API server as to any
  * member's, and asks this what has become of each write on the hub's own members, the leaves.
  */
 export interface Region {
   hubId: string;
+  /** Its name as a member of the parent. */
+  name: string;
   leaves: Latest<{ total: number; ready: number }>;
   /** Emits the key of an object for which `view` or `whyRemains` has another answer. */
   changed: Topic<string>;
@@ -31,6 +40,10 @@ export interface Region {
   /** Why some leaf may still have the deleted object that had this UID, or `undefined` once none has. */
   whyRemains(key: string, uid: string | undefined): string | undefined;
   forget(key: string): void;
+  /** Those that would get this hook, with the first to try first. `undefined` until that is known. */
+  leavesFor(hook: KubeObject): HookLeaf[] | undefined;
+  /** The manifest in a form that does the region's API server no harm, and from which leaves get the original. */
+  storable(key: string, json: Uint8Array): Uint8Array;
   /** The IDs of the parent and of the hubs above it, none of which may become a member here. */
   setHubsAbove(hubIds: string[]): void;
   /** `placementOf` gives the parent's placement that has written the object with a key. */

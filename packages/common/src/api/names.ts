@@ -25,6 +25,9 @@ export const LABELS = {
   /** On snapshots, bindings and Works: {@link labelValue} of the Placement's name. */
   placement: `${GROUP}/placement`,
   cluster: `${GROUP}/cluster`,
+  /** On what an agent has written: the hub that manages it, or that has let go of it or sent it as a hook. */
+  hub: `${GROUP}/hub`,
+  releasedBy: `${GROUP}/released-by`,
   /** On the hub's Secrets: `shard`, `intent`, `join-token` or `identity`. */
   stores: `${GROUP}/stores`,
 } as const;
@@ -58,6 +61,8 @@ export const ANNOTATIONS = {
   hook: `${GROUP}/hook`,
   /** On an object in a region: it is a hook of the parent's, which every leaf runs whole. */
   parentHook: `${GROUP}/parent-hook`,
+  /** On such a hook, if it runs once: the only leaf that gets it. */
+  onceOn: `${GROUP}/once-on`,
   /** On the autoscaler of a divided workload: the metrics, with commas between them, that every cluster reads alike. */
   sharedMetrics: `${GROUP}/shared-metrics`,
   /** The same for those of which each cluster reads its own part. */

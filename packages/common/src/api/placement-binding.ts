@@ -43,7 +43,10 @@ const spec = object('What the placement wants on this cluster.', {
     list('The cluster is no longer chosen. Its objects stay until they are available on these.', text('A cluster.')),
   ),
   finishedElsewhere: optional(
-    list('Jobs that finished on a cluster that this one replaced. They do not run again.', text('A Job.')),
+    list(
+      "Jobs that finished on a cluster that this one replaced, and a parent hub's hooks that ended before it came. They do not run here.",
+      text('A Job.'),
+    ),
   ),
   earlierRuns: optional(
     list(

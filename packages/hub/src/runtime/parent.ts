@@ -3,6 +3,8 @@ import { AGENT_MANAGER, HUB_NAMESPACE, type Address, type PodAccess } from '@ske
 import { Latest, messageOf, type Endpoint, type Log } from '@skein/kube';
 import { Controller, watch } from '../controllers/framework/controller.ts';
 import { LeavesController } from '../controllers/tier/leaves.ts';
+import { withoutBackend } from '../decide/helm/api-service.ts';
+import { leavesFor } from '../decide/tier/hooks.ts';
 import type { PodCalls } from '../gateway/proxy/calls.ts';
 import { answerParent } from '../gateway/proxy/for-parent.ts';
 import { TIERS } from '../model/timing.ts';
@@ -42,16 +44,20 @@ export class ParentLink {
   readonly #running: Promise<void>;
 
   constructor({ parent, clusterName, tokenFile, podAccess, hubId, endpoint, fence, state, calls }: ParentOptions) {
-    const { fleet, sessions } = state;
+    const { fleet, sessions, stores, plans } = state;
     const log = agentLog(state.log);
     const summaries = new LeavesController({ ...state, region: clusterName });
     const region: Region = {
       hubId,
+      name: clusterName,
       leaves: new Latest(),
       changed: summaries.changed,
       view: (key, write) => summaries.view(key, write),
       whyRemains: (key, uid) => summaries.whyRemains(key, uid),
       forget: (key) => summaries.forget(key),
+      leavesFor: (hook) =>
+        leavesFor({ hook, reaching: stores.placementsReaching(hook.metadata.namespace), plans, members: fleet }),
+      storable: withoutBackend,
       setHubsAbove: (hubIds) => sessions.setHubsAbove(hubIds),
       answerPods: (call) => answerParent({ ...state, calls }, call),
     };
@@ -64,7 +70,7 @@ export class ParentLink {
       name: 'leaf-count',
       log,
       restMs: () => TIERS.countMs,
-      watches: [watch(fleet.livenessChanged, () => clusterName), watch(state.stores.clusterEdited, () => clusterName)],
+      watches: [watch(fleet.livenessChanged, () => clusterName), watch(stores.clusterEdited, () => clusterName)],
       reconcile: async () => count(),
     });
     this.#controllers = [summaries, counter];

@@ -1,4 +1,4 @@
-import { describeObject, describePlacement, listSome, Receipt_Outcome } from '@skein/common';
+import { describeObject, describePlacement, Hooks_Step, listSome, Receipt_Outcome } from '@skein/common';
 import { frozenFault } from '../../model/freeze.ts';
 import { hasReceipt, type Member, type Need, type PlacementReports } from '../../model/member.ts';
 import type { Plan, Target } from '../../model/plan.ts';
@@ -6,7 +6,7 @@ import type { ClusterHealth } from '../../model/rollout.ts';
 import { isNewTo } from '../freeze/withheld.ts';
 import { divisionRefused } from '../select/divisible.ts';
 import { wouldIgnoreAccount } from '../tenancy/accounts.ts';
-import { hookProblems } from './hook-health.ts';
+import { hookProblems, hooksLeftOnLeaves } from './hook-health.ts';
 import { isStalling, worstOf, type Problem } from './problem.ts';
 import { isUnavailable, mergeSummaries, summarizeWork, type HealthSummary, type ManifestHealth } from './summary.ts';
 
@@ -121,13 +121,14 @@ function duplicatedProblem(plan: Plan, reported: PlacementReports | undefined, m
   if (!member.isRegion) return undefined;
   const key = plan.selection.divided.keys().find((each) => reported?.reports.get(each)?.leaves?.duplicated);
   const cause =
-    "each cluster of the region runs the region's whole share; select it there with one Placement that divides";
+    "each cluster of the region runs the region's whole share; select it there, and any autoscaler of it, with one Placement that divides";
   return key === undefined ? undefined : { ...divisionRefused(key, cause), cluster: member.name };
 }
 
-function withdrawalProblem(target: Target, member: Member, reported: PlacementReports | undefined): Problem {
+function withdrawalProblem({ key }: Plan, target: Target, member: Member): Problem {
   const { cluster } = target;
-  if (hasReceipt(reported, 'RELEASED', target.assignment?.digest)) {
+  const [reported, hooks] = [member.placements.get(key), hooksLeftOnLeaves(target, member, key)];
+  if (!hooks && hasReceipt(reported, 'RELEASED', target.assignment?.digest)) {
     return {
       reason: 'Withdrawn',
       cluster,
@@ -145,6 +146,7 @@ function withdrawalProblem(target: Target, member: Member, reported: PlacementRe
   return {
     cluster,
     message: 'the objects are being removed',
+    ...(hooks?.step === Hooks_Step.UNSPECIFIED && hooks.key && { object: hooks.key, message: hooks.message }),
     ...leftoverProblem(reported, target, true),
     reason: 'Withdrawing',
   };
@@ -163,10 +165,7 @@ export function assess(plan: Plan, target: Target, member: Member): Assessment {
   });
 
   if (target.role === 'Removing')
-    return both(
-      withdrawalProblem(target, member, member.placements.get(plan.key)),
-      member.reachable ? 'Progressing' : 'Unreachable',
-    );
+    return both(withdrawalProblem(plan, target, member), member.reachable ? 'Progressing' : 'Unreachable');
   const silent = unreachable(member);
   if (silent) return both(silent, 'Unreachable');
   if (wouldIgnoreAccount(plan.placement, member)) {

@@ -17,6 +17,16 @@ export function hasRun(report: HookProgress | undefined, run: string, step: Hook
   return !report?.aheadAt && hasPassed(report, run, step);
 }
 
+/** The report of a region that is leaving the placement, while its leaves may still have the hooks' objects. */
+export function hooksLeftOnLeaves(
+  target: Target | undefined,
+  member: Member | undefined,
+  placementKey: string,
+): HookProgress | undefined {
+  const reported = member?.isRegion && target?.steps?.message ? member.placements.get(placementKey) : undefined;
+  return [reported?.hooks, reported?.testHooks].find((report) => report && !report.aheadAt);
+}
+
 /** False only for an agent that has connected without the capability. */
 export function mayRunHooks(member: Member | undefined): boolean {
   return member?.capabilities?.includes(CAPABILITIES.hooks) ?? true;

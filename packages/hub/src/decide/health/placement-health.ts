@@ -8,7 +8,7 @@ import type { ClusterHealth } from '../../model/rollout.ts';
 import { inBucket, keyBits } from '../../model/shard.ts';
 import { findRendered } from '../../model/works.ts';
 import { assess, type Assessment } from './assess.ts';
-import { hasFailedHook } from './hook-health.ts';
+import { hasFailedHook, hooksLeftOnLeaves } from './hook-health.ts';
 import { hasRun, healthOf, isServing } from './object-health.ts';
 import { isUnavailable } from './summary.ts';
 
@@ -138,8 +138,10 @@ export class PlacementHealth {
   }
 
   isReleased(cluster: string): boolean {
-    const assignment = this.#input.plan?.targets.get(cluster)?.assignment;
-    if (hasReceipt(this.#reported(cluster), 'RELEASED', assignment?.digest)) return true;
+    const { key, plan, members } = this.#input;
+    const target = plan?.targets.get(cluster);
+    if (hasReceipt(this.#reported(cluster), 'RELEASED', target?.assignment?.digest))
+      return !hooksLeftOnLeaves(target, members.get(cluster), key);
     // The binding still shows a withdrawal that ended before the cluster fell silent.
     const binding = this.#input.bindings.get(cluster);
     const recorded: Condition | undefined = findCondition(binding?.status?.conditions, 'Synchronized');

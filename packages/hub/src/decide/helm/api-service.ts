@@ -1,8 +1,8 @@
 // An APIService points its API server at a Service. On the hub nothing runs behind that, so discovery fails there, and
 // no namespace can be deleted. The hub therefore moves the fields that name the Service into an annotation, which makes
 // its own copy a local one that serves nothing. Members are sent the object as it was written.
-import { ANNOTATIONS } from '@skein/common';
-import { findCondition, getAt, isRecord, parseJson, type Condition, type KubeObject } from '@skein/kube';
+import { ANNOTATIONS, groupKindOfKey } from '@skein/common';
+import { findCondition, getAt, isRecord, parseJson, stringifyJson, type Condition, type KubeObject } from '@skein/kube';
 import type { Entries } from '../../model/records.ts';
 
 export const API_SERVICE = 'apiregistration.k8s.io/APIService';
@@ -36,6 +36,13 @@ export function replacementFor({ apiVersion, kind, metadata, spec }: KubeObject)
     },
     manager: managedFields?.find(({ fieldsV1 }) => getAt(fieldsV1, '/f:spec/f:service'))?.manager,
   };
+}
+
+/** A manifest from the parent, as a region stores it. An APIService is local there from the start. */
+export function withoutBackend(key: string, json: Uint8Array): Uint8Array {
+  if (json.length === 0 || groupKindOfKey(key) !== API_SERVICE) return json;
+  const manifest = parseJson<KubeObject>(Buffer.from(json).toString());
+  return getAt(manifest, '/spec/service') ? Buffer.from(stringifyJson(replacementFor(manifest).object)) : json;
 }
 
 export function storedReplacement(stored: Entries | undefined, key: string): Replacement | undefined {

@@ -4,6 +4,7 @@ import type { Selection } from '../../model/selection.ts';
 import { scheduleByRoom } from '../capacity/choose.ts';
 import { wantedBindings } from '../schedule/bind.ts';
 import { candidatesFor } from '../schedule/candidates.ts';
+import { endedHooks } from '../tier/hooks.ts';
 import type { PlanPass } from './inputs.ts';
 
 const NOWHERE: Schedule = { chosen: [], rejected: new Map(), shortBy: 0 };
@@ -69,6 +70,7 @@ export function chooseClusters(pass: PlanPass, selection: Selection): ChosenClus
     health: (name) => placementHealth.healthAsSuccessor(name),
     isReleased: (name) => placementHealth.isReleased(name),
     finishedJobs: (name) => placementHealth.finishedJobs(name, selection.manifests.keys()),
+    endedHooks: () => endedHooks(selection, pass.objects),
     hasDependent: (name) => {
       const dependent = pass.dependents.on(name);
       if (dependent) keptFor.set(name, dependent);

@@ -12,6 +12,7 @@ import { select } from '../select/select.ts';
 import { progressOf } from '../steps/draft-steps.ts';
 import { overrideKiBIfRefused, usageOf, type UsageInput } from '../tenancy/limits.ts';
 import { namespacesToRead } from '../tenancy/rules.ts';
+import { configTypesToRead } from '../tier/config.ts';
 import type { PlanPass, PlanResult } from './inputs.ts';
 
 /** If a placement can select more types than this, the barrier reads only the types that it has objects of. */
@@ -132,8 +133,9 @@ export function cachesForDraft(pass: PlanPass, { selection, shards }: Draft): Ca
 }
 
 /** The caches that must be brought up to date before this plan is stored. A withdrawal must not miss a freeze. */
-export function cachesForPlan({ stored }: PlanPass, decided: Plan): Caches | undefined {
-  const caches = cachesForSteps(decided);
+export function cachesForPlan({ placement, stored, last }: PlanPass, decided: Plan): Caches | undefined {
+  const [ofSteps, types] = [cachesForSteps(decided), configTypesToRead(decided, last)];
+  const caches = ofSteps ?? (types.length > 0 ? { namespace: placement.metadata.namespace, types } : undefined);
   const withdraws = decided.targets
     .values()
     .some(({ cluster, spec }) => spec.removal && !stored.bindings.get(cluster)?.spec.removal);

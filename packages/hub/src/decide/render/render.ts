@@ -26,6 +26,7 @@ import { keepPairsValid } from './count-rules.ts';
 import { withCounts, type Counts } from './counts.ts';
 import { dataSourceOf, sourceDigests } from '../overrides/data-from.ts';
 import { filledUnder } from './filled.ts';
+import { onceLeavesIn } from './once-leaves.ts';
 
 export interface RenderInput {
   revision: Pick<Revision, 'shards' | 'overrides' | 'dataShards'>;
@@ -72,8 +73,10 @@ export function renderWorks(input: RenderInput): RenderResult {
   const faults: Fault[] = [];
   for (const shard of revision.shards) {
     const before = previous.get(shard.bucket);
+    const elsewhere = [...onceLeavesIn(shard)].flatMap(([key, leaf]) => (leaf === cluster.name ? [] : key));
     const inputs =
       common +
+      elsewhere.join() +
       dividedIn(shard)
         .map(({ key }) => canonicalJson(input.shareOf(key)))
         .join() +
@@ -86,9 +89,10 @@ export function renderWorks(input: RenderInput): RenderResult {
       const filled = new Map<string, string>();
       const dataSources = new Map<string, Manifest>();
       const faultsBefore = faults.length;
+      const ofShard = elsewhere.length > 0 ? { ...input, leftOut: [...leftOut, ...elsewhere] } : input;
       let bytes = 0;
       for (const manifest of shard.manifests) {
-        const difference = differenceOf(manifest, overrides, input, faults);
+        const difference = differenceOf(manifest, overrides, ofShard, faults);
         if (difference) differences.set(manifest.key, difference);
         const dataSource = difference?.dataFrom
           ? sources.get(dataSourceKey(manifest.key, difference.dataFrom))

@@ -19,6 +19,8 @@ export interface BindInput {
   /** Whether its agent has let go of everything. */
   isReleased: (cluster: string) => boolean;
   finishedJobs: (cluster: string) => string[];
+  /** In a region: the parent's hooks that have ended. */
+  endedHooks?: () => string[];
 }
 
 /** Whether a cluster that is no longer chosen must keep its objects for now. */
@@ -55,7 +57,7 @@ export function wantedBindings(input: BindInput): Map<string, BindingSpec> {
     roleOf(bound.get(name) ?? { clusterName: name, removal: 'Keep' }) === 'Chosen';
   const chosen = new Set(schedule.chosen);
   const arriving = schedule.chosen.filter((name) => !wasChosen(name));
-  const finished = new Set<string>();
+  const finished = new Set(arriving.length > 0 ? input.endedHooks?.() : []);
 
   for (const [name, spec] of bound) {
     if (chosen.has(name)) continue;

@@ -1,4 +1,4 @@
-import { matchesResource, matchesType, type PlacedResource, type Placement } from '@skein/common';
+import { LABELS, matchesResource, matchesType, type PlacedResource, type Placement } from '@skein/common';
 import { groupKindOf, type Discovery, type KubeObject, type ServedResource } from '@skein/kube';
 import { homeNamespace, isPlaceableType } from './placeable.ts';
 import { isOfRelease } from './release.ts';
@@ -10,11 +10,28 @@ export function selectorsOf(placement: Placement): PlacedResource[] {
   return placement.spec.resources?.filter(({ helmRelease }) => !helmRelease) ?? [{}];
 }
 
-/** Tenancy: a Placement reaches its own namespace, and a ClusterPlacement all but `kube-*`, and its release's objects there. */
+/** Whether the placement selects the object by one of the labels that a parent hub's objects have in a region. */
+function isFromParent(placement: Placement, object: KubeObject): boolean {
+  const { namespace, labels = {} } = object.metadata;
+  const marks = [LABELS.hub, LABELS.releasedBy].filter((label) => namespace && label in labels);
+  const names = ({ labelSelector }: PlacedResource, label: string): boolean =>
+    label in (labelSelector?.matchLabels ?? {}) ||
+    (labelSelector?.matchExpressions ?? []).some(({ key }) => key === label);
+  return marks.some((label) =>
+    selectorsOf(placement).some((each) => names(each, label) && matchesResource(each, object)),
+  );
+}
+
+/**
+ * Tenancy: a Placement reaches its own namespace, and a ClusterPlacement all but `kube-*`. There it reaches only its
+ * release's objects, and those of a parent hub.
+ */
 export function reaches(placement: Placement, object: KubeObject): boolean {
   const { namespace } = placement.metadata;
   if (namespace) return object.metadata.namespace === namespace;
-  return !homeNamespace(object)?.startsWith('kube-') || isOfRelease(placement, object);
+  return (
+    !homeNamespace(object)?.startsWith('kube-') || isOfRelease(placement, object) || isFromParent(placement, object)
+  );
 }
 
 /** Whether the placement can bring whole namespaces. */

@@ -177,7 +177,7 @@ export interface StepRequest {
 
 /** Throws a SkeinError when an override cannot be applied. */
 export function hooksMessage(sources: MessageSources, { run, step, spec, hooks, isFirst }: StepRequest): HooksMessage {
-  const { objects, digester, identityOf } = sources;
+  const { placement, objects, digester, identityOf } = sources;
   const { release } = run.steps;
   const overrides = hooks.length > 0 ? overridesFor(run.overrides, identityOf(spec.clusterName)) : [];
   const withheld = hooks.length > 0 ? sourcesAmongHooks(sources, run) : [];
@@ -188,7 +188,7 @@ export function hooksMessage(sources: MessageSources, { run, step, spec, hooks, 
     const live = objects.find(objectKey(object));
     const source = live && objects.manifest(live);
     const manifest = render(sources, run, source?.digest === own.digest ? source : own, overrides);
-    return manifest ? [{ manifest, events, deletePolicies }] : [];
+    return manifest ? [{ manifest, events, deletePolicies, once: runPolicy(placement, object) === 'Once' }] : [];
   });
   // After the objects, a cluster has its dependencies already, unless they were removed with the release.
   const needsAny = rendered.length > 0 && (step === Hooks_Step.BEFORE || release?.uninstalled);

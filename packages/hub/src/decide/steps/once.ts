@@ -34,8 +34,6 @@ export interface OnceInput {
   clusters: ReadonlySet<string>;
   /** Whether the cluster could run a hook now. */
   isReady: (cluster: string) => boolean;
-  /** A region would run the hooks on each of its clusters, so it is never chosen. */
-  isRegion?: (cluster: string) => boolean;
   /** Whether the cluster is to run the hooks that it last reported as passed over. */
   isRewinding: (cluster: string) => boolean;
   reportOf: (cluster: string, test: boolean) => HookProgress | undefined;
@@ -57,13 +55,13 @@ export class OnceChoices {
 
   /** Whether this cluster runs the step's hooks that run once, leaves them out, or must wait. */
   take(turn: Turn, cluster: string): 'Run' | 'Skip' | Fault {
-    const { attempt, clusters, isReady, isRegion, isRewinding } = this.#input;
+    const { attempt, clusters, isReady, isRewinding } = this.#input;
     const id = JSON.stringify(turn);
     const counts = (choice: Choice | undefined): boolean => !(choice?.assumed && isRewinding(cluster));
     let choice = counts(this.#choices.get(id)) ? this.#choices.get(id) : undefined;
     const isAtWork = ({ left, cluster: chosen }: Choice): boolean => !left && isReady(chosen);
     const isLost = choice && !choice.done && !isAtWork(choice);
-    if ((!choice || (isLost && choice.attempt !== attempt)) && isReady(cluster) && !isRegion?.(cluster)) {
+    if ((!choice || (isLost && choice.attempt !== attempt)) && isReady(cluster)) {
       // The run may be older than the rule, or than a hub that was restored.
       const others = Array.from(turn.undo ? [] : clusters, (other) => ({
         cluster: other,
@@ -72,13 +70,8 @@ export class OnceChoices {
       }));
       choice = others.find((other) => other.done && counts(other)) ?? { cluster, attempt };
     }
-    if (!choice) {
-      const region = isRegion?.(cluster) ? ', as a region cannot; include a cluster that is a direct member' : '';
-      return {
-        reason: 'RunningHooks',
-        message: `waiting for a cluster that can run the hooks which run once${region}`,
-      };
-    }
+    if (!choice)
+      return { reason: 'RunningHooks', message: 'waiting for a cluster that can run the hooks which run once' };
     this.#choices.set(id, choice.cluster === cluster && isAtWork(choice) ? { ...choice, attempt } : choice);
     // That goes for the cluster that ran them too, since an agent forgets its progress when the placement leaves.
     if (choice.done) return 'Skip';

@@ -120,7 +120,6 @@ class Sequence {
       attempt: attemptOf(placement),
       clusters: new Set(chosen.map(({ clusterName }) => clusterName)),
       isReady: (cluster) => members.get(cluster)?.liveness === 'Live' && mayRunHooks(members.get(cluster)),
-      isRegion: (cluster) => members.get(cluster)?.isRegion === true,
       isRewinding: (cluster) => this.#isRewinding(specs.get(cluster)),
       reportOf: (cluster, test) => this.#report(cluster, test),
     });

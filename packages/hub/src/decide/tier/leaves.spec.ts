@@ -1,14 +1,13 @@
 import { create } from '@bufbuild/protobuf';
 import { describe, expect, test } from '@jest/globals';
-import { ANNOTATIONS, CAPABILITIES, Hooks_Step, ObjectReportSchema } from '@skein/common';
+import { CAPABILITIES, ObjectReportSchema } from '@skein/common';
 import * as fc from 'fast-check';
 import { Member } from '../../model/member.ts';
 import { readReport } from '../../model/report.ts';
 import { assess } from '../health/assess.ts';
 import { withLeafHealth } from '../health/object-health.ts';
 import { manifestHealth } from '../health/summary.ts';
-import { NAMES, sent, web, WEB, World } from '../plan/world.fixture.ts';
-import { OnceChoices } from '../steps/once.ts';
+import { NAMES, web, WEB, World } from '../plan/world.fixture.ts';
 import { onLeaves, summarizeLeaves } from './leaves.ts';
 import { whyRemains, type RemainsInput } from './remains.ts';
 
@@ -149,6 +148,13 @@ describe('the summary of the leaves', () => {
   ])('under %j, the replicas are duplicated: %s', (spec, duplicated) => {
     expect(summarizeLeaves(inputOf(settled(spec), WEB))?.leaves).toMatchObject({ reason: undefined, duplicated });
   });
+
+  test('they are duplicated too if the Placement that divides them lacks their autoscaler', () => {
+    const world = settled({ replicas: { mode: 'Divide' } });
+    report(world, 'east', WEB, { autoscaled: true });
+    judge(world, 'east', WEB, { health: 'Healthy' });
+    expect(summarizeLeaves(inputOf(world, WEB))?.leaves.duplicated).toBe(true);
+  });
 });
 
 describe('a deleted object', () => {
@@ -218,28 +224,4 @@ describe('at the parent', () => {
     const health = (rule: string) => withLeafHealth({ health: 'Progressing', rule }, received).health;
     expect([health('general'), health('ResourceInterpreter widgets')]).toEqual(['Healthy', 'Progressing']);
   });
-
-  test('a hook that runs once goes to a direct member, and never to a region', () => {
-    const choices = new OnceChoices({
-      stored: new Map(),
-      attempt: '',
-      clusters: new Set(['eu', 'east']),
-      isReady: () => true,
-      isRegion: (cluster) => cluster === 'eu',
-      isRewinding: () => false,
-      reportOf: () => undefined,
-    });
-    const take = (cluster: string) => choices.take({ run: '1', step: Hooks_Step.BEFORE, test: false }, cluster);
-    expect(take('eu')).toMatchObject({ message: expect.stringContaining('a region cannot') });
-    expect(take('east')).toBe('Run');
-    expect(take('eu')).toMatchObject({ message: expect.stringContaining('waiting for east') });
-  });
-});
-
-test("a region that divides sends the parent's hook whole to every leaf", () => {
-  const world = new World({ resources: [{ kind: 'Job' }], replicas: { mode: 'Divide' } });
-  const metadata = { namespace: 'shop', name: 'migrate', annotations: { [ANNOTATIONS.parentHook]: 'true' } };
-  world.objects = [{ apiVersion: 'batch/v1', kind: 'Job', metadata, spec: { parallelism: 1, completions: 1 } }];
-  const jobs = Object.values(sent(world.settle())).map((objects) => objects['batch/Job/shop/migrate']?.['spec']);
-  expect(jobs).toEqual(NAMES.map(() => ({ parallelism: 1, completions: 1 })));
 });

@@ -157,7 +157,9 @@ export function summarizeLeaves(input: RegionInput): LeafSummary | undefined {
     const copy = own.find(({ report }) => isWritten(report)) ?? own[0];
     return copy ? leafOf(key, view, copy) : [];
   });
-  const isDivided = selecting.length === 1 && selecting[0]?.selection.divided.has(key);
+  const { divided, autoscalers } = (selecting.length === 1 && selecting[0]?.selection) || {};
+  // An autoscaler that another Placement sends has the region's whole bounds on each leaf.
+  const isDivided = divided?.has(key) && (autoscalers?.has(key) || !copies.some(({ report }) => report?.autoscaled));
   const duplicated = (leaves.length > 1 && !isDivided) || copies.some(({ report }) => report?.leaves?.duplicated);
   const summary = summarize(region, leaves, duplicated);
   if (summary.leaves.reason) return summary;
