@@ -61,7 +61,8 @@ test('external mode installs the roles in that API server, and the hub runs ther
   await untilReady(pod);
   expect(await kubectl(external, 'get clusterroles skein-viewer skein-editor -o name')).toContain('skein-editor');
   expect(await kubectl(host, 'get clusterroles -o name')).not.toContain('skein');
-  await pod.process.dispose();
+  // Stopping gives up the lease, which a later test needs.
+  await pod.process.stop();
 });
 
 describe('a hub in host mode, and an agent', () => {
@@ -185,5 +186,23 @@ describe('a hub in host mode, and an agent', () => {
     await expectObject(member, configMap('allowed'), { metadata: { uid: metadata.uid }, data: { colour: 'green' } });
     expect(tunnels).toContain(address);
     await agent.process.stop();
+  });
+
+  test('the external hub joins as a region, and may then write any role that its parent places', async () => {
+    const external = { kubeconfigSecret: 'plain', hubUser: 'robot', adminKubeconfigSecret: 'admin' };
+    const token = (await skein(hub, 'token create --cluster-name eu -o token')).trim();
+    const parent = { address: `127.0.0.1:${hubPod.port(8443)}`, clusterName: 'eu', token, podAccess: 'logs' };
+    await install(hub, 'skein-hub', { controlPlane: { mode: 'external', external }, parent }, 'ops');
+    const region = await new LocalPods(hub, 'ops').run('Deployment', 'skein-hub');
+    const rules = [{ apiGroups: ['*'], resources: ['*'], verbs: ['*'] }];
+    const metadata = { namespace: 'tiered', name: 'wide' };
+    const role = { apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'Role', metadata, rules };
+    const app = placement('tiered', 'app', { clusters: { names: ['eu'] } });
+    await apply(hub, namespace('tiered'), role, app);
+    await expectObject(hub, memberCluster('eu'), { status: { leaves: { total: 0 } } });
+    await expectObject(member, role, { rules });
+    const message = expect.stringContaining('no Placement of the region selects it');
+    await expectCondition(hub, app, 'Synchronized', { message });
+    await region.process.dispose();
   });
 });
