@@ -46,7 +46,8 @@ export const CHECKS = [
   'restore-recovers',
 ] as const;
 
-export type Check = (typeof CHECKS)[number];
+/** Only the run through a region has `stage-waits`. */
+export type Check = (typeof CHECKS)[number] | 'stage-waits';
 
 export interface Violation {
   check: Check;

@@ -24,9 +24,13 @@ export interface Scenario {
 
 /** What all episodes of a run share. */
 export interface Surroundings {
-  fleet: Fleet;
+  fleet: Pick<Fleet, 'hub' | 'members'>;
+  /** What Placements choose, unless a scenario says otherwise. Default: every member. */
+  clusters?: object;
   witness: Witness;
   injector: Injector;
+  /** The faults in a region, when the members are partly its leaves. */
+  below?: Injector;
   verdicts: Verdicts;
   /** How long Skein may take over something, counting only time without faults. */
   patienceMs: number;
@@ -86,6 +90,14 @@ export class Episode {
     }
   }
 
+  /** Deletes the Placement, and resolves with true as soon as that is gone. False if the episode was cleared already. */
+  async withdraw(): Promise<boolean> {
+    for (const undo of this.#undo.splice(0)) await undo();
+    if (this.#written.size === 0) return false;
+    await this.remove(this.#placement);
+    return this.#waitFor('withdrawal-ends', 'the Placement goes', () => !this.placement);
+  }
+
   /** Deletes the Placement, which must take every copy with it, and then the hub's objects. */
   async clear(): Promise<void> {
     for (const undo of this.#undo.splice(0)) await undo();
@@ -124,7 +136,7 @@ export class Episode {
   place(spec: { clusters?: object } & Record<string, unknown> = {}): Promise<void> {
     return this.put({
       ...this.#placement,
-      spec: { ...spec, clusters: { tolerations: TOLERATIONS, ...spec.clusters } },
+      spec: { ...spec, clusters: { tolerations: TOLERATIONS, ...this.around.clusters, ...spec.clusters } },
     });
   }
 
@@ -246,14 +258,14 @@ export class Episode {
   }
 
   async #waitFor(check: Check, what: string, holds: () => unknown): Promise<boolean> {
-    const { injector, verdicts, patienceMs } = this.around;
+    const { injector, below, verdicts, patienceMs } = this.around;
     for (let calmMs = 0; !this.#violated; await sleep(POLL_MS)) {
       if (await holds()) {
         verdicts.count(check);
         this.#trace(`saw that ${what}`);
         return true;
       }
-      if (injector.isCalmFor(this)) calmMs += POLL_MS;
+      if (injector.isCalmFor(this) && (below?.isCalmFor(this) ?? true)) calmMs += POLL_MS;
       if (calmMs <= patienceMs) continue;
       const { reason = 'behind', message = '' } = (this.placement && readiness(this.placement)) ?? {};
       verdicts.count(check);

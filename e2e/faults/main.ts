@@ -9,7 +9,7 @@ import { kubectl } from '../support/commands.ts';
 import { PROGRAMS } from '../support/paths.ts';
 import { buildRelease } from '../upgrade/release.ts';
 import { CHECKS } from './checks.ts';
-import { FaultRun, startFaultFleet } from './run.ts';
+import { FaultRun, RESTORE_SHARE, startFaultFleet } from './run.ts';
 import { SCENARIOS } from './scenarios/index.ts';
 import { runTiers } from './tiers.ts';
 
@@ -17,8 +17,6 @@ const USAGE = `usage: npm run faults -- [--faults 1000] [--seed 1] [--members 3]
                         [--scenarios NAME,...] [--release COMMIT] [--record-works all|failing|mixed] [--tiers]`;
 const NUMBERS = { faults: 1000, seed: 1, members: 3, round: 200, patience: 120 };
 const QUIET_MS = 5000;
-/** The part of a round's faults that strikes during its restore. */
-const RESTORE_SHARE = 0.1;
 
 function refuse(error: unknown): never {
   console.error(`${messageOf(error)}\n${USAGE}`);
@@ -30,8 +28,7 @@ async function readOptions() {
   const options = Object.fromEntries(names.map((name) => [name, { type: 'string' as const }]));
   const { tiers, ...texts } = parseArgs({ options: { ...options, tiers: { type: 'boolean' } } }).values;
   const { scenarios: chosen, release, 'record-works': mode, ...given } = texts as Record<string, string | undefined>;
-  if (tiers && (chosen ?? release ?? given['round']))
-    throw new Error('--tiers takes no --scenarios, --release or --round');
+  if (tiers && (chosen ?? release)) throw new Error('--tiers takes no --scenarios or --release');
   const numbers = { ...NUMBERS };
   for (const [name, text = ''] of Object.entries(given)) {
     if (!/^[1-9]\d{0,8}$/.test(text)) throw new Error(`--${name} must be a whole number, 1 or more`);
@@ -69,7 +66,8 @@ const { faults, seed, members, round, patience, scenarios, mode, tiers, programs
 // With one hub in each mode, every change of leader switches the mode.
 const modes = mode === 'mixed' ? ['failing', 'all'] : [mode, mode];
 const replicaArgs = modes.map((each) => (each ? ['--record-works', each] : []));
-if (tiers) process.exit((await runTiers({ faults, seed, members, patienceMs: patience * 1000, replicaArgs })) ? 0 : 1);
+if (tiers)
+  process.exit((await runTiers({ faults, seed, members, round, patienceMs: patience * 1000, replicaArgs })) ? 0 : 1);
 const fleet = await startFaultFleet(members, programs, replicaArgs);
 const run = new FaultRun(fleet, { seed, scenarios, plugin: programs.plugin, patienceMs: patience * 1000 });
 const { verdicts, injector } = run;

@@ -31,6 +31,8 @@ import { Witness } from './witness.ts';
 const RECOVERY_MS = 120_000;
 /** A scenario rests up to this long between episodes, so that outages leave the fleet some time to work. */
 const LONGEST_REST_MS = 40_000;
+/** The part of a round's faults that strikes during its restore. */
+export const RESTORE_SHARE = 0.1;
 export const HUB_ARGS =
   '--lease-duration 3s --lease-renew-deadline 2500ms --lease-renew-period 500ms --status-grace 3s --shard-grace 20s';
 

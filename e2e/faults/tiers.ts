@@ -1,30 +1,44 @@
 // The fault run through a region. docs/faults.md says what it does and checks.
-import { appendFileSync, copyFileSync, mkdtempSync, readFileSync } from 'node:fs';
+import { appendFileSync, copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
-import { CLUSTER_PLACEMENTS, PLACEMENTS, type Placement } from '@skein/common';
-import { CONFIG_MAPS, findCondition, getAt, messageOf, NAMESPACES, sleep, type KubeObject } from '@skein/kube';
-import { parentFlags, startFleet, TcpProxy, type Fleet, type Member } from '@skein/sandbox';
+import { CLUSTER_PLACEMENTS } from '@skein/common';
+import { messageOf } from '@skein/kube';
+import { parentFlags, startFleet, TcpProxy, type Fleet } from '@skein/sandbox';
 import { parse } from 'yaml';
-import { configMap, placement } from '../support/fixtures.ts';
+import { kubectl, skein } from '../support/commands.ts';
 import { PROGRAMS, ROOT } from '../support/paths.ts';
 import { Verdicts, type Check } from './checks.ts';
 import { writesWithin } from './convergence.ts';
 import { Dice } from './dice.ts';
+import { Episode, persist, type Scenario, type Surroundings } from './episode.ts';
 import { Injector } from './injector.ts';
-import { HUB_ARGS } from './run.ts';
+import { Ledger } from './ledger.ts';
+import { HUB_ARGS, RESTORE_SHARE } from './run.ts';
+import { CONFIG_SCENARIOS } from './scenarios/config.ts';
+import { HOOK_SCENARIOS } from './scenarios/hooks.ts';
+import { restoreScenario } from './scenarios/restore.ts';
+import { DIRECT, DIVIDE_LABEL, REGION, regionRestoreScenario, TIER_SCENARIOS, withdraw } from './scenarios/tiers.ts';
+import { Witness } from './witness.ts';
 
 const CHECKS: Check[] = [
   'ready-true',
+  'rollout-status-true',
   'wanted-copy-stays',
+  'stage-waits',
+  'replicas-add-up',
+  'hooks-in-order',
+  'hook-runs-once',
+  'hook-status-true',
+  'release-is-one-revision',
+  'config-restarts-once',
   'change-arrives',
   'withdrawal-ends',
+  'restore-changes-nothing',
+  'restore-recovers',
   'goes-quiet',
   'no-crash',
 ];
-const APPS_AT_ONCE = 6;
-/** The faults strike each tier this many times in turn. */
-const TURN = 8;
 const QUIET_MS = 5000;
 
 export interface TierRunOptions {
@@ -32,112 +46,25 @@ export interface TierRunOptions {
   seed: number;
   /** The region's leaves. */
   members: number;
+  round: number;
   patienceMs: number;
   /** More flags for the first and the second replica of each hub. */
   replicaArgs: string[][];
 }
 
-/** Takes apps through their life at the top, and looks at the clusters whenever the top says that a step is done. */
-class Apps {
-  /** When the faults ended. */
-  calmAtMs = Infinity;
-  readonly #top: Fleet;
-  readonly #clusters: Member[];
-  readonly #verdicts: Verdicts;
-  readonly #patienceMs: number;
-
-  constructor(top: Fleet, clusters: Member[], verdicts: Verdicts, patienceMs: number) {
-    this.#top = top;
-    this.#clusters = clusters;
-    this.#verdicts = verdicts;
-    this.#patienceMs = patienceMs;
-  }
-
-  async play(namespace: string, dice: Dice): Promise<void> {
-    const { client } = this.#top.hub;
-    const write = (type: typeof CONFIG_MAPS, object: KubeObject) =>
-      this.#until('change-arrives', `a write in ${namespace}`, () => client.apply(type, object, { force: true }));
-    const drop = (type: typeof CONFIG_MAPS, name: string) =>
-      this.#until('change-arrives', `a deletion in ${namespace}`, () =>
-        client.delete(type, { namespace, name }).then(() => true),
-      );
-    const readPlacement = () => client.get<Placement>(PLACEMENTS, { namespace, name: 'app' });
-    let revision = 0;
-    const untilReady = async (): Promise<void> => {
-      revision = await this.#until(
-        'change-arrives',
-        `${namespace} to be Ready after revision ${revision}`,
-        async () => {
-          const { conditions, revision: now = 0 } = (await readPlacement())?.status ?? {};
-          const ready = findCondition(conditions, 'Ready');
-          if (now > revision && ready?.status === 'True') return now;
-          throw new Error(`revision ${now}: ${ready?.message}`);
-        },
-      );
-      this.#verdicts.count('change-arrives');
-    };
-
-    await write(NAMESPACES, { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } });
-    await write(CONFIG_MAPS, configMap(namespace, 'stable'));
-    await write(PLACEMENTS, placement(namespace));
-    await untilReady();
-    const uids = await this.#read(namespace, 'stable', '/metadata/uid');
-    // Content returns to what it was, so that a report from before could pass for a new one.
-    for (let steps = 2 + dice.below(6), colour: string | undefined; steps > 0; steps--) {
-      colour = dice.pick(['red', 'blue', undefined].filter((each) => each !== colour));
-      await (colour ? write(CONFIG_MAPS, configMap(namespace, 'changing', { colour })) : drop(CONFIG_MAPS, 'changing'));
-      await untilReady();
-      const wanted = this.#clusters.map(() => colour);
-      this.#expect('ready-true', namespace, await this.#read(namespace, 'changing', '/data/colour'), wanted);
-      this.#expect('wanted-copy-stays', namespace, await this.#read(namespace, 'stable', '/metadata/uid'), uids);
-    }
-    await drop(PLACEMENTS, 'app');
-    await this.#until('withdrawal-ends', `the Placement of ${namespace} to go`, async () => {
-      const live = await readPlacement();
-      if (live) throw new Error(findCondition(live.status?.conditions, 'Ready')?.message);
-    });
-    const nothing = this.#clusters.map(() => undefined);
-    for (const name of ['stable', 'changing'])
-      this.#expect('withdrawal-ends', namespace, await this.#read(namespace, name, '/metadata/uid'), nothing);
-  }
-
-  /** One field of a ConfigMap, on each cluster. */
-  #read(namespace: string, name: string, pointer: string): Promise<unknown[]> {
-    return Promise.all(
-      this.#clusters.map(({ client }) =>
-        this.#until('change-arrives', 'a read', async () =>
-          getAt(await client.get(CONFIG_MAPS, { namespace, name }), pointer),
-        ),
-      ),
-    );
-  }
-
-  #expect(check: Check, namespace: string, found: unknown[], wanted: unknown[]): void {
-    this.#verdicts.count(check);
-    for (const [i, { name }] of this.#clusters.entries())
-      if (found[i] !== wanted[i])
-        this.#verdicts.fail(
-          check,
-          `${namespace} on ${name} has ${JSON.stringify(found[i])}, and not ${JSON.stringify(wanted[i])}`,
-        );
-  }
-
-  /** Tries until the step does not throw. Time in which faults strike does not count against the patience. */
-  async #until<T>(check: Check, what: string, step: () => Promise<T>): Promise<T> {
-    for (const startedAt = Date.now(); ; await sleep(25)) {
-      try {
-        return await step();
-      } catch (error) {
-        if (Date.now() - Math.max(startedAt, this.calmAtMs) < this.#patienceMs) continue;
-        this.#verdicts.fail(check, `gave up waiting for ${what}: ${messageOf(error)}`);
-        throw error;
-      }
-    }
+/** As docs/tasks/tiers.md has it: one of the region's ClusterPlacements copies, and the other divides. */
+async function placeInRegion({ hub }: Fleet): Promise<void> {
+  for (const mode of ['Duplicate', 'Divide']) {
+    const object = parse(readFileSync(join(ROOT, 'examples/region.yaml'), 'utf8'));
+    const operator = mode === 'Divide' ? 'Exists' : 'DoesNotExist';
+    for (const { labelSelector } of object.spec.resources)
+      labelSelector.matchExpressions.push({ key: DIVIDE_LABEL, operator });
+    const spec = { ...object.spec, replicas: { mode } };
+    await hub.client.create(CLUSTER_PLACEMENTS, { ...object, metadata: { name: mode.toLowerCase() }, spec });
   }
 }
 
-/** Prints what each check found. Resolves with whether all held. */
-export async function runTiers({ faults, seed, members, patienceMs, replicaArgs }: TierRunOptions): Promise<boolean> {
+async function startTiers({ members, replicaArgs }: TierRunOptions): Promise<[Fleet, Fleet, TcpProxy]> {
   const [firstArgs = [], secondArgs = []] = replicaArgs;
   const start = async (name: string, clusters: string[], more: string[] = []): Promise<Fleet> => {
     const hubArgs = [...HUB_ARGS.split(' '), ...more, ...firstArgs];
@@ -153,57 +80,180 @@ export async function runTiers({ faults, seed, members, patienceMs, replicaArgs 
     await fleet.addHub({ args: secondArgs });
     return fleet;
   };
-  const top = await start('top', ['direct']);
+  const top = await start('top', [DIRECT]);
   const uplink = await TcpProxy.start(top.hubProcess.grpcAddress);
   const leaves = Array.from({ length: members }, (_, i) => `leaf-${i + 1}`);
-  const region = await start('region', leaves, await parentFlags(top, 'region', uplink.address));
-  await region.hub.client.create(CLUSTER_PLACEMENTS, parse(readFileSync(join(ROOT, 'examples/region.yaml'), 'utf8')));
+  const region = await start(REGION, leaves, await parentFlags(top, REGION, uplink.address));
+  await placeInRegion(region);
   // To the faults at the top, the region is one more link. Its hubs are struck with the lower tier.
-  top.members.push({ ...top.member('direct'), name: 'region', link: uplink });
-  await top.waitUntilReady('region');
+  top.members.push({ ...top.member(DIRECT), name: REGION, link: uplink });
+  await top.waitUntilReady(REGION);
+  return [top, region, uplink];
+}
 
+/** Scenarios at the top, and faults in both tiers. */
+class TierRun {
+  readonly verdicts = new Verdicts();
+  readonly #top: Fleet;
+  readonly #region: Fleet;
+  readonly #options: TierRunOptions;
+  readonly #injectors: [top: Injector, region: Injector];
+  readonly #around: Surroundings;
+  /** By scenario: how many episodes it has begun, and the last, which stands until the next begins. */
+  readonly #episodes = new Map<string, { count: number; last?: Episode }>();
+
+  constructor(top: Fleet, region: Fleet, options: TierRunOptions, trace: (line: string) => void) {
+    const { seed, patienceMs } = options;
+    const { verdicts } = this;
+    const injectorOf = (fleet: Fleet) => new Injector(fleet, verdicts, new Dice(seed, fleet.hub.name), trace);
+    const fleet = { hub: top.hub, members: [top.member(DIRECT), ...region.members] };
+    const witness = new Witness(fleet, new Ledger(verdicts), new Dice(seed, 'rollouts'));
+    this.#top = top;
+    this.#region = region;
+    this.#options = options;
+    this.#injectors = [injectorOf(top), injectorOf(region)];
+    const [injector, below] = this.#injectors;
+    this.#around = { fleet, witness, injector, below, verdicts, patienceMs, trace };
+  }
+
+  get total(): number {
+    return this.#injectors.reduce((sum, { total }) => sum + total, 0);
+  }
+
+  get played(): string {
+    return [...this.#episodes].map(([name, { count }]) => `${name} ${count}`).join(', ');
+  }
+
+  /** Plays each scenario over and over until there have been this many faults, and then to the episode's end. */
+  async disturb(total: number): Promise<void> {
+    const around = this.#around;
+    // Without the direct member, the hook that runs once must fall to a leaf.
+    const fleet = { ...around.fleet, members: this.#region.members };
+    const inRegion: Surroundings = { ...around, fleet, clusters: { names: [REGION] } };
+    let isOver = false;
+    const striking = this.#strikeUntil(total).finally(() => (isOver = true));
+    const keepPlaying = async (scenario: Scenario, where: Surroundings) => {
+      for (let again = true; again; again = !isOver) await this.#play(scenario, where);
+    };
+    await Promise.all([
+      striking,
+      ...[...TIER_SCENARIOS, ...CONFIG_SCENARIOS].map((each) => keepPlaying(each, around)),
+      ...HOOK_SCENARIOS.map((each) => keepPlaying(each, each.name === 'hooks' ? inRegion : around)),
+    ]);
+  }
+
+  /** Loses one hub and restores it, while the faults go on to this many in all. */
+  async restore(which: 'top' | 'region', total: number): Promise<void> {
+    const [top, region] = [this.#top, this.#region];
+    let striking: Promise<unknown> | undefined;
+    const startFaults = () => void (striking = this.#strikeUntil(total));
+    const plugin = (args: string[]) => skein((which === 'top' ? top : region).hub, args);
+    if (which === 'top') await this.#play(restoreScenario({ plugin, startFaults }));
+    else {
+      // A restored region has forgotten which Jobs its hooks have left, and so would not remove them.
+      await Promise.all(HOOK_SCENARIOS.map(({ name }) => this.#clear(name)));
+      const renewToken = () => persist(() => parentFlags(top, REGION));
+      await this.#play(
+        regionRestoreScenario({ region, injector: this.#injectors[1], plugin, renewToken, startFaults }),
+      );
+    }
+    await (striking ?? this.#strikeUntil(total));
+  }
+
+  async goQuiet(): Promise<void> {
+    const writes = async () =>
+      (await Promise.all([this.#top, this.#region].map((fleet) => writesWithin(fleet, QUIET_MS)))).flat();
+    let written = await writes();
+    for (const until = Date.now() + this.#options.patienceMs; written.length > 0 && Date.now() < until;)
+      written = await writes();
+    this.verdicts.count('goes-quiet');
+    if (written.length > 0) this.verdicts.fail('goes-quiet', `still written: ${written.join(', ')}`);
+  }
+
+  async clearAll(): Promise<void> {
+    await Promise.all(this.#episodes.keys().map((name) => this.#clear(name)));
+  }
+
+  async stop(): Promise<void> {
+    for (const injector of this.#injectors) injector.stop();
+    await this.#around.witness.stop();
+  }
+
+  /** Each tier gets half of the faults, and both at the same time. */
+  #strikeUntil(total: number): Promise<unknown> {
+    const [top, region] = this.#injectors;
+    const left = total - this.total;
+    const half = Math.floor(left / 2);
+    return Promise.all([top.strikeUntil(top.total + half), region.strikeUntil(region.total + left - half)]);
+  }
+
+  async #clear(name: string): Promise<void> {
+    const { count = 0, last } = this.#episodes.get(name) ?? {};
+    this.#episodes.set(name, { count });
+    if (last) await withdraw(last).then(() => last.clear());
+  }
+
+  async #play(scenario: Scenario, around: Surroundings = this.#around): Promise<void> {
+    const { name } = scenario;
+    await this.#clear(name);
+    const count = (this.#episodes.get(name)?.count ?? 0) + 1;
+    const last = new Episode(around, `${name}-${count}`, new Dice(this.#options.seed, `${name}-${count}`));
+    this.#episodes.set(name, { count, last });
+    await last.play(scenario);
+  }
+}
+
+/** The fleets' directories go with them. */
+async function saveEvidence(directory: string, fleets: Fleet[]): Promise<void> {
+  for (const { hub, hubs, members } of fleets) {
+    for (const { name, logFile } of [...hubs, ...members.map(({ agent }) => agent)])
+      copyFileSync(logFile, join(directory, `${name.split('/')[0]}-${basename(logFile)}`));
+    const { stdout } = await kubectl.try(hub, 'get skein,deployments,jobs -A -o yaml', { timeoutMs: 15_000 });
+    writeFileSync(join(directory, `${hub.name}.yaml`), stdout);
+  }
+}
+
+/** Prints what each check found. Resolves with whether all held. */
+export async function runTiers(options: TierRunOptions): Promise<boolean> {
+  const { faults, round, seed } = options;
+  const [top, region, uplink] = await startTiers(options);
   const evidence = mkdtempSync(join(tmpdir(), 'skein-faults-'));
   const trace = (line: string) => appendFileSync(join(evidence, 'trace.log'), `${new Date().toISOString()} ${line}\n`);
-  const verdicts = new Verdicts();
-  const injectors = [top, region].map((fleet) => new Injector(fleet, verdicts, new Dice(seed, fleet.hub.name), trace));
-  const total = (): number => injectors.reduce((sum, injector) => sum + injector.total, 0);
-  const apps = new Apps(top, [top.member('direct'), ...region.members], verdicts, patienceMs);
+  const run = new TierRun(top, region, options, trace);
+  const { violations } = run.verdicts;
   const startedAt = Date.now();
-  let played = 0;
-  const players = Array.from({ length: APPS_AT_ONCE }, async () => {
-    while (apps.calmAtMs === Infinity) await apps.play(`app-${++played}`, new Dice(seed, `app ${played}`));
+  const seconds = (): string => `${((Date.now() - startedAt) / 1000).toFixed(1)} s`;
+  const note = (what: string) =>
+    console.log(`${seconds()}: ${run.total} faults, ${what}, ${violations.length} violations`);
+  const runAll = async (): Promise<void> => {
+    for (let rounds = seed; run.total < faults; rounds++) {
+      const [end, which] = [Math.min(run.total + round, faults), rounds % 2 === 1 ? 'top' : 'region'] as const;
+      await run.disturb(end - Math.floor((end - run.total) * RESTORE_SHARE));
+      note('scenarios played');
+      await run.restore(which, end);
+      note(`${which} restored`);
+    }
+    await run.goQuiet();
+    await run.clearAll();
+  };
+  const interrupted = new Promise((_, reject) => {
+    for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => reject(new Error('the run was interrupted')));
   });
-  const ended = Promise.allSettled(players);
-  while (total() < faults)
-    for (const injector of injectors) await injector.strikeUntil(injector.total + Math.min(TURN, faults - total()));
-  apps.calmAtMs = Date.now();
-  for (const outcome of await ended)
-    if (outcome.status === 'rejected' && verdicts.violations.length === 0)
-      verdicts.fail('change-arrives', messageOf(outcome.reason));
-
-  const writes = async () => (await Promise.all([top, region].map((fleet) => writesWithin(fleet, QUIET_MS)))).flat();
-  let written = await writes();
-  for (const until = Date.now() + patienceMs; written.length > 0 && Date.now() < until;) written = await writes();
-  verdicts.count('goes-quiet');
-  if (written.length > 0) verdicts.fail('goes-quiet', `still written: ${written.join(', ')}`);
-  for (const injector of injectors) injector.stop();
+  const broke = await Promise.race([runAll(), interrupted]).then(() => undefined, messageOf);
+  await run.stop();
 
   const column = (value: number | string): string => String(value).padStart(7);
-  const { violations } = verdicts;
-  console.log(`${column('cases')}${column('failed')}`);
+  console.log(`\nEpisodes: ${run.played}\n\n${column('cases')}${column('failed')}`);
   for (const check of CHECKS)
-    console.log(`${column(verdicts.cases.get(check) ?? 0)}${column(verdicts.failures(check).length)}  ${check}`);
-  const seconds = ((Date.now() - startedAt) / 1000).toFixed(1);
-  console.log(`\nseed ${seed}: ${total()} faults in ${seconds} s, ${violations.length} violations`);
+    console.log(
+      `${column(run.verdicts.cases.get(check) ?? 0)}${column(run.verdicts.failures(check).length)}  ${check}`,
+    );
+  console.log(`\nseed ${seed}: ${run.total} faults in ${seconds()}, ${violations.length} violations`);
   for (const { at, check, what } of violations) console.error(`${at.toISOString()} ${check}: ${what}`);
-  if (violations.length > 0) {
-    for (const { name, logFile } of [top, region].flatMap(({ hubs, members: own }) => [
-      ...hubs,
-      ...own.map(({ agent }) => agent),
-    ]))
-      copyFileSync(logFile, join(evidence, `${name.split('/')[0]}-${basename(logFile)}`));
-    console.error(`logs and the trace are in ${evidence}`);
-  }
+  if (broke) console.error(`the run ended early: ${broke}`);
+  const held = violations.length === 0 && broke === undefined;
+  if (held) rmSync(evidence, { recursive: true });
+  else await saveEvidence(evidence, [top, region]).then(() => console.error(`logs and the trace are in ${evidence}`));
   await Promise.all([top.stop(), region.stop(), uplink.stop()]);
-  return violations.length === 0;
+  return held;
 }

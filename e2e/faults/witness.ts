@@ -42,7 +42,7 @@ export class Witness {
   /** By copy: the last form in which each UID was finished, oldest first. */
   readonly #finished = new Map<string, Map<string | undefined, AnyObject>>();
 
-  constructor({ hub, members }: Fleet, ledger: Ledger, dice: Dice) {
+  constructor({ hub, members }: Pick<Fleet, 'hub' | 'members'>, ledger: Ledger, dice: Dice) {
     const onHub = (resource: ResourceRef) => this.#watch(HUB, hub.client, resource);
     onHub(TYPES.Deployment).onChange((object) => object && isMoved(object) && ledger.sawHubDeployment(object));
     for (const resource of [PLACEMENTS, CLUSTER_PLACEMENTS])

@@ -91,7 +91,7 @@ function admissionPolicy(member: string): [AnyObject, AnyObject] {
 }
 
 /** Gives the hub and the members different default StorageClasses, and each member an image that it refuses. */
-export async function furnish({ hub, members }: Fleet): Promise<void> {
+export async function furnish({ hub, members }: Pick<Fleet, 'hub' | 'members'>): Promise<void> {
   const put = ({ client }: Fleet['hub'], plural: string, object: AnyObject) => {
     const type: ResourceRef = { apiVersion: object.apiVersion, kind: object.kind, plural, namespaced: false };
     return persist(() => client.apply(type, object));

@@ -13,7 +13,7 @@ function contentOf({ metadata: { uid, labels }, spec, data }: AnyObject): object
 }
 
 /** Forbids deleting or changing anything that any Placement has put on a member. */
-function protectAll(episode: Episode): () => void {
+export function protectAll(episode: Episode): () => void {
   const copies = episode.members.flatMap((member) =>
     PLACED_TYPES.flatMap(({ kind }) => episode.around.witness.cache(member, kind).all())
       .filter(({ metadata }) => metadata.labels?.[HUB_LABEL])
