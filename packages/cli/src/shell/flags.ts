@@ -1,4 +1,4 @@
-import { CLUSTER_NAME_PATTERN, parseDurationMs } from '@skein/common';
+import { parseDnsLabel, parseDurationMs } from '@skein/common';
 import { messageOf } from '@skein/kube';
 import { InvalidArgumentError, Option } from 'commander';
 
@@ -56,7 +56,7 @@ export function selectorFlag(): Option {
 
 /** Its value is `clusterName`. */
 export function clusterFlag(description: string): Option {
-  return new Option('--cluster-name <NAME>', description).argParser(parsedBy(clusterName));
+  return new Option('--cluster-name <NAME>', description).argParser(parsedBy(parseDnsLabel));
 }
 
 /** The same, but it also takes a cluster of a region. */
@@ -64,17 +64,11 @@ export function leafFlag(description: string): Option {
   const parse = (text: string): string => {
     const names = text.split('/');
     if (names.length > 2) throw new Error('Give NAME, or REGION/CLUSTER.');
-    return names.map(clusterName).join('/');
+    return names.map(parseDnsLabel).join('/');
   };
   return new Option('--cluster-name <NAME>', `${description}; REGION/CLUSTER for one in a region`).argParser(
     parsedBy(parse),
   );
-}
-
-export function clusterName(text: string): string {
-  if (!CLUSTER_NAME_PATTERN.test(text))
-    throw new Error("A cluster's name has only lower-case letters, digits and dashes.");
-  return text;
 }
 
 /** Its value is `timeout`, in milliseconds. {@link deadline} turns it into a signal. */

@@ -1,6 +1,7 @@
+import { parseDnsLabel } from '@skein/common';
 import { Argument, type Command } from 'commander';
 import { connect } from '../../shell/connection.ts';
-import { clusterName, examples, parsedBy, timeoutFlag, yesFlag } from '../../shell/flags.ts';
+import { examples, parsedBy, timeoutFlag, yesFlag } from '../../shell/flags.ts';
 import { drain, type DrainOptions } from './drain.ts';
 import { setFrozen, type FreezeOptions } from './freeze.ts';
 import { leave, type LeaveOptions } from './leave.ts';
@@ -8,7 +9,7 @@ import { cordon, uncordon } from './taints.ts';
 
 function clusterArgument(): Argument {
   const parse = (text: string): string =>
-    clusterName(text.replace(/^(cluster|member|membercluster)s?(\.skein\.dev)?\//, ''));
+    parseDnsLabel(text.replace(/^(cluster|member|membercluster)s?(\.skein\.dev)?\//, ''));
   return new Argument('<CLUSTER>', 'a member cluster').argParser(parsedBy(parse));
 }
 

@@ -1,16 +1,16 @@
-import { CLUSTER_PLACEMENTS, describePlacement, PLACEMENTS, type Placement } from '@skein/common';
+import { CLUSTER_PLACEMENTS, describePlacement, parseDnsLabel, PLACEMENTS, type Placement } from '@skein/common';
 import { jsonEqual, LAST_APPLIED, nameKey } from '@skein/kube';
 import { Option, type Command } from 'commander';
 import { placementWords } from '../../fleet/records.ts';
 import { connect, type Hub } from '../../shell/connection.ts';
 import { invalid } from '../../shell/exit.ts';
-import { clusterName, collect, examples, outputFlag, parsedBy } from '../../shell/flags.ts';
+import { collect, examples, outputFlag, parsedBy } from '../../shell/flags.ts';
 import { note, print, printData, type DataFormat } from '../../shell/output.ts';
 import { parseLabels, placementFor, type PlaceOptions } from './placement.ts';
 import { subjectOf } from './subject.ts';
 
 function clusterNames(text: string): string[] {
-  return text.split(',').map((name) => clusterName(name.trim()));
+  return text.split(',').map((name) => parseDnsLabel(name.trim()));
 }
 
 /** Creates the placement. One that exists is never changed, since a narrower one would take objects off clusters. */

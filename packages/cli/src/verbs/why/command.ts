@@ -29,7 +29,7 @@ function inRegion(target: Target, leaf: string): string {
 export function registerWhy(program: Command): void {
   program
     .command('why')
-    .description('name the first link that fails between the hub and each cluster')
+    .description('name the first step that fails between the hub and each cluster')
     .argument('<OBJECT...>', 'such as deploy/web, placement/web or cluster/east')
     .addOption(leafFlag('ask about this cluster only'))
     .addOption(outputFlag('json', 'yaml'))
