@@ -55,7 +55,7 @@ function obstacle(
       message: `the agent's image was changed to ${running} on the member: undo that, or set sync.whenDrifted to Repair`,
     };
   // What an earlier agent stored may be older than what the hub wants by now.
-  const isCurrent = context.inventory.hubSynced || context.inventory.assignments.get(owner.placement)?.current;
+  const isCurrent = context.inventory.isCurrent(owner.placement);
   return isCurrent ? undefined : { state: 'Pending', message: "waiting for the hub before changing the agent's image" };
 }
 

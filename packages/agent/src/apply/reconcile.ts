@@ -185,7 +185,7 @@ async function applyFor(
   if (!entry.fresh && (!scalingKnown || (watchState === 'syncing' && entry.record?.uid && !entry.live))) return {};
   await context.namespaces.follow(accepted, manifest.metadata.namespace);
   // The hub may have spoken during the reads above, and what it said may have been to withdraw this owner.
-  const current = (inventory.hubSynced || accepted.current === true) && entry.owners.includes(owner);
+  const current = inventory.isCurrent(accepted.placement) && entry.owners.includes(owner);
   const request = {
     entry,
     owner,

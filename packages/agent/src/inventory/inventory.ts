@@ -29,6 +29,15 @@ export class Inventory {
     this.#store = store;
   }
 
+  /**
+   * Whether the hub has confirmed that what is held for the placement is the latest. A hub that is behind cannot, and
+   * the member may have a later write that a crash kept from being stored.
+   */
+  isCurrent(placement: string): boolean {
+    const accepted = this.assignments.get(placement);
+    return !accepted?.unknownToHub && (this.hubSynced || accepted?.current === true);
+  }
+
   ownerOf(key: string, placement: string): Owner | undefined {
     return this.entries.get(key)?.owners.find((owner) => owner.placement === placement);
   }
