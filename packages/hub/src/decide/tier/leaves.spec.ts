@@ -1,6 +1,6 @@
 import { create } from '@bufbuild/protobuf';
 import { describe, expect, test } from '@jest/globals';
-import { CAPABILITIES, ObjectReportSchema } from '@skein/common';
+import { CAPABILITIES, ObjectReportSchema, Receipt_Outcome } from '@skein/common';
 import * as fc from 'fast-check';
 import { Member } from '../../model/member.ts';
 import { readReport } from '../../model/report.ts';
@@ -171,6 +171,8 @@ describe('a deleted object', () => {
     const west = world.members.get('west')!;
     west.take(create(ObjectReportSchema, { placement: APP, key: WEB, state: 'Leftover', message: 'a finalizer' }));
     expect(remains()).toBe('eu/west: a finalizer');
+    west.reportsOf(APP).receipt!.outcome = Receipt_Outcome.AHEAD;
+    expect(remains()).toMatch(/^eu\/west: .* "kubectl skein rewind" there$/);
     // A new leader has no report of a silent leaf.
     world.members.set('west', new Member('west', 'Silent', 0));
     expect(remains()).toMatch(/^eu\/west: its agent is not connected/);

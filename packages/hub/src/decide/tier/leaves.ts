@@ -3,6 +3,7 @@ import {
   describePlacement,
   listSome,
   MANIFEST_STATES,
+  Receipt_Outcome,
   truncate,
   type Health,
   type ManifestState,
@@ -11,7 +12,7 @@ import {
 } from '@skein/common';
 import type { HealthResult, MemberView } from '@skein/interpreter';
 import { nameKey, type KubeObject } from '@skein/kube';
-import type { Members } from '../../model/member.ts';
+import type { Member, Members } from '../../model/member.ts';
 import type { ObjectSource } from '../../model/object-source.ts';
 import type { Plan, PublishedPlans } from '../../model/plan.ts';
 import { isWritten, type Leaves, type Report } from '../../model/report.ts';
@@ -59,7 +60,15 @@ export function onLeaves(region: string, clusters: readonly string[], cause: str
   return truncate(`${listSome(names, LEAVES_NAMED)}: ${cause}`, 1024);
 }
 
-function whyLacking({ plan, target }: Copy): string {
+/** Set for a leaf that is ahead of a restored region, and so takes nothing from it. */
+export function whyAhead(member: Member, plan: Plan): string | undefined {
+  if (member.placements.get(plan.key)?.receipt?.outcome !== Receipt_Outcome.AHEAD) return undefined;
+  return `it holds a revision that the region's hub has no record of, and keeps it; see the region's ${describePlacement(plan.key)}, or run "kubectl skein rewind" there`;
+}
+
+function whyLacking({ plan, target, member }: Copy): string {
+  const ahead = whyAhead(member, plan);
+  if (ahead) return ahead;
   if (target.deferred) return target.deferred.message;
   const placement = `the region's ${describePlacement(plan.key)}`;
   if (plan.placement.spec.paused) return `${placement} is paused`;

@@ -5,7 +5,7 @@ import type { Plan, Target } from '../../model/plan.ts';
 import { findRendered } from '../../model/works.ts';
 import { mayHold } from '../health/placement-health.ts';
 import { couldHold } from '../select/could-hold.ts';
-import { onLeaves, type RegionInput } from './leaves.ts';
+import { onLeaves, whyAhead, type RegionInput } from './leaves.ts';
 
 export interface RemainsInput extends RegionInput {
   mayHaveDependencies: (groupKind: string) => boolean;
@@ -20,7 +20,9 @@ function whyOnLeaf({ key, members }: RegionInput, plan: Plan, target: Target, po
   if (!isSent && !report && !(possible && mayHold(plan, target, members, key))) return undefined;
   if (member.liveness !== 'Live') return member.silence();
   if (isSent) return `the region's ${describePlacement(plan.key)} still places it there`;
-  return (report?.state === 'Leftover' && report.message) || 'waiting for its removal there';
+  return (
+    whyAhead(member, plan) ?? ((report?.state === 'Leftover' && report.message) || 'waiting for its removal there')
+  );
 }
 
 /** Why some leaf may still have an object that was deleted from the region's API server, or `undefined` if none has. */
