@@ -39,6 +39,8 @@ const CHECKS: Check[] = [
   'goes-quiet',
   'no-crash',
 ];
+/** The faults strike each tier this many times in turn. */
+const TURN = 8;
 const QUIET_MS = 5000;
 
 export interface TierRunOptions {
@@ -179,12 +181,11 @@ class TierRun {
     await this.#around.witness.stop();
   }
 
-  /** Each tier gets half of the faults, and both at the same time. */
-  #strikeUntil(total: number): Promise<unknown> {
-    const [top, region] = this.#injectors;
-    const left = total - this.total;
-    const half = Math.floor(left / 2);
-    return Promise.all([top.strikeUntil(top.total + half), region.strikeUntil(region.total + left - half)]);
+  /** With faults in both tiers at once, no step gets through until they stop, and so none is tested under them. */
+  async #strikeUntil(total: number): Promise<void> {
+    while (this.total < total)
+      for (const injector of this.#injectors)
+        await injector.strikeUntil(injector.total + Math.min(TURN, total - this.total));
   }
 
   async #clear(name: string): Promise<void> {
