@@ -1,10 +1,10 @@
-// The hub's pure stages, for tools that explain or preview what it does.
+// The hub's pure stages, for tools that explain or preview what it does. The whole planner is large, so it is
+// a separate entry point: `@skein/hub/preview`.
 export { hasUnwrittenFields } from './decide/defaults/find-filled.ts';
 export { allowance } from './decide/freeze/freeze.ts';
 export { isRecordOf, readRecord, recordSecrets } from './decide/helm/record.ts';
 export { KUBECTL_SCALARS } from './decide/helm/scalars.ts';
 export { overridesFor, overridesOf } from './decide/overrides/overrides.ts';
-export { preview, type Preview, type PreviewInput } from './runtime/preview.ts';
 export { admitsNamespace, whyIneligible } from './decide/schedule/eligibility.ts';
 export {
   controllerOf,
@@ -24,7 +24,3 @@ export { asBound, expandInline, isSameContent, overlaps } from './model/inline-w
 export { applyChanges, type Change } from './model/json-diff.ts';
 export { sentSnapshot } from './model/plan.ts';
 export { bindingName } from './model/records.ts';
-
-// What the hub stores of itself, for tools that back it up, restore it and rotate its CA.
-export { decodeIdentity, IDENTITY_SECRET, identitySecret, newAuthority, type Identity } from './model/identity.ts';
-export { installCrd, wantedCrds, whenEstablished } from './state/installation/crds.ts';

@@ -3,7 +3,7 @@
 import { X509Certificate } from 'node:crypto';
 import { ANNOTATIONS, caPin, counted, listSome, MEMBER_CLUSTERS } from '@skein/common';
 import type { KeyedCertificate } from '@skein/common/pki';
-import { identitySecret, newAuthority } from '@skein/hub';
+import { identitySecret, newAuthority } from '@skein/hub/installation';
 import { SECRETS, timestamp, type KubeClient } from '@skein/kube';
 import { confirm } from '../../shell/confirm.ts';
 import { AnswerIsNo } from '../../shell/exit.ts';

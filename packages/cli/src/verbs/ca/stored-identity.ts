@@ -1,4 +1,4 @@
-import { decodeIdentity, IDENTITY_SECRET, type Identity } from '@skein/hub';
+import { decodeIdentity, IDENTITY_SECRET, type Identity } from '@skein/hub/installation';
 import { SECRETS, type KubeClient, type KubeObject } from '@skein/kube';
 import { invalid } from '../../shell/exit.ts';
 

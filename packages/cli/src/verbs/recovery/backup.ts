@@ -17,7 +17,8 @@ import {
   type PlacementBinding,
   type ResourceSnapshot,
 } from '@skein/common';
-import { controllerOf, identitySecret, isPlaceableType, isRecordOf } from '@skein/hub';
+import { controllerOf, isPlaceableType, isRecordOf } from '@skein/hub';
+import { identitySecret } from '@skein/hub/installation';
 import { discover, ignoreCodes, messageOf, type KubeClient, type KubeObject, type ResourceRef } from '@skein/kube';
 import { Shards } from '../../fleet/shards.ts';
 import { invalid } from '../../shell/exit.ts';

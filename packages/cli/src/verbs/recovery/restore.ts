@@ -16,7 +16,7 @@ import {
   wantedCrds,
   whenEstablished,
   type Identity,
-} from '@skein/hub';
+} from '@skein/hub/installation';
 import {
   CRDS,
   ensureNamespace,

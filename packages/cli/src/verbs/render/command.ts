@@ -1,22 +1,15 @@
-import { Interpreters } from '@skein/interpreter';
 import type { Command } from 'commander';
-import { connect, type Hub } from '../../shell/connection.ts';
+import { connect } from '../../shell/connection.ts';
 import { allNamespacesFlag, clusterFlag, examples, filesFlag, outputFlag } from '../../shell/flags.ts';
-import { diff } from './diff.ts';
-import { preview, type Preview, type PreviewOptions } from './preview.ts';
-import { render } from './render.ts';
+import type { PreviewOptions } from './preview.ts';
 
 function previewing(
-  show: (preview: Preview, options: PreviewOptions, hub: Hub) => Promise<void> | void,
+  verb: 'render' | 'diff',
 ): (words: string[], options: PreviewOptions, command: Command) => Promise<void> {
   return async (words, options, command) => {
     const hub = await connect(command);
-    const interpreters = new Interpreters();
-    try {
-      await show(await preview(hub, interpreters, words, options), options, hub);
-    } finally {
-      interpreters.close();
-    }
+    const { showPreview } = await import('./show.ts');
+    await showPreview(verb, hub, words, options);
   };
 }
 
@@ -39,7 +32,7 @@ export function registerRender(program: Command): void {
         'What it would get after applying a folder': 'render -f manifests/ --cluster-name east',
       }),
     )
-    .action(previewing(render));
+    .action(previewing('render'));
 
   verb('diff')
     .description('show what would change on the clusters; exit with 1 if anything would')
@@ -51,5 +44,5 @@ export function registerRender(program: Command): void {
         'What a paused or staged rollout has yet to change on west': 'diff placement/web -n shop --cluster-name west',
       }),
     )
-    .action(previewing(diff));
+    .action(previewing('diff'));
 }

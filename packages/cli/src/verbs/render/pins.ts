@@ -1,5 +1,5 @@
 import { describePlacement, listSome, parseShards, type Placement } from '@skein/common';
-import type { PreviewInput } from '@skein/hub';
+import type { PreviewInput } from '@skein/hub/preview';
 import { nameKey, type KubeClient } from '@skein/kube';
 import { pinnedNames } from '../../fleet/placement-view.ts';
 import { directReader } from '../../fleet/reader.ts';

@@ -8,7 +8,8 @@ import {
   type PlacementBinding,
   type Work,
 } from '@skein/common';
-import { applyChanges, dataSourceKey, preview, withDataOf, type Change, type PreviewInput } from '@skein/hub';
+import { applyChanges, dataSourceKey, withDataOf, type Change } from '@skein/hub';
+import { preview, type PreviewInput } from '@skein/hub/preview';
 import { canonicalJson, jsonEqual, nameKey, parseJson, type KubeObject } from '@skein/kube';
 import { invalid } from '../../shell/exit.ts';
 import { warn } from '../../shell/output.ts';
