@@ -1,7 +1,7 @@
 import { availableParallelism, totalmem } from 'node:os';
 
-/** One more than the cores, to fill the time that a file spends waiting. A file's fleet takes up to 4 GiB. */
-const workers = Math.min(availableParallelism() + 1, Math.floor(totalmem() / 2 ** 32), 6);
+/** Two for each core, since a file spends more than half of its time waiting. A file's fleet takes up to 4 GiB. */
+const workers = Math.min(availableParallelism() * 2, Math.floor(totalmem() / 2 ** 32), 6);
 
 const shared = {
   testEnvironment: '<rootDir>/scripts/jest/environment.js',

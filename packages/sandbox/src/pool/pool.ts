@@ -13,7 +13,7 @@ import { scratchDirectory } from '../process/janitor.ts';
 import { readContents, restoreContents, type Contents } from './contents.ts';
 
 /** Each takes about 400 MiB. */
-const MOST_IDLE = 16;
+const MOST_IDLE = 24;
 /** A server writes a few objects of its own just after it is ready. */
 const SETTLE_MS = 200;
 /**
