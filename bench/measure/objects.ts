@@ -34,8 +34,13 @@ export function deployment(namespace: string, name: string, image: string = IMAG
 }
 
 /** What the Deployment controller writes when a rollout is done. `ready` may be lower, for pods that failed since. */
-export function deploymentStatus(observedGeneration: number, replicas: number, ready: number = replicas): object {
-  const times = { lastUpdateTime: '2025-01-01T00:00:00Z', lastTransitionTime: '2025-01-01T00:00:00Z' };
+export function deploymentStatus(
+  observedGeneration: number,
+  replicas: number,
+  ready: number = replicas,
+  since: string = '2025-01-01T00:00:00Z',
+): object {
+  const times = { lastUpdateTime: since, lastTransitionTime: since };
   const available =
     ready === replicas
       ? { status: 'True', reason: 'MinimumReplicasAvailable', message: 'Deployment has minimum availability.' }

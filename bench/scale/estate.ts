@@ -1,6 +1,6 @@
 import { MEMBER_CLUSTERS, PLACEMENTS, type PlacementSpec } from '@skein/common';
 import { DEPLOYMENTS, getAt, NAMESPACES, type KubeObject } from '@skein/kube';
-import { countWrites, type Fleet, type Writes } from '@skein/sandbox';
+import { countWrites, type Fleet, type HubProcess, type Writes } from '@skein/sandbox';
 import * as objects from '../measure/objects.ts';
 import { breakdown, cpuBreakdown, mebibytes, note, seconds } from '../measure/output.ts';
 import { untilQuiet } from '../measure/quiet.ts';
@@ -12,7 +12,6 @@ import { joinSimulated } from '../simulated/join.ts';
 
 export interface Sizes {
   agents: number;
-  placements: number;
   /** Of each Placement. */
   clusters: number;
   objects: number;
@@ -31,7 +30,10 @@ function viewPlacement(placement: KubeObject): PlacementView {
 export class Estate {
   readonly fleet: Fleet;
   readonly sizes: Sizes;
+  leader: HubProcess;
   agents: SimulatedAgent[] = [];
+  /** The pods of each Placement's first Deployment, on each cluster. */
+  replicas = objects.REPLICAS;
   /** The namespaces that `addApp` has filled. */
   readonly apps: string[] = [];
   readonly #placements: Sightings<PlacementView>;
@@ -40,6 +42,7 @@ export class Estate {
   private constructor(fleet: Fleet, sizes: Sizes, placements: Sightings<PlacementView>) {
     this.fleet = fleet;
     this.sizes = sizes;
+    this.leader = fleet.hubProcess;
     this.#placements = placements;
   }
 
@@ -102,7 +105,7 @@ export class Estate {
 
   /** The time ends with the action. Writes and CPU are counted until the hub is quiet again. */
   async step(title: string, action: () => Promise<unknown>): Promise<{ tookMs: number; writes: Writes }> {
-    const { hub, hubProcess } = this.fleet;
+    const [{ hub }, hubProcess] = [this.fleet, this.leader];
     const counted = await countWrites(hub.client);
     const cpu = countCpu({
       'skein-hub': [hubProcess],

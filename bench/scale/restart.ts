@@ -1,6 +1,6 @@
 import { parseAddress } from '@skein/common';
 import { DEPLOYMENTS } from '@skein/kube';
-import { countWrites, waitFor, type HubProcess, type Writes } from '@skein/sandbox';
+import { countWrites, type HubProcess, type Writes } from '@skein/sandbox';
 import { scrape, sumOf } from '../measure/metrics.ts';
 import { REPLICAS, viewDeployment } from '../measure/objects.ts';
 import { breakdown, cpuBreakdown, note, seconds } from '../measure/output.ts';
@@ -12,7 +12,7 @@ import type { SimulatedAgent } from '../simulated/agent.ts';
 import type { Estate } from './estate.ts';
 
 /** Long enough that a slow restart is measured, and not given up on. */
-const PATIENCE = { timeoutMs: 900_000 };
+const PATIENCE = { timeoutMs: 600_000 };
 
 export interface Restart {
   /** From the signal to the old process. */
@@ -29,8 +29,8 @@ export interface Restart {
  */
 export async function restartHub(estate: Estate, how: 'stop' | 'kill', standby?: HubProcess): Promise<Restart> {
   const { agents, apps, sizes } = estate;
-  const { hub, hubProcess: leader } = estate.fleet;
-  const hubProcess = standby ?? leader;
+  const [{ hub }, leader] = [estate.fleet, estate.leader];
+  const hubProcess = (estate.leader = standby ?? leader);
   const title = standby ? 'takeover' : 'restart';
   // As behind a load balancer, each agent's next connection goes to the standby.
   for (const agent of agents) agent.hub = parseAddress(hubProcess.grpcAddress);
@@ -38,7 +38,7 @@ export async function restartHub(estate: Estate, how: 'stop' | 'kill', standby?:
   const deployments = await Sightings.of(hub.client, DEPLOYMENTS, viewDeployment);
   const [receivedBefore, writes] = [received(), await countWrites(hub.client)];
   const streams = new Map(agents.map((agent) => [agent, agent.rosteredStreams]));
-  const replicas = REPLICAS + (standby ? 2 : 1);
+  const replicas = ++estate.replicas;
   let cpu = countCpu({});
 
   const inStepMs = await timeMs(async () => {
@@ -49,13 +49,14 @@ export async function restartHub(estate: Estate, how: 'stop' | 'kill', standby?:
     if (!standby) await hubProcess.start({ wait: false });
     cpu = countCpu({ 'skein-hub': [hubProcess], 'kube-apiserver': [hub.apiServer], 'simulated agents': [process] });
     const isBack = (agent: SimulatedAgent): boolean => agent.rosteredStreams !== streams.get(agent);
-    await waitFor('an agent to be back', async () => agents.some(isBack), PATIENCE);
+    await hubProcess.waitFor('an agent to be back', async () => agents.some(isBack), PATIENCE);
     note(`${title}: the first agent is back; CPU so far: ${cpuBreakdown(cpu())}`);
-    await waitFor('every agent to be back', async () => agents.every(isBack), PATIENCE);
+    await hubProcess.waitFor('every agent to be back', async () => agents.every(isBack), PATIENCE);
     note(`${title}: every agent is back; CPU so far: ${cpuBreakdown(cpu())}`);
     const keys = apps.map((namespace) => `${namespace}/web-0`);
     await deployments.all(keys, ({ ready }) => ready === replicas * sizes.clusters);
-    await waitFor(
+    note(`${title}: every sum is written; CPU so far: ${cpuBreakdown(cpu())}`);
+    await hubProcess.waitFor(
       "the hub's queues to empty",
       async () => sumOf(await scrape(hubProcess), 'workqueue_depth') === 0,
       PATIENCE,

@@ -25,7 +25,9 @@ const command = new Command('npm run bench:soak --')
   .option('--shard-grace <duration>', "the hub's flag; stored content grows for this long", '10m')
   .addOption(recordWorksFlag())
   .parse();
-const flags = command.opts<Sizes & { seconds: number; edited: number; shardGrace: string; recordWorks: string }>();
+const flags = command.opts<
+  Sizes & { placements: number; seconds: number; edited: number; shardGrace: string; recordWorks: string }
+>();
 if (flags.clusters > flags.agents) command.error('error: --clusters must not be more than --agents');
 if (flags.edited > flags.placements) command.error('error: --edited must not be more than --placements');
 if (flags.seconds < SAMPLES) command.error(`error: --seconds must be ${SAMPLES} or more`);

@@ -41,7 +41,7 @@ function nextProbe(agent: SimulatedAgent): Promise<void> {
 
 /** Times changes to one Placement while all its agents read, and again while one has stopped and its stream is full. */
 export async function stallOneAgent(estate: Estate, samples: number): Promise<Stall> {
-  const { hub, hubProcess } = estate.fleet;
+  const [{ hub }, hubProcess] = [estate.fleet, estate.leader];
   const [stalled, ...others] = estate.agents.slice(0, estate.sizes.clusters) as [SimulatedAgent, ...SimulatedAgent[]];
   const isBehind = (): boolean =>
     new Set([stalled, ...others].map(({ member }) => member.digestOf(PROBE.placement, PROBE.key))).size > 1;

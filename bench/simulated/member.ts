@@ -1,4 +1,5 @@
 import { groupKindOfKey, Receipt_Outcome, type Assignment, type ObjectReport, type WorkContent } from '@skein/common';
+import { timestamp } from '@skein/kube';
 import { deploymentStatus, REPLICAS } from '../measure/objects.ts';
 
 export type Report = Partial<Omit<ObjectReport, '$typeName'>>;
@@ -15,6 +16,8 @@ interface AcceptedAssignment {
 }
 
 const DEPLOYMENT = 'apps/Deployment';
+const WITHOUT_STATUS = Buffer.from(JSON.stringify({ metadata: {} }));
+const DAY_MS = 86_400_000;
 
 /** A cluster that exists only as a list of digests. Whatever it is sent is applied and healthy at once. */
 export class SimulatedMember {
@@ -25,6 +28,10 @@ export class SimulatedMember {
   readonly #assignments = new Map<string, AcceptedAssignment>();
   /** Works that await their assignment, by digest. */
   readonly #staged = new Map<string, Listing>();
+  /** As with real clusters, the times in a status differ from one to the next. */
+  readonly #since = timestamp(Date.now() - Math.random() * DAY_MS);
+  /** What is reported of a Deployment, by its number of pods. */
+  readonly #observed = new Map<number, Buffer>();
 
   held(): { placement: string; digest: string; workDigests: string[] }[] {
     return Array.from(this.#assignments, ([placement, { digest, works }]) => ({
@@ -85,10 +92,17 @@ export class SimulatedMember {
   }
 
   #applied(placement: string, key: string, digest: string): Report {
-    const observed =
-      groupKindOfKey(key) === DEPLOYMENT
-        ? { metadata: { generation: 1 }, status: deploymentStatus(1, this.replicasOf(key)) }
-        : { metadata: {} };
-    return { placement, key, digest, state: 'Applied', observedJson: Buffer.from(JSON.stringify(observed)) };
+    const observedJson = groupKindOfKey(key) === DEPLOYMENT ? this.#deployment(this.replicasOf(key)) : WITHOUT_STATUS;
+    return { placement, key, digest, state: 'Applied', observedJson };
+  }
+
+  #deployment(replicas: number): Buffer {
+    const json =
+      this.#observed.get(replicas) ??
+      Buffer.from(
+        JSON.stringify({ metadata: { generation: 1 }, status: deploymentStatus(1, replicas, replicas, this.#since) }),
+      );
+    this.#observed.set(replicas, json);
+    return json;
   }
 }

@@ -8,6 +8,8 @@ import { isOlder } from './resource-version.ts';
 import { sleep } from './timing.ts';
 
 const MARK_PATIENCE_MS = 3000;
+/** The longer a list would take, the longer the watch is worth waiting for. */
+const MARK_PATIENCE_EACH_MS = 0.2;
 
 export interface CacheOptions<T extends KubeObject> extends Omit<ListOptions, 'signal' | 'mayBeStale'> {
   /**
@@ -109,7 +111,7 @@ export class Cache<T extends KubeObject = KubeObject> {
     this.#watchers.add(watcher);
     const patch = { metadata: { annotations: { [annotation]: mark } } };
     if (object && (await this.mergePatch(object.metadata, patch).catch(() => undefined)))
-      await sleep(MARK_PATIENCE_MS, watched.signal);
+      await sleep(MARK_PATIENCE_MS + this.#objects.size * MARK_PATIENCE_EACH_MS, watched.signal);
     this.#watchers.delete(watcher);
     if (!watched.signal.aborted) await this.relist();
   }

@@ -1,7 +1,8 @@
 import {
+  compareText,
   describeObject,
   keyOfId,
-  LABELS,
+  PLACEMENT_BINDINGS,
   WORKS,
   type MemberCluster,
   type Placement,
@@ -16,6 +17,7 @@ import { objectViews } from './object-view.ts';
 import { bindingView, byName } from './placement-view.ts';
 import type { Reader } from './reader.ts';
 import {
+  findRecordsOn,
   ifPermitted,
   ownerOf,
   readBindings,
@@ -76,13 +78,13 @@ export async function readPlaced(reader: Reader, key: string, cluster?: string):
 }
 
 /** The placement of each of one cluster's bindings, with only the copy there. */
-export async function readPlacedOn(
-  reader: Reader,
-  member: MemberCluster,
-  bindings: readonly PlacementBinding[],
-): Promise<Placed[]> {
-  const labelSelector = `${LABELS.cluster}=${member.metadata.name}`;
-  const works = Map.groupBy(await reader.list<Work>(WORKS, { labelSelector }), ownerOf);
+export async function readPlacedOn(reader: Reader, member: MemberCluster): Promise<Placed[]> {
+  const [bindings, stored] = await Promise.all([
+    findRecordsOn<PlacementBinding>(reader, PLACEMENT_BINDINGS, member.metadata.name),
+    findRecordsOn<Work>(reader, WORKS, member.metadata.name),
+  ]);
+  const works = Map.groupBy(stored, ownerOf);
+  bindings.sort((a, b) => compareText(ownerOf(a), ownerOf(b)));
   return pLimit(READS_AT_ONCE).map(bindings, async (binding) => {
     const placement = await readPlacement(reader, ownerOf(binding));
     const own = works

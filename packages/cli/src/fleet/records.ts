@@ -19,6 +19,7 @@ import {
   type Work,
 } from '@skein/common';
 import { ignoreCodes, nameKey, type KubeObject, type ResourceRef } from '@skein/kube';
+import pLimit from 'p-limit';
 import { invalid } from '../shell/exit.ts';
 import type { Reader } from './reader.ts';
 
@@ -33,6 +34,8 @@ export interface Scope {
 
 /** For `.catch`: turns a 403 into `undefined`, since a tenant may not read cluster-scoped objects. */
 export const ifPermitted = ignoreCodes(403);
+
+const GETS_AT_ONCE = 16;
 
 export function placementResource(key: string): ResourceRef {
   return key.startsWith('/') ? CLUSTER_PLACEMENTS : PLACEMENTS;
@@ -112,6 +115,21 @@ async function readRecords<T extends KubeObject>(
   if (cluster) labels.push(`${LABELS.cluster}=${cluster}`);
   const records = await reader.list<T>(resource, { namespace: recordNamespace(key), labelSelector: labels.join(',') });
   return records.filter((record) => ownerOf(record) === key);
+}
+
+/**
+ * One cluster's bindings or Works, of every namespace. For a current list, the API server may decode those of all clusters
+ * from etcd. So its cache names them, and each is then read afresh. One that is newer than that cache is left out.
+ */
+export async function findRecordsOn<T extends KubeObject>(
+  reader: Reader,
+  resource: ResourceRef,
+  cluster: string,
+): Promise<T[]> {
+  const labelSelector = `${LABELS.cluster}=${cluster}`;
+  const named = await reader.list(resource, { labelSelector, mayBeStale: true, metadataOnly: true });
+  const records = await pLimit(GETS_AT_ONCE).map(named, ({ metadata }) => reader.get<T>(resource, metadata));
+  return records.filter((record) => record !== undefined);
 }
 
 export function readBindings(reader: Reader, key: string, cluster?: string): Promise<PlacementBinding[]> {

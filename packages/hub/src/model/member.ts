@@ -10,7 +10,8 @@ import {
 } from '@skein/common';
 import type { CheckProgress } from './checks.ts';
 import type { Inquiry } from './capacity.ts';
-import { readReport, type HealthCheck, type HookProgress, type Report } from './report.ts';
+import { differs, readReport, type HealthCheck, type HookProgress, type Report } from './report.ts';
+import { shareText } from './share-text.ts';
 import type { TypeCatalog } from './type-catalog.ts';
 
 /** The most that the hub holds of one agent's reports. */
@@ -53,14 +54,17 @@ export interface Need {
   because: 'Required' | 'NotUpdated' | 'RollingOut' | 'Removing';
 }
 
+/** Few placements have leftovers, and an empty collection for each placement on each cluster would add up. */
+const NO_KEYS = new Set<string>();
+const NO_ENTRIES = new Map<string, never>();
+
 /** What one agent has said about one placement. */
 export class PlacementReports {
   readonly reports = new Map<string, Report>();
-  readonly leftovers = new Set<string>();
   /** Leftovers that stay for another placement. */
-  nextOwners = new Map<string, NextOwner>();
+  nextOwners: Omit<Map<string, NextOwner>, 'set'> = NO_ENTRIES;
   /** Leftovers that are in use. */
-  needed = new Map<string, Need>();
+  needed: Omit<Map<string, Need>, 'set'> = NO_ENTRIES;
   /** Why the hub cannot check that the other leftovers may go. */
   unconfirmed: string | undefined;
   receipt: Pick<Receipt, 'assignmentDigest' | 'outcome' | 'heldRevision' | 'message'> | undefined;
@@ -69,8 +73,18 @@ export class PlacementReports {
   testHooks: HookProgress | undefined;
   /** The last round of checks. It stays after that has ended. */
   checks: CheckProgress | undefined;
+  #leftovers = NO_KEYS;
   #changes = 0;
   readonly #recent: string[] = [];
+
+  get leftovers(): ReadonlySet<string> {
+    return this.#leftovers;
+  }
+
+  setLeftover(key: string, isLeftover: boolean): void {
+    if (isLeftover) this.#leftovers = (this.#leftovers === NO_KEYS ? new Set<string>() : this.#leftovers).add(key);
+    else if (this.#leftovers.delete(key)) for (const each of [this.nextOwners, this.needed]) each.delete(key);
+  }
 
   /** Counts up whenever a report comes, goes or has its health checked. */
   get changes(): number {
@@ -117,6 +131,7 @@ export class Member {
   orphans: Orphans | undefined;
   #bytes = 0;
   #leftovers = 0;
+  #drifted = 0;
 
   constructor(name: string, liveness: Liveness, silentSinceMs: number) {
     this.name = name;
@@ -143,6 +158,11 @@ export class Member {
     return this.#leftovers;
   }
 
+  /** How many of its reports say that the object differs from its manifest. */
+  get drifted(): number {
+    return this.#drifted;
+  }
+
   report(placement: string, key: string): Report | undefined {
     return this.placements.get(placement)?.reports.get(key);
   }
@@ -151,13 +171,13 @@ export class Member {
     let reported = this.placements.get(placement);
     if (!reported && (this.placements.size >= MAX_PLACEMENTS || placement.length > 320))
       throw new Error('the agent names too many placements, or one that cannot exist');
-    if (!reported) this.placements.set(placement, (reported = new PlacementReports()));
+    if (!reported) this.placements.set(shareText(placement), (reported = new PlacementReports()));
     return reported;
   }
 
   /** Returns the report as it is now held. Throws past the limit. */
   take(message: ObjectReport): Report | undefined {
-    const { placement, key } = message;
+    const [placement, key] = [message.placement, shareText(message.key)];
     if (message.gone) {
       this.forget(placement, key);
       return undefined;
@@ -169,8 +189,8 @@ export class Member {
     reported.reports.set(key, report);
     reported.noteChange(key);
     this.#leftovers += Number(report.state === 'Leftover') - Number(reported.leftovers.has(key));
-    if (report.state === 'Leftover') reported.leftovers.add(key);
-    else for (const each of [reported.leftovers, reported.nextOwners, reported.needed]) each.delete(key);
+    this.#drifted += Number(differs(report)) - Number(differs(previous));
+    reported.setLeftover(key, report.state === 'Leftover');
     return report;
   }
 
@@ -198,7 +218,9 @@ export class Member {
     if (!reported) return;
     this.#bytes -= reported.reports.get(key)?.bytes ?? 0;
     this.#leftovers -= Number(reported.leftovers.has(key));
-    for (const each of [reported.reports, reported.leftovers, reported.nextOwners, reported.needed]) each.delete(key);
+    this.#drifted -= Number(differs(reported.reports.get(key)));
+    reported.reports.delete(key);
+    reported.setLeftover(key, false);
     reported.noteChange(key);
   }
 

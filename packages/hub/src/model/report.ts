@@ -10,7 +10,8 @@ import {
   type Reason,
 } from '@skein/common';
 import type { HealthResult, MemberHints } from '@skein/interpreter';
-import { getAt, isRecord, nestsDeeperThan, ownField, parseJson, setOwnField, type KubeObject } from '@skein/kube';
+import { getAt, isRecord, ownField, parseJson, setOwnField, type KubeObject } from '@skein/kube';
+import { shareText, shareTextsIn } from './share-text.ts';
 
 const MAX_OBSERVED_BYTES = 2 * 1024 * 1024;
 const MAX_NESTING = 200;
@@ -80,7 +81,7 @@ export function differs(report: Report | undefined): boolean {
 function readObserved(bytes: Uint8Array): Report['observed'] {
   if (bytes.length === 0 || bytes.length > MAX_OBSERVED_BYTES) return undefined;
   const observed = parseJson<unknown>(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString());
-  return isRecord(observed) && !nestsDeeperThan(observed, MAX_NESTING) ? observed : undefined;
+  return isRecord(observed) && shareTextsIn(observed, MAX_NESTING) ? observed : undefined;
 }
 
 function bounded(text: string, max: number): string | undefined {
@@ -131,7 +132,7 @@ export function readReport(message: ObjectReport, previous: Report | undefined):
   const continues = previous?.digest === message.digest && isWritten(previous) && isWritten({ state });
   const details = readDetails(message);
   return {
-    digest: continues ? previous.digest : truncate(message.digest, 64),
+    digest: continues ? previous.digest : shareText(truncate(message.digest, 64)),
     state,
     message: truncate(message.message, 1024),
     observed: readObserved(message.observedJson),

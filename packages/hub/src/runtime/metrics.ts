@@ -3,7 +3,7 @@ import { LATENCY_BUCKETS, lazily } from '@skein/kube';
 import { Counter, Gauge, Histogram } from 'prom-client';
 import type { Member } from '../model/member.ts';
 import type { Plan } from '../model/plan.ts';
-import { differs, isWritten } from '../model/report.ts';
+import { isWritten } from '../model/report.ts';
 import type { Fleet } from '../state/fleet.ts';
 import type { Plans } from '../state/plans.ts';
 import { exportCapacityMetrics } from './capacity-metrics.ts';
@@ -20,13 +20,6 @@ const propagation = lazily(
 
 let members: () => Member[] = () => [];
 
-function countDrifted({ placements }: Member): number {
-  return placements
-    .values()
-    .flatMap(({ reports }) => reports.values())
-    .reduce((all, report) => all + Number(differs(report)), 0);
-}
-
 function fleetGauge(name: string, help: string, measure: (member: Member) => number): Gauge {
   const gauge: Gauge = new Gauge({
     name,
@@ -41,11 +34,16 @@ const fleetGauges = lazily(() => [
   fleetGauge('skein_connected_clusters', 'Member clusters whose agent is connected.', ({ connected }) =>
     Number(connected),
   ),
-  fleetGauge('skein_drifted_objects', 'Objects that differ on their member and are not repaired.', countDrifted),
+  fleetGauge(
+    'skein_drifted_objects',
+    'Objects that differ on their member and are not repaired.',
+    ({ drifted }) => drifted,
+  ),
   fleetGauge(
     'skein_leftovers_in_use',
     'Objects that are no longer placed, and stay on a member that needs them.',
-    ({ placements }) => placements.values().reduce((all, { needed }) => all + needed.size, 0),
+    ({ placements, leftovers }) =>
+      leftovers > 0 ? placements.values().reduce((all, { needed }) => all + needed.size, 0) : 0,
   ),
 ]);
 

@@ -1,5 +1,6 @@
 import { groupKindOfKey, objectKey, type Placement } from '@skein/common';
 import { nameKey, Topic } from '@skein/kube';
+import { editMatters } from '../decide/schedule/cluster-edit.ts';
 import { isAffected, mayLack } from '../decide/select/affected.ts';
 import { couldHold } from '../decide/select/could-hold.ts';
 import { ClusterIndex } from '../model/cluster-index.ts';
@@ -25,6 +26,8 @@ interface Entry {
   plan?: Plan;
   /** How many edits to clusters the plan knows of. */
   clusterEdits?: number;
+  /** That count at the last edit which could change the plan. */
+  mustKnowEdits?: number;
   failure?: string | undefined;
 }
 
@@ -57,9 +60,15 @@ export class Plans implements PublishedPlans {
       for (const key of keys ?? allKeys()) this.selectAgain(key);
     });
     kinds.changed.listen((groupKind) => this.#kindChanged(groupKind));
-    stores.clusterEdited.listen(() => {
+    stores.clusterEdited.listen((edit) => {
       this.#clusterEdits++;
-      for (const key of allKeys()) this.outdated.emit(key);
+      for (const placement of stores.allPlacements()) {
+        const key = nameKey(placement.metadata);
+        const isBound = (cluster: string): boolean => this.on(cluster).has(key) || stores.boundOn(cluster).has(key);
+        if (!editMatters(placement, edit, isBound)) continue;
+        Object.assign(this.#entries.get(key) ?? {}, { mustKnowEdits: this.#clusterEdits });
+        this.outdated.emit(key);
+      }
     });
   }
 
@@ -91,8 +100,8 @@ export class Plans implements PublishedPlans {
   }
 
   isOutdated(key: string): boolean {
-    const { plan, clusterEdits } = this.#entries.get(key) ?? {};
-    return clusterEdits !== this.#clusterEdits || !this.#isCurrent(key, plan?.placement);
+    const { plan, clusterEdits = -1, mustKnowEdits = 0 } = this.#entries.get(key) ?? {};
+    return clusterEdits < mustKnowEdits || !this.#isCurrent(key, plan?.placement);
   }
 
   maySelect(key: string, object: string): boolean {

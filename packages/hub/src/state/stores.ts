@@ -13,6 +13,7 @@ import {
   type Work,
 } from '@skein/common';
 import { Cache, jsonEqual, Topic, type KubeClient, type KubeObject, type Log } from '@skein/kube';
+import type { ClusterEdit } from '../decide/schedule/cluster-edit.ts';
 import { ClusterIndex } from '../model/cluster-index.ts';
 import { asBound } from '../model/inline-works.ts';
 import { bindingName, placementOfRecord } from '../model/records.ts';
@@ -31,7 +32,7 @@ export class Stores {
   readonly types: Cache<ResourceType>;
   readonly intents: IntentStore;
   /** A cluster has come or gone, or its labels, annotations or spec have changed. */
-  readonly clusterEdited = new Topic<void>();
+  readonly clusterEdited = new Topic<ClusterEdit>();
   /** By placement key and cluster: the bindings that have the name which the hub would give them. */
   readonly #bound = new Map<string, Map<string, PlacementBinding>>();
   readonly #byCluster = new ClusterIndex();
@@ -48,11 +49,11 @@ export class Stores {
     this.works = new Cache<Work>(client, WORKS, { ...records, keep });
     this.types = new Cache(client, RESOURCE_TYPES, { log });
     this.intents = new IntentStore(client, log);
-    clusters.onChange((...versions) => {
-      const [now, before] = versions.map(
+    clusters.onChange((current, previous) => {
+      const [now, before] = [current, previous].map(
         (each) => each && [each.metadata.uid, each.metadata.labels, each.metadata.annotations, each.spec],
       );
-      if (!jsonEqual(now, before)) this.clusterEdited.emit();
+      if (!jsonEqual(now, before)) this.clusterEdited.emit({ current, previous });
     });
     this.bindings.onChange((current, previous) => {
       if (previous) this.#index(previous, undefined);

@@ -8,7 +8,6 @@ import { readMember, readMembers } from '../../fleet/records.ts';
 import { bySeverity } from '../../fleet/severity.ts';
 import type { ObjectTarget, Target } from '../../fleet/target.ts';
 import type { Detail, Finding } from '../../fleet/views.ts';
-import { readClusterBindings } from '../clusters/bindings.ts';
 import { explainPlaced } from './findings.ts';
 import { adviceFor, sentence } from './wording.ts';
 
@@ -71,8 +70,7 @@ async function explainCluster(reader: Reader, name: string): Promise<Finding[]> 
       message: sentence(`Cluster ${name} takes no changes`, freeze.message),
       clusters: [name],
     });
-  for (const placed of await readPlacedOn(reader, member, await readClusterBindings(reader, name)))
-    findings.push(...explainPlaced(placed, { cluster: name }));
+  for (const placed of await readPlacedOn(reader, member)) findings.push(...explainPlaced(placed, { cluster: name }));
   return findings.sort(bySeverity);
 }
 

@@ -76,11 +76,7 @@ export class ObjectStatusController {
           // An agent can report any key, so ignore those that are not in its plan.
           return works && (plan?.selection.objects.has(key) || findRendered(works, key) !== undefined) && key;
         }),
-        watch(
-          fleet.livenessChanged,
-          ({ member, showsInStatus }) =>
-            showsInStatus && plans.all().flatMap((plan) => (plan.targets.has(member.name) ? [...objectsOf(plan)] : [])),
-        ),
+        watch(fleet.livenessChanged, ({ member, showsInStatus }) => showsInStatus && this.#objectsOn(member.name)),
         // Members will soon report on a change on the hub, so these two watches wait a moment for those reports.
         watch(objects.watches.objectChanged, (change) => this.#objectChanged(change), STATUS.trailMs),
         watch(
@@ -125,6 +121,11 @@ export class ObjectStatusController {
 
   stop(): Promise<void> {
     return this.#controller.stop();
+  }
+
+  #objectsOn(cluster: string): string[] {
+    const { plans } = this.#options;
+    return [...plans.on(cluster)].flatMap((key) => plans.get(key) ?? []).flatMap((plan) => [...objectsOf(plan)]);
   }
 
   /** Returns the object's key, unless the change is the hub's own write or the hub has never written its status. */

@@ -4,7 +4,7 @@ import { checkResultsOf } from '../../decide/status/check-results.ts';
 import { lastContactOf } from '../../decide/status/cluster-status.ts';
 import { shortWorks, showsOnlyProgress } from '../../decide/status/inline-works.ts';
 import { bindingStatus } from '../../decide/status/record-status.ts';
-import { asBound, isSameContent, sealInline } from '../../model/inline-works.ts';
+import { asBound, isSameContent, sealedInline, sealInline } from '../../model/inline-works.ts';
 import { mustStoreFirst } from '../../model/plan.ts';
 import { STATUS } from '../../model/timing.ts';
 import { workName } from '../../model/works.ts';
@@ -29,7 +29,12 @@ function inlineStatus(
     return work?.status !== undefined && isSameContent(work.spec, inline);
   };
   if (works.length === 0 || (recordWorks === 'all' && works.every(isStored))) return {};
-  return { works, worksSeal: sealInline(digester, plan.key, target.cluster, works) };
+  const sealed = sealedInline(digester, binding);
+  const isSame = sealed.length === works.length && sealed.every((each, at) => isSameContent(each, works[at] ?? each));
+  return {
+    works,
+    worksSeal: isSame ? binding.status?.worksSeal : sealInline(digester, plan.key, target.cluster, works),
+  };
 }
 
 /** Whether the stored status is about what the cluster is sent now. */

@@ -44,6 +44,11 @@ function isReady(status: PlacementStatus | undefined): boolean {
   return findCondition(status?.conditions, 'Ready')?.status === 'True';
 }
 
+function isPublished({ status }: Placement, { placement, latest, settling }: Plan): boolean {
+  const isOfSpec = status?.observedGeneration === placement.metadata.generation;
+  return isOfSpec && status?.snapshotName === latest?.metadata.name && !settling;
+}
+
 /** Writes Works, and the status of bindings and placements, from the published plans and members' reports. */
 export class RecordsController {
   readonly #options: RecordsOptions;
@@ -102,6 +107,7 @@ export class RecordsController {
 
   async #reconcile(key: string): Promise<Outcome> {
     const { stores, plans, writer } = this.#options;
+    if (writer.manyConnect && this.#awaitsClusters(key)) return { afterMs: STATUS.connectingRestMs };
     const view = this.#view(key);
     if (!view) {
       this.#owedSince.delete(key);
@@ -145,6 +151,14 @@ export class RecordsController {
     return this.#trimHistory(plan);
   }
 
+  /** Whether the last leader's status is of this plan, and some cluster has yet to report to this leader. */
+  #awaitsClusters(key: string): boolean {
+    const { stores, fleet, plans } = this.#options;
+    const [placement, plan] = [stores.placement(key), plans.get(key)];
+    if (!placement || !plan || !isPublished(placement, plan) || plans.failure(key) !== undefined) return false;
+    return plan.targets.keys().some((cluster) => fleet.get(cluster)?.liveness === 'Unheard');
+  }
+
   #failureOf(key: string): Problem | undefined {
     const cause = this.#options.plans.failure(key);
     return cause === undefined
@@ -164,12 +178,7 @@ export class RecordsController {
     const assessed = records.map(({ target, assessment }) => [target, assessment] as const);
     const failure = this.#failureOf(key);
     const status = placementStatus({ placement, plan, assessed, statusFaults: objectStatus.faultsOf(plan), failure });
-    const { observedGeneration, snapshotName } = placement.status ?? {};
-    const published =
-      observedGeneration === status.observedGeneration &&
-      snapshotName === status.snapshotName &&
-      !plan.settling &&
-      !failure;
+    const published = isPublished(placement, plan) && !failure;
     const keepStatus = published && records.some(({ assessment }) => assessment.health === 'Unheard');
     return { placement, plan, records, status, published, keepStatus };
   }

@@ -54,9 +54,14 @@ export class StatusWriter {
     this.#behind = objects > LONG_BACKLOG;
   }
 
+  /** Whether reports are flooding in, and many clusters are still to send theirs. */
+  get manyConnect(): boolean {
+    return this.#activity.busyFor() && this.#fleet.absent > MANY_CLUSTERS;
+  }
+
   /** The rest between two passes over one object. */
   objectRestMs(): number {
-    return this.#activity.busyFor() && this.#fleet.absent > MANY_CLUSTERS ? STATUS.connectingRestMs : 0;
+    return this.manyConnect ? STATUS.connectingRestMs : 0;
   }
 
   /** The rest between two passes over one placement's records. */

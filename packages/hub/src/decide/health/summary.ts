@@ -69,7 +69,7 @@ export function manifestHealth(key: string, report: Report | undefined): Manifes
 }
 
 /** Each summary, with the number of changes to the reports when it was last found right. */
-const summaries = new WeakMap<PlacementReports, WeakMap<WorkContent, { summary: WorkSummary; changes: number }>>();
+const summaries = new WeakMap<WorkContent, WeakMap<PlacementReports, { summary: WorkSummary; changes: number }>>();
 
 /** Returns the same object for as long as nothing in it changes. Without reports, every manifest is pending. */
 export function summarizeWork(work: WorkContent, reported: PlacementReports | undefined): WorkSummary {
@@ -77,7 +77,7 @@ export function summarizeWork(work: WorkContent, reported: PlacementReports | un
     const report = reported?.reports.get(key);
     return report?.digest === work.manifests.get(key)?.digest ? report : undefined;
   };
-  const cached = reported && summaries.get(reported)?.get(work);
+  const cached = reported && summaries.get(work)?.get(reported);
   const stands = ({ key, report, healthCheck }: ManifestHealth): boolean =>
     reportOf(key) === report && report?.shared.healthCheck === healthCheck;
   const untouched = cached && reported.changedSince(cached.changes)?.every((key) => !work.manifests.has(key));
@@ -99,10 +99,7 @@ export function summarizeWork(work: WorkContent, reported: PlacementReports | un
     open: manifests.filter(({ reason }) => reason !== undefined),
   };
   if (reported)
-    summaries.set(
-      reported,
-      (summaries.get(reported) ?? new WeakMap()).set(work, { summary, changes: reported.changes }),
-    );
+    summaries.set(work, (summaries.get(work) ?? new WeakMap()).set(reported, { summary, changes: reported.changes }));
   return summary;
 }
 

@@ -19,6 +19,9 @@ export interface Candidate {
   missingTypes: () => string[] | undefined;
 }
 
+const NOT_SELECTED: Rejected = { reason: 'NotMatched', message: 'its labels do not match clusters.selector' };
+const NOT_NAMED: Rejected = { reason: 'NotMatched', message: 'it is not in clusters.names' };
+
 export function admitsNamespace(cluster: MemberCluster, namespace: string | undefined): boolean {
   const allowed = cluster.spec.allowedNamespaces;
   if (!allowed || namespace === undefined) return true;
@@ -50,10 +53,7 @@ export function whyIneligible(placement: Placement, candidate: Candidate): Rejec
   }
   if (!matches) {
     const named = clusters?.names?.includes(cluster.metadata.name) ?? true;
-    return {
-      reason: 'NotMatched',
-      message: named ? 'its labels do not match clusters.selector' : 'it is not in clusters.names',
-    };
+    return named ? NOT_SELECTED : NOT_NAMED;
   }
   if (cluster.spec.leaving) return { reason: 'Leaving', message: 'it is leaving the fleet' };
   if (candidate.withdrawn) return { reason: 'Withdrawn', message: 'its PlacementBinding has spec.withdrawn' };

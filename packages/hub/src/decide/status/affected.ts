@@ -1,5 +1,6 @@
 import { jsonEqual } from '@skein/kube';
 import { restartsForConfig } from '../../model/config-restarts.ts';
+import { memoize } from '../../model/memoize.ts';
 import type { Plan, Target } from '../../model/plan.ts';
 import type { Selection } from '../../model/selection.ts';
 import type { Rendered } from '../../model/works.ts';
@@ -7,12 +8,12 @@ import { editsBetween } from '../select/amend.ts';
 import { haltOfChecks } from '../rollout/checks.ts';
 
 /** Every object that a plan selects or has sent. */
-export function objectsOf(plan: Plan | undefined): Set<string> {
-  const keys = new Set(plan?.selection.objects.keys());
-  for (const work of new Set(plan?.targets.values().flatMap(({ works }) => works.values())))
+export const objectsOf = memoize(({ selection, targets }: Plan): ReadonlySet<string> => {
+  const keys = new Set(selection.objects.keys());
+  for (const work of new Set([...targets.values()].flatMap(({ works }) => [...works.values()])))
     for (const key of work.manifests.keys()) keys.add(key);
   return keys;
-}
+});
 
 /** What bears on the aggregate of every object of a plan. */
 function outline(plan: Plan): unknown {
@@ -65,7 +66,8 @@ function addConfigUsers(keys: Set<string>, { targets, selection }: Plan, before:
 
 /** The objects whose aggregate may differ between two plans of one placement. */
 export function affectedObjects(plan: Plan | undefined, before: Plan | undefined): Set<string> {
-  if (!plan || !before || !jsonEqual(outline(plan), outline(before))) return objectsOf(plan).union(objectsOf(before));
+  if (!plan || !before || !jsonEqual(outline(plan), outline(before)))
+    return new Set([plan, before].flatMap((each) => (each ? [...objectsOf(each)] : [])));
   const edited = plan.selection === before.selection ? [] : editsBetween(before.selection, plan.selection);
   const keys = new Set(edited);
   for (const [key, { autoscaler, replicas, limit }] of plan.autoscaling?.workloads ?? []) {
