@@ -22,6 +22,7 @@ export * from './reflector.ts';
 export * from './resource-version.ts';
 export * from './resources.ts';
 export * from './run-once.ts';
+export * from './slice.ts';
 export * from './timing.ts';
 export * from './topic.ts';
 export type { HttpRequest } from './transport.ts';

@@ -1,6 +1,8 @@
 /** JSON as Kubernetes stores it. An integer beyond 2^53 is a `bigint`, so that it survives a round trip. */
 export type Json = null | boolean | number | bigint | string | Json[] | { [key: string]: Json | undefined };
 
+/** V8 skips through a text several times faster for this than for a counted repetition. */
+const SIXTEEN_DIGITS = new RegExp(String.raw`\d`.repeat(16));
 const MAY_HOLD_LARGE_INTEGER = /(?:^|[:,[])\s*-?\d{16}/;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[-+.\deE]*/g;
 const INTEGER = /^-?\d+$/;
@@ -33,7 +35,7 @@ function parseDeepJson(text: string): unknown {
 
 /** `JSON.parse` that keeps every integer exact. */
 export function parseJson<T = Json>(text: string): T {
-  if (!MAY_HOLD_LARGE_INTEGER.test(text)) return JSON.parse(text) as T;
+  if (!SIXTEEN_DIGITS.test(text) || !MAY_HOLD_LARGE_INTEGER.test(text)) return JSON.parse(text) as T;
   try {
     return JSON.parse(text, keepLargeInteger) as T;
   } catch (error) {

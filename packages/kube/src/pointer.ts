@@ -15,8 +15,17 @@ function child(parent: unknown, step: string): unknown {
   return isRecord(parent) ? ownField(parent, step) : undefined;
 }
 
+/** The same few pointers are read of every report, so their steps are remembered. Past this many, all are forgotten. */
+const MOST_REMEMBERED = 500;
+const stepsOf = new Map<string, readonly string[]>();
+
 export function getAt(root: unknown, pointer: string): unknown {
-  return splitPointer(pointer).reduce(child, root);
+  let steps = stepsOf.get(pointer);
+  if (!steps) {
+    if (stepsOf.size >= MOST_REMEMBERED) stepsOf.clear();
+    stepsOf.set(pointer, (steps = splitPointer(pointer)));
+  }
+  return steps.reduce(child, root);
 }
 
 /** Sets the value in place and makes missing parents. `undefined` removes it. */

@@ -1,6 +1,7 @@
 import { isApiError, messageOf } from './errors.ts';
 import { silentLog, type Log } from './log.ts';
 import { queueMetrics } from './metrics.ts';
+import { Slice } from './slice.ts';
 import { backoffMs } from './timing.ts';
 
 /** The result of a reconcile: nothing when it is done, or when to run it again. A throw retries it with back-off. */
@@ -27,8 +28,6 @@ export interface WorkQueueOptions {
 
 /** Longer waits overflow a timer. Running early is harmless: a reconcile asks again for what remains. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
-/** Reconciles that await no I/O follow each other without a break. After this long, sockets and timers get a turn. */
-const SLICE_MS = 20;
 
 /** A queue of keys: each is handled by one worker at a time, and adds made meanwhile fold into one more run. */
 export class WorkQueue {
@@ -44,8 +43,8 @@ export class WorkQueue {
   readonly #timers = new Map<string, { at: number; timer: NodeJS.Timeout }>();
   readonly #failures = new Map<string, number>();
   readonly #running = new Set<Promise<void>>();
+  readonly #slice = new Slice(() => this.#startWorkers());
   #scheduled = false;
-  #sliceBeganAt: number | undefined;
   #stopped = false;
 
   constructor(options: WorkQueueOptions) {
@@ -70,8 +69,13 @@ export class WorkQueue {
     this.#flows.set(flow, (this.#flows.get(flow) ?? new Set<string>()).add(key));
     queueMetrics().adds.inc({ name: this.#options.name });
     queueMetrics().depth.inc({ name: this.#options.name });
+    if (this.#scheduled) return;
     // Wait for the end of this turn, so that events that arrived together are handled together.
-    this.#startWorkersSoon();
+    this.#scheduled = true;
+    setImmediate(() => {
+      this.#scheduled = false;
+      this.#startWorkers();
+    });
   }
 
   /** Adds the key after a delay. If the key already has one, the earlier time wins. */
@@ -97,16 +101,6 @@ export class WorkQueue {
     await Promise.all(this.#running);
   }
 
-  #startWorkersSoon(): void {
-    if (this.#scheduled) return;
-    this.#scheduled = true;
-    setImmediate(() => {
-      this.#scheduled = false;
-      this.#sliceBeganAt = undefined;
-      this.#startWorkers();
-    });
-  }
-
   #startWorkers(): void {
     const { concurrency = 1 } = this.#options;
     // A flow that takes a turn goes to the end of the map, where this loop meets it again.
@@ -114,7 +108,7 @@ export class WorkQueue {
       const full = this.#running.size >= concurrency;
       if (full && this.#workers.size >= concurrency) return;
       if (full && this.#workers.has(flow)) continue;
-      if (performance.now() - (this.#sliceBeganAt ??= performance.now()) > SLICE_MS) return this.#startWorkersSoon();
+      if (this.#slice.isOver()) return;
       const [key = ''] = keys;
       keys.delete(key);
       this.#flows.delete(flow);

@@ -21,7 +21,7 @@ import {
   ifPermitted,
   ownerOf,
   readBindings,
-  readMembers,
+  readCachedMembers,
   readPlacement,
   readPlacements,
   readWorks,
@@ -72,7 +72,7 @@ export async function readPlaced(reader: Reader, key: string, cluster?: string):
     readPlacement(reader, key),
     readBindings(reader, key, cluster),
     readWorks(reader, key, cluster),
-    readMembers(reader),
+    readCachedMembers(reader),
   ]);
   return assemble(placement, bindings, allWorks(works, bindings, placement), members);
 }
@@ -101,6 +101,8 @@ export interface ObjectOwners {
   owners: Placed[];
   /** The keys of the other placements that could select the object. */
   others: string[];
+  /** The user may not read cluster-scoped objects, so there may be more. */
+  isTenant: boolean;
   /** The overrides that take data from objects with such a name, and the clusters that get this one's. */
   dataFor: { placement: string; index: number; clusters: string[] }[];
 }
@@ -118,11 +120,11 @@ export async function readOwners(reader: Reader, { key, resource, at }: ObjectTa
     // Someone who may not read a Secret may still ask where it is.
     reader.get(resource, at).catch((error: unknown) => ifPermitted(error) ?? stub),
     readPlacements(reader, { namespace: at.namespace }, resource.namespaced),
-    readMembers(reader),
+    readCachedMembers(reader),
   ]);
   const placements = all.filter((placement) => reaches(placement, object ?? stub));
   const selecting = object && !whyNeverPlaced(object) ? await placementsSelecting(reader, placements, object) : [];
-  const found: ObjectOwners = { object, owners: [], others: [], dataFor: [] };
+  const found: ObjectOwners = { object, owners: [], others: [], dataFor: [], isTenant: !members };
   const recorded = await pLimit(READS_AT_ONCE).map(placements, async (placement) => {
     const own = nameKey(placement.metadata);
     const [stored, bindings] = await Promise.all([readWorks(reader, own), readBindings(reader, own)]);

@@ -45,6 +45,7 @@ export function directReader(client: KubeClient): Reader {
 /** Watches whatever it is asked for, from the first time on. */
 export class LiveReader implements Reader {
   readonly #client: KubeClient;
+  readonly #quickStart: boolean;
   readonly #caches = new Map<string, Promise<Cache>>();
   /** What stops each watch. */
   readonly #stops = new Map<string, () => void>();
@@ -54,9 +55,11 @@ export class LiveReader implements Reader {
   readonly #stopped = new AbortController();
   #changed = new AbortController();
 
-  constructor(client: KubeClient) {
+  /** With `quickStart`, a first read comes from the API server's cache, as the watch does. Nothing may be decided by it. */
+  constructor(client: KubeClient, { quickStart = false }: { quickStart?: boolean } = {}) {
     setMaxListeners(0, this.#stopped.signal);
     this.#client = client;
+    this.#quickStart = quickStart;
   }
 
   /** Set while a watch is broken: what was read may then be out of date. */
@@ -122,6 +125,7 @@ export class LiveReader implements Reader {
     return new Promise((resolve, reject) => {
       const cache = new Cache(this.#client, resource, {
         ...options,
+        quickStart: this.#quickStart,
         watchTimeoutSeconds: WATCH_SECONDS,
         onError: (error) => {
           if (!cache.synced) {

@@ -95,6 +95,11 @@ export function readMembers(reader: Reader): Promise<MemberCluster[] | undefined
   return reader.list<MemberCluster>(MEMBER_CLUSTERS).catch(ifPermitted);
 }
 
+/** The same from the API server's cache, which is far quicker. They only tell a cluster's stage, and whether it is a region. */
+export function readCachedMembers(reader: Reader): Promise<MemberCluster[] | undefined> {
+  return reader.list<MemberCluster>(MEMBER_CLUSTERS, { mayBeStale: true }).catch(ifPermitted);
+}
+
 export function noSuchCluster(name: string): Error {
   return invalid(`no cluster "${name}" has joined this hub: "kubectl get memberclusters" lists those that have`);
 }

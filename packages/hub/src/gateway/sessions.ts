@@ -2,6 +2,7 @@ import type { Duplex } from 'node:stream';
 import { status } from '@grpc/grpc-js';
 import { jsonEqual } from '@skein/kube';
 import type { PlanChange } from '../state/plans.ts';
+import { ReadTurns } from './read-turns.ts';
 import { Session, type AgentPeer, type SessionOptions } from './session.ts';
 
 export type SessionsOptions = Omit<SessionOptions, 'hubsAbove' | 'member' | 'peer' | 'onClose'>;
@@ -10,6 +11,7 @@ export type SessionsOptions = Omit<SessionOptions, 'hubsAbove' | 'member' | 'pee
 export class Sessions {
   readonly #options: SessionsOptions;
   readonly #sessions = new Map<string, Session>();
+  readonly #turns = new ReadTurns();
   #hubsAbove: readonly string[] = [];
 
   constructor(options: SessionsOptions) {
@@ -32,6 +34,7 @@ export class Sessions {
     const member = this.#options.fleet.get(peer.clusterName);
     if (!member) return peer.end(status.UNAUTHENTICATED, `the hub has no MemberCluster ${peer.clusterName}`);
     this.#sessions.get(member.name)?.end(status.ABORTED, 'another stream of this cluster has replaced this one');
+    this.#turns.add(stream);
     const onClose = (session: Session): void => {
       if (this.#sessions.get(member.name) === session) this.#sessions.delete(member.name);
     };

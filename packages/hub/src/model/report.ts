@@ -155,7 +155,7 @@ export function readReport(message: ObjectReport, previous: Report | undefined):
 function overlay(base: unknown, part: unknown): unknown {
   if (!isRecord(base) || !isRecord(part)) return part;
   const result = { ...base };
-  for (const [field, value] of Object.entries(part)) setOwnField(result, field, overlay(ownField(base, field), value));
+  for (const field of Object.keys(part)) setOwnField(result, field, overlay(ownField(base, field), part[field]));
   return result;
 }
 

@@ -4,6 +4,11 @@ import { Member, type Liveness, type Members } from '../model/member.ts';
 import type { Report } from '../model/report.ts';
 import { Inquiries } from './inquiries.ts';
 
+/** More members than this take a new leader long enough to hear that it must allow for the time. */
+export const MANY_CLUSTERS = 100;
+/** Members have stopped arriving when none has for this part of their grace. */
+const LULL_OF_GRACE = 1 / 4;
+
 /** Something about one placement on one member. */
 export interface PlacementOnMember {
   member: Member;
@@ -33,6 +38,8 @@ export class Fleet implements Members {
   readonly linkReady = new Topic<Member>();
   /** `showsInStatus` is false for a change between `Live` and `Grace`. */
   readonly livenessChanged = new Topic<{ member: Member; showsInStatus: boolean }>();
+  /** `arriving` has ended. */
+  readonly arrived = new Topic<void>();
   readonly removed = new Topic<Member>();
   readonly inquiries = new Inquiries(this);
   readonly #graceMs: number;
@@ -40,11 +47,17 @@ export class Fleet implements Members {
   readonly #timers = new Map<Member, NodeJS.Timeout>();
   #unfollow: (() => void) | undefined;
   #live = 0;
+  #unheard = 0;
+  /** When an `Unheard` member was last heard, or this leader began. */
+  #lastArrivalMs = 0;
+  /** Runs from that time until the lull that ends the arrivals. */
+  #lull: NodeJS.Timeout | undefined;
   /** Failover clocks count from here at the earliest. Unset while most clusters are silent. */
   #clocksRunSinceMs: number | undefined;
 
   constructor(graceMs: number) {
     this.#graceMs = graceMs;
+    this.#expectArrivals(true);
   }
 
   get(name: string): Member | undefined {
@@ -60,6 +73,17 @@ export class Fleet implements Members {
     return this.#members.size - this.#live;
   }
 
+  /** Whether a new leader is still hearing a large fleet, one member after another. The wait is then the hub's own. */
+  get arriving(): boolean {
+    return this.#unheard > 0 && this.#lull !== undefined && this.#members.size > MANY_CLUSTERS;
+  }
+
+  /** Whether one of these clusters has yet to report to this leader. */
+  awaitsAny(clusters: Iterable<string>): boolean {
+    for (const name of clusters) if (this.#members.get(name)?.liveness === 'Unheard') return true;
+    return false;
+  }
+
   add(cluster: MemberCluster): Member {
     const { name } = cluster.metadata;
     const known = this.#members.get(name);
@@ -67,7 +91,10 @@ export class Fleet implements Members {
     const ready = findCondition(cluster.status?.conditions, 'Ready');
     const member = new Member(name, ready?.status === 'True' ? 'Unheard' : 'Silent', Date.now());
     this.#members.set(name, member);
-    if (member.liveness === 'Unheard') this.#startGrace(member);
+    if (member.liveness === 'Unheard') {
+      this.#unheard++;
+      this.#startGrace(member);
+    }
     this.#checkMajority();
     return member;
   }
@@ -78,6 +105,7 @@ export class Fleet implements Members {
     this.#stopTimer(member);
     this.#members.delete(name);
     if (member.liveness === 'Live') this.#live--;
+    if (member.liveness === 'Unheard') this.#unheard--;
     this.#checkMajority();
     this.removed.emit(member);
   }
@@ -101,11 +129,10 @@ export class Fleet implements Members {
     this.#stopTimer(member);
     member.justHeard = member.liveness === 'Unheard';
     if (!live) this.#startGrace(member);
-    else if (member.justHeard)
-      this.#timers.set(
-        member,
-        setTimeout(() => this.#set(Object.assign(member, { justHeard: false }), 'Live'), this.#graceMs),
-      );
+    else if (member.justHeard) {
+      this.#expectArrivals(this.#unheard > 1);
+      this.#after(member, this.#graceMs, () => this.#endJustHeard(member));
+    }
     this.#checkMajority();
     this.#set(member, live ? 'Live' : 'Grace');
   }
@@ -118,6 +145,7 @@ export class Fleet implements Members {
 
   stop(): void {
     this.#unfollow?.();
+    clearTimeout(this.#lull);
     for (const timer of this.#timers.values()) clearTimeout(timer);
   }
 
@@ -127,15 +155,37 @@ export class Fleet implements Members {
 
   #set(member: Member, liveness: Liveness): void {
     const showsInStatus = ![member.liveness, liveness].every((each) => each === 'Live' || each === 'Grace');
+    if (member.liveness === 'Unheard') this.#unheard--;
     member.liveness = liveness;
     this.livenessChanged.emit({ member, showsInStatus });
   }
 
-  #startGrace(member: Member): void {
-    this.#timers.set(
-      member,
-      setTimeout(() => this.#set(member, 'Silent'), this.#graceMs),
-    );
+  #expectArrivals(more: boolean): void {
+    const end = (): void => {
+      this.#lull = undefined;
+      this.arrived.emit();
+    };
+    clearTimeout(this.#lull);
+    this.#lastArrivalMs = performance.now();
+    this.#lull = setTimeout(end, more ? this.#graceMs * LULL_OF_GRACE : 0).unref();
+  }
+
+  #startGrace(member: Member, forMs: number = this.#graceMs): void {
+    this.#after(member, forMs, () => {
+      if (member.liveness === 'Unheard' && this.arriving) this.#startGrace(member, this.#graceMs * LULL_OF_GRACE);
+      else this.#set(member, 'Silent');
+    });
+  }
+
+  /** Reports are checked once the fleet has arrived, so the time for that counts from the last arrival. */
+  #endJustHeard(member: Member): void {
+    const leftMs = this.#lastArrivalMs + this.#graceMs - performance.now();
+    if (leftMs > 0 && this.#members.size > MANY_CLUSTERS) this.#after(member, leftMs, () => this.#endJustHeard(member));
+    else this.#set(Object.assign(member, { justHeard: false }), 'Live');
+  }
+
+  #after(member: Member, delayMs: number, then: () => void): void {
+    this.#timers.set(member, setTimeout(then, delayMs));
   }
 
   #stopTimer(member: Member): void {

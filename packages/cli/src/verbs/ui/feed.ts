@@ -46,7 +46,7 @@ export class Feed {
 
   /** Rejects if the first read fails. */
   static async start(client: KubeClient, scope: Scope): Promise<Feed> {
-    const reader = new LiveReader(client);
+    const reader = new LiveReader(client, { quickStart: true });
     try {
       const [fleet, poll] = await Promise.all([readOverview(reader, scope), FreshnessPoll.start(client, reader)]);
       const feed = new Feed(client.server, reader, poll, fleet);

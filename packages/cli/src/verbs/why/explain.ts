@@ -4,7 +4,7 @@ import { freezeStatus, memberStatus } from '../../fleet/fleet-view.ts';
 import { objectViews } from '../../fleet/object-view.ts';
 import { readOwners, readPlaced, readPlacedOn } from '../../fleet/placed-object.ts';
 import type { Reader } from '../../fleet/reader.ts';
-import { readMember, readMembers } from '../../fleet/records.ts';
+import { readMember } from '../../fleet/records.ts';
 import { bySeverity } from '../../fleet/severity.ts';
 import type { ObjectTarget, Target } from '../../fleet/target.ts';
 import type { Detail, Finding } from '../../fleet/views.ts';
@@ -14,10 +14,7 @@ import { adviceFor, sentence } from './wording.ts';
 const RELATED_KINDS = ['HorizontalPodAutoscaler', 'PodDisruptionBudget'] satisfies PlacementSpec['includeRelated'];
 
 async function explainObject(reader: Reader, target: ObjectTarget, cluster: string | undefined): Promise<Finding[]> {
-  const [{ object, owners, others, dataFor }, members] = await Promise.all([
-    readOwners(reader, target),
-    readMembers(reader),
-  ]);
+  const { object, owners, others, dataFor, isTenant } = await readOwners(reader, target);
   if (owners.length > 0) return owners.flatMap((placed) => explainPlaced(placed, { key: target.key, cluster }));
 
   const subject = describeObject(target.key);
@@ -43,7 +40,7 @@ async function explainObject(reader: Reader, target: ObjectTarget, cluster: stri
     ...(others.length > 0 && RELATED_KINDS.some((kind) => kind === target.resource.kind)
       ? [`Or list ${target.resource.kind} in spec.includeRelated there, and it follows its workload.`]
       : []),
-    ...(members ? [] : ['A ClusterPlacement that you may not read could select it.']),
+    ...(isTenant ? ['A ClusterPlacement that you may not read could select it.'] : []),
   ].join(' ');
   return [
     {

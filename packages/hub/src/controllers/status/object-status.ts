@@ -46,6 +46,8 @@ export interface ObjectStatusOptions {
 export class ObjectStatusController {
   /** A fault in writing the status of one of this placement's objects has come or gone. */
   readonly faultChanged = new Topic<string>();
+  /** One of this placement's objects was put off, and has had its turn. */
+  readonly putOffEnded = new Topic<string>();
   readonly #options: ObjectStatusOptions;
   readonly #controller: Controller;
   /** For the objects that some plan has. */
@@ -55,6 +57,8 @@ export class ObjectStatusController {
   readonly #editedAt = new Map<string, number>();
   /** By placement key: the objects that wait for its next plan. */
   readonly #waiting = new Map<string, Set<string>>();
+  /** The objects that were put off while the fleet arrived, until their health has been checked. */
+  readonly #putOff = new Set<string>();
 
   constructor(options: ObjectStatusOptions) {
     const { log, stores, objects, kinds, fleet, plans, activity, writer } = options;
@@ -77,6 +81,7 @@ export class ObjectStatusController {
           return works && (plan?.selection.objects.has(key) || findRendered(works, key) !== undefined) && key;
         }),
         watch(fleet.livenessChanged, ({ member, showsInStatus }) => showsInStatus && this.#objectsOn(member.name)),
+        watch(fleet.arrived, () => this.#putOff),
         // Members will soon report on a change on the hub, so these two watches wait a moment for those reports.
         watch(objects.watches.objectChanged, (change) => this.#objectChanged(change), STATUS.trailMs),
         watch(
@@ -102,15 +107,23 @@ export class ObjectStatusController {
           ),
         ),
       ],
-      reconcile: (key) => {
+      reconcile: async (key) => {
         writer.noteBacklog(this.#controller.backlog);
-        return this.#reconcile(key);
+        if (!this.#awaitsArrivals(key)) return this.#reconcile(key).finally(() => this.#endPutOff(key));
+        this.#putOff.add(key);
+        // The pass will need this read, and would otherwise be made twice.
+        return this.#passBarrier(key);
       },
     });
   }
 
   faultsOf(plan: Plan): Fault[] {
     return [...this.#faults].flatMap(([key, fault]) => (plan.selection.objects.has(key) ? [fault] : []));
+  }
+
+  /** Whether one of the plan's objects was put off while the fleet arrived, and has yet to have its turn. */
+  hasPutOff(plan: Plan): boolean {
+    return this.#putOff.size > 0 && !this.#putOff.isDisjointFrom(objectsOf(plan));
   }
 
   /** Writes the status of these objects now. What fails, or needs a hook, is left to the queue. */
@@ -121,6 +134,22 @@ export class ObjectStatusController {
 
   stop(): Promise<void> {
     return this.#controller.stop();
+  }
+
+  /** The last leader's status stays until all the object's clusters are heard, so one pass after that is enough. */
+  #awaitsArrivals(key: string): boolean {
+    const { fleet, plans, objects } = this.#options;
+    const found = fleet.arriving ? objects.find(key) : undefined;
+    if (!found || !wroteStatus(found.object)) return false;
+    return this.#awaitedInput(key).reaching.some(({ metadata }) => {
+      const plan = plans.get(nameKey(metadata));
+      return plan?.selection.objects.has(key) && fleet.awaitsAny(plan.targets.keys());
+    });
+  }
+
+  #endPutOff(key: string): void {
+    if (!this.#putOff.delete(key)) return;
+    for (const { metadata } of this.#awaitedInput(key).reaching) this.putOffEnded.emit(nameKey(metadata));
   }
 
   #objectsOn(cluster: string): string[] {
@@ -232,15 +261,22 @@ export class ObjectStatusController {
     return hookFails || expires ? { afterMs: HOOKS.healthRetryMs } : undefined;
   }
 
+  async #passBarrier(key: string): Promise<void> {
+    const since = this.#editedAt.get(key);
+    if (since === undefined) return;
+    await this.#options.barrier.wait(
+      { namespace: parseObjectKey(key).namespace, placements: true, clusters: true },
+      since,
+    );
+    if (this.#editedAt.get(key) === since) this.#editedAt.delete(key);
+  }
+
   /** Before a status first says that an edit is rolled out, the plans must name every cluster that the edit was meant for. */
   async #learnClusters(key: string, healthChecks: Map<Copy, unknown>): Promise<Outcome> {
-    const { barrier, plans } = this.#options;
-    const since = this.#editedAt.get(key);
-    if (since !== undefined) {
-      await barrier.wait({ namespace: parseObjectKey(key).namespace, placements: true, clusters: true }, since);
-      if (this.#editedAt.get(key) === since) this.#editedAt.delete(key);
-    }
-    const awaited = since === undefined ? this.#outdatedHolders(key) : [];
+    const { plans } = this.#options;
+    const isEdited = this.#editedAt.has(key);
+    if (isEdited) await this.#passBarrier(key);
+    const awaited = isEdited ? [] : this.#outdatedHolders(key);
     // Health is withheld along with the status, unless all the placements that it waits for are failing to plan.
     if (awaited.length === 0 || !awaited.every((each) => plans.failure(each))) healthChecks.clear();
     this.#waitFor(awaited, key);

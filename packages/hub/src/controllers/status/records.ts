@@ -55,6 +55,8 @@ export class RecordsController {
   readonly #controller: Controller;
   /** Since when each placement has had records that are yet to be written. */
   readonly #owedSince = new Map<string, number>();
+  /** The placements that wait for the fleet to arrive. */
+  readonly #putOff = new Set<string>();
   readonly #running = new Map<string, Promise<unknown>>();
 
   constructor(options: RecordsOptions) {
@@ -71,6 +73,8 @@ export class RecordsController {
       watches: [
         watch(plans.published, ({ key }) => key),
         ...[plans.failed, objectStatus.faultChanged].map((events) => watch(events, (key) => key)),
+        watch(fleet.arrived, () => this.#putOff),
+        watch(objectStatus.putOffEnded, (key) => this.#putOff.has(key) && key),
         ...[fleet.placementReported, fleet.leftoversExplained].map((events) =>
           watch(events, ({ placement }) => ifPlanned(placement)),
         ),
@@ -107,7 +111,8 @@ export class RecordsController {
 
   async #reconcile(key: string): Promise<Outcome> {
     const { stores, plans, writer } = this.#options;
-    if (writer.manyConnect && this.#awaitsClusters(key)) return { afterMs: STATUS.connectingRestMs };
+    if (this.#awaitsArrivals(key)) return void this.#putOff.add(key);
+    this.#putOff.delete(key);
     const view = this.#view(key);
     if (!view) {
       this.#owedSince.delete(key);
@@ -151,12 +156,12 @@ export class RecordsController {
     return this.#trimHistory(plan);
   }
 
-  /** Whether the last leader's status is of this plan, and some cluster has yet to report to this leader. */
-  #awaitsClusters(key: string): boolean {
-    const { stores, fleet, plans } = this.#options;
+  /** While a large fleet arrives, the last leader's records of this very plan stay, until all its reports are checked. */
+  #awaitsArrivals(key: string): boolean {
+    const { stores, fleet, plans, objectStatus } = this.#options;
     const [placement, plan] = [stores.placement(key), plans.get(key)];
     if (!placement || !plan || !isPublished(placement, plan) || plans.failure(key) !== undefined) return false;
-    return plan.targets.keys().some((cluster) => fleet.get(cluster)?.liveness === 'Unheard');
+    return objectStatus.hasPutOff(plan) || (fleet.arriving && fleet.awaitsAny(plan.targets.keys()));
   }
 
   #failureOf(key: string): Problem | undefined {

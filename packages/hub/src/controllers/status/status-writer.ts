@@ -3,10 +3,8 @@ import { tenantOf } from '../../model/tenancy.ts';
 import { STATUS } from '../../model/timing.ts';
 import type { Bursts } from '../../state/burst.ts';
 import { WRITES_AT_ONCE } from '../../state/cache/write-all.ts';
-import type { Fleet } from '../../state/fleet.ts';
+import { MANY_CLUSTERS, type Fleet } from '../../state/fleet.ts';
 
-/** While more clusters than this are yet to connect, an object is not aggregated afresh for each that does. */
-const MANY_CLUSTERS = 100;
 /** With more objects than this waiting in one queue, the health of many reports has yet to be checked. */
 const LONG_BACKLOG = 2 * WRITES_AT_ONCE;
 
@@ -54,14 +52,9 @@ export class StatusWriter {
     this.#behind = objects > LONG_BACKLOG;
   }
 
-  /** Whether reports are flooding in, and many clusters are still to send theirs. */
-  get manyConnect(): boolean {
-    return this.#activity.busyFor() && this.#fleet.absent > MANY_CLUSTERS;
-  }
-
-  /** The rest between two passes over one object. */
+  /** The rest between two passes over one object. While many clusters connect, it is not aggregated afresh for each. */
   objectRestMs(): number {
-    return this.manyConnect ? STATUS.connectingRestMs : 0;
+    return this.#activity.busyFor() && this.#fleet.absent > MANY_CLUSTERS ? STATUS.connectingRestMs : 0;
   }
 
   /** The rest between two passes over one placement's records. */

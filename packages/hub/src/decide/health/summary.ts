@@ -55,17 +55,26 @@ export function manifestHealth(key: string, report: Report | undefined): Manifes
   const healthResult = isWritten(report) || state === 'Held' ? healthOf(report) : undefined;
   // An object that rests by design counts as healthy, since it will make no more progress.
   const health = healthResult?.resting ? 'Healthy' : (healthResult?.health ?? 'Unknown');
-  const base = { key, state, health, report, healthCheck };
+  // One literal gives them all one shape, and a fleet has one of these for each object on each cluster.
+  const made = (reason: Reason | undefined, message: string | undefined, shown: Health = health): ManifestHealth => ({
+    key,
+    state,
+    health: shown,
+    reason,
+    message,
+    report,
+    healthCheck,
+  });
   if (report?.leaves?.reason) {
     const { reason, resting, health: worst } = report.leaves;
-    return { ...base, reason, health: resting && reason === 'Drifted' ? 'Healthy' : worst, message: report.message };
+    return made(reason, report.message, resting && reason === 'Drifted' ? 'Healthy' : worst);
   }
-  if (state !== 'Applied') return { ...base, reason: state, message: report?.message || undefined };
+  if (state !== 'Applied') return made(state, report?.message || undefined);
   if (health === 'Healthy') {
     const notes = [healthResult?.resting && `it rests, since ${healthResult.resting}`, report?.message];
-    return { ...base, reason: undefined, message: notes.filter(Boolean).join('; ') || undefined };
+    return made(undefined, notes.filter(Boolean).join('; ') || undefined);
   }
-  return { ...base, reason: reasonOf(healthCheck), message: healthCheck?.healthResult.message };
+  return made(reasonOf(healthCheck), healthCheck?.healthResult.message);
 }
 
 /** Each summary, with the number of changes to the reports when it was last found right. */

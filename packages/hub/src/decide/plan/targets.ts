@@ -55,7 +55,11 @@ interface Rendering extends TargetsInput {
   division: Division;
   divider: CountDivider;
   autoscaling: Autoscaling | undefined;
+  /** By all that sets one apart from another. Most clusters are sent the same. */
+  assignments: Map<string, WantedAssignment>;
 }
+
+const NO_OBJECTS: ReadonlySet<string> = new Set();
 
 /** Those in a binding come first: a new leader has read every binding afresh, and its Works may be behind. */
 function recordedWorks({ stored, digester }: PlanPass): Omit<WorkSpec, 'sync'>[] {
@@ -119,7 +123,7 @@ function withdrawalTarget(
   const withdrawal = last?.targets.get(cluster)?.withdrawal ?? nonce;
   const works: Works = new Map();
   const assignment = toAssignment({ placement, policy, spec, snapshot: revisions.snapshots[0], works, withdrawal });
-  return { cluster, role: 'Removing', withdrawal, spec, works, assignment, faults: [], overShare: new Set() };
+  return { cluster, role: 'Removing', withdrawal, spec, works, assignment, faults: [], overShare: NO_OBJECTS };
 }
 
 /** When the cluster's progress deadline began. Only a rollout has one. */
@@ -139,14 +143,15 @@ function toldOf({ heldRewinds, pass }: Rendering, spec: BindingSpec): BindingSpe
 function assignmentOf(rendering: Rendering, spec: BindingSpec, revision: Revision, works: Works): WantedAssignment {
   const { placement, identity } = rendering.pass.freezes.settingsOn(spec.clusterName);
   const policy = rendering.policyWith(revision);
-  return toAssignment({
-    placement,
-    policy: placement === rendering.pass.placement ? policy : { ...policy, sync: agentSync(placement) },
-    spec: toldOf(rendering, spec),
-    snapshot: revision.snapshot,
-    overrides: overridesDigest(overridesFor(revision.overrides, identity)),
-    works,
-  });
+  const [told, overrides] = [toldOf(rendering, spec), overridesDigest(overridesFor(revision.overrides, identity))];
+  const input = { placement, policy, spec: told, snapshot: revision.snapshot, overrides, works };
+  if (placement !== rendering.pass.placement)
+    return toAssignment({ ...input, policy: { ...policy, sync: agentSync(placement) } });
+  const digests = Array.from(works.values(), ({ digest }) => digest);
+  const id = JSON.stringify([revision.snapshot.metadata.name, overrides, told.removal, told.rewindFrom, digests]);
+  const assignment = rendering.assignments.get(id) ?? toAssignment(input);
+  rendering.assignments.set(id, assignment);
+  return assignment;
 }
 
 /** One cluster's Works and assignment at one revision. Throws a SkeinError when the cluster cannot have it. */
@@ -212,10 +217,8 @@ function recipientTarget(rendering: Rendering, recipient: Recipient): Target {
   const { spec, previous } = recipient;
   const cluster = spec.clusterName;
   const faults: Fault[] = [...division.faults];
-  const overShare = new Set(
-    division.shares.entries().flatMap(([key, shares]) => (shares.overShare.has(cluster) ? [key] : [])),
-  );
-  const base = { cluster, role: roleOf(spec), overShare };
+  const overShare = [...division.shares].flatMap(([key, shares]) => (shares.overShare.has(cluster) ? [key] : []));
+  const base = { cluster, role: roleOf(spec), overShare: overShare.length > 0 ? new Set(overShare) : NO_OBJECTS };
   const oldAgent =
     restartsForConfig(pass.placement) && oldAgentFault(pass.members.get(cluster), pass.clusters.get(cluster));
   if (oldAgent) faults.push(oldAgent);
@@ -278,6 +281,7 @@ export function buildTargets(pass: PlanPass, input: TargetsInput): Pick<Plan, 't
     division,
     autoscaling,
     divider: new CountDivider(division, kinds, autoscaling),
+    assignments: new Map(),
   };
   const targets = [
     ...withdrawn.map((spec) => withdrawalTarget(pass, policy, spec)),

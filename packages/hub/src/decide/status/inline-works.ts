@@ -1,11 +1,10 @@
 // What `--record-works failing` writes in place of Works, and which Works it still keeps.
 import type { BindingStatus, InlineWork, PlacementBinding } from '@skein/common';
-import { jsonEqual } from '@skein/kube';
 import { asBound } from '../../model/inline-works.ts';
 import { memoize } from '../../model/memoize.ts';
 import type { WorkContent } from '../../model/works.ts';
 import type { TargetRecord } from '../health/assess.ts';
-import { isFailure, summarizeWork, type WorkSummary } from '../health/summary.ts';
+import { isFailure, summarizeWork, type ManifestHealth, type WorkSummary } from '../health/summary.ts';
 import { manifestState } from './record-status.ts';
 
 /** A binding is written whole, so it holds no more keys and differences than this. Its other Works stay objects. */
@@ -26,13 +25,27 @@ const sizeOf = memoize(
     OVERHEAD_BYTES + Buffer.byteLength(JSON.stringify([...manifests.keys(), ...differences.values()])),
 );
 
-const bySummary = new WeakMap<WorkSummary, ShortWork>();
-/** The last that was made of each content, which most clusters can share. */
-const byContent = new WeakMap<WorkContent, ShortWork>();
+/** The last that was made of each content, which most clusters can share, and what it was made from. */
+const byContent = new WeakMap<WorkContent, { short: ShortWork; summary: WorkSummary }>();
+
+/** Whether two clusters' reports of one manifest are written alike. */
+function readsAlike(one: ManifestHealth, other: ManifestHealth | undefined): boolean {
+  const [result, otherResult] = [one.healthCheck?.healthResult, other?.healthCheck?.healthResult];
+  return (
+    one.state === other?.state &&
+    one.health === other.health &&
+    one.reason === other.reason &&
+    one.message === other.message &&
+    result?.rule === otherResult?.rule &&
+    result?.field === otherResult?.field &&
+    !one.report?.details === !other.report?.details
+  );
+}
 
 function shorten(content: WorkContent, summary: WorkSummary): ShortWork {
-  const known = bySummary.get(summary);
-  if (known) return known;
+  const last = byContent.get(content);
+  const isAlike = (each: ManifestHealth, at: number): boolean => readsAlike(each, last?.summary.manifests[at]);
+  if (last && (last.summary === summary || summary.manifests.every(isAlike))) return last.short;
   const states = summary.manifests.map((manifest) => ({ key: manifest.key, state: manifestState(manifest) }));
   const texts = new Set(states.map(({ state }) => JSON.stringify(state)));
   const cut = Buffer.byteLength([...texts].join()) > INLINE_MESSAGE_BYTES;
@@ -44,7 +57,7 @@ function shorten(content: WorkContent, summary: WorkSummary): ShortWork {
     groups.set(id, group);
     group.keys.push(key);
   }
-  const made = {
+  const short = {
     inline: {
       bucket: content.shard.bucket,
       shard: content.shard.name,
@@ -53,10 +66,7 @@ function shorten(content: WorkContent, summary: WorkSummary): ShortWork {
     },
     needsWork: cut || summary.manifests.some((each) => isFailure(each) || each.report?.details !== undefined),
   };
-  const last = byContent.get(content);
-  const short = last && jsonEqual(last, made) ? last : made;
-  byContent.set(content, short);
-  bySummary.set(summary, short);
+  byContent.set(content, { short, summary });
   return short;
 }
 
