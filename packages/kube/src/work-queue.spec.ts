@@ -108,3 +108,13 @@ test('starts a flow at once although another has every worker, but no more flows
   await pass(60_000);
   expect([keys.length, queue.idle]).toEqual([6, true]);
 });
+
+test('lets timers run between reconciles that never wait', async () => {
+  jest.useRealTimers();
+  const { queue, keys } = record(() => void Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 25));
+  const all = ['a', 'b', 'c', 'd'];
+  for (const key of all) queue.add(key);
+  const seen = new Set<number>();
+  while (keys.length < all.length) seen.add(await take(0).then(() => keys.length));
+  expect([...seen]).toEqual(expect.arrayContaining([1, 2, 3, 4]));
+});

@@ -6,6 +6,9 @@ import { ownerOf, readMembers, readPlacements, readScopeBindings, type Scope } f
 import { bySeverity, statusView } from './severity.ts';
 import type { BindingView, FleetView, MemberView, PlacementView, StatusView } from './views.ts';
 
+/** More copies than this are read from the API server's cache and not from etcd, and the page does not show them all. */
+export const MANY_COPIES = 2000;
+
 /** A cluster's own state, apart from what runs on it. */
 export function memberStatus({ status }: MemberCluster): StatusView {
   const ready = findCondition(status?.conditions, 'Ready');
@@ -73,17 +76,21 @@ export function memberWarnings(members: readonly MemberCluster[] | undefined): s
   return members ? [] : ['You may not list MemberClusters, so only the clusters that these Placements use are shown.'];
 }
 
+export function copiesOf(placements: readonly Placement[]): number {
+  return placements.reduce((all, { status }) => all + (status?.scheduledClusters ?? 0), 0);
+}
+
 /** `read` has what the caller has read already. */
 export async function readFleet(
   reader: Reader,
   scope: Scope,
   read?: { placements: Placement[]; members: MemberCluster[] | undefined },
 ): Promise<FleetView> {
-  const [placements, bindings, members] = await Promise.all([
+  const [placements, members] = await Promise.all([
     read?.placements ?? readPlacements(reader, scope),
-    readScopeBindings(reader, scope),
     read ? read.members : readMembers(reader),
   ]);
+  const bindings = await readScopeBindings(reader, scope, copiesOf(placements) > MANY_COPIES);
   const [owned, known] = [Map.groupBy(bindings, ownerOf), byName(members)];
   const views = placements
     .map((placement) => placementView(placement, owned.get(nameKey(placement.metadata)) ?? [], known))

@@ -1,23 +1,21 @@
 // The page's view of the fleet. A large fleet has too many bindings to read, to send to a browser, or to look at.
 import { compareText } from '@skein/common';
 import { nameKey } from '@skein/kube';
-import { memberViews, memberWarnings, readFleet } from './fleet-view.ts';
+import { copiesOf, MANY_COPIES, memberViews, memberWarnings, readFleet } from './fleet-view.ts';
 import { byName, placementView } from './placement-view.ts';
 import type { Reader } from './reader.ts';
 import { readBindings, readMembers, readPlacements, type Scope } from './records.ts';
 import { bySeverity } from './severity.ts';
 import type { FleetView, PlacementView } from './views.ts';
 
-/** Up to this many copies, every one is shown. */
-const MOST_COPIES = 2000;
-/** Past that, only those of this many placements are, each of which takes a watch. */
+/** In a large fleet, only the copies of this many placements are shown, each of which takes a watch. */
 const MOST_DETAILED = 10;
 
 /** As {@link readFleet}, but in a large fleet it reads the bindings of only the placements that stand worst. */
 export async function readOverview(reader: Reader, scope: Scope): Promise<FleetView> {
   const [placements, members] = await Promise.all([readPlacements(reader, scope), readMembers(reader)]);
-  const copies = placements.reduce((all, { status }) => all + (status?.scheduledClusters ?? 0), 0);
-  if (copies <= MOST_COPIES || placements.length <= MOST_DETAILED)
+  const copies = copiesOf(placements);
+  if (copies <= MANY_COPIES || placements.length <= MOST_DETAILED)
     return readFleet(reader, scope, { placements, members });
 
   const known = byName(members);

@@ -125,7 +125,7 @@ export class LiveReader implements Reader {
     return new Promise((resolve, reject) => {
       const cache = new Cache(this.#client, resource, {
         ...options,
-        quickStart: this.#quickStart,
+        quickStart: this.#quickStart || options.mayBeStale,
         watchTimeoutSeconds: WATCH_SECONDS,
         onError: (error) => {
           if (!cache.synced) {

@@ -76,14 +76,18 @@ export async function readPlacements(
 }
 
 /** The bindings of {@link readPlacements}, and perhaps of others. */
-export async function readScopeBindings(reader: Reader, { namespace, cluster }: Scope): Promise<PlacementBinding[]> {
+export async function readScopeBindings(
+  reader: Reader,
+  { namespace, cluster }: Scope,
+  mayBeStale: boolean,
+): Promise<PlacementBinding[]> {
   const labelSelector = cluster && `${LABELS.cluster}=${cluster}`;
   const alsoClusterWide = namespace !== undefined && namespace !== HUB_NAMESPACE;
   const [own, clusterWide = []] = await Promise.all([
-    reader.list<PlacementBinding>(PLACEMENT_BINDINGS, { namespace, labelSelector }),
+    reader.list<PlacementBinding>(PLACEMENT_BINDINGS, { namespace, labelSelector, mayBeStale }),
     alsoClusterWide
       ? reader
-          .list<PlacementBinding>(PLACEMENT_BINDINGS, { namespace: HUB_NAMESPACE, labelSelector })
+          .list<PlacementBinding>(PLACEMENT_BINDINGS, { namespace: HUB_NAMESPACE, labelSelector, mayBeStale })
           .catch(ifPermitted)
       : [],
   ]);

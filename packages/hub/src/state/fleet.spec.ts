@@ -61,3 +61,58 @@ test("one member's reports and placements are bounded, and what it takes back ma
   for (let index = 0; index < 50_000; index++) west.reportsOf(`shop/${index}`);
   expect(() => west.reportsOf('shop/more')).toThrow('too many placements');
 });
+
+test('a member counts its drifted objects as reports come and go', () => {
+  const [east] = members;
+  const report = (key: string, more: object) =>
+    east.take(create(ObjectReportSchema, { placement: 'shop/app', key, ...more }));
+  for (const key of ['a', 'b', 'b', 'c']) report(key, { state: 'Drifted' });
+  expect(east.drifted).toBe(3);
+  report('a', { gone: true });
+  report('b', { state: 'Applied' });
+  expect(east.drifted).toBe(1);
+});
+
+function takeOver(size: number) {
+  fleet.stop();
+  fleet = new Fleet(1000);
+  const status = { conditions: [{ type: 'Ready', status: 'True' }] };
+  members = Array.from({ length: size }, (_, index) =>
+    fleet.add({ metadata: { name: `c${index}` }, status } as MemberCluster),
+  );
+}
+
+test('a large fleet has its grace for as long as members keep arriving, and no longer', () => {
+  takeOver(200);
+  const arrived = jest.fn();
+  fleet.arrived.listen(arrived);
+  const [first, lost] = [members[0], members[199]];
+  for (const member of members.slice(0, 199)) {
+    jest.advanceTimersByTime(20);
+    setLive(member, true);
+  }
+  expect([lost.liveness, first.justHeard, fleet.arriving]).toEqual(['Unheard', true, true]);
+  expect(arrived).not.toHaveBeenCalled();
+  jest.advanceTimersByTime(500);
+  expect([lost.liveness, first.justHeard, fleet.arriving]).toEqual(['Silent', true, false]);
+  expect(arrived).toHaveBeenCalledTimes(1);
+  jest.advanceTimersByTime(501);
+  expect(members.filter(({ justHeard }) => justHeard)).toEqual([]);
+});
+
+test('the arrivals end with the last member, without a lull', () => {
+  takeOver(200);
+  const arrived = jest.fn();
+  fleet.arrived.listen(arrived);
+  for (const member of members) setLive(member, true);
+  jest.advanceTimersByTime(1);
+  expect([fleet.arriving, arrived.mock.calls.length]).toEqual([false, 1]);
+});
+
+test("a small fleet's grace does not wait for arrivals", () => {
+  takeOver(3);
+  jest.advanceTimersByTime(900);
+  setLive(members[0], true);
+  jest.advanceTimersByTime(100);
+  expect(members.map(({ liveness }) => liveness)).toEqual(['Live', 'Silent', 'Silent']);
+});
