@@ -13,6 +13,19 @@ import { Summary } from './summary.tsx';
 /** Below this width a grid has no room for names, and each Placement gets a card. */
 const PHONE = matchMedia('(width < 640px)');
 
+/** A browser takes seconds to draw a grid of a thousand rows and columns, so the rest are drawn when asked for. */
+const FIRST_ROWS = 100;
+const FIRST_COLUMNS = 200;
+
+function firstOf({ placements, clusters, found }: Shown, phone: boolean): Shown {
+  // Cards fold their own clusters.
+  return {
+    placements: placements.slice(0, FIRST_ROWS),
+    clusters: phone ? clusters : clusters.slice(0, FIRST_COLUMNS),
+    found,
+  };
+}
+
 function usePhone(): boolean {
   const [phone, setPhone] = useState(PHONE.matches);
   useLayoutEffect(() => {
@@ -61,8 +74,13 @@ export function Fleet({ fleet }: { fleet: FleetView }): JSX.Element {
   const search = useRef<HTMLInputElement>(null);
   /** The ID to focus when the panel has closed. On a narrow screen, all else is hidden until then. */
   const returnTo = useRef<string>(undefined);
-  const shown = useMemo(() => narrow(fleet, text, problemsOnly), [fleet, text, problemsOnly]);
-  const Placements = usePhone() ? Cards : Grid;
+  const [drawAll, setDrawAll] = useState(false);
+  const phone = usePhone();
+  const matching = useMemo(() => narrow(fleet, text, problemsOnly), [fleet, text, problemsOnly]);
+  const shown = drawAll ? matching : firstOf(matching, phone);
+  const isCut =
+    shown.placements.length < matching.placements.length || shown.clusters.length < matching.clusters.length;
+  const Placements = phone ? Cards : Grid;
   useKeptFocus();
 
   const close = (focusId: string | undefined = selection && idOf(selection)): void => {
@@ -113,6 +131,11 @@ export function Fleet({ fleet }: { fleet: FleetView }): JSX.Element {
           <button class="control" aria-pressed={problemsOnly} onClick={() => setProblemsOnly(!problemsOnly)}>
             Problems only
           </button>
+          {(isCut || drawAll) && (
+            <button class="control" aria-pressed={drawAll} onClick={() => setDrawAll(!drawAll)}>
+              All rows and columns
+            </button>
+          )}
           <Legend />
         </div>
         {shown.placements.length + shown.clusters.length > 0 && (
