@@ -14,7 +14,7 @@ import {
   type Address,
   type HubMessage,
 } from '@skein/common';
-import { sleep } from '@skein/kube';
+import { sleep, Slice } from '@skein/kube';
 import { SimulatedMember, type Report } from './member.ts';
 
 /** Shown wherever a MemberCluster gives a version, so that nobody takes it for a real one. */
@@ -23,6 +23,18 @@ const REPORTS_PER_MESSAGE = 250;
 
 type Body = NonNullable<MessageInitShape<typeof AgentMessageSchema>['body']>;
 export type ServedType = { groupKind: string; versions: string[] };
+
+const turns = new Set<() => void>();
+const slice = new Slice(takeTurns);
+
+/** Real agents each have a process. If these all reported in one go, none would answer a ping for many seconds. */
+function takeTurns(): void {
+  for (const turn of turns) {
+    if (slice.isOver()) return;
+    turns.delete(turn);
+    turn();
+  }
+}
 
 /**
  * Speaks the agent's protocol for a {@link SimulatedMember}, on a mutual-TLS connection of its own. It dials and backs off
@@ -110,8 +122,13 @@ export class SimulatedAgent extends EventEmitter<{ assigned: [string]; error: [u
       this.#send({ case: 'cluster', value: { kubernetesVersion: SIMULATED, podAccess: this.#pods && 'logs' } });
       this.#send({ case: 'types', value: { types: this.#types } });
       this.#send({ case: 'orphans', value: {} });
-      this.#report(member.reports());
-      this.#send({ case: 'reports', value: { complete: true } });
+      const channel = this.#channel;
+      turns.add(() => {
+        if (this.#channel !== channel) return;
+        this.#report(member.reports());
+        this.#send({ case: 'reports', value: { complete: true } });
+      });
+      takeTurns();
     } else if (body.case === 'podCall') {
       void this.#pods?.serve(body.value.id);
     } else if (body.case === 'work') {

@@ -7,7 +7,7 @@ import type { Plan } from '../model/plan.ts';
 
 interface Sources {
   clusters: { all(): MemberCluster[] };
-  plans: { all(): Plan[] };
+  plans: { all(): readonly Plan[] };
 }
 
 const CAUSES: Freeze['cause'][] = ['Frozen', 'OutsideWindow', 'InvalidWindow'];

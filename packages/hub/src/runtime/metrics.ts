@@ -55,7 +55,7 @@ function exportFleetMetrics(source: () => Member[]): void {
 }
 
 const HOLDS = ['Halted', 'NoEvidence', 'AwaitingApproval'];
-let plans: () => Plan[] = () => [];
+let plans: () => readonly Plan[] = () => [];
 
 const heldRollouts = lazily(() => {
   const gauge: Gauge = new Gauge({
@@ -124,7 +124,7 @@ const pinnedPlacements = lazily(() => {
   return gauge;
 });
 
-function exportRolloutMetrics(source: () => Plan[]): void {
+function exportRolloutMetrics(source: () => readonly Plan[]): void {
   plans = source;
   autoscalers();
   // A series that begins at 1 shows no increase, so an alert would miss the first rollback.

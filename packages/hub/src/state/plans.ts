@@ -49,6 +49,7 @@ export class Plans implements PublishedPlans {
   readonly #options: PlansOptions;
   readonly #entries = new Map<string, Entry>();
   readonly #byCluster = new ClusterIndex();
+  #all: readonly Plan[] | undefined;
   #clusterEdits = 0;
 
   constructor(options: PlansOptions) {
@@ -81,8 +82,8 @@ export class Plans implements PublishedPlans {
     return this.#entries.get(key)?.plan;
   }
 
-  all(): Plan[] {
-    return [...this.#entries.values()].flatMap(({ plan }) => plan ?? []);
+  all(): readonly Plan[] {
+    return (this.#all ??= [...this.#entries.values()].flatMap(({ plan }) => plan ?? []));
   }
 
   /** The keys of the placements whose plan has a target for this cluster. */
@@ -164,6 +165,7 @@ export class Plans implements PublishedPlans {
   }
 
   #index(key: string, before: Plan | undefined, plan: Plan | undefined): void {
+    this.#all = undefined;
     for (const cluster of before?.targets.keys() ?? [])
       if (!plan?.targets.has(cluster)) this.#byCluster.delete(cluster, key);
     for (const cluster of plan?.targets.keys() ?? []) this.#byCluster.add(cluster, key);
