@@ -100,6 +100,15 @@ test('a large fleet has its grace for as long as members keep arriving, and no l
   expect(members.filter(({ justHeard }) => justHeard)).toEqual([]);
 });
 
+test('members that trickle in do not keep a lost one from turning silent', () => {
+  takeOver(200);
+  for (const member of members.slice(0, 17)) {
+    jest.advanceTimersByTime(200);
+    setLive(member, true);
+  }
+  expect([members[199].liveness, fleet.arriving]).toEqual(['Silent', false]);
+});
+
 test('the arrivals end with the last member, without a lull', () => {
   takeOver(200);
   const arrived = jest.fn();

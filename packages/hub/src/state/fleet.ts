@@ -8,6 +8,8 @@ import { Inquiries } from './inquiries.ts';
 export const MANY_CLUSTERS = 100;
 /** Members have stopped arriving when none has for this part of their grace. */
 const LULL_OF_GRACE = 1 / 4;
+/** However slowly they come, a new leader waits for arrivals no longer than this many graces. */
+const MOST_GRACES = 3;
 
 /** Something about one placement on one member. */
 export interface PlacementOnMember {
@@ -43,6 +45,7 @@ export class Fleet implements Members {
   readonly removed = new Topic<Member>();
   readonly inquiries = new Inquiries(this);
   readonly #graceMs: number;
+  readonly #beganAtMs = performance.now();
   readonly #members = new Map<string, Member>();
   readonly #timers = new Map<Member, NodeJS.Timeout>();
   #unfollow: (() => void) | undefined;
@@ -165,9 +168,11 @@ export class Fleet implements Members {
       this.#lull = undefined;
       this.arrived.emit();
     };
+    const leftMs = this.#beganAtMs + MOST_GRACES * this.#graceMs - performance.now();
+    if (leftMs <= 0) return;
     clearTimeout(this.#lull);
     this.#lastArrivalMs = performance.now();
-    this.#lull = setTimeout(end, more ? this.#graceMs * LULL_OF_GRACE : 0).unref();
+    this.#lull = setTimeout(end, more ? Math.min(this.#graceMs * LULL_OF_GRACE, leftMs) : 0).unref();
   }
 
   #startGrace(member: Member, forMs: number = this.#graceMs): void {
