@@ -8,9 +8,19 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 
 const NEEDED_NODE_MAJOR = 24;
 /** Left alone, V8 sizes its young generation by the machine's memory, and lets the old one grow to four times its use. */
-const v8Flags = (program) => [`--max-semi-space-size=${program === 'skein-hub' ? 16 : 2}`, '--heap-growing-percent=50'];
-/** glibc gives each thread a pool of its own, and those of V8's helpers cost an agent about 6 MiB. */
-const AGENT_ENV = { MALLOC_ARENA_MAX: '1' };
+const heapFlags = (youngMiB) => [`--max-semi-space-size=${youngMiB}`, '--heap-growing-percent=50'];
+/**
+ * An agent mostly waits, and V8's optimising compilers cost it about 10 MiB. So it has only the lighter one, and only
+ * for code that is as hot as in a long list of pods.
+ */
+const AGENT_FLAGS = ['--optimize-for-size', '--no-turbofan', '--invocation-count-for-maglev=30000'];
+const V8_FLAGS = { 'skein-hub': heapFlags(16), 'skein-agent': [...heapFlags(1), ...AGENT_FLAGS] };
+const v8Flags = (program) => V8_FLAGS[program] ?? heapFlags(2);
+/**
+ * glibc gives each thread a pool of its own, and those of V8's helpers cost an agent about 6 MiB. It also raises its
+ * threshold once a large block is freed, and from then on keeps such blocks, unless the threshold is set.
+ */
+const AGENT_ENV = { MALLOC_ARENA_MAX: '1', MALLOC_MMAP_THRESHOLD_: '131072' };
 const FORWARDED_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'];
 /** Set for the child that `supervise` starts. */
 const SUPERVISED = 'SKEIN_SUPERVISED';

@@ -3,23 +3,23 @@ import { copyFileSync, existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { build } from 'esbuild';
+import { build, type BuildOptions } from 'esbuild';
+import { requireBuiltIns } from './require-built-ins.ts';
 import { withoutGeneratedClient } from './without-generated-client.ts';
+import { withoutUnusedParts } from './without-unused-parts.ts';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 
 const entryPoints: Record<string, string> = {
   'skein-hub': 'packages/hub/src/main.ts',
-  'skein-agent': 'packages/agent/src/main.ts',
   'kubectl-skein': 'packages/cli/src/main.ts',
   'skein-control-plane': 'packages/control-plane/src/main.ts',
   'lua/worker': 'packages/interpreter/src/lua/worker.ts',
   'cel/worker': 'packages/interpreter/src/cel/worker.ts',
 };
 
-await build({
+const forNode: BuildOptions = {
   absWorkingDir: root,
-  entryPoints: Object.fromEntries(Object.entries(entryPoints).filter(([, path]) => existsSync(root + path))),
   outdir: 'dist',
   bundle: true,
   platform: 'node',
@@ -34,7 +34,20 @@ await build({
     js: "import{createRequire as __requireFrom}from'node:module';const require=__requireFrom(import.meta.url),__filename=import.meta.filename;",
   },
   logLevel: 'warning',
-});
+};
+
+await Promise.all([
+  build({
+    ...forNode,
+    entryPoints: Object.fromEntries(Object.entries(entryPoints).filter(([, path]) => existsSync(root + path))),
+  }),
+  // An agent runs on every member, so its memory counts most.
+  build({
+    ...forNode,
+    entryPoints: { 'skein-agent': 'packages/agent/src/main.ts' },
+    plugins: [withoutGeneratedClient, withoutUnusedParts, requireBuiltIns],
+  }),
+]);
 
 // What the thread that runs Lua scripts reads from beside itself.
 const lua = `${root}packages/interpreter/src/lua/`;

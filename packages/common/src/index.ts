@@ -1,3 +1,4 @@
+export * from './api/check-queries.ts';
 export * from './api/checks.ts';
 export * from './api/crds.ts';
 export * from './api/kinds.ts';

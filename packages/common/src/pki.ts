@@ -1,5 +1,4 @@
-// This file is a separate entry point, because the X.509 library is large and an agent needs it only to join and renew.
-// Import nothing from this package here: the agent loads this file late, and esbuild would leave shared modules unset.
+// This file is a separate entry point, because the X.509 library is large and an agent does without it.
 import 'reflect-metadata';
 import { createPrivateKey, createPublicKey, generateKeyPairSync, randomBytes, webcrypto } from 'node:crypto';
 import { isIP } from 'node:net';

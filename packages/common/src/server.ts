@@ -13,6 +13,11 @@ export interface Service {
   run(signal: AbortSignal): Promise<void>;
 }
 
+/** Takes the place of fastify's schema compilers, which it would otherwise load at once. */
+function noSchemas(): never {
+  throw new Error('these routes have no schemas');
+}
+
 /** Runs a service as a process: `/healthz`, `/readyz` and `/metrics`, and a clean stop on SIGTERM or SIGINT. */
 export async function runServer(httpListen: Address, log: Log, service: Service): Promise<never> {
   const stopping = new AbortController();
@@ -27,7 +32,8 @@ export async function runServer(httpListen: Address, log: Log, service: Service)
   process.on('uncaughtException', (error) => exit(log, error, error.stack));
 
   collectDefaultMetrics({ eventLoopMonitoringPrecision: 100 });
-  const http = fastify({ requestTimeout: 10_000, bodyLimit: 1024 });
+  const compilersFactory = { buildValidator: noSchemas, buildSerializer: noSchemas };
+  const http = fastify({ requestTimeout: 10_000, bodyLimit: 1024, schemaController: { compilersFactory } });
   http.get('/healthz', (_, reply) => reply.send('ok\n'));
   http.get('/readyz', (_, reply) => {
     const cause = stopping.signal.aborted ? 'stopping' : service.notReady();

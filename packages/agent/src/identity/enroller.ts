@@ -2,7 +2,8 @@ import { readFile } from 'node:fs/promises';
 import { formatToken, parseToken, type Address, type JoinToken } from '@skein/common';
 import { backoffMs, jsonEqual, messageOf, type KubeClient, type Log } from '@skein/kube';
 import { IdentityStore, type Identity, type StoredIdentity } from './identity-store.ts';
-import { generateKeyPem, join, renew, TokenRefusedError } from './membership.ts';
+import { join, renew, TokenRefusedError } from './membership.ts';
+import { generateKeyPem } from './signing-request.ts';
 
 export interface EnrollerOptions {
   hub: Address;
@@ -92,7 +93,7 @@ export class Enroller {
     const { hub, clusterName } = this.#options;
     const refused = this.#refused?.token === formatToken(token) ? this.#refused : undefined;
     if (refused && Date.now() < refused.retryAt) throw refused.error;
-    const keyPem = stored.joiningKeyPem ?? (await generateKeyPem());
+    const keyPem = stored.joiningKeyPem ?? generateKeyPem();
     if (!stored.joiningKeyPem) await this.#store.write({ ...stored, joiningKeyPem: keyPem });
     const { hubId, certificatePem, caPems } = await join(hub, token, clusterName, keyPem).catch((error: unknown) => {
       if (error instanceof TokenRefusedError) {

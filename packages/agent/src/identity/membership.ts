@@ -12,19 +12,13 @@ import {
 } from '@skein/common';
 import { dialHub, type Trust } from './dial.ts';
 import type { Identity } from './identity-store.ts';
+import { generateKeyPem, signingRequest } from './signing-request.ts';
 
 const CALL_TIMEOUT_MS = 10_000;
 const REFUSALS = [status.UNAUTHENTICATED, status.PERMISSION_DENIED, status.ALREADY_EXISTS, status.INVALID_ARGUMENT];
 
 /** The hub answered, and will not take this token. */
 export class TokenRefusedError extends Error {}
-
-/** The X.509 library is large, and most runs of the agent never need it. */
-const loadPki = (): Promise<typeof import('@skein/common/pki')> => import('@skein/common/pki');
-
-export async function generateKeyPem(): Promise<string> {
-  return (await loadPki()).generateKeyPem();
-}
 
 function call<I extends DescMessage, O extends DescMessage>(
   hub: Address,
@@ -69,15 +63,15 @@ export async function join(hub: Address, token: JoinToken, clusterName: string, 
       `the join token is not for the hub at ${address}, whose CA it does not pin: check --hub, or make a token there`,
     );
   }
-  const signingRequestPem = await (await loadPki()).createSigningRequest(keyPem, clusterName);
+  const signingRequestPem = signingRequest(keyPem, clusterName);
   const request = { token: formatToken(token), clusterName, signingRequestPem };
   return enrolmentOf(await call(hub, { caPems }, MembershipService.method.join, request).catch(explain));
 }
 
 /** The same identity with a new key and certificate. */
 export async function renew(hub: Address, identity: Identity): Promise<Identity> {
-  const keyPem = await generateKeyPem();
-  const signingRequestPem = await (await loadPki()).createSigningRequest(keyPem, identity.clusterName);
+  const keyPem = generateKeyPem();
+  const signingRequestPem = signingRequest(keyPem, identity.clusterName);
   const response = await call(hub, identity, MembershipService.method.renew, { signingRequestPem });
   const { certificatePem, caPems } = enrolmentOf(response);
   return { ...identity, keyPem, certificatePem, caPems };

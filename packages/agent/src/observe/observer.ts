@@ -78,17 +78,22 @@ export class Observer {
 
   #start(type: string, resource: ResourceRef): TypeWatch<Observation | undefined> {
     const { client, inventory, hub, log } = this.#options;
+    const listing = new Set<string | undefined>();
     const watch: TypeWatch<Observation | undefined> = new TypeWatch(
       client,
       resource,
       {
         labelSelector: `${MARKS.hub}=${hub}`,
-        keep: (object) => this.#observe(type, object),
+        keep: (object) => this.#observe(type, object, listing.size > 0),
         onPut: (seen) => seen && !isOlder(seen.version, seen.entry.version) && this.#changed(seen),
         onDelete: (seen) => seen && !isOlder(seen.version, seen.entry.version) && this.#deleted(seen),
         onListing: (namespace) => {
           const startedAt = ++this.#clock;
-          return (items) => this.#listed(watch.keysIn(namespace), items, startedAt);
+          listing.add(namespace);
+          return (items) => {
+            listing.delete(namespace);
+            this.#listed(watch.keysIn(namespace), items, startedAt);
+          };
         },
         onUnavailable: (namespace) => watch.keysIn(namespace).forEach((key) => inventory.due.emit(key)),
       },
@@ -98,16 +103,14 @@ export class Observer {
     return watch;
   }
 
-  #observe(type: string, object: KubeObject): Observation | undefined {
+  #observe(type: string, object: KubeObject, mayBeListed: boolean): Observation | undefined {
     const entry = this.#options.inventory.entries.get(objectKey(object));
     if (!entry?.fieldPolicy || this.#watchedAs.get(entry.key) !== type) return undefined;
     const { fieldPolicy, record } = entry;
-    return {
-      entry,
-      version: object.metadata.resourceVersion,
-      fieldPolicy,
-      live: summarize(object, fieldPolicy, record?.owned),
-    };
+    const version = object.metadata.resourceVersion;
+    // The watch repeats each answer to a write. A list may be of a restored member, which uses versions again.
+    const known = !mayBeListed && version !== undefined && version === entry.version ? entry.live : undefined;
+    return { entry, version, fieldPolicy, live: known ?? summarize(object, fieldPolicy, record?.owned) };
   }
 
   #listed(keys: string[], items: (Observation | undefined)[], startedAt: number): void {

@@ -1,3 +1,4 @@
+import { MAX_CHECKS } from './check-queries.ts';
 import {
   count,
   duration,
@@ -12,11 +13,6 @@ import {
   toggle,
   type Static,
 } from './schema.ts';
-
-export const MAX_CHECKS = 10;
-
-/** Finds `${cluster.NAME}`. With a second `$` before it, it is no variable. */
-export const QUERY_VARIABLE = /\$(\$?)\{(cluster\.[^{}]{0,400})\}/g;
 
 const NUMBER = { pattern: '^-?([0-9]+(\\.[0-9]*)?|\\.[0-9]+)([eE][-+]?[0-9]{1,2})?$', maxLength: 32 };
 
