@@ -27,6 +27,11 @@ export function residentMiB(of: Process): number {
   return statusMiB(of, 'VmRSS');
 }
 
+/** What is resident and the process's own: its heaps and stacks, without the files that it maps. */
+export function ownMiB(of: Process): number {
+  return statusMiB(of, 'RssAnon');
+}
+
 /** The resident part of the files that it maps, Node above all. It depends on how the kernel has cached them. */
 export function mappedMiB(of: Process): number {
   return statusMiB(of, 'RssFile');

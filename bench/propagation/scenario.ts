@@ -6,12 +6,14 @@ import { breakdown, cpuBreakdown, mebibytes, note, seconds, spread } from '../me
 import { untilQuiet } from '../measure/quiet.ts';
 import { Sightings } from '../measure/sightings.ts';
 import { median, range, sampleMs, timeMs } from '../measure/timing.ts';
-import { countCpu, mappedMiB, peakMiB } from '../measure/usage.ts';
+import { countCpu, mappedMiB, ownMiB, peakMiB } from '../measure/usage.ts';
 import { AT_ONCE, NAMESPACE, writeStatus, type Carrier } from './carriers.ts';
 
 const { IMAGE, REPLICAS } = objects;
 /** Each kind of single change has objects of its own. */
 export const SINGLE_KINDS = 3;
+/** Linux keeps no peak of `RssAnon`, so it is read this often. */
+const MEMORY_SAMPLE_MS = 100;
 
 export interface Sizes {
   objects: number;
@@ -27,6 +29,9 @@ export interface Figures {
   changeMs: number;
   statusMs: number;
   driftMs: number;
+  /** The largest agent's `RssAnon` right after the last sample, and the most that any had during the scenario. */
+  agentOwnMiB: number;
+  agentOwnPeakMiB: number;
   agentMiB: number;
   agentMappedMiB: number;
   hubMiB: number;
@@ -97,6 +102,10 @@ export async function runScenario(fleet: Fleet, carrier: Carrier, sizes: Sizes):
   const members = await Promise.all(fleet.members.map(watchDeployments));
   const memberFor = (name: string): Watched => members[names.indexOf(name) % members.length] as Watched;
   const allReady = REPLICAS * members.length;
+  const largestOwnMiB = (): number => Math.max(...fleet.members.map(({ agent }) => ownMiB(agent)));
+  let ownPeakMiB = 0;
+  const readMemory = (): number => (ownPeakMiB = Math.max(ownPeakMiB, largestOwnMiB()));
+  const sampler = setInterval(readMemory, MEMORY_SAMPLE_MS);
 
   try {
     await untilQuiet([fleet.hub]);
@@ -145,11 +154,14 @@ export async function runScenario(fleet: Fleet, carrier: Carrier, sizes: Sizes):
       changeMs,
       statusMs,
       driftMs,
+      agentOwnMiB: largestOwnMiB(),
+      agentOwnPeakMiB: readMemory(),
       agentMiB: Math.max(...fleet.members.map(({ agent }) => peakMiB(agent))),
       agentMappedMiB: Math.max(...fleet.members.map(({ agent }) => mappedMiB(agent))),
       hubMiB: peakMiB(fleet.hubProcess),
     };
   } finally {
+    clearInterval(sampler);
     for (const watched of [hub, ...members]) watched.stop();
   }
 }

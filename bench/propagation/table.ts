@@ -30,14 +30,16 @@ export function resultRows(objects: number, floor: Figures | undefined, skein: F
 
   return [
     ['', 'Floor', 'Skein', 'Target', ''],
-    relative(`Place ${count(objects)} on 3 members`, 'placeMs', seconds, 2),
+    relative(`Place ${count(objects)} on 3 members`, 'placeMs', seconds, 1.4),
     absolute('Hub writes for that, Events included', 'placeWrites', count, 3000),
     relative(`Aggregate ${count(3 * objects)} status changes`, 'aggregateMs', seconds, 2),
     absolute('Hub writes for that', 'aggregateWrites', count, 2500),
-    relative('One change reaches all members, median', 'changeMs', milliseconds, 3),
+    relative('One change reaches all members, median', 'changeMs', milliseconds, 1.8),
     relative('One status change reaches the hub, median', 'statusMs', milliseconds, 2),
-    relative('One drift repaired, median', 'driftMs', milliseconds, 1.5),
-    absolute('Peak memory of an agent', 'agentMiB', mebibytes, 120),
+    relative('One drift repaired, median', 'driftMs', milliseconds, 1.25),
+    absolute("An agent's own memory (RssAnon) at the end", 'agentOwnMiB', mebibytes, 40),
+    ['  Its peak', '', shown(skein, 'agentOwnPeakMiB', mebibytes), '', ''],
+    absolute('Peak memory of an agent (VmHWM)', 'agentMiB', mebibytes, 120),
     ['  Of that, mapped files', '', shown(skein, 'agentMappedMiB', mebibytes), '', ''],
     absolute('Peak memory of skein-hub', 'hubMiB', mebibytes, 250),
     ...(late
