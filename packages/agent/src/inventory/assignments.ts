@@ -9,9 +9,10 @@ import {
 } from '@skein/common';
 import { Latest, sleep, Topic, type Log } from '@skein/kube';
 import { accept, unwanted, type Answer } from './accept.ts';
+import { withoutDeltas } from './deltas.ts';
 import type { Inventory } from './inventory.ts';
 import type { Owner, AcceptedAssignment } from './model.ts';
-import type { Staged } from './staged-works.ts';
+import type { Received } from './staged-works.ts';
 
 const ORPHANS_LISTED = 200;
 const ORPHANS_BATCH_MS = 100;
@@ -62,10 +63,12 @@ export class Assignments {
       .map(({ placement, digest, works }) => ({ placement, digest, workDigests: [...works.keys()] }));
   }
 
-  assign(assignment: Assignment, staged: Staged): Answer {
+  assign(assignment: Assignment, received: Received): Answer {
     const { placement } = assignment;
-    const wasAhead = this.#inventory.assignments.get(placement)?.unknownToHub !== undefined;
-    const answer = accept(this.#inventory, assignment, staged);
+    const held = this.#inventory.assignments.get(placement);
+    const wasAhead = held?.unknownToHub !== undefined;
+    const whole = withoutDeltas(held, assignment, received);
+    const answer = whole ? accept(this.#inventory, ...whole) : { outcome: Receipt_Outcome.INCOMPLETE, leftovers: [] };
     const ahead = answer.outcome === Receipt_Outcome.AHEAD;
     if (ahead && !wasAhead) this.#log.warn(`keeping what is newer than the hub's. ${answer.message}`, { placement });
     const accepted = this.#inventory.assignments.get(placement);

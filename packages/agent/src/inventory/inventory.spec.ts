@@ -237,3 +237,53 @@ describe('stored state', () => {
     expect(() => decodePage('p', [gzipSync('{"format":3}')])).toThrow(NewerFormatError);
   });
 });
+
+describe('a delta', () => {
+  const names = ['a', 'b', 'c', 'd', 'e', 'f', 'g', 'h'];
+  const offerOf = (values: string[], number: number) =>
+    offer(
+      names.map((name, at) => configMap(name, values[at])),
+      { number },
+    );
+
+  /** The second offer, as its differences from the first. */
+  function deltaOf([base, held]: ReturnType<typeof offer>, [assignment, staged]: ReturnType<typeof offer>) {
+    const added = [...staged].filter(([digest]) => !held.has(digest));
+    const works = added.map(([digest, manifests]) => {
+      const [[baseWork, before]] = [...held].filter(([, [{ key }]]) => key === manifests[0].key);
+      const changed = manifests.filter((manifest, at) => manifest.digest !== before[at].digest);
+      return [digest, { base: baseWork, changed }] as const;
+    });
+    const fields = {
+      baseDigest: base.digest,
+      workDigests: added.map(([digest]) => digest),
+      droppedWorkDigests: base.workDigests.filter((digest) => !staged.has(digest)),
+    };
+    return [{ ...assignment, ...fields }, new Map(works)] as const;
+  }
+
+  test('leaves the agent as the whole assignment would', () => {
+    const values = fc.array(fc.constantFrom('1', '2'), { minLength: names.length, maxLength: names.length });
+    const check = (revisions: string[][]) => {
+      const [whole, partial, offers] = [agent(), agent(), revisions.map((each, at) => offerOf(each, at + 1))];
+      const state = ({ inventory, owners }: typeof whole) => [owners(), inventory.assignments.get('shop/app')];
+      for (const [at, next] of offers.entries()) {
+        const answer = partial.assignments.assign(...(at === 0 ? next : deltaOf(offers[at - 1], next)));
+        expect(answer).toEqual(whole.assignments.assign(...next));
+        expect(state(partial)).toEqual(state(whole));
+      }
+    };
+    fc.assert(fc.property(fc.array(values, { minLength: 2, maxLength: 5 }), check), { seed });
+  });
+
+  test('changes nothing unless the agent holds what it builds on', () => {
+    const [first, second, third] = [['1'], ['2'], ['3']].map((values, at) => offerOf(values, at + 1));
+    const { assignments, owners } = agent();
+    assignments.assign(...first);
+    const before = owners();
+    const [assignment, works] = deltaOf(second, third);
+    expect(assignments.assign(assignment, works).outcome).toBe(Outcome.INCOMPLETE);
+    expect(assignments.assign(third[0], works).outcome).toBe(Outcome.INCOMPLETE);
+    expect(owners()).toEqual(before);
+  });
+});

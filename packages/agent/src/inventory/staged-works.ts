@@ -14,21 +14,30 @@ export interface StagedManifest {
 /** By work digest. */
 export type Staged = ReadonlyMap<string, StagedManifest[]>;
 
+/** The manifests in which a work differs from the one with the digest `base`. */
+interface WorkDelta {
+  base: string;
+  changed: StagedManifest[];
+}
+
+/** By work digest, as the hub sent them. */
+export type Received = ReadonlyMap<string, StagedManifest[] | WorkDelta>;
+
 /** Content that waits for the Assignment that follows it. */
 export class StagedWorks {
-  readonly #byPlacement = new Map<string, Map<string, StagedManifest[]>>();
+  readonly #byPlacement = new Map<string, Map<string, StagedManifest[] | WorkDelta>>();
   readonly #decoder = new TextDecoder();
 
-  add({ placement, digest, manifests }: WorkContent): void {
-    const works = this.#byPlacement.get(placement) ?? new Map<string, StagedManifest[]>();
+  add({ placement, digest, manifests, baseDigest: base }: WorkContent): void {
+    const works = this.#byPlacement.get(placement) ?? new Map<string, StagedManifest[] | WorkDelta>();
     // Copy each manifest into a string, so that the message's buffer can be freed.
     const decoded = manifests.map(({ key, digest, sourceDigest, json, filledJson, run }) => {
       return { key, digest, sourceDigest, json: this.#decoder.decode(json), filledJson, run };
     });
-    this.#byPlacement.set(placement, works.set(digest, decoded));
+    this.#byPlacement.set(placement, works.set(digest, base ? { base, changed: decoded } : decoded));
   }
 
-  take(placement: string): Staged {
+  take(placement: string): Received {
     const works = this.#byPlacement.get(placement);
     this.#byPlacement.delete(placement);
     return works ?? new Map();

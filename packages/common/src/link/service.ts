@@ -26,6 +26,8 @@ export const CAPABILITIES = {
   tenancy: 'tenancy',
   /** The agent runs the checks that it is sent, and reports on them. */
   checks: 'checks',
+  /** The agent takes works and assignments as differences from those that it holds. */
+  deltas: 'deltas',
   /** The agent is part of a hub, and reports on that hub's members. Of a hub: it takes such a member. */
   tiers: 'tiers',
 } as const;

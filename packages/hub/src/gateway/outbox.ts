@@ -1,9 +1,15 @@
 import type { MessageInitShape } from '@bufbuild/protobuf';
-import { formatSourceDigest, type HeldAssignment, type HubMessageSchema, type ManifestSchema } from '@skein/common';
+import {
+  formatSourceDigest,
+  type HeldAssignment,
+  type HubMessageSchema,
+  type ManifestSchema,
+  type WorkContentSchema,
+} from '@skein/common';
 import type { ChecksMessage } from '../model/checks.ts';
 import type { WantedAssignment } from '../model/plan.ts';
 import type { TargetSteps } from '../model/steps.ts';
-import { findRendered, type WorkContent, type Works } from '../model/works.ts';
+import { findRendered, type Rendered, type WorkContent, type Works } from '../model/works.ts';
 
 export type HubMessageInit = MessageInitShape<typeof HubMessageSchema>;
 
@@ -26,8 +32,10 @@ export class Outbox {
   readonly #sentHooks = new Map<string, string[]>();
   /** By placement: the round of checks that this stream has asked for last. */
   readonly #sentRounds = new Map<string, string>();
+  readonly #takesDeltas: boolean;
 
-  constructor(held: readonly HeldAssignment[]) {
+  constructor(held: readonly HeldAssignment[], takesDeltas: boolean = false) {
+    this.#takesDeltas = takesDeltas;
     this.#sent = new Map(
       held.map(({ placement, digest, workDigests }) => [placement, { digest, workDigests: new Set(workDigests) }]),
     );
@@ -72,32 +80,62 @@ export class Outbox {
   /** The messages that take the agent to this assignment. Each is made only when it can be sent. */
   *messages(placement: string, assignment: WantedAssignment, works: Works, runOf: RunOf): Generator<HubMessageInit> {
     const sent = this.#sent.get(placement);
-    const known = sent?.digest !== assignment.digest || sent.workDigests.size > 0;
-    if (known)
-      this.#sent.set(placement, { digest: assignment.digest, workDigests: new Set(assignment.workDigests), works });
-    if (sent?.digest === assignment.digest) return;
-    for (const work of works.values()) {
-      if (!sent?.workDigests.has(work.digest))
-        yield {
-          body: { case: 'work', value: { placement, digest: work.digest, manifests: delta(work, sent?.works, runOf) } },
-        };
+    if (sent?.digest === assignment.digest) {
+      if (sent.workDigests.size > 0) sent.works = works;
+      return;
     }
-    yield { body: { case: 'assignment', value: assignment } };
+    const workDigests = new Set(assignment.workDigests);
+    this.#sent.set(placement, { digest: assignment.digest, workDigests, works });
+    const added = [...works.values()].filter(({ digest }) => !sent?.workDigests.has(digest));
+    for (const work of added)
+      yield { body: { case: 'work', value: { placement, ...this.#content(work, sent?.works, runOf) } } };
+    const dropped = this.#takesDeltas && sent ? [...sent.workDigests.difference(workDigests)] : [];
+    const isDelta = this.#takesDeltas && sent?.works && added.length + dropped.length < workDigests.size;
+    const delta = isDelta && {
+      baseDigest: sent.digest,
+      workDigests: added.map(({ digest }) => digest),
+      droppedWorkDigests: dropped,
+    };
+    yield { body: { case: 'assignment', value: { ...assignment, ...delta } } };
+  }
+
+  #content(work: WorkContent, held: Works | undefined, runOf: RunOf): MessageInitShape<typeof WorkContentSchema> {
+    const before = held?.get(work.shard.bucket);
+    const base = this.#takesDeltas && before && hasSameKeys(before, work) ? before : undefined;
+    // The agent takes `run` only with a changed manifest.
+    const manifests = [...work.manifests]
+      .filter(([key, rendered]) => !isSame(base?.manifests.get(key), rendered))
+      .map(([key, rendered]) => {
+        const earlier = before ? before.manifests.get(key) : held && findRendered(held, key);
+        return { key, ...toMessage(rendered, earlier), run: runOf(key) ?? '' };
+      });
+    return { digest: work.digest, baseDigest: base?.digest ?? '', manifests };
   }
 }
 
-function delta(work: WorkContent, held: Works | undefined, runOf: RunOf): MessageInitShape<typeof ManifestSchema>[] {
-  const sameBucket = held?.get(work.shard.bucket)?.manifests;
-  return Array.from(work.manifests, ([key, { digest, json, source, dataSource, filled = '' }]) => {
-    const before = sameBucket ? sameBucket.get(key) : held && findRendered(held, key);
-    const same = before?.digest === digest;
-    return {
-      key,
-      digest,
-      sourceDigest: formatSourceDigest(source.digest, dataSource),
-      json: same ? NO_BYTES : Buffer.from(json),
-      filledJson: same && before.filled === filled ? '' : filled,
-      run: runOf(key) ?? '',
-    };
-  });
+function hasSameKeys({ manifests: a }: WorkContent, { manifests: b }: WorkContent): boolean {
+  return a.size === b.size && a.keys().every((key) => b.has(key));
+}
+
+function sourceDigestOf({ source, dataSource }: Rendered): string {
+  return formatSourceDigest(source.digest, dataSource);
+}
+
+function isSame(before: Rendered | undefined, now: Rendered): boolean {
+  if (before === now) return true;
+  return (
+    before?.digest === now.digest && before.filled === now.filled && sourceDigestOf(before) === sourceDigestOf(now)
+  );
+}
+
+/** Leaves out what the agent has of `before`. */
+function toMessage(rendered: Rendered, before: Rendered | undefined): MessageInitShape<typeof ManifestSchema> {
+  const { digest, json, filled = '' } = rendered;
+  const same = before?.digest === digest;
+  return {
+    digest,
+    sourceDigest: sourceDigestOf(rendered),
+    json: same ? NO_BYTES : Buffer.from(json),
+    filledJson: same && before.filled === filled ? '' : filled,
+  };
 }

@@ -42,7 +42,7 @@ export class Sender {
 
   constructor(options: SenderOptions) {
     this.#options = options;
-    this.#outbox = new Outbox(options.held);
+    this.#outbox = new Outbox(options.held, options.member.capabilities?.includes(CAPABILITIES.deltas));
     options.member.assignments.clear();
     for (const { placement, digest } of options.held) options.member.assignments.set(placement, digest.slice(0, 64));
     this.#asking = new Set(options.member.inquiries.keys());
