@@ -21,6 +21,8 @@ export const PLANNING = {
   /** During a burst of edits a placement rests between plans, for at least and at most this long, to batch them. */
   minBurstRestMs: 250,
   maxBurstRestMs: 3 * SECOND,
+  /** After an announced revision is sent, its snapshot and status wait this long, so that they do not slow its delivery. */
+  headStartMs: 25,
   /** Records whose placement is missing are kept this long, since a restore may bring the placement after them. */
   strayRecordMs: 10 * MINUTE,
 } as const;

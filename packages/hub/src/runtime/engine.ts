@@ -76,11 +76,11 @@ export class Engine {
   }
 
   async stop(): Promise<void> {
-    const { kinds, objects, stores, shards, tenants } = this.#state;
+    const { kinds, objects, stores, shards, snapshots, tenants } = this.#state;
     const leader = this.#leader;
     this.#stopped = true;
     this.#leader = undefined;
-    for (const part of [kinds, objects.watches, tenants, shards.secrets, ...stores.owned]) part.stop();
+    for (const part of [kinds, objects.watches, tenants, snapshots, shards.secrets, ...stores.owned]) part.stop();
     await leader?.stop();
   }
 }

@@ -1,3 +1,4 @@
+import { objectShards } from '@skein/common';
 import { lazily, type Cache, type Log } from '@skein/kube';
 import { Gauge } from 'prom-client';
 import { snapshotsInUse } from '../../decide/snapshot/in-use.ts';
@@ -9,6 +10,7 @@ import { changesOf } from '../../state/cache/change.ts';
 import { writeAll } from '../../state/cache/write-all.ts';
 import type { Plans } from '../../state/plans.ts';
 import type { ShardStore } from '../../state/revisions/shard-store.ts';
+import type { SnapshotStore } from '../../state/revisions/snapshot-store.ts';
 import type { Stores } from '../../state/stores.ts';
 import { Controller, housekeepingRestMs, watch } from '../framework/controller.ts';
 
@@ -23,6 +25,7 @@ export interface HistoryLimits {
 export interface CollectorSources {
   stores: Stores;
   shards: ShardStore;
+  snapshots: SnapshotStore;
   digester: Digester;
   plans: Plans;
 }
@@ -99,14 +102,15 @@ class Collector {
   }
 
   #stored(key: string): Stored {
-    const { stores, shards, digester } = this.#sources;
+    const { stores, shards, snapshots, digester } = this.#sources;
     const works = stores.works.indexed(key).filter((work) => digester.isSealed(work));
     const inline = stores.bindings.indexed(key).flatMap((binding) => sealedInline(digester, binding));
+    const announced = snapshots.announced(key).flatMap(({ spec }) => objectShards(spec).map(({ name }) => name));
     return {
       content: shards.contentOf(key),
       snapshots: stores.snapshots.indexed(key),
       inUse: inUseBy(this.#sources, key),
-      recorded: [...works.map(({ spec }) => spec), ...inline].map(({ shard }) => shard),
+      recorded: [...works.map(({ spec }) => spec), ...inline].map(({ shard }) => shard).concat(announced),
     };
   }
 

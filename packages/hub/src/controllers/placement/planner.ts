@@ -5,7 +5,7 @@ import type { PlanInputs } from '../../decide/plan/inputs.ts';
 import { plan } from '../../decide/plan/plan.ts';
 import { DependencyMemo } from '../../decide/select/dependency-reader.ts';
 import type { Digester } from '../../model/digester.ts';
-import { roleOf, type Plan } from '../../model/plan.ts';
+import { mustStoreFirst, roleOf, type Plan } from '../../model/plan.ts';
 import type { Shard } from '../../model/shard.ts';
 import { peakUsage } from '../../model/tenancy.ts';
 import type { Fleet } from '../../state/fleet.ts';
@@ -42,10 +42,11 @@ export class Planner {
   readonly #key: string;
   readonly #options: PlannerOptions;
   readonly #hooks: HookCaller;
-  readonly #inheritedSnapshot: string | undefined;
   /** Shards that have been read for a plan that is still to be published. */
   readonly #shards = new Map<string, Shard | undefined>();
   #memo = new DependencyMemo();
+  /** The latest snapshot before this leader's first plan. */
+  #inherited: { name: string | undefined } | undefined;
   #madeSnapshot: string | undefined;
 
   constructor({ metadata }: Placement, options: PlannerOptions) {
@@ -54,8 +55,6 @@ export class Planner {
     this.#key = key;
     this.#options = options;
     this.#hooks = new HookCaller(options.kinds.interpreter, () => options.plans.selectAgain(key));
-    const latest = options.snapshots.sealed(key).find(({ spec }) => spec.placementUid === this.uid);
-    this.#inheritedSnapshot = latest?.metadata.name;
   }
 
   kindChanged(groupKind: string): void {
@@ -69,6 +68,7 @@ export class Planner {
     const { objects, plans, snapshots, barrier } = this.#options;
     const key = this.#key;
     this.waitsUntilMs = undefined;
+    await this.#completeRevisions(placement);
     this.#hooks.beginPass();
     for (const [name, shard] of this.#shards) if (!shard) this.#shards.delete(name);
     // A selection with a failed hook is made again, so that it takes up a better answer.
@@ -95,6 +95,18 @@ export class Planner {
       for (const entry of loaded) this.#shards.set(...entry);
       caughtUp ||= needs.caches !== undefined;
     }
+  }
+
+  /** Agents may hold a revision that is only announced, so a plan must start from it. */
+  async #completeRevisions({ metadata }: Placement): Promise<void> {
+    const { snapshots } = this.#options;
+    await snapshots.complete(this.#key).catch((error: unknown) => {
+      // A namespace that is being deleted refuses new snapshots, and a withdrawal is valid for every revision.
+      if (!metadata.deletionTimestamp) throw error;
+    });
+    this.#inherited ??= {
+      name: snapshots.sealed(this.#key).find(({ spec }) => spec.placementUid === this.uid)?.metadata.name,
+    };
   }
 
   /**
@@ -128,7 +140,7 @@ export class Planner {
       stored: {
         snapshots: sealed.filter(({ spec }) => spec.placementUid === this.uid),
         highestRevision: sealed[0]?.spec.revision ?? 0,
-        inheritedSnapshot: this.#inheritedSnapshot,
+        inheritedSnapshot: this.#inherited?.name,
         madeSnapshot: this.#madeSnapshot,
         bindings,
         works: last ? [] : stores.works.indexed(key).filter((work) => digester.isSealed(work)),
@@ -170,11 +182,14 @@ export class Planner {
     const { clusterEdits } = plans;
     const inUse = decided.held.revisions.values().map(({ snapshot }) => snapshot);
     tenants.notePlanned(this.#key, peakUsage([decided.latest, ...inUse]));
+    let announced = false;
     if (decided.revised && decided.latest) {
+      // A binding that is stored first names the snapshot, which the plugin must then be able to read.
+      const mayAnnounce = !decided.targets.values().some((target) => mustStoreFirst(read.get(target.cluster), target));
       // A write that reports failure may still have been stored. Until this one succeeds, the next revision starts a
       // new timeline.
       this.#madeSnapshot = undefined;
-      await snapshots.create(this.#key, decided.latest, decided.held);
+      announced = await snapshots.create(this.#key, decided.latest, decided.held, mayAnnounce && !decided.rollout);
       this.#madeSnapshot = decided.latest.metadata.name;
     }
     // Once one member acts on an annotation or a deletion, a new leader must tell the others the same.
@@ -183,6 +198,7 @@ export class Planner {
     await storePlan(this.#options, decided, { read, deleted });
     this.#shards.clear();
     this.#options.fleet.inquiries.ask(this.#key, decided.capacity?.questions);
+    if (announced) snapshots.completeSoon(this.#key, () => plans.outdated.emit(this.#key));
     plans.publish(decided, clusterEdits);
     return decided;
   }

@@ -20,7 +20,7 @@ export interface Stored {
   snapshots: readonly ResourceSnapshot[];
   /** The names of the snapshots that must stay. */
   inUse: ReadonlySet<string | undefined>;
-  /** The names of the shards that Works record. They stay too. */
+  /** The names of the shards that Works record, or that announced revisions have. They stay too. */
   recorded: readonly string[];
 }
 

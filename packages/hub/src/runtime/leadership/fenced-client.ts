@@ -11,6 +11,7 @@ import {
   type Role,
   type WriteOptions,
 } from '@skein/kube';
+import { ANNOUNCES } from '../../state/revisions/announcement.ts';
 
 export interface Fence {
   readonly role: Role;
@@ -40,7 +41,7 @@ export class FencedClient extends KubeClient {
   readonly #forbidden = new AbortController();
   #unverified = false;
   #verifying: Promise<void> | undefined;
-  /** The last of Skein's records that this client created, and the one that was last when the connection was lost. */
+  /** The last record or announced revision that this client created, and the one that was last when the connection was lost. */
   #latest: CreatedRecord | undefined;
   #toVerify: CreatedRecord | undefined;
 
@@ -72,8 +73,8 @@ export class FencedClient extends KubeClient {
 
   override async create<T extends KubeObject>(resource: ResourceRef, object: T, options?: WriteOptions): Promise<T> {
     const created = await super.create(resource, object, options);
-    if (resource.apiVersion === API_VERSION && !options?.dryRun)
-      this.#latest = { resource, metadata: created.metadata, createdAtMs: Date.now() };
+    const isRecord = resource.apiVersion === API_VERSION || object.metadata.annotations?.[ANNOUNCES] !== undefined;
+    if (isRecord && !options?.dryRun) this.#latest = { resource, metadata: created.metadata, createdAtMs: Date.now() };
     return created;
   }
 

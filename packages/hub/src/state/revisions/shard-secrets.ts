@@ -1,6 +1,7 @@
 // How a shard is stored in Secrets. A block is stored in the same way, under its own name.
 import { ANNOTATIONS, GROUP, HUB_NAMESPACE, LABELS } from '@skein/common';
 import { SECRETS, type KubeClient, type KubeObject } from '@skein/kube';
+import { ANNOUNCES, type Announcement } from './announcement.ts';
 
 /** A Secret holds 1 MiB. */
 const PART_BYTES = 900 * 1024;
@@ -49,6 +50,7 @@ export function shardSecrets(
   shardName: string,
   bytes: Buffer,
   blockNames: readonly string[] = [],
+  announcement?: Announcement,
 ): KubeObject[] {
   const length = Math.ceil(bytes.length / PART_BYTES);
   return Array.from({ length }, (_, index) => ({
@@ -65,6 +67,7 @@ export function shardSecrets(
         [PARTS]: String(length),
         [BYTES]: String(Math.min(PART_BYTES, bytes.length - index * PART_BYTES)),
         ...(blockNames.length > 0 && { [BLOCKS]: blockNames.join(' ') }),
+        ...(announcement && { [ANNOUNCES]: JSON.stringify(announcement) }),
       },
     },
     data: { part: bytes.toString('base64', index * PART_BYTES, (index + 1) * PART_BYTES) },

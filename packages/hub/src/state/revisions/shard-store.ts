@@ -4,6 +4,7 @@ import { RECORD_BYTES, type StoredContent } from '../../decide/snapshot/retentio
 import type { Digester } from '../../model/digester.ts';
 import { toManifest } from '../../model/manifest.ts';
 import { toShard, type Shard } from '../../model/shard.ts';
+import { announcementIn, type Announcement } from './announcement.ts';
 import { blocksOf, type Block } from './blocks.ts';
 import { decodeShard, encodeBlock, encodeShard } from './shard-codec.ts';
 import {
@@ -74,11 +75,22 @@ export class ShardStore {
   }
 
   /** Writes the blocks that are missing, then the shard that names them. */
-  async save(placementKey: string, { name, manifests }: Shard): Promise<void> {
+  async save(placementKey: string, { name, manifests }: Shard, announcement?: Announcement): Promise<void> {
     const blocks = blocksOf(placementKey, manifests, this.#digester);
     for (const block of blocks.filter((each) => !this.#hasParts(each.name)))
       await this.#write(placementKey, block.name, await encodeBlock(block), []);
-    await this.#write(placementKey, name, encodeShard(manifests, blocks), blocks);
+    await this.#write(placementKey, name, encodeShard(manifests, blocks), blocks, announcement);
+  }
+
+  /** What a placement's whole shards announce of this revision and later ones. */
+  announcements(placementKey: string, fromRevision: number): Announcement[] {
+    const found: Announcement[] = [];
+    for (const secret of this.#byPlacement.get(placementKey) ?? []) {
+      const announcement = announcementIn(secret);
+      if (announcement && announcement.revision >= fromRevision && this.has(announcement.shard))
+        found.push(announcement);
+    }
+    return found;
   }
 
   /** `undefined` when it is missing, damaged or another placement's. */
@@ -149,11 +161,17 @@ export class ShardStore {
     return part ? blocksOfSecret(part) : [];
   }
 
-  async #write(placementKey: string, name: string, bytes: Buffer, blocks: readonly Block[]): Promise<void> {
+  async #write(
+    placementKey: string,
+    name: string,
+    bytes: Buffer,
+    blocks: readonly Block[],
+    announcement?: Announcement,
+  ): Promise<void> {
     // Parts left by an interrupted write may come from another version of gzip, and would not fit the new parts.
     await this.discard(name);
     const blockNames = blocks.map((block) => block.name);
-    for (const secret of shardSecrets(placementKey, name, bytes, blockNames))
+    for (const secret of shardSecrets(placementKey, name, bytes, blockNames, announcement))
       await this.secrets.create(secret).catch(ignoreCodes(409));
   }
 
