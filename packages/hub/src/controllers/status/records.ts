@@ -110,7 +110,9 @@ export class RecordsController {
   }
 
   async #reconcile(key: string): Promise<Outcome> {
-    const { stores, plans, writer } = this.#options;
+    const { stores, snapshots, plans, writer } = this.#options;
+    // Records name the plan's snapshot, which their readers must then find.
+    await snapshots.whenComplete(key);
     if (this.#awaitsArrivals(key)) return void this.#putOff.add(key);
     this.#putOff.delete(key);
     const view = this.#view(key);
@@ -200,6 +202,7 @@ export class RecordsController {
       this.#writeBindings(view).finally(() => (writingBindings = false)),
     ]).finally(() => ended.abort());
     while (await sleep(STATUS.maxBurstRestMs, ended.signal).then(() => !ended.signal.aborted)) {
+      await this.#options.snapshots.whenComplete(plan.key);
       const now = this.#view(plan.key);
       if (!now || isReady(now.status)) continue;
       // Errors are ignored here, because the next pass makes the same writes.

@@ -105,9 +105,9 @@ export class SnapshotStore {
     this.#completing.set(placementKey, done);
   }
 
-  /** Resolves when the last {@link completeSoon} has ended, also by failing. */
+  /** Resolves when no {@link completeSoon} is under way, whether or not the last one failed. */
   async whenComplete(placementKey: string): Promise<void> {
-    await this.#completing.get(placementKey);
+    while (this.#completing.has(placementKey)) await this.#completing.get(placementKey);
   }
 
   /** Leaves what is announced to the next leader. */
