@@ -262,7 +262,7 @@ describe('a delta', () => {
     return [{ ...assignment, ...fields }, new Map(works)] as const;
   }
 
-  test('leaves the agent as the whole assignment would', () => {
+  test('leaves the agent as the whole assignment would', async () => {
     const values = fc.array(fc.constantFrom('1', '2'), { minLength: names.length, maxLength: names.length });
     const check = (revisions: string[][]) => {
       const [whole, partial, offers] = [agent(), agent(), revisions.map((each, at) => offerOf(each, at + 1))];
@@ -273,7 +273,7 @@ describe('a delta', () => {
         expect(state(partial)).toEqual(state(whole));
       }
     };
-    fc.assert(fc.property(fc.array(values, { minLength: 2, maxLength: 5 }), check), { seed });
+    await fc.assert(fc.property(fc.array(values, { minLength: 2, maxLength: 5 }), check), { seed });
   });
 
   test('changes nothing unless the agent holds what it builds on', () => {
