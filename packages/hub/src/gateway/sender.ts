@@ -35,6 +35,7 @@ export class Sender {
   readonly #asking: Set<string>;
   #roster: ReadonlySet<string> | undefined;
   #rosterDue = true;
+  #sweepDue = false;
   #syncedDue: boolean;
   #sending: Generator<HubMessageInit> | undefined;
   #scheduled = false;
@@ -53,13 +54,13 @@ export class Sender {
   /** The placement's plan has changed. */
   offer(placement: string): void {
     this.#addOffer(placement);
-    this.wake();
+    this.#schedule();
   }
 
   /** The placement's questions about room have changed. */
   ask(placement: string): void {
     this.#asking.add(placement);
-    this.wake();
+    this.#schedule();
   }
 
   /** Sends a new roster if this placement has joined or left the cluster. Without a placement, it checks them all. */
@@ -79,18 +80,24 @@ export class Sender {
     this.offer(placement);
   }
 
-  /** Sends whatever is due, after the present task. */
+  /** Call when the agent has said something, reads again, or may have lost a placement. */
   wake(): void {
+    this.#sweepDue = true;
+    this.#schedule();
+  }
+
+  stop(): void {
+    this.#stopped = true;
+  }
+
+  /** Sends whatever is due, after the present task. */
+  #schedule(): void {
     if (this.#scheduled) return;
     this.#scheduled = true;
     queueMicrotask(() => {
       this.#scheduled = false;
       this.#pump();
     });
-  }
-
-  stop(): void {
-    this.#stopped = true;
   }
 
   #pump(): void {
@@ -109,22 +116,30 @@ export class Sender {
   }
 
   *#due(): Generator<HubMessageInit> {
-    const { plans, member } = this.#options;
+    const { plans } = this.#options;
     if (this.#rosterDue) yield* this.#rosterChange();
     yield* this.#questions();
     yield* this.#inTurns();
-    for (const [placement, { reports }] of member.placements) {
-      if (reports.size > 0 || !member.complete || this.#isRostered(placement)) continue;
-      // This also drops the placement's receipt, so its assignment must be sent again if it returns.
-      member.forgetPlacement(placement);
-      member.assignments.delete(placement);
-      this.#outbox.forget(placement);
-    }
+    if (this.#sweepDue) this.#sweep();
     // A placement that cannot be planned has nothing to send, and must not hold up the others.
     const isPlanned = (placement: string): boolean => Boolean(plans.get(placement) ?? plans.failure(placement));
     if (!this.#syncedDue || this.#rosterDue || !this.#roster?.values().every(isPlanned)) return;
     this.#syncedDue = false;
     yield { body: { case: 'synced', value: {} } };
+  }
+
+  /** Forgets the placements that have left the cluster. It reads them all, so a new plan alone does not start it. */
+  #sweep(): void {
+    const { member } = this.#options;
+    this.#sweepDue = false;
+    if (!member.complete) return;
+    for (const [placement, { reports }] of member.placements) {
+      if (reports.size > 0 || this.#isRostered(placement)) continue;
+      // This also drops the placement's receipt, so its assignment must be sent again if it returns.
+      member.forgetPlacement(placement);
+      member.assignments.delete(placement);
+      this.#outbox.forget(placement);
+    }
   }
 
   *#questions(): Generator<HubMessageInit> {
