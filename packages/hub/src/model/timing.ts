@@ -118,6 +118,9 @@ export const STATUS = {
   maxBurstRestMs: 2 * SECOND,
   /** While many clusters connect, an object rests this long between passes, rather than being aggregated for each. */
   connectingRestMs: 2 * SECOND,
+  /** After a write of an object's status, mere progress waits this long for every ten of its clusters, up to the most. */
+  progressRestPerTenMs: 200,
+  maxProgressRestMs: 5 * SECOND,
   /** How often postponed writes are looked at, to see whether the burst or their wait is over. */
   postponedCheckMs: 250,
   // The more writes wait, the longer the burst lasts. With a fixed wait, the number of writes would grow with the

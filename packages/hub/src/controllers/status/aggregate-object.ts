@@ -9,6 +9,7 @@ import type { Plan } from '../../model/plan.ts';
 import type { HealthCheck } from '../../model/report.ts';
 import type { Kinds } from '../../state/interpreters/kinds.ts';
 import type { HubObjects } from '../../state/objects/hub-objects.ts';
+import { progressRestMs } from './status-writer.ts';
 import { changedPaths, writeStatus, type StatusTarget } from './write-status.ts';
 
 /** What is remembered of one hub object between aggregations. */
@@ -17,6 +18,8 @@ export interface LastWrite {
   doneAt?: number | undefined;
   /** The version that our last write made or was refused for, and a digest of what it sent. */
   attempt?: { resourceVersion: string | undefined; digest: string };
+  /** Until then, a status that only shows progress waits. */
+  restsUntilMs?: number;
   fault?: Fault | undefined;
 }
 
@@ -111,6 +114,7 @@ export async function aggregateObject(
           return object;
         });
         lastWrite.attempt = { digest, resourceVersion: stored.metadata.resourceVersion };
+        lastWrite.restsUntilMs = Date.now() + progressRestMs(members.length);
       }
     }
   } catch (error) {

@@ -75,6 +75,8 @@ export class ObjectStatusController {
       restMs: () => writer.objectRestMs(),
       watches: [
         watch(fleet.objectReported, ({ member, placement, key }) => {
+          // The next watch makes the object due, once this member has reported everything.
+          if (member.liveness === 'Unheard' && this.#putOff.has(key)) return false;
           const plan = plans.get(placement);
           const works = plan?.targets.get(member.name)?.works;
           // An agent can report any key, so ignore those that are not in its plan.
@@ -206,7 +208,7 @@ export class ObjectStatusController {
 
   async #reconcile(key: string): Promise<Outcome> {
     const { writer } = this.#options;
-    const write = { kind: 'Progress', key } as const;
+    const write = { kind: 'Progress', key, restsUntilMs: this.#lastWrites.get(key)?.restsUntilMs } as const;
     let outcome: Outcome | 'Postponed' = undefined;
     try {
       outcome = await this.#update(key, write);

@@ -2,7 +2,7 @@ import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
 import { STATUS } from '../../model/timing.ts';
 import type { Bursts } from '../../state/burst.ts';
 import { Fleet } from '../../state/fleet.ts';
-import { StatusWriter, type LowPriorityWrite } from './status-writer.ts';
+import { progressRestMs, StatusWriter, type LowPriorityWrite } from './status-writer.ts';
 
 const activity = { busy: true, busyFor: (): boolean => activity.busy };
 let writer: StatusWriter;
@@ -42,6 +42,22 @@ test.each([
 ])('during a burst, the progress of %d objects waits %d s', (length, seconds) => {
   const writes = Array.from({ length }, (_, index) => ({ kind: 'Progress', key: String(index) }) as const);
   expect(secondsUntilWoken(...writes)).toBe(seconds);
+});
+
+test.each([
+  [10, 0.25],
+  [100, 2],
+  [1000, 5],
+])('outside a burst, the progress of an object on %d clusters waits %d s after a write', (clusters, seconds) => {
+  activity.busy = false;
+  const write = { kind: 'Progress', key: 'a', restsUntilMs: Date.now() + progressRestMs(clusters) } as const;
+  expect(writer.shouldWait(write)).toBe(true);
+  expect(secondsUntilWoken(write)).toBe(seconds);
+});
+
+test('outside a burst, the progress of an object on a few clusters does not wait', () => {
+  activity.busy = false;
+  expect(writer.shouldWait({ kind: 'Progress', key: 'a', restsUntilMs: Date.now() + progressRestMs(9) })).toBe(false);
 });
 
 test('the end of a burst ends every wait, but that of Works while objects are behind', () => {

@@ -14,7 +14,7 @@ const LONG_BACKLOG = 2 * WRITES_AT_ONCE;
  */
 export type LowPriorityWrite =
   /** An object's status that only shows progress. */
-  | { kind: 'Progress'; key: string }
+  | { kind: 'Progress'; key: string; restsUntilMs?: number | undefined }
   /** One placement's Works. */
   | { kind: 'Works'; key: string; count: number };
 
@@ -26,6 +26,11 @@ interface Postponed {
 }
 
 const idOf = ({ kind, key }: Pick<LowPriorityWrite, 'kind' | 'key'>): string => `${kind} ${key}`;
+
+/** Reports that trickle in from many clusters are no burst, and would otherwise cost a write each. */
+export function progressRestMs(clusters: number): number {
+  return Math.min(Math.floor(clusters / 10) * STATUS.progressRestPerTenMs, STATUS.maxProgressRestMs);
+}
 
 /**
  * Decides when status is written. A lone change is written at once. During a burst, passes are batched and writes of low
@@ -68,6 +73,7 @@ export class StatusWriter {
 
   /** Whether this write should be left for later. */
   shouldWait(write: LowPriorityWrite): boolean {
+    if (write.kind === 'Progress' && Date.now() < (write.restsUntilMs ?? 0)) return true;
     const waitedMs = Date.now() - (this.#postponed.get(idOf(write))?.sinceMs ?? Date.now());
     const namespace = write.kind === 'Progress' ? parseObjectKey(write.key).namespace : tenantOf(write.key);
     const busy = this.#activity.busyFor(namespace);
