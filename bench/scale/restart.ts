@@ -39,13 +39,14 @@ export async function restartHub(estate: Estate, how: 'stop' | 'kill', standby?:
   const [receivedBefore, writes] = [received(), await countWrites(hub.client)];
   const streams = new Map(agents.map((agent) => [agent, agent.rosteredStreams]));
   const replicas = ++estate.replicas;
+  // Only their next stream reports this. A standby may lead before the old process has ended.
+  for (const { member } of agents) member.replicasOf = (key) => (key.endsWith('/web-0') ? replicas : REPLICAS);
   let cpu = countCpu({});
 
   const inStepMs = await timeMs(async () => {
     note(`${title}: stopping the hub`);
     await leader[how]();
     note(`${title}: it has stopped`);
-    for (const { member } of agents) member.replicasOf = (key) => (key.endsWith('/web-0') ? replicas : REPLICAS);
     if (!standby) await hubProcess.start({ wait: false });
     cpu = countCpu({ 'skein-hub': [hubProcess], 'kube-apiserver': [hub.apiServer], 'simulated agents': [process] });
     const isBack = (agent: SimulatedAgent): boolean => agent.rosteredStreams !== streams.get(agent);
