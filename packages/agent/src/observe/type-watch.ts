@@ -42,6 +42,8 @@ export class TypeWatch<Kept> {
   readonly #needs = new Map<string, Set<string>>();
   readonly #scopes = new Map<string | undefined, Scope>();
   #narrowed = false;
+  /** Counts up with each key that is new to this watch. */
+  #arrivals = 0;
 
   constructor(client: KubeClient, resource: ResourceRef, handlers: TypeWatchHandlers<Kept>, log: Log) {
     this.#client = client;
@@ -56,7 +58,9 @@ export class TypeWatch<Kept> {
 
   /** Starts the watch if need be, and never waits for it. */
   need(namespace: string, key: string): WatchState {
-    this.#needs.set(namespace, (this.#needs.get(namespace) ?? new Set<string>()).add(key));
+    const keys = this.#needs.get(namespace) ?? new Set<string>();
+    if (!keys.has(key)) this.#arrivals++;
+    this.#needs.set(namespace, keys.add(key));
     const scope = this.#narrowed ? namespace : undefined;
     return (this.#scopes.get(scope) ?? this.#start(scope)).watchState;
   }
@@ -83,10 +87,33 @@ export class TypeWatch<Kept> {
     this.#scopes.delete(namespace);
   }
 
+  /**
+   * Lists once a turn of the event loop has brought no new key. After a restart the keys come over many turns, and an
+   * object whose key comes after the list has to be read by itself.
+   */
   #start(namespace: string | undefined): Scope {
+    let reflector: { stop(): void } | undefined;
+    let timer: NodeJS.Immediate;
+    const awaitLull = (arrivals?: number): void => {
+      timer = setImmediate(() => {
+        if (arrivals === this.#arrivals) reflector = this.#reflect(namespace, scope);
+        else awaitLull(this.#arrivals);
+      });
+    };
+    const stop = (): void => {
+      clearImmediate(timer);
+      reflector?.stop();
+    };
+    const scope: Scope = { watchState: 'syncing', failures: 0, stop };
+    this.#scopes.set(namespace, scope);
+    awaitLull();
+    return scope;
+  }
+
+  #reflect(namespace: string | undefined, scope: Scope): Reflector<KubeObject, Kept> {
     const { labelSelector, keep, onListing, onPut, onDelete } = this.#handlers;
     let onList: ((items: Kept[]) => void) | undefined;
-    const reflector = new Reflector(this.#client, this.#resource, {
+    return new Reflector(this.#client, this.#resource, {
       namespace,
       labelSelector,
       keep,
@@ -99,9 +126,6 @@ export class TypeWatch<Kept> {
       },
       onError: (error) => this.#failed(namespace, scope, error),
     });
-    const scope: Scope = { watchState: 'syncing', failures: 0, stop: () => reflector.stop() };
-    this.#scopes.set(namespace, scope);
-    return scope;
   }
 
   #failed(namespace: string | undefined, scope: Scope, error: unknown): void {
