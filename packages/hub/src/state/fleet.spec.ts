@@ -88,7 +88,7 @@ test('a large fleet has its grace for as long as members keep arriving, and no l
   fleet.arrived.listen(arrived);
   const [first, lost] = [members[0], members[199]];
   for (const member of members.slice(0, 199)) {
-    jest.advanceTimersByTime(20);
+    jest.advanceTimersByTime(10);
     setLive(member, true);
   }
   expect([lost.liveness, first.justHeard, fleet.arriving]).toEqual(['Unheard', true, true]);
