@@ -15,8 +15,9 @@ import { namespacesToRead } from '../tenancy/rules.ts';
 import { configTypesToRead } from '../tier/config.ts';
 import type { PlanPass, PlanResult } from './inputs.ts';
 
-/** If a placement can select more types than this, the barrier reads only the types that it has objects of. */
+/** If a placement can select more types than this, the barrier reads only Jobs and the types that it has objects of. */
 const FEW_TYPES = 8;
+const JOB = 'batch/Job';
 
 /** The last selection's objects, without the interpreter's answers that are no longer valid. */
 function stillKnown(
@@ -121,7 +122,9 @@ function cachesForNewGeneration({ placement, last, objects }: PlanPass, selectio
   const planned = last?.placement.metadata.generation ?? placement.status?.observedGeneration;
   if (planned === generation || deletionTimestamp) return undefined;
   const selectable = selectableTypes(placement, objects.discovery).map(groupKindOf);
-  const types = new Set([...selection.types.keys(), ...(selectable.length <= FEW_TYPES ? selectable : [])]);
+  // Another object that is seen late only arrives late, but a Job may be a hook that must run first.
+  const more = selectable.filter((type) => selectable.length <= FEW_TYPES || type === JOB);
+  const types = new Set([...selection.types.keys(), ...more]);
   return { namespace, discovery: true, clusters: true, types: [...types] };
 }
 
@@ -148,7 +151,7 @@ function cachesForSteps({ placement, selection, latest, revised }: Plan): Caches
   if (!revised || !latest?.spec.steps || latest.spec.undoneTo !== undefined) return undefined;
   return {
     namespace,
-    types: ['batch/Job', ...selection.types.keys()],
+    types: [JOB, ...selection.types.keys()],
     requiredTypes: selection.release ? ['/Secret'] : [],
   };
 }

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { ANNOTATIONS, type Health } from '@skein/common';
 import { Interpreters } from '@skein/interpreter';
-import type { KubeObject } from '@skein/kube';
+import { CONFIG_MAPS, Discovery, type KubeObject } from '@skein/kube';
 import * as fc from 'fast-check';
 import type { Plan } from '../../model/plan.ts';
 import { plan } from './plan.ts';
@@ -150,6 +150,40 @@ test('a new leader that finds other weights takes no replica from a cluster, tho
   world.placement = { ...world.placement, spec: { ...world.placement.spec, replicas } };
   expect(shares(world.step())).toEqual([4, 2, 2]);
   expect(shares(world.settle())).toEqual([4, 1, 1]);
+});
+
+test.each([
+  ['stages', STAGED],
+  ['restarts for config', { sync: { whenConfigChanges: 'Restart' } }],
+])('with %s, a resume sends no revision that has only a part of what was edited in the pause', (_, spec) => {
+  const world = new World(spec);
+  const pause = (paused: boolean, generation: number) => {
+    const { metadata, spec: before } = world.placement;
+    world.placement = { ...world.placement, metadata: { ...metadata, generation }, spec: { ...before, paused } };
+  };
+  const before = sent(world.settle());
+  pause(true, 2);
+  world.edit(web('part', 6, 'a'));
+  expect(world.settle().latest?.spec.revision).toBe(2);
+  world.edit(web('whole', 6, 'a'));
+  pause(false, 3);
+  expect(sent(world.step())).toEqual(before);
+  expect(sent(world.step()).east[WEB]).toMatchObject({ spec: { template: web('whole', 6, 'a').spec.template } });
+});
+
+test('a new generation reads Jobs afresh however many types it could select, since one may be a hook', () => {
+  const world = new World({ resources: undefined });
+  const { objects } = world.inputs();
+  const known = objects.discovery.preferred();
+  const more = Array.from({ length: 8 }, (_, at) => ({
+    ...known[0],
+    ...CONFIG_MAPS,
+    kind: `K${at}`,
+    plural: `k${at}`,
+  }));
+  const wide = { ...objects, discovery: new Discovery([...known, ...more], []) };
+  const { needs } = plan(world.inputs({ objects: wide, caughtUp: false }));
+  expect(needs?.caches?.types?.toSorted()).toEqual(['/ConfigMap', 'apps/Deployment', 'batch/Job']);
 });
 
 test('asks for what takes I/O, and decides nothing without it', () => {

@@ -103,6 +103,7 @@ function decide(pass: PlanPass, draft: Draft): Plan | undefined {
   const { bind, continuing, conclude } = advance({
     placement,
     snapshots: deleting ? [] : revisions.snapshots,
+    settling: !due.snapshot && due.settlesAtMs !== undefined,
     bindings: chosen,
     bound,
     cluster: (name) => pass.clusters.get(name),

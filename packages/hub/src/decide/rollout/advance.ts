@@ -41,6 +41,8 @@ export interface AdvanceInput {
   placement: Placement;
   /** Newest first. */
   snapshots: readonly ResourceSnapshot[];
+  /** The next revision only waits for its edits to settle. The latest may have a part of them, so it goes no further. */
+  settling?: boolean;
   /** The chosen clusters' bindings. */
   bindings: readonly BindingSpec[];
   /** Every binding, as it was before clusters were chosen anew. */
@@ -137,7 +139,8 @@ function alreadyFailing(
 /** Which clusters move to which revision now. */
 export function advance(input: AdvanceInput): Advance {
   const { placement, snapshots, bindings, placementHealth, last, nowMs } = input;
-  const { rollout: policy, paused = false } = placement.spec;
+  const policy = placement.spec.rollout;
+  const paused = placement.spec.paused === true || input.settling === true;
   const [latest] = snapshots;
   if (!latest) return { bind: new Map() };
   const { name: latestName } = latest.metadata;
