@@ -8,3 +8,14 @@ export async function scrape({ httpUrl }: { httpUrl: string }): Promise<Map<stri
 export function sumOf(metrics: ReadonlyMap<string, number>, prefix: string): number {
   return metrics.entries().reduce((sum, [series, value]) => (series.startsWith(prefix) ? sum + value : sum), 0);
 }
+
+export const MIB: number = 2 ** 20;
+
+/** The size of etcd's file, and how much of it is not free pages. */
+export async function etcdSizes({ etcdUrl }: { etcdUrl: string }): Promise<{ fileMiB: number; inUseMiB: number }> {
+  const metrics = await scrape({ httpUrl: etcdUrl });
+  return {
+    fileMiB: sumOf(metrics, 'etcd_mvcc_db_total_size_in_bytes') / MIB,
+    inUseMiB: sumOf(metrics, 'etcd_mvcc_db_total_size_in_use_in_bytes') / MIB,
+  };
+}

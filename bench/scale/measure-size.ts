@@ -1,6 +1,7 @@
 import { messageOf, sleep } from '@skein/kube';
 import { totalWrites, type HubProcess, type Writes } from '@skein/sandbox';
 import pLimit from 'p-limit';
+import { etcdSizes } from '../measure/metrics.ts';
 import { breakdown, mebibytes, milliseconds, note, seconds, spread } from '../measure/output.ts';
 import { median, range } from '../measure/timing.ts';
 import { peakMiB } from '../measure/usage.ts';
@@ -77,6 +78,7 @@ export async function measureSize(estate: Estate, placements: number, options: M
       Object.assign(result, await take());
       result.hubMiB = Math.max(result.hubMiB ?? 0, peakMiB(estate.leader));
       result.apiServerMiB = peakMiB(estate.fleet.hub.apiServer);
+      result.etcdFileMiB = (await etcdSizes(estate.fleet.hub)).fileMiB;
     } catch (error) {
       note(`${title} FAILED: ${messageOf(error)}`);
       process.exitCode = 1;

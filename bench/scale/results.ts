@@ -25,6 +25,8 @@ export interface SizeResult {
   /** The highest of all the processes that ran at this size. */
   hubMiB?: number;
   apiServerMiB?: number;
+  /** The file never shrinks, and etcd's quota counts all of it. */
+  etcdFileMiB?: number;
 }
 
 export interface Results extends Sizes {
@@ -101,5 +103,6 @@ export function tableOf({ recordWorks, clusters }: Results, size: SizeResult, wi
     ]),
     row('Peak memory of skein-hub', size.hubMiB, (peak) => [mebibytes(peak), '2,048 MiB or less', peak <= 2048]),
     row('Peak memory of kube-apiserver', size.apiServerMiB, (peak) => [mebibytes(peak)]),
+    row("The size of etcd's file", size.etcdFileMiB, (file) => [mebibytes(file)]),
   ];
 }

@@ -2,7 +2,7 @@ import { sleep } from '@skein/kube';
 import { startFleet } from '@skein/sandbox';
 import { Command } from 'commander';
 import { recordWorksFlag, sizeFlag } from '../measure/flags.ts';
-import { scrape, sumOf } from '../measure/metrics.ts';
+import { etcdSizes, MIB, scrape, sumOf } from '../measure/metrics.ts';
 import { count, describeMachine, note, printTable, verdict } from '../measure/output.ts';
 import { asUsersRunIt } from '../measure/programs.ts';
 import { range } from '../measure/timing.ts';
@@ -12,7 +12,6 @@ import { Estate, type Sizes } from './estate.ts';
 /** What counts as level: the peak of the last third is at most this many times that of the middle third. */
 const LEVEL = 1.1;
 const SAMPLES = 30;
-const MIB = 2 ** 20;
 
 const command = new Command('npm run bench:soak --')
   .description("Edits objects every second, and follows etcd's size and the hub's memory. The clusters are simulated.")
@@ -34,10 +33,10 @@ if (flags.seconds < SAMPLES) command.error(`error: --seconds must be ${SAMPLES} 
 
 /** By title, in MiB. */
 async function sample({ fleet: { hub, hubProcess } }: Estate): Promise<Record<string, number>> {
-  const [etcd, ofHub] = await Promise.all([scrape({ httpUrl: hub.etcdUrl }), scrape(hubProcess)]);
+  const [etcd, ofHub] = await Promise.all([etcdSizes(hub), scrape(hubProcess)]);
   return {
-    "etcd's file": sumOf(etcd, 'etcd_mvcc_db_total_size_in_bytes') / MIB,
-    'In use of it': sumOf(etcd, 'etcd_mvcc_db_total_size_in_use_in_bytes') / MIB,
+    "etcd's file": etcd.fileMiB,
+    'In use of it': etcd.inUseMiB,
     'Stored revisions': sumOf(ofHub, 'skein_stored_bytes') / MIB,
     "The hub's memory": residentMiB(hubProcess),
     'Its heap': sumOf(ofHub, 'nodejs_heap_size_used_bytes') / MIB,
