@@ -1,4 +1,5 @@
 import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
+import { keyOfId } from '@skein/common';
 import { STATUS } from '../../model/timing.ts';
 import type { Bursts } from '../../state/burst.ts';
 import { Fleet } from '../../state/fleet.ts';
@@ -76,4 +77,37 @@ test('the end of a burst ends every wait, but that of Works while objects are be
   writer.noteBacklog(0);
   jest.advanceTimersByTime(STATUS.postponedCheckMs);
   expect([woken, jest.getTimerCount()]).toEqual([['Progress', 'Works'], 0]);
+});
+
+const progressOf = (namespace: string, name: string) =>
+  ({ kind: 'Progress', key: keyOfId({ group: 'apps', kind: 'Deployment', namespace, name }) }) as const;
+
+test('each write is woken when its own wait ends, whatever came before it', () => {
+  const busy = { busyFor: (namespace: string) => namespace === 'busy' };
+  writer = new StatusWriter(busy as unknown as Bursts, new Fleet(1000));
+  const start = Date.now();
+  const wokenAt: Record<string, number> = {};
+  const postpone = (namespace: string, name: string, restsUntilMs?: number) => {
+    const write = { ...progressOf(namespace, name), restsUntilMs };
+    writer.postpone(write, () => {
+      wokenAt[name] = (Date.now() - start) / 1000;
+      writer.settle(write);
+    });
+  };
+  postpone('busy', 'resting', start + 50_000);
+  postpone('busy', 'early');
+  jest.advanceTimersByTime(10_000);
+  postpone('busy', 'late');
+  postpone('busy', 'early');
+  postpone('quiet', 'other');
+  jest.advanceTimersByTime(STATUS.maxWaitMs);
+  expect(wokenAt).toEqual({ other: 10.25, early: 30, late: 40, resting: 50 });
+});
+
+test('a look at the postponed writes asks about a burst once for each namespace, not for each object', () => {
+  const busyFor = jest.fn(() => true);
+  writer = new StatusWriter({ busyFor } as unknown as Bursts, new Fleet(1000));
+  for (let index = 0; index < 1000; index++) writer.postpone(progressOf(`team-${index % 2}`, `app-${index}`), () => {});
+  jest.advanceTimersByTime(STATUS.postponedCheckMs);
+  expect(busyFor.mock.calls).toEqual([['team-0'], ['team-1']]);
 });

@@ -25,7 +25,17 @@ interface Postponed {
   wake: () => void;
 }
 
-const idOf = ({ kind, key }: Pick<LowPriorityWrite, 'kind' | 'key'>): string => `${kind} ${key}`;
+type WriteId = Pick<LowPriorityWrite, 'kind' | 'key'>;
+
+function namespaceOf({ kind, key }: WriteId): string | undefined {
+  return kind === 'Progress' ? parseObjectKey(key).namespace : tenantOf(key);
+}
+
+/** The writes of one line wait equally long for the same burst, so they fall due in the order in which they came. */
+const lineOf = (write: WriteId): string => `${write.kind} ${write.kind === 'Works' ? write.key : namespaceOf(write)}`;
+
+const isResting = (write: LowPriorityWrite): boolean =>
+  write.kind === 'Progress' && Date.now() < (write.restsUntilMs ?? 0);
 
 /** Reports that trickle in from many clusters are no burst, and would otherwise cost a write each. */
 export function progressRestMs(clusters: number): number {
@@ -39,7 +49,8 @@ export function progressRestMs(clusters: number): number {
 export class StatusWriter {
   readonly #activity: Bursts;
   readonly #fleet: Fleet;
-  readonly #postponed = new Map<string, Postponed>();
+  /** By line and then by key, the oldest first. */
+  readonly #lines = new Map<string, Map<string, Postponed>>();
   /** The peak number of postponed `Progress` writes since there were last none. */
   #mostProgress = 0;
   #progress = 0;
@@ -73,28 +84,26 @@ export class StatusWriter {
 
   /** Whether this write should be left for later. */
   shouldWait(write: LowPriorityWrite): boolean {
-    if (write.kind === 'Progress' && Date.now() < (write.restsUntilMs ?? 0)) return true;
-    const waitedMs = Date.now() - (this.#postponed.get(idOf(write))?.sinceMs ?? Date.now());
-    const namespace = write.kind === 'Progress' ? parseObjectKey(write.key).namespace : tenantOf(write.key);
-    const busy = this.#activity.busyFor(namespace);
-    const [inBurst, maxMs] =
-      write.kind === 'Progress'
-        ? [busy, Math.max(this.#mostProgress * STATUS.progressWaitEachMs, STATUS.minProgressWaitMs)]
-        : [busy || this.#isBehind(namespace), Math.max(write.count * STATUS.worksWaitEachMs, STATUS.minWorksWaitMs)];
-    return inBurst && waitedMs < Math.min(maxMs, STATUS.maxWaitMs);
+    const sinceMs = this.#lines.get(lineOf(write))?.get(write.key)?.sinceMs ?? Date.now();
+    return isResting(write) || sinceMs > this.#dueIfSinceMs(write);
   }
 
   /** Calls `wake` when the write should wait no longer. Its wait counts from the first call, until `settle`. */
   postpone(write: LowPriorityWrite, wake: () => void): void {
-    const before = this.#postponed.get(idOf(write));
-    this.#postponed.set(idOf(write), { write, sinceMs: before?.sinceMs ?? Date.now(), wake });
+    const id = lineOf(write);
+    const line = this.#lines.get(id) ?? new Map<string, Postponed>();
+    const before = line.get(write.key);
+    this.#lines.set(id, line.set(write.key, { write, sinceMs: before?.sinceMs ?? Date.now(), wake }));
     if (!before && write.kind === 'Progress') this.#mostProgress = Math.max(this.#mostProgress, ++this.#progress);
     this.#schedule();
   }
 
   /** The write has been made, or is no longer needed. */
-  settle(write: Pick<LowPriorityWrite, 'kind' | 'key'>): void {
-    if (this.#postponed.delete(idOf(write)) && write.kind === 'Progress') this.#progress--;
+  settle(write: WriteId): void {
+    const id = lineOf(write);
+    const line = this.#lines.get(id);
+    if (line?.delete(write.key) && write.kind === 'Progress') this.#progress--;
+    if (line?.size === 0) this.#lines.delete(id);
   }
 
   stop(): void {
@@ -107,13 +116,34 @@ export class StatusWriter {
     return this.#behind && (this.#activity.busyFor(namespace) || !this.#activity.busyFor());
   }
 
+  /** A write of this line waits for no burst if it was postponed at this time or before. */
+  #dueIfSinceMs(write: LowPriorityWrite): number {
+    const namespace = namespaceOf(write);
+    const busy = this.#activity.busyFor(namespace);
+    const [inBurst, maxMs] =
+      write.kind === 'Progress'
+        ? [busy, Math.max(this.#mostProgress * STATUS.progressWaitEachMs, STATUS.minProgressWaitMs)]
+        : [busy || this.#isBehind(namespace), Math.max(write.count * STATUS.worksWaitEachMs, STATUS.minWorksWaitMs)];
+    return inBurst ? Date.now() - Math.min(maxMs, STATUS.maxWaitMs) : Infinity;
+  }
+
+  /** Stops at the first write that still waits for its burst, so a look costs little however many wait behind it. */
+  #wakeDue(line: Map<string, Postponed>): void {
+    let dueIfSinceMs: number | undefined;
+    for (const { write, sinceMs, wake } of line.values()) {
+      dueIfSinceMs ??= this.#dueIfSinceMs(write);
+      if (sinceMs > dueIfSinceMs) return;
+      if (!isResting(write)) wake();
+    }
+  }
+
   #schedule(): void {
     if (this.#stopped || this.#timer) return;
     this.#timer = setTimeout(() => {
       this.#timer = undefined;
       if (this.#progress === 0) this.#mostProgress = 0;
-      for (const { write, wake } of this.#postponed.values()) if (!this.shouldWait(write)) wake();
-      if (this.#postponed.size > 0) this.#schedule();
+      for (const line of this.#lines.values()) this.#wakeDue(line);
+      if (this.#lines.size > 0) this.#schedule();
     }, STATUS.postponedCheckMs);
   }
 }
